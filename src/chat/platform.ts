@@ -1,0 +1,120 @@
+import type { Config } from '../config/schema/index.ts';
+import type { PlatformName } from '../config/schema/people.ts';
+import type { View } from './view.ts';
+
+/** What Signoff asks of Slack and of Teams. Sends are tried once and throw `DeliveryError`. */
+export interface Platform {
+  readonly name: PlatformName;
+  /** Returns the message's id. `key` is an opaque tag by which `find` knows the message. */
+  post(conversation: string, view: View, key: string): Promise<string>;
+  update(conversation: string, message: string, view: View): Promise<void>;
+  /** Looks for a post that may have landed after `since`. Teams keeps no history to look in. */
+  find?(conversation: string, key: string, since: number): Promise<string | undefined>;
+  /** The bot's one-to-one conversation with a person. Refuses people of other organisations. */
+  directConversation(user: string): Promise<string>;
+  /** Never throws: a failed lookup is `unknown`. */
+  readers(conversation: string): Promise<Readers>;
+  /** Never throws: a failed lookup is false. */
+  isMember(conversation: string, user: string): Promise<boolean>;
+  /** Drops what is cached about who reads a conversation, or about all of them. */
+  forgetReaders(conversation?: string): void;
+  groupMembers?(group: string): Promise<string[]>;
+  /** What is wrong with the installation, a sentence each, with the fix. */
+  diagnose(config: Config): Promise<string[]>;
+  connected(): boolean;
+}
+
+/** `guests` are in the organisation's own workspace; `foreigners` belong to another organisation. */
+export type Readers = 'members' | 'guests' | 'foreigners' | 'unknown';
+
+export type DeliveryFailure =
+  /** Nothing was sent, and a later try may work. */
+  | 'later'
+  /** It may have landed. */
+  | 'uncertain'
+  /** It will not work until someone changes the installation. */
+  | 'refused'
+  /** The message to update no longer exists. */
+  | 'gone'
+  /** The platform will not take this view, though it might take a smaller one. */
+  | 'too_large';
+
+export class DeliveryError extends Error {
+  /** `code` is the platform's own word for the failure, and never holds anything that was sent. */
+  constructor(
+    readonly failure: DeliveryFailure,
+    readonly code: string,
+    readonly retryAfterMs?: number,
+  ) {
+    super(`Delivery failed: ${code}`);
+  }
+}
+
+/** What Slack and Teams call once they have verified a request. No handler throws. */
+export interface ChatHandlers {
+  command(command: Command): Promise<Reply>;
+  press(press: Press): Promise<Reply>;
+  /** The person's private inbox: Slack's Home tab. */
+  home(sender: Sender): Promise<View>;
+  /** Who reads a conversation may have changed. With no conversation, it may have changed anywhere. */
+  readersChanged(platform: PlatformName, conversation?: string): Promise<void>;
+  groupsChanged(): Promise<void>;
+  /** A reply became a lasting message in a shared conversation, so a wider audience must redraw it. */
+  replyPosted(platform: PlatformName, conversation: string, message: string): Promise<void>;
+}
+
+export interface Sender {
+  platform: PlatformName;
+  /** A Slack user id, or an Entra object id in lower case. */
+  user: string;
+  /** Someone whose standing cannot be established is a `guest` at best. */
+  standing: 'member' | 'guest' | 'foreigner';
+}
+
+export type Place =
+  /** The bot's own one-to-one conversation with the sender, proven so by the platform. */
+  | { kind: 'direct'; conversation: string }
+  /** Any other conversation. In a Teams thread, `conversation` is the channel. */
+  | { kind: 'shared'; conversation: string }
+  /** A dialog or the Home tab. */
+  | { kind: 'dialog' };
+
+export interface Command {
+  sender: Sender;
+  place: Place;
+  /** The words as typed, such as `pause biller`, less the platform's markup and `command_prefix`. */
+  text: string;
+}
+
+export interface Press {
+  sender: Sender;
+  place: Place;
+  /** Untrusted until its signature is checked. */
+  action: string;
+  inputs: Record<string, string>;
+  /** The message that holds the button. */
+  message?: string;
+}
+
+export type Reply =
+  /**
+   * A sentence for the sender alone, safe in any conversation. In a dialog it takes the dialog's place.
+   * `quiet` says that the card itself is about to show the same, so a platform may skip it.
+   */
+  | { kind: 'notice'; text: string; quiet?: boolean }
+  /** Drawn for `place`, and sent only there. `replace` puts it in place of the pressed reply. */
+  | { kind: 'message'; view: View; replace?: boolean }
+  /**
+   * For the sender's eyes only: a new dialog, or the next view of the open one. Where a typed command
+   * cannot open a dialog, the platform sends `opener`, whose button does.
+   */
+  | { kind: 'dialog'; view: View; opener?: View };
+
+/** Small durable facts that a platform keeps for all replicas, such as where the app is installed. */
+export interface Notebook {
+  read(key: string): Promise<string | undefined>;
+  write(key: string, value: string): Promise<void>;
+  erase(key: string): Promise<void>;
+  /** True for the first caller with this key in a day, on any replica. */
+  first(key: string): Promise<boolean>;
+}

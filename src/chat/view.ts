@@ -1,0 +1,77 @@
+/**
+ * What a person sees, with nothing of Slack or Teams in it. Every string is literal text: a renderer
+ * must keep it from becoming a mention, a link, Markdown or a template, and must show all of it.
+ */
+export interface View {
+  title: string;
+  /** For notifications and screen readers. Defaults to the title. */
+  preview?: Line;
+  blocks: Block[];
+  /** A dialog's main button. A dialog with inputs always has one. */
+  submit?: Button;
+}
+
+export type Block =
+  | { type: 'text'; line: Line; subtle?: boolean }
+  | { type: 'fields'; fields: Field[] }
+  | { type: 'code'; caption?: string; text: string }
+  | { type: 'buttons'; buttons: Button[] }
+  | { type: 'divider' }
+  | Input;
+
+export type Line = Span[];
+
+export type Span =
+  | string
+  | { bold: string }
+  | { code: string }
+  /** Milliseconds since 1970, shown in the reader's time zone. */
+  | { time: number }
+  | { mention: Mention };
+
+/** Notifies its target where the platform has an id for it, and is plain `name` elsewhere. */
+export interface Mention {
+  name: string;
+  slack?: string;
+  slackGroup?: string;
+  teams?: string;
+}
+
+export interface Field {
+  name: string;
+  value: Line;
+}
+
+export interface Button {
+  label: string;
+  /** Signed and opaque, at most 1,500 ASCII characters. It comes back in `Press.action`. */
+  action: string;
+  style?: 'primary' | 'danger';
+  opensDialog?: boolean;
+}
+
+/** Only in dialogs. Every input is optional to the platform; the handler checks what comes back. */
+export interface Input {
+  type: 'input';
+  /** Letters, digits and underscores. */
+  id: string;
+  label: string;
+  hint?: string;
+  /** At most 3,000 characters. */
+  initial?: string;
+  multiline?: boolean;
+  choices?: { label: string; value: string }[];
+}
+
+/** What a view may hold, so that it fits both platforms. A field counts as a block of its own. */
+export const ROOM = {
+  message: { weight: 5_000, blocks: 40 },
+  dialog: { weight: 12_000, blocks: 80 },
+} as const;
+
+const TEMPLATE_WEIGHT = 40;
+
+/** The room that a text takes. Teams needs a separate run at each `{{` to keep it literal. */
+export function weigh(text: string): number {
+  return text.length + TEMPLATE_WEIGHT * (text.match(/\{(?=\{)/g)?.length ?? 0);
+}

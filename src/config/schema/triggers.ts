@@ -1,0 +1,2 @@
+/** The top-level keys that start tasks. */
+export const triggerKeys = {};
