@@ -1,0 +1,95 @@
+import { type ASTNode, Environment } from '@marcbachmann/cel-js';
+import { LRUCache } from 'lru-cache';
+import { RE2JS } from 're2js';
+import { fieldsRead, nodesOf } from './cel-tree.ts';
+import { withinTime } from './time-limit.ts';
+
+export const RULE_VARIABLES: readonly string[] = ['args', 'tool', 'agent', 'task', 'now'];
+
+const TYPES = new Map([
+  ['args', 'map<string, dyn>'],
+  ['tool', 'string'],
+  ['agent', 'string'],
+  ['task', 'map<string, string>'],
+  ['now', 'google.protobuf.Timestamp'],
+]);
+const TASK_FIELDS = ['origin', 'id', 'owner', 'requester', 'channel', 'environment', 'trigger'];
+const LOOPS = ['all', 'exists', 'exists_one', 'filter', 'map'];
+const TIME_LIMIT_MS = 500;
+
+const ARITHMETIC: Record<string, (left: number, right: number) => number> = {
+  '+': (left, right) => left + right,
+  '-': (left, right) => left - right,
+  '*': (left, right) => left * right,
+  '/': (left, right) => left / right,
+};
+
+const expressions = new LRUCache<string, RE2JS>({ max: 500, memoMethod: (source) => RE2JS.compile(source) });
+const environments = new LRUCache<string, Environment, readonly string[]>({
+  max: 50,
+  memoMethod: (_key, _stale, { context }) => environmentFor(context),
+});
+
+/** The condition gives undefined when it cannot be evaluated, as when it reads an argument that is absent. */
+export function compileCondition(
+  source: string,
+  variables: readonly string[],
+): (facts: Record<string, unknown>) => boolean | undefined {
+  const environment = environments.memo(variables.join(), { context: variables });
+  assertSound(source, environment, variables);
+  const evaluate = environment.parse(source);
+  const unknown = fieldsRead(evaluate.ast, 'task').find((field) => !TASK_FIELDS.includes(field));
+  if (unknown !== undefined)
+    throw new Error(`task has no field "${unknown}"; it has ${TASK_FIELDS.join(', ')}`);
+  const methods = nodesOf(evaluate.ast).filter((node) => node.op === 'rcall');
+  for (const method of methods) if (method.args[0] === 'matches') matchInLinearTime(method);
+  // Loops inside loops grow faster than the arguments do.
+  const loops = methods.some((method) => LOOPS.includes(method.args[0]));
+  return (facts) => {
+    try {
+      const result = loops ? withinTime(TIME_LIMIT_MS, () => evaluate(facts)) : evaluate(facts);
+      return typeof result === 'boolean' ? result : undefined;
+    } catch {
+      return undefined;
+    }
+  };
+}
+
+function environmentFor(variables: readonly string[]): Environment {
+  const environment = new Environment({ homogeneousAggregateLiterals: false });
+  for (const name of variables) environment.registerVariable(name, TYPES.get(name) ?? 'dyn');
+  // JSON has one kind of number, so `args.amount * 2` must mean what `args.amount * 2.0` does.
+  for (const [sign, apply] of Object.entries(ARITHMETIC)) {
+    const mixed = (left: number | bigint, right: number | bigint) => apply(Number(left), Number(right));
+    environment.registerOperator(`double ${sign} int: double`, mixed);
+    environment.registerOperator(`int ${sign} double: double`, mixed);
+  }
+  environment.registerOperator('double % int: double', (left: number, right: bigint) => left % Number(right));
+  return environment.registerFunction('string.matchesRe2(string): bool', (text: string, source: string) =>
+    expressions.memo(source).test(text),
+  );
+}
+
+function assertSound(source: string, environment: Environment, variables: readonly string[]): void {
+  const { error, type } = environment.check(source);
+  if (error) {
+    const place = error.range ? ` at character ${error.range.start + 1}` : '';
+    throw new Error(`${error.summary}${place}${hintFor(error.code, source, variables)}`, { cause: error });
+  }
+  if (type !== 'bool' && type !== 'dyn') throw new Error(`A condition must be true or false, not a ${type}`);
+}
+
+function hintFor(code: string, source: string, variables: readonly string[]): string {
+  if (code === 'unknown_variable')
+    return `; the variables are ${variables.join(', ')}, and text goes in quotes`;
+  if (/[“”‘’]/.test(source)) return '; use straight quotes, not curly ones';
+  if (/\s(and|or|not)\s/i.test(source)) return '; write && for and, || for or, and ! for not';
+  return /[^=!<>]=[^=]/.test(source) ? '; compare with ==' : '';
+}
+
+/** The library's `matches` is the native RegExp and cannot be replaced, so calls to it are redirected. */
+function matchInLinearTime(call: Extract<ASTNode, { op: 'rcall' }>): void {
+  call.args[0] = 'matchesRe2';
+  const [pattern] = call.args[2];
+  if (pattern?.op === 'value') expressions.memo(String(pattern.args));
+}

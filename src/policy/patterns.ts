@@ -1,0 +1,19 @@
+/** `*` matches any run of characters, dots included. Everything else matches itself. */
+export function matchesPattern(pattern: string, name: string): boolean {
+  if (!pattern.includes('*')) return pattern === name;
+  const [first = '', ...middle] = pattern.split('*');
+  const last = middle.pop() ?? '';
+  if (!name.startsWith(first) || !name.endsWith(last)) return false;
+  // The earliest place for each part leaves the most room for the rest, so nothing is tried twice.
+  let from = first.length;
+  for (const part of middle) {
+    const at = name.indexOf(part, from);
+    if (at === -1) return false;
+    from = at + part.length;
+  }
+  return from <= name.length - last.length;
+}
+
+export function matchesAny(patterns: readonly string[], name: string): boolean {
+  return patterns.some((pattern) => matchesPattern(pattern, name));
+}
