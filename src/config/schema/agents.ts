@@ -1,20 +1,34 @@
 import { z } from 'zod';
-import { duration, name, names, secret, url } from './primitives.ts';
+import { duration, name, names, secret, toolPatterns, url } from './primitives.ts';
 
 export const agent = z.strictObject({
   /** Once loaded, this is the key's SHA-256 in hex, never the key. */
-  key: z.string(),
-  owner: name,
-  channel: name.optional(),
-  /** Further channels in which its tasks may live. */
-  channels: names.default([]),
-  deliver: z.enum(['channel', 'direct', 'both']).default('channel'),
-  approvers: names,
-  allowed_tools: names,
-  context: z.enum(['shared', 'per_task']).default('shared'),
-  lease: duration.prefault('60s'),
-  max_attempts: z.int().min(1).default(3),
-  webhook: z.strictObject({ url, secret }).optional(),
+  key: z
+    .string()
+    .trim()
+    .min(1)
+    .regex(/^[!-~]*$/, 'a key is sent in a header, so it takes ASCII characters and no spaces')
+    .refine((key) => !/^\$[A-Z_][A-Z\d_]*$/.test(key), 'write a variable with braces: ${NAME}')
+    .describe('The bearer key that the agent sends. Write ${NAME} to read it from the environment.'),
+  owner: name.describe('The person who answers for this agent.'),
+  channel: name.optional().describe('Where its cards go. Leave out to ask by direct message.'),
+  channels: names.default([]).describe('Further channels in which its tasks may live.'),
+  deliver: z
+    .enum(['channel', 'direct', 'both'])
+    .default('channel')
+    .describe('Ask in the channel, by direct message, or both.'),
+  approvers: names.describe('The people and groups who may answer, unless a rule names others.'),
+  allowed_tools: toolPatterns.describe('The tools that it may call at all. * matches anything.'),
+  context: z
+    .enum(['shared', 'per_task'])
+    .default('shared')
+    .describe('per_task declares that the agent carries nothing from one task to the next.'),
+  lease: duration.prefault('60s').describe('How long a worker holds a task without a heartbeat.'),
+  max_attempts: z.int().min(1).default(3).describe('How often a task is tried before a person is asked.'),
+  webhook: z
+    .strictObject({ url, secret })
+    .optional()
+    .describe('Where signed notices for the agent are sent.'),
 });
 
 export type Agent = z.output<typeof agent>;

@@ -3,28 +3,45 @@ import { agent } from './agents.ts';
 import { credential } from './credentials.ts';
 import { mcpServer } from './mcp.ts';
 import { channel, group, person } from './people.ts';
-import { duration, name, named, names } from './primitives.ts';
+import { duration, name, named, names, toolPattern } from './primitives.ts';
 import { rule } from './rules.ts';
 import { tool } from './tools.ts';
 import { triggerKeys } from './triggers.ts';
 
 export const configSchema = z.strictObject({
-  tenant: name.default('default'),
-  command_prefix: z.string().default(''),
-  /** How long a call that a person denied is denied again without asking. */
-  denials_last: duration.prefault('10m'),
-  /** How long the arguments and results of finished calls are kept. Unset, they are kept for good. */
-  retention: duration.optional(),
-  people: named(person),
-  groups: named(group),
-  admins: names.default([]),
-  operators: names.default([]),
-  channels: named(channel),
-  agents: named(agent),
-  credentials: named(credential),
-  mcp_servers: named(mcpServer),
-  tools: z.record(z.string(), tool).default({}),
-  rules: z.array(rule).default([]),
+  tenant: name.default('default').describe("This installation's name in each call's snapshot."),
+  command_prefix: z
+    .string()
+    .regex(
+      /^[a-z0-9_-]{0,14}$/,
+      'use up to 14 lower-case letters, digits, dashes and underscores, such as so-',
+    )
+    .default('')
+    .describe("Put before the slash commands, to avoid a clash with another Slack app's."),
+  denials_last: duration
+    .prefault('10m')
+    .describe('How long a call that a person denied is denied again without asking.'),
+  retention: duration
+    .optional()
+    .describe(
+      'How long the arguments and results of finished calls are kept. Unset, they are kept for good.',
+    ),
+  people: named(person).describe('Each person has one vote, on either platform.'),
+  groups: named(group).describe('Lists of people, or Slack user groups.'),
+  admins: names.default([]).describe('People and groups who may stop anything and start it again.'),
+  operators: names.default([]).describe('People and groups who may stop anything, and nothing more.'),
+  channels: named(channel).describe('Where cards are posted.'),
+  agents: named(agent).describe('Who may submit calls.'),
+  credentials: named(credential).describe('Secrets that Signoff holds so that agents need not.'),
+  mcp_servers: named(mcpServer).describe('MCP servers, whose tools are named SERVER.TOOL.'),
+  tools: z
+    .record(toolPattern, tool)
+    .default({})
+    .describe('What may be called, by name or by a pattern with *. The exact name wins.'),
+  rules: z
+    .array(rule)
+    .default([])
+    .describe('The first rule that matches decides. With no match, people are asked.'),
   ...triggerKeys,
 });
 

@@ -1,30 +1,38 @@
 import { z } from 'zod';
-import { duration, names } from './primitives.ts';
+import { duration, names, pointer, toolPatterns } from './primitives.ts';
 
 export const rule = z.strictObject({
-  tools: names,
-  agents: names.optional(),
-  when: z.string().optional(),
-  decision: z.enum(['allow', 'ask', 'deny', 'handoff']),
-  reason: z.string().max(300).optional(),
-  approvers: names.optional(),
-  quorum: z.int().min(1).default(1),
-  /** The person who asked for the work may not approve its calls. */
-  exclude_requester: z.boolean().default(false),
-  expires_in: duration.prefault('24h'),
-  /** Defaults to an hour, or half the time to expiry if that is sooner. */
-  remind_after: z.union([z.literal('never'), duration]).optional(),
-  escalate_to: names.optional(),
-  escalate_after: duration.optional(),
+  tools: toolPatterns.describe('The tools that this rule covers. * matches anything.'),
+  agents: names.optional().describe('The agents that it covers. Leave out for all.'),
+  when: z.string().trim().min(1).optional().describe('A CEL condition over args, tool, agent, task and now.'),
+  decision: z
+    .enum(['allow', 'ask', 'deny', 'handoff'])
+    .describe('handoff means that a person does it instead of the agent.'),
+  reason: z.string().trim().max(300).optional().describe('Shown on the card and given to the agent.'),
+  approvers: names.optional().describe("Who may answer, in place of the agent's approvers."),
+  quorum: z.int().min(1).default(1).describe('How many different people must approve.'),
+  exclude_requester: z
+    .boolean()
+    .default(false)
+    .describe('The person who asked for the work may not approve it.'),
+  expires_in: duration.prefault('24h').describe('How long the call may wait to be approved and claimed.'),
+  remind_after: z
+    .union([z.literal('never'), duration])
+    .optional()
+    .describe(
+      'When to remind the approvers. By default an hour, or half the time to expiry if that is sooner.',
+    ),
+  escalate_to: names.optional().describe('Who else may answer once escalate_after has passed.'),
+  escalate_after: duration.optional().describe('How long to wait before asking escalate_to.'),
   limit: z
     .strictObject({
-      calls: z.int().min(1).optional(),
-      /** A JSON Pointer to the argument that is summed, up to `max`. */
-      sum: z.string().optional(),
-      max: z.number().positive().optional(),
-      per: duration,
+      calls: z.int().min(1).optional().describe('The most calls in a period.'),
+      sum: pointer.optional().describe('A JSON Pointer to the argument that is summed, up to max.'),
+      max: z.number().positive().optional().describe('The largest sum in a period.'),
+      per: duration.describe('The period.'),
     })
-    .optional(),
+    .optional()
+    .describe('Caps an allow rule. Past the cap, the next rule applies.'),
 });
 
 export type RuleSettings = z.output<typeof rule>;

@@ -1,0 +1,103 @@
+import { digestOf } from '../policy/digest.ts';
+import { matchesPattern } from '../policy/patterns.ts';
+import { argsSchemaOf, compileSchema, type FieldError } from '../policy/schema.ts';
+import type { Config } from './schema/index.ts';
+import { type ToolSettings, tool as toolSettings } from './schema/tools.ts';
+
+type Schema = Record<string, unknown>;
+
+/** A tool that the config does not spell out: an MCP server's, or one of Signoff's own. */
+export interface ProvidedTool {
+  name: string;
+  schema: Schema;
+  /** The MCP server that runs it. */
+  server?: string;
+  /** What its provider says of it. Shown, never trusted. */
+  description?: string;
+  annotations?: Record<string, unknown>;
+  /** Signoff's own tools only: the card's sentence, and that no rule or grant may allow it. */
+  effect?: string;
+  alwaysAsks?: boolean;
+}
+
+export interface Tool extends ToolSettings, Omit<ProvidedTool, 'schema' | 'effect'> {
+  /** The entry's name, which may be a pattern. Only this is config text; a call's `tool` is the agent's. */
+  name: string;
+  schema: Schema;
+  argsSchema: Schema;
+  schemaDigest: string;
+  /** Covers all that decides what running it does, and nothing else, so an unrelated edit voids nothing. */
+  digest: string;
+  runBy: 'agent' | 'signoff';
+  check(args: unknown): FieldError[];
+}
+
+const DEFAULTS = toolSettings.parse({});
+
+/** Every tool that has a schema. An exact entry wins over a pattern, and patterns go in their order. */
+export class Catalog {
+  readonly #tools = new Map<string, Tool>();
+  readonly #patterns: Tool[];
+
+  constructor(config: Config, provided: ProvidedTool[]) {
+    const entries = new Map(Object.entries(config.tools));
+    const patterns = [...entries].filter(([name]) => name.includes('*'));
+    for (const [name, settings] of entries) {
+      if (settings.schema)
+        this.#tools.set(name, define(config, settings, { name, schema: settings.schema }, false));
+    }
+    for (const tool of provided) {
+      const settings =
+        entries.get(tool.name) ??
+        patterns.find(([pattern]) => matchesPattern(pattern, tool.name))?.[1] ??
+        DEFAULTS;
+      this.#tools.set(tool.name, define(config, settings, tool, true));
+    }
+    this.#patterns = this.all().filter(({ name }) => name.includes('*'));
+  }
+
+  find(name: string): Tool | undefined {
+    return this.#tools.get(name) ?? this.#patterns.find((tool) => matchesPattern(tool.name, name));
+  }
+
+  all(): Tool[] {
+    return [...this.#tools.values()];
+  }
+}
+
+function define(config: Config, settings: ToolSettings, source: ProvidedTool, provided: boolean): Tool {
+  const { name, description, annotations } = source;
+  const server = source.server === undefined ? undefined : config.mcp_servers[source.server];
+  const schema = settings.schema ?? source.schema;
+  const effect = settings.effect ?? source.effect;
+  const credential = settings.credential ?? server?.credential;
+  const { action, resource, http, precondition } = settings;
+  const does = {
+    name,
+    action,
+    effect,
+    resource,
+    credential,
+    http,
+    precondition,
+    server,
+    description,
+    annotations,
+  };
+  let check: Tool['check'] | undefined;
+  return {
+    ...settings,
+    ...source,
+    schema,
+    effect,
+    credential,
+    argsSchema: argsSchemaOf(schema, name),
+    schemaDigest: digestOf(schema),
+    digest: digestOf({ ...does, schemas: [schema, source.schema] }),
+    runBy: provided || http ? 'signoff' : 'agent',
+    check(args) {
+      check ??= compileSchema(schema, name);
+      return check(args);
+    },
+  };
+}

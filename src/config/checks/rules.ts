@@ -1,0 +1,116 @@
+import { parse } from '@marcbachmann/cel-js';
+import { fieldsRead } from '../../policy/cel-tree.ts';
+import { compileCondition, RULE_VARIABLES } from '../../policy/condition.ts';
+import type { Report } from '../errors.ts';
+import type { Config } from '../schema/index.ts';
+import type { RuleSettings } from '../schema/rules.ts';
+import { suggestion } from '../suggest.ts';
+import { headcount } from './people.ts';
+import { checkCompiles, checkNames } from './references.ts';
+import { overlaps, toolsReached } from './tool-names.ts';
+import { checkArgument, firstStep } from './tools.ts';
+
+export function checkRules(config: Config, report: Report): void {
+  for (const [index, rule] of config.rules.entries()) {
+    const inRule: Report = (path, message) => report(['rules', index, ...path], message);
+    checkNames(config, inRule, ['agents'], 'agent', rule.agents);
+    if (rule.agents?.length === 0) inRule(['agents'], 'names no agent; leave it out to cover all');
+    checkFitsDecision(rule, inRule);
+    checkAgainstTools(config, rule, inRule);
+    checkApprovers(config, rule, inRule);
+    checkTimes(rule, inRule);
+    checkLimit(rule, inRule);
+  }
+}
+
+function checkFitsDecision(rule: RuleSettings, report: Report): void {
+  if (rule.limit && rule.decision !== 'allow') report(['limit'], 'works only with decision: allow');
+  if (rule.decision === 'ask') return;
+  const { quorum, exclude_requester, escalate_to, escalate_after } = rule;
+  for (const [key, used] of Object.entries({
+    quorum: quorum > 1,
+    exclude_requester,
+    escalate_to,
+    escalate_after,
+  })) {
+    if (used) report([key], 'works only with decision: ask');
+  }
+}
+
+function checkAgainstTools(config: Config, rule: RuleSettings, report: Report): void {
+  if (rule.tools.length === 0) report(['tools'], 'names no tool; write "*" to cover all');
+  const reached = rule.tools.map((pattern, index) => {
+    const { keys, served } = toolsReached(config, pattern);
+    if (keys.length === 0 && !served) {
+      report(
+        ['tools', index],
+        `no tool matches "${pattern}"${suggestion(pattern, Object.keys(config.tools))}`,
+      );
+    }
+    return { keys, served };
+  });
+  // An MCP server's tools, and so their arguments, are known only once it runs.
+  const tools = reached.some(({ served }) => served) ? [] : [...new Set(reached.flatMap(({ keys }) => keys))];
+
+  const destructive = tools.length > 0 && tools.every((tool) => config.tools[tool]?.action === 'destructive');
+  if (destructive && rule.decision === 'allow') {
+    report(
+      ['decision'],
+      'a destructive tool always needs a person, so this rule could allow nothing; use ask',
+    );
+  }
+  const { when, limit } = rule;
+  if (when && checkCompiles(report, ['when'], () => compileCondition(when, RULE_VARIABLES))) {
+    for (const field of fieldsRead(parse(when).ast, 'args'))
+      checkArgument(config, report, ['when'], tools, field);
+  }
+  if (limit?.sum) checkArgument(config, report, ['limit', 'sum'], tools, firstStep(limit.sum));
+}
+
+function checkApprovers(config: Config, rule: RuleSettings, report: Report): void {
+  for (const key of ['approvers', 'escalate_to'] as const) {
+    const names = rule[key];
+    checkNames(config, report, [key], 'person or group', names);
+    if (names && headcount(config, names) === 0) report([key], 'names nobody');
+  }
+  const needed = rule.quorum + Number(rule.exclude_requester);
+  if (needed === 1) return;
+  const panels = rule.approvers
+    ? [{ who: 'this rule', approvers: rule.approvers }]
+    : agentPanels(config, rule);
+  for (const { who, approvers } of panels) {
+    const count = headcount(config, approvers);
+    if (count >= needed) continue;
+    const less = rule.exclude_requester ? ', one of whom may be the requester' : '';
+    const has = `${who} has ${count} ${count === 1 ? 'approver' : 'approvers'}${less}`;
+    report(
+      [rule.quorum > 1 ? 'quorum' : 'exclude_requester'],
+      `a quorum of ${rule.quorum} cannot be reached: ${has}`,
+    );
+  }
+}
+
+/** The approvers of each agent whose calls the rule can decide. */
+function agentPanels(config: Config, rule: RuleSettings): { who: string; approvers: string[] }[] {
+  return Object.entries(config.agents)
+    .filter(([name]) => rule.agents?.includes(name) ?? true)
+    .filter(([, agent]) =>
+      agent.allowed_tools.some((allowed) => rule.tools.some((tool) => overlaps(allowed, tool))),
+    )
+    .map(([name, { approvers }]) => ({ who: `the agent ${name}`, approvers }));
+}
+
+function checkTimes(rule: RuleSettings, report: Report): void {
+  if (rule.escalate_to && !rule.escalate_after) report(['escalate_to'], 'needs escalate_after too');
+  if (rule.escalate_after && !rule.escalate_to) report(['escalate_after'], 'needs escalate_to too');
+  for (const key of ['remind_after', 'escalate_after'] as const) {
+    const wait = rule[key];
+    if (typeof wait === 'number' && wait >= rule.expires_in) report([key], 'must be shorter than expires_in');
+  }
+}
+
+function checkLimit({ limit }: RuleSettings, report: Report): void {
+  if (!limit) return;
+  if (!limit.sum !== !limit.max) report(['limit'], 'sum and max go together');
+  else if (!limit.calls && !limit.sum) report(['limit'], 'needs calls, or sum and max');
+}

@@ -1,0 +1,74 @@
+import type { Config } from './schema/index.ts';
+import { PLATFORMS, type PlatformName } from './schema/people.ts';
+
+type Ids = Partial<Record<PlatformName, string>>;
+
+/**
+ * Who is who. A person is known by their name in the config or, failing that, as `slack:U123`, which
+ * no name can be. Such a person has rights only through a Slack user group.
+ */
+export class Directory {
+  readonly #people: Map<string, Ids>;
+  readonly #groups: Map<string, Config['groups'][string]>;
+  readonly #slackGroups: Record<string, string[]>;
+  readonly #personAt: Map<string, string>;
+  readonly #channelAt: Map<string, string>;
+
+  constructor(config: Config, slackGroups: Record<string, string[]>) {
+    this.#people = new Map(Object.entries(config.people));
+    this.#groups = new Map(Object.entries(config.groups));
+    this.#slackGroups = slackGroups;
+    this.#personAt = byPlatformId(config.people);
+    this.#channelAt = byPlatformId(config.channels);
+  }
+
+  personAt(platform: PlatformName, user: string): string {
+    return this.#personAt.get(`${platform}:${user}`) ?? `${platform}:${user}`;
+  }
+
+  channelAt(platform: PlatformName, conversation: string): string | undefined {
+    return this.#channelAt.get(`${platform}:${conversation}`);
+  }
+
+  isNamed(person: string): boolean {
+    return this.#people.has(person);
+  }
+
+  idsOf(person: string): Ids {
+    const platform = PLATFORMS.find((name) => person.startsWith(`${name}:`));
+    return platform ? { [platform]: person.slice(platform.length + 1) } : (this.#people.get(person) ?? {});
+  }
+
+  slackGroupOf(name: string): string | undefined {
+    const group = this.#groups.get(name);
+    return group && 'slack_group' in group ? group.slack_group : undefined;
+  }
+
+  /** The people and Slack user groups that these names stand for. */
+  expand(names: readonly string[]): string[] {
+    const expanded = names.flatMap((name) => {
+      const group = this.#groups.get(name);
+      return Array.isArray(group) ? this.expand(group) : [name];
+    });
+    return [...new Set(expanded)];
+  }
+
+  peopleIn(names: readonly string[]): string[] {
+    const people = this.expand(names).flatMap((name) => {
+      const group = this.slackGroupOf(name);
+      if (group) return (this.#slackGroups[group] ?? []).map((user) => this.personAt('slack', user));
+      return this.isNamed(name) || name.includes(':') ? [name] : [];
+    });
+    return [...new Set(people)];
+  }
+}
+
+function byPlatformId(entries: Record<string, Ids>): Map<string, string> {
+  return new Map(
+    Object.entries(entries).flatMap(([name, ids]) =>
+      PLATFORMS.filter((platform) => ids[platform]).map(
+        (platform) => [`${platform}:${ids[platform]}`, name] as const,
+      ),
+    ),
+  );
+}

@@ -1,0 +1,189 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'dotenv';
+import { ConfigError } from './errors.ts';
+import type { Env } from './expand.ts';
+import { url } from './schema/primitives.ts';
+import { readText } from './text-file.ts';
+
+export type { Env };
+
+const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'] as const;
+
+export interface SlackSettings {
+  botToken: string;
+  appToken?: string;
+  signingSecret?: string;
+  apiUrl?: string;
+}
+
+export interface TeamsSettings {
+  appId: string;
+  appPassword: string;
+  tenantId: string;
+  loginUrl?: string;
+  openIdUrl?: string;
+  serviceHosts?: string[];
+}
+
+export interface Settings {
+  configPath: string;
+  databaseUrl?: string;
+  dataDir: string;
+  host: string;
+  port: number;
+  adminKey?: string;
+  auditKey?: string;
+  /** Signs the audit chain. */
+  ledgerKey?: string;
+  logLevel: (typeof LOG_LEVELS)[number];
+  slack?: SlackSettings;
+  teams?: TeamsSettings;
+  secrets: string[];
+}
+
+const SECRET_NAMES = [
+  'SIGNOFF_ADMIN_KEY',
+  'SIGNOFF_AUDIT_KEY',
+  'SIGNOFF_LEDGER_KEY',
+  'SLACK_BOT_TOKEN',
+  'SLACK_APP_TOKEN',
+  'SLACK_SIGNING_SECRET',
+  'TEAMS_APP_PASSWORD',
+];
+
+/** The process's environment over the folder's `.env`, if it has one. `process.env` is left as it is. */
+export function loadEnv(folder: string): Env {
+  const path = join(folder, '.env');
+  if (!existsSync(path)) return { ...process.env };
+  let text: string;
+  try {
+    text = readText(path);
+  } catch (error) {
+    throw new ConfigError([`${path} ${(error as Error).message}`]);
+  }
+  const written = parse(text);
+  const problems = slipsIn(text, written).map((slip) => `${path}:${slip}`);
+  if (problems.length > 0) throw new ConfigError(problems);
+  const set = Object.entries(process.env).filter(([name, value]) => value || !(name in written));
+  return { ...written, ...Object.fromEntries(set) };
+}
+
+/** Lines that the parser would skip or cut short without a word. */
+function slipsIn(text: string, written: Record<string, string>): string[] {
+  const continued = new Set(Object.values(written).flatMap((value) => value.split('\n').slice(1)));
+  const seen = new Map<string, string>();
+  return text.split('\n').flatMap((line, index) => {
+    if (/^\s*(#|$)/.test(line) || continued.has(line) || continued.has(line.replace(/["'`]\s*(#.*)?$/, '')))
+      return [];
+    const slip = (message: string) => [`${index + 1}:1 ${message}`];
+    const [, name, value = ''] = /^\s*(?:export\s+)?([\w.-]+)\s*=\s*(.*)$/.exec(line) ?? [];
+    if (!name) return slip('write each setting as NAME=value');
+    if (/^[“”‘’]/.test(value)) return slip(`${name}: use straight quotes, not curly ones`);
+    if (/^[^\s"'`#]+#/.test(value)) return slip(`${name}: put a value that holds # in quotes`);
+    if (/^["']/.test(value) && written[name]?.[0] === value[0])
+      return slip(`${name}: the quote is not closed`);
+    const earlier = seen.get(name);
+    seen.set(name, value);
+    return earlier && earlier !== value ? slip(`${name} is set twice; remove one`) : [];
+  });
+}
+
+export function secretSettings(env: Env): string[] {
+  const password = URL.parse(env.DATABASE_URL?.trim() ?? '')?.password;
+  const decoded =
+    password && new URLSearchParams(`p=${password.replace(/[+&]/g, encodeURIComponent)}`).get('p');
+  return [...SECRET_NAMES.map((name) => env[name]), decoded].flatMap((value) => value?.trim() || []);
+}
+
+interface Reader {
+  text(name: string): string | undefined;
+  url(name: string): string | undefined;
+  refuse(problem: string): undefined;
+}
+
+/** Empty values count as unset. No message quotes a value. */
+export function readSettings(env: Env): Settings {
+  const problems: string[] = [];
+  const read: Reader = {
+    text: (name) => env[name]?.trim() || undefined,
+    url(name) {
+      const value = read.text(name);
+      const issue = url.optional().safeParse(value).error?.issues[0];
+      return issue ? read.refuse(`${name}: ${issue.message}`) : value;
+    },
+    refuse: (problem) => void problems.push(problem),
+  };
+
+  const port = read.text('PORT') ?? '3000';
+  if (!/^\d+$/.test(port) || Number(port) > 65_535) read.refuse('PORT must be a number from 0 to 65535');
+  const level = read.text('SIGNOFF_LOG_LEVEL')?.toLowerCase() ?? 'info';
+  const logLevel = LOG_LEVELS.find((known) => known === level);
+  if (!logLevel) read.refuse(`SIGNOFF_LOG_LEVEL must be one of ${LOG_LEVELS.join(', ')}`);
+  const databaseUrl = read.text('DATABASE_URL');
+  if (databaseUrl && !/^postgres(ql)?:\/\//.test(databaseUrl))
+    read.refuse('DATABASE_URL must start with postgres://');
+  const adminKey = read.text('SIGNOFF_ADMIN_KEY');
+  const auditKey = read.text('SIGNOFF_AUDIT_KEY');
+  if (adminKey && adminKey === auditKey) {
+    read.refuse('SIGNOFF_AUDIT_KEY must differ from SIGNOFF_ADMIN_KEY, or auditors could stop work');
+  }
+
+  const settings = {
+    configPath: read.text('SIGNOFF_CONFIG') ?? 'signoff.yaml',
+    databaseUrl,
+    dataDir: read.text('SIGNOFF_DATA_DIR') ?? '.signoff',
+    host: read.text('HOST') ?? '127.0.0.1',
+    port: Number(port),
+    adminKey,
+    auditKey,
+    ledgerKey: read.text('SIGNOFF_LEDGER_KEY'),
+    logLevel: logLevel ?? 'info',
+    slack: slackSettings(read),
+    teams: teamsSettings(read),
+    secrets: secretSettings(env),
+  };
+  if (problems.length > 0) throw new ConfigError(problems);
+  return settings;
+}
+
+function slackSettings(read: Reader): SlackSettings | undefined {
+  const botToken = read.text('SLACK_BOT_TOKEN');
+  const appToken = read.text('SLACK_APP_TOKEN');
+  const signingSecret = read.text('SLACK_SIGNING_SECRET');
+  if (!botToken && !appToken && !signingSecret) return undefined;
+  if (!botToken) return read.refuse('Slack needs SLACK_BOT_TOKEN too: the token that starts with xoxb-');
+  if (!appToken && !signingSecret) {
+    return read.refuse(
+      'Slack needs SLACK_APP_TOKEN (for Socket Mode) or SLACK_SIGNING_SECRET (for HTTP) too',
+    );
+  }
+  if (/^(xapp|xoxp)-/.test(botToken)) read.refuse('SLACK_BOT_TOKEN must be the token that starts with xoxb-');
+  if (appToken?.startsWith('xox')) read.refuse('SLACK_APP_TOKEN must be the token that starts with xapp-');
+  return { botToken, appToken, signingSecret, apiUrl: read.url('SLACK_API_URL') };
+}
+
+function teamsSettings(read: Reader): TeamsSettings | undefined {
+  const names = ['TEAMS_APP_ID', 'TEAMS_APP_PASSWORD', 'TEAMS_TENANT_ID'];
+  const [appId, appPassword, tenantId] = names.map(read.text);
+  if (!appId && !appPassword && !tenantId) return undefined;
+  if (!appId || !appPassword || !tenantId) {
+    return read.refuse(`Teams needs ${names.filter((name) => !read.text(name)).join(' and ')} too`);
+  }
+  const serviceHosts =
+    read
+      .text('TEAMS_SERVICE_HOSTS')
+      ?.toLowerCase()
+      .match(/[^\s,]+/g) ?? undefined;
+  if (serviceHosts?.some((host) => host.includes('/'))) {
+    read.refuse('TEAMS_SERVICE_HOSTS lists hosts, as host or host:port, with no https:// and no path');
+  }
+  return {
+    appId: appId.toLowerCase(),
+    appPassword,
+    tenantId: tenantId.toLowerCase(),
+    loginUrl: read.url('TEAMS_LOGIN_URL'),
+    openIdUrl: read.url('TEAMS_OPENID_URL'),
+    serviceHosts,
+  };
+}
