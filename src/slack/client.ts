@@ -1,0 +1,71 @@
+import { STATUS_CODES } from 'node:http';
+import { type FetchFunction, LogLevel, type Logger as SlackLogger, WebClient } from '@slack/web-api';
+import type { Logger } from 'pino';
+import { Agent, type Dispatcher } from 'undici';
+
+const TIMEOUT_MS = 10_000;
+
+export interface SlackSettings {
+  botToken: string;
+  /** Turns on Socket Mode. */
+  appToken?: string;
+  /** Without `appToken`, turns on signed HTTP. */
+  signingSecret?: string;
+  apiUrl?: string;
+}
+
+export type Client = ReturnType<typeof createClient>;
+
+/** Slack's Web API, tried once: left to itself, WebClient retries for half an hour and can post twice. */
+export function createClient({ botToken, apiUrl }: SlackSettings, log: Logger) {
+  const pool = new Agent({ headersTimeout: TIMEOUT_MS, bodyTimeout: TIMEOUT_MS, connectTimeout: TIMEOUT_MS });
+  const options = {
+    slackApiUrl: apiUrl,
+    fetch: lightFetch(pool),
+    logger: slackLogger(log),
+    retryConfig: { retries: 0 },
+    rejectRateLimitedCalls: true,
+    // The default of 100 would let stalled posts hold up a dialog past its trigger's three seconds.
+    maxRequestConcurrency: Number.POSITIVE_INFINITY,
+  };
+  return { web: new WebClient(botToken, options), options, close: () => pool.destroy() };
+}
+
+/** As much of `fetch` as Slack's clients use, without the web streams that make the real one slow. */
+function lightFetch(pool: Dispatcher): FetchFunction {
+  return async (input, init = {}) => {
+    const { origin, pathname, search, href } = new URL(input);
+    const response = await pool.request({
+      origin,
+      path: pathname + search,
+      method: 'POST',
+      headers: init.headers,
+      body: String(init.body ?? ''),
+    });
+    const { statusCode: status, headers } = response;
+    const text = await response.body.text();
+    return {
+      ok: status >= 200 && status < 300,
+      status,
+      statusText: STATUS_CODES[status] ?? '',
+      url: href,
+      headers: {
+        get: (name) => headers[name.toLowerCase()]?.toString() ?? null,
+        entries: () => Object.entries(headers).map(([name, value]) => [name, String(value)]),
+      },
+      text: async () => text,
+      json: async () => JSON.parse(text),
+      arrayBuffer: () => new Blob([text]).arrayBuffer(),
+    };
+  };
+}
+
+/** Slack's debug lines, and whatever follows a line's first argument, can hold whole payloads. */
+function slackLogger(log: Logger): SlackLogger {
+  const ignore = () => {};
+  const warn = (line: unknown) => {
+    if (typeof line === 'string') log.warn({ platform: 'slack' }, line);
+  };
+  const getLevel = () => LogLevel.INFO;
+  return { debug: ignore, info: ignore, warn, error: warn, getLevel, setLevel: ignore, setName: ignore };
+}

@@ -1,0 +1,124 @@
+import { WebClient } from '@slack/web-api';
+import type { Config } from '../config/schema/index.ts';
+import type { Client, SlackSettings } from './client.ts';
+import type { Conversations } from './conversations.ts';
+import { toDeliveryError } from './errors.ts';
+import type { People } from './people.ts';
+import { SCOPES } from './wiring.ts';
+
+interface Parts {
+  settings: SlackSettings;
+  client: Client;
+  people: People;
+  conversations: Conversations;
+}
+
+type Problem = string | undefined;
+
+const TOKEN_FIXES = {
+  SLACK_BOT_TOKEN: 'Copy the Bot User OAuth Token (xoxb-…) from the app’s OAuth & Permissions page.',
+  SLACK_APP_TOKEN:
+    'Generate an app-level token (xapp-…) with the scope connections:write on the app’s Basic Information page.',
+};
+
+export function tokenProblem(name: keyof typeof TOKEN_FIXES, error: unknown): string {
+  const { failure, code } = toDeliveryError(error);
+  if (failure === 'refused') return `Slack refused ${name} (${code}). ${TOKEN_FIXES[name]}`;
+  return `Slack could not be reached (${code}). Check the network, and SLACK_API_URL if it is set.`;
+}
+
+export async function diagnose(parts: Parts, config: Config): Promise<string[]> {
+  const { settings, client, people } = parts;
+  let granted: string[] | undefined;
+  try {
+    const identity = await people.identity();
+    if (!identity.bot_id) return [`SLACK_BOT_TOKEN is a person’s token. ${TOKEN_FIXES.SLACK_BOT_TOKEN}`];
+    granted = identity.response_metadata?.scopes;
+  } catch (error) {
+    return [tokenProblem('SLACK_BOT_TOKEN', error)];
+  }
+  const named = Object.entries(config.people).flatMap(([name, { slack }]) =>
+    slack ? [{ name, slack }] : [],
+  );
+  // Reads many people from the directory, where asking for each would meet the rate limit.
+  await people.widest(named.map(({ slack }) => slack)).catch(() => {});
+  const problems = await Promise.all([
+    ...missingScopes(granted),
+    settings.appToken && checkAppToken(settings.appToken, client),
+    ...named.map(({ name, slack }) => checkPerson(parts, `${name} (${slack})`, slack)),
+    ...Object.entries(config.groups).map(
+      ([name, group]) => 'slack_group' in group && checkGroup(parts, name, group.slack_group),
+    ),
+    ...Object.entries(config.channels).map(
+      ([name, { slack, outsiders }]) => slack && checkChannel(parts, `${name} (${slack})`, slack, outsiders),
+    ),
+  ]);
+  return problems.filter((problem) => typeof problem === 'string');
+}
+
+function missingScopes(granted: string[] | undefined): string[] {
+  return Object.entries(SCOPES)
+    .filter(([scope]) => granted && !granted.includes(scope))
+    .map(
+      ([scope, use]) =>
+        `The Slack app lacks the scope ${scope}, so it cannot ${use}. Add it under OAuth & Permissions and reinstall the app.`,
+    );
+}
+
+function checkAppToken(appToken: string, { options }: Client): Promise<Problem> {
+  return new WebClient(appToken, options).apps.connections.open().then(
+    () => undefined,
+    (error) => tokenProblem('SLACK_APP_TOKEN', error),
+  );
+}
+
+/** A missing scope has been reported already, once. */
+function lookupProblem(subject: string, error: unknown, unknown: string): Problem {
+  const { code } = toDeliveryError(error);
+  if (code === 'missing_scope') return undefined;
+  if (/_not_found$|^no_such_/.test(code)) return unknown;
+  return `Slack would not describe ${subject}: ${code}.`;
+}
+
+async function checkPerson({ people }: Parts, who: string, id: string): Promise<Problem> {
+  try {
+    const standing = await people.standing(id);
+    if (standing === 'deactivated') return `${who} is deactivated in Slack. Remove them from people.`;
+    if (standing !== 'foreigner') return undefined;
+    return `${who} belongs to another organisation in Slack, so can never answer. Remove them from people.`;
+  } catch (error) {
+    return lookupProblem(who, error, `Slack does not know ${who}. Use “Copy member ID” in their profile.`);
+  }
+}
+
+async function checkGroup({ people }: Parts, name: string, id: string): Promise<Problem> {
+  const group = `the user group ${name} (${id})`;
+  try {
+    const members = await people.groupMembers(id);
+    return members.length > 0 ? undefined : `Nobody is in ${group}. Add people to it in Slack.`;
+  } catch (error) {
+    return lookupProblem(group, error, `Slack does not know ${group}. Use “Copy group ID” in its menu.`);
+  }
+}
+
+async function checkChannel(parts: Parts, name: string, id: string, outsiders?: 'allowed'): Promise<Problem> {
+  const channel = `the channel ${name}`;
+  const invite = 'Type /invite @Signoff there.';
+  try {
+    const { channel: info = {} } = await parts.client.web.conversations.info({ channel: id });
+    if (info.is_archived) return `Slack has archived ${channel}. Unarchive it or name another.`;
+    if (info.is_im || info.is_mpim)
+      return `In Slack, ${channel} is a direct message. Name a channel instead.`;
+    if (info.is_member === false) return `The bot is not in ${channel}. ${invite}`;
+  } catch (error) {
+    return lookupProblem(
+      channel,
+      error,
+      `The bot cannot see ${channel}. Check its ID. Is it private? ${invite}`,
+    );
+  }
+  const readers = await parts.conversations.readers(id);
+  if (outsiders || readers === 'members' || readers === 'unknown') return undefined;
+  const who = readers === 'guests' ? 'Guests' : 'People of another organisation';
+  return `${who} can read ${channel}, so its cards show no arguments. To trust them, set outsiders: allowed on the channel.`;
+}

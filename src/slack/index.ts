@@ -1,0 +1,122 @@
+import type { RequestListener } from 'node:http';
+import { App, HTTPReceiver } from '@slack/bolt';
+import type { Logger } from 'pino';
+import type { ChatHandlers, Platform } from '../chat/platform.ts';
+import { createClient, type SlackSettings } from './client.ts';
+import { Conversations } from './conversations.ts';
+import { diagnose, tokenProblem } from './diagnose.ts';
+import { toDeliveryError } from './errors.ts';
+import { listen } from './listeners.ts';
+import { createMessages } from './messages.ts';
+import { People } from './people.ts';
+import { createSocket } from './socket.ts';
+import { EVENTS_PATH } from './wiring.ts';
+
+const RETRY_MS = 2_000;
+
+export interface Slack extends Required<Platform> {
+  /** Rejects if Slack refuses a token. If Slack is only out of reach, it resolves and keeps trying. */
+  start(handlers: ChatHandlers): Promise<void>;
+  /** Finishes the replies that are under way, then closes every connection. */
+  stop(): Promise<void>;
+  /** In HTTP mode only. It takes `POST /slack/events` with the body unread. */
+  requestListener?: RequestListener;
+}
+
+export function createSlack(options: { settings: SlackSettings; commandPrefix: string; log: Logger }): Slack {
+  const { settings, commandPrefix, log } = options;
+  const client = createClient(settings, log);
+  const { web } = client;
+  const people = new People(web);
+  const conversations = new Conversations(web, people, log);
+  const socket = settings.appToken ? createSocket(settings.appToken, client) : undefined;
+  const receiver = socket?.receiver ?? httpReceiver(settings, client.options.logger);
+  const underWay = new Set<Promise<void>>();
+  let state: 'new' | 'listening' | 'stopped' = 'new';
+  let identified = false;
+  let retry: NodeJS.Timeout | undefined;
+
+  function tolerateOutage(token: Parameters<typeof tokenProblem>[0], error: unknown): void {
+    const problem = tokenProblem(token, error);
+    if (toDeliveryError(error).failure === 'refused') throw new Error(problem);
+    log.warn({ platform: 'slack' }, problem);
+  }
+
+  async function identify(): Promise<void> {
+    try {
+      await people.identity();
+      identified = true;
+    } catch (error) {
+      if (state === 'stopped') return;
+      tolerateOutage('SLACK_BOT_TOKEN', error);
+      retry = setTimeout(() => identify().catch(({ message }) => log.error(message)), RETRY_MS);
+    }
+  }
+
+  async function start(handlers: ChatHandlers): Promise<void> {
+    const app = new App({
+      receiver,
+      // Given a token, Bolt would check it again, and leave the rejection unhandled if that failed.
+      authorize: async () => ({}),
+      clientOptions: { ...client.options },
+      logger: client.options.logger,
+      convoStore: false,
+      ignoreSelf: false,
+    });
+    app.use(async ({ next }) => {
+      const handling = next().catch((error) => {
+        log.warn({ platform: 'slack', code: toDeliveryError(error).code }, 'Could not answer a request');
+      });
+      underWay.add(handling);
+      await handling;
+      underWay.delete(handling);
+    });
+    listen(app, { web, people, conversations, handlers }, commandPrefix);
+    state = 'listening';
+    try {
+      await identify();
+      await socket?.connect().catch((error) => tolerateOutage('SLACK_APP_TOKEN', error));
+    } catch (error) {
+      await stop();
+      throw error;
+    }
+  }
+
+  async function stop(): Promise<void> {
+    state = 'stopped';
+    clearTimeout(retry);
+    await Promise.all(underWay);
+    await socket?.receiver.stop();
+    await client.close();
+  }
+
+  const requestListener: RequestListener = (request, response) => {
+    if (state !== 'listening' || !(receiver instanceof HTTPReceiver))
+      return void response.writeHead(503).end();
+    // Bolt throws on any other path, such as one that a proxy has prefixed.
+    request.url = EVENTS_PATH;
+    receiver.requestListener(request, response);
+  };
+
+  return {
+    name: 'slack',
+    ...createMessages(web, people),
+    directConversation: (user) => conversations.direct(user),
+    readers: (conversation) => conversations.readers(conversation),
+    isMember: (conversation, user) => conversations.isMember(conversation, user),
+    forgetReaders: (conversation) => conversations.forget(conversation),
+    groupMembers: (group) => people.groupMembers(group),
+    diagnose: (config) => diagnose({ settings, client, people, conversations }, config),
+    connected: () => state === 'listening' && identified && (socket?.connected() ?? true),
+    start,
+    stop,
+    requestListener: socket ? undefined : requestListener,
+  };
+}
+
+function httpReceiver({ signingSecret }: SlackSettings, logger: App['logger']): HTTPReceiver {
+  if (!signingSecret) {
+    throw new Error('Slack needs SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP.');
+  }
+  return new HTTPReceiver({ signingSecret, logger, endpoints: EVENTS_PATH });
+}

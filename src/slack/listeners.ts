@@ -1,0 +1,140 @@
+import type { App, BlockButtonAction, ViewOutput, ViewSubmitAction } from '@slack/bolt';
+import type { SlackEvent } from '@slack/types';
+import type { WebClient } from '@slack/web-api';
+import type { ChatHandlers, Sender } from '../chat/platform.ts';
+import type { Conversations } from './conversations.ts';
+import type { People } from './people.ts';
+import { OPENS_DIALOG, renderHome } from './render.ts';
+import { type Opener, Replies } from './replies.ts';
+import { typedWords } from './typed-words.ts';
+import { EVENTS, slashCommands } from './wiring.ts';
+
+interface Parts {
+  web: WebClient;
+  people: People;
+  conversations: Conversations;
+  handlers: ChatHandlers;
+}
+
+type EventListeners = {
+  [Name in (typeof EVENTS)[number]]: (event: Extract<SlackEvent, { type: Name }>) => Promise<unknown>;
+};
+
+/** Turns Slack's verified requests into calls of the handlers. */
+export function listen(app: App, parts: Parts, commandPrefix: string): void {
+  listenForCommands(app, parts, commandPrefix);
+  listenForPresses(app, parts);
+  const listeners = eventListeners(parts);
+  for (const name of EVENTS) {
+    const listener = listeners[name] as (event: unknown) => Promise<unknown>;
+    app.event(name, async ({ event }) => void (await listener(event)));
+  }
+}
+
+function listenForCommands(app: App, { web, people, conversations, handlers }: Parts, prefix: string): void {
+  const replies = new Replies(web);
+  for (const { command: name, verb } of slashCommands(prefix)) {
+    app.command(name, ({ command, ack, respond }) => {
+      const { user_id, team_id, channel_id, trigger_id } = command;
+      const text = `${verb} ${typedWords(command.text ?? '')}`.trim();
+      const work = Promise.all([
+        people.sender(user_id, team_id),
+        conversations.place(channel_id, user_id),
+      ]).then(([sender, place]) => handlers.command({ sender, place, text }));
+      return replies.toCommand({ work, ack }, { trigger: trigger_id, respond });
+    });
+  }
+}
+
+function listenForPresses(app: App, parts: Parts): void {
+  const { web, people, conversations, handlers } = parts;
+  const replies = new Replies(web);
+  const senderOf = ({
+    user,
+    team,
+  }: {
+    user: { id: string; team_id?: string };
+    team: { id: string } | null;
+  }) => people.sender(user.id, user.team_id ?? team?.id);
+
+  const pressInView = async (sender: Promise<Sender>, action: string, view: ViewOutput) =>
+    handlers.press({ sender: await sender, place: { kind: 'dialog' }, action, inputs: inputsOf(view) });
+
+  async function keepingHomeTrue(sender: Promise<Sender>, view: ViewOutput, replying: Promise<void>) {
+    try {
+      await replying;
+    } finally {
+      if (openerOf(view) === 'home') await publishHome(parts, await sender);
+    }
+  }
+
+  app.action<BlockButtonAction>({ type: 'block_actions' }, ({ body, action: button, ack, respond }) => {
+    const { view, container, trigger_id: trigger } = body;
+    const action = button.value ?? '';
+    const sender = senderOf(body);
+    if (view) {
+      const interaction = { work: pressInView(sender, action, view), ack };
+      const replying =
+        view.type === 'home'
+          ? replies.toPressOnHome(interaction, trigger)
+          : replies.toPressInModal(interaction, view.id, openerOf(view));
+      return keepingHomeTrue(sender, view, replying);
+    }
+    const work = Promise.all([sender, conversations.place(container.channel_id, body.user.id)]).then(
+      ([sender, place]) =>
+        handlers.press({ sender, place, action, inputs: {}, message: container.message_ts }),
+    );
+    const opensDialog = button.action_id.startsWith(OPENS_DIALOG);
+    const onEphemeral = container.is_ephemeral === true;
+    return replies.toPressOnMessage({ work, ack }, { trigger, respond, opensDialog, onEphemeral });
+  });
+
+  app.view<ViewSubmitAction>({ type: 'view_submission' }, ({ body, view, ack }) => {
+    const sender = senderOf(body);
+    const work = pressInView(sender, view.private_metadata, view);
+    return keepingHomeTrue(sender, view, replies.toSubmit({ work, ack }, view.id, openerOf(view)));
+  });
+}
+
+/** Slack may send an event twice. Each of these is safe to repeat, so none is dropped. */
+function eventListeners(parts: Parts): EventListeners {
+  const { people, conversations, handlers } = parts;
+  const readersChanged = (conversation?: string) => {
+    conversations.forget(conversation);
+    return handlers.readersChanged('slack', conversation);
+  };
+  const channelChanged = ({ channel }: { channel: string }) => readersChanged(channel);
+  return {
+    async app_home_opened({ user, tab }) {
+      if (tab !== 'home') return;
+      // The event does not name the person's workspace; looking them up finds a foreigner out.
+      await publishHome(parts, await people.sender(user, (await people.identity()).team_id));
+    },
+    member_joined_channel: channelChanged,
+    member_left_channel: channelChanged,
+    channel_shared: channelChanged,
+    channel_unshared: channelChanged,
+    channel_id_changed: ({ old_channel_id }) => readersChanged(old_channel_id),
+    async user_change({ user }) {
+      if (await people.hasMoved(user)) await readersChanged();
+    },
+    subteam_members_changed() {
+      people.forgetGroups();
+      return handlers.groupsChanged();
+    },
+  };
+}
+
+async function publishHome({ web, handlers }: Parts, sender: Sender): Promise<void> {
+  await web.views.publish({ user_id: sender.user, view: renderHome(await handlers.home(sender)) });
+}
+
+const openerOf = (view: ViewOutput): Opener =>
+  view.type === 'home' || view.callback_id === 'home' ? 'home' : 'conversation';
+
+function inputsOf(view: ViewOutput): Record<string, string> {
+  const controls = Object.values(view.state?.values ?? {}).flatMap((block) => Object.entries(block));
+  return Object.fromEntries(
+    controls.map(([id, state]) => [id, state.selected_option?.value ?? state.value ?? '']),
+  );
+}

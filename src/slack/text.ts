@@ -1,0 +1,74 @@
+import type { PlainTextElement, RichTextElement } from '@slack/types';
+import type { Line, Mention, Span } from '../chat/view.ts';
+
+const TIME_FORMAT = '{date_short_pretty} at {time}';
+/** `chat.update` refuses more than 4,000 characters of top-level text. */
+const PREVIEW_CHARACTERS = 3_000;
+/** Markup, of which mrkdwn can escape only a part, and emoji codes. */
+const MARKUP = /[*_~`<>&]|:[^\s:]+:/;
+
+export const plain = (text: string): PlainTextElement => ({ type: 'plain_text', text, emoji: false });
+
+/** Cuts between characters, never inside a surrogate pair. */
+export function clip(text: string, max: number): string {
+  return text.length <= max ? text : `${text.slice(0, max - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+}
+
+/** Slack reads no markup in rich text, which makes it the one safe place for anything an agent wrote. */
+export function richText(line: Line): RichTextElement[] {
+  return line.map(richSpan).filter((element) => element.type !== 'text' || element.text !== '');
+}
+
+function richSpan(span: Span): RichTextElement {
+  if (typeof span === 'string') return { type: 'text', text: span };
+  if ('bold' in span) return { type: 'text', text: span.bold, style: { bold: true } };
+  if ('code' in span) return { type: 'text', text: span.code, style: { code: true } };
+  if ('time' in span) {
+    return { type: 'date', timestamp: seconds(span.time), format: TIME_FORMAT, fallback: utc(span.time) };
+  }
+  const { slack, slackGroup, name } = span.mention;
+  if (isId(slack)) return { type: 'user', user_id: slack };
+  return isId(slackGroup) ? { type: 'usergroup', usergroup_id: slackGroup } : { type: 'text', text: name };
+}
+
+/** The line as mrkdwn, if nothing in it could be read as markup. Only mrkdwn can be small and grey. */
+export function inertMarkup(line: Line): string | undefined {
+  const styled = line.some((span) => typeof span !== 'string' && ('bold' in span || 'code' in span));
+  const words = line.map((span) => (token(span) ? '0' : literal(span))).join('');
+  return styled || MARKUP.test(words) ? undefined : line.map((span) => token(span) ?? literal(span)).join('');
+}
+
+/** Top-level text. It is only a notification, so a long one is cut. */
+export function previewText(line: Line): string {
+  let text = '';
+  for (const span of line) {
+    const room = Math.floor((PREVIEW_CHARACTERS - text.length) / '&amp;'.length);
+    if (room < 1) break;
+    text += token(span) ?? escapeMarkup(clip(literal(span), room));
+  }
+  return text;
+}
+
+function token(span: Span): string | undefined {
+  if (typeof span === 'string') return undefined;
+  if ('time' in span) return `<!date^${seconds(span.time)}^${TIME_FORMAT}|${utc(span.time)}>`;
+  return 'mention' in span ? mentionToken(span.mention) : undefined;
+}
+
+function mentionToken({ slack, slackGroup }: Mention): string | undefined {
+  if (isId(slack)) return `<@${slack}>`;
+  return isId(slackGroup) ? `<!subteam^${slackGroup}>` : undefined;
+}
+
+function literal(span: Span): string {
+  if (typeof span === 'string') return span;
+  if ('time' in span) return utc(span.time);
+  if ('mention' in span) return span.mention.name;
+  return 'bold' in span ? span.bold : span.code;
+}
+
+const isId = (id: string | undefined): id is string => /^\w{2,40}$/.test(id ?? '');
+const seconds = (ms: number) => Math.floor(ms / 1000);
+const utc = (ms: number) => `${new Date(ms).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+const escapeMarkup = (text: string) =>
+  text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
