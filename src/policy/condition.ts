@@ -2,6 +2,7 @@ import { type ASTNode, Environment } from '@marcbachmann/cel-js';
 import { LRUCache } from 'lru-cache';
 import { RE2JS } from 're2js';
 import { fieldsRead, nodesOf } from './cel-tree.ts';
+import { isObject } from './subschemas.ts';
 import { withinTime } from './time-limit.ts';
 
 export const RULE_VARIABLES: readonly string[] = ['args', 'tool', 'agent', 'task', 'now'];
@@ -45,7 +46,7 @@ export function compileCondition(
   for (const method of methods) if (method.args[0] === 'matches') matchInLinearTime(method);
   // Loops inside loops grow faster than the arguments do.
   const loops = methods.some((method) => LOOPS.includes(method.args[0]));
-  return (facts) => {
+  const attempt = (facts: Record<string, unknown>) => {
     try {
       const result = loops ? withinTime(TIME_LIMIT_MS, () => evaluate(facts)) : evaluate(facts);
       return typeof result === 'boolean' ? result : undefined;
@@ -53,6 +54,23 @@ export function compileCondition(
       return undefined;
     }
   };
+  return (facts) => {
+    const result = attempt(facts);
+    if (result !== undefined || !hidesItsType(facts)) return result;
+    return attempt(Object.fromEntries(Object.entries(facts).map(([name, value]) => [name, asMaps(value)])));
+  };
+}
+
+/** The library knows a map by its `constructor`, so an argument of that name would defeat every condition. */
+const hidesItsType = (value: unknown): boolean =>
+  typeof value === 'object' &&
+  value !== null &&
+  (Object.hasOwn(value, 'constructor') || Object.values(value).some(hidesItsType));
+
+function asMaps(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(asMaps);
+  if (!isObject(value) || value instanceof Date) return value;
+  return new Map(Object.entries(value).map(([key, item]) => [key, asMaps(item)]));
 }
 
 function environmentFor(variables: readonly string[]): Environment {

@@ -89,3 +89,10 @@ test.each([
 ])('the pointer %s names %s', (pointer, expected) => {
   expect(valueAt({ a: [{ 'b/c': 1 }], text: 'x' }, pointer)).toBe(expected);
 });
+
+test('an argument called constructor does not stop a condition from being evaluated', () => {
+  const args = { constructor: 'x', amount: 5, items: [{ constructor: null, n: 1 }] };
+  expect(evaluate('args.amount < 9 && args.items.all(item, item.n == 1) && now.getHours() == 8', args)).toBe(
+    true,
+  );
+});

@@ -1,6 +1,7 @@
 import { parse } from '@marcbachmann/cel-js';
 import { fieldsRead } from '../../policy/cel-tree.ts';
 import { compileCondition, RULE_VARIABLES } from '../../policy/condition.ts';
+import { matchesAny, matchesPattern } from '../../policy/patterns.ts';
 import type { Report } from '../errors.ts';
 import type { Config } from '../schema/index.ts';
 import type { RuleSettings } from '../schema/rules.ts';
@@ -13,7 +14,9 @@ import { checkArgument, firstStep } from './tools.ts';
 export function checkRules(config: Config, report: Report): void {
   for (const [index, rule] of config.rules.entries()) {
     const inRule: Report = (path, message) => report(['rules', index, ...path], message);
-    checkNames(config, inRule, ['agents'], 'agent', rule.agents);
+    const agents = Object.keys(config.agents);
+    const unmatched = rule.agents?.filter((pattern) => !agents.some((name) => matchesPattern(pattern, name)));
+    checkNames(config, inRule, ['agents'], 'agent', unmatched?.[0]);
     if (rule.agents?.length === 0) inRule(['agents'], 'names no agent; leave it out to cover all');
     checkFitsDecision(rule, inRule);
     checkAgainstTools(config, rule, inRule);
@@ -93,7 +96,7 @@ function checkApprovers(config: Config, rule: RuleSettings, report: Report): voi
 /** The approvers of each agent whose calls the rule can decide. */
 function agentPanels(config: Config, rule: RuleSettings): { who: string; approvers: string[] }[] {
   return Object.entries(config.agents)
-    .filter(([name]) => rule.agents?.includes(name) ?? true)
+    .filter(([name]) => matchesAny(rule.agents ?? ['*'], name))
     .filter(([, agent]) =>
       agent.allowed_tools.some((allowed) => rule.tools.some((tool) => overlaps(allowed, tool))),
     )

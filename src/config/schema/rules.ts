@@ -3,7 +3,7 @@ import { duration, names, pointer, toolPatterns } from './primitives.ts';
 
 export const rule = z.strictObject({
   tools: toolPatterns.describe('The tools that this rule covers. * matches anything.'),
-  agents: names.optional().describe('The agents that it covers. Leave out for all.'),
+  agents: names.optional().describe('The agents that it covers. * matches anything. Leave out for all.'),
   when: z.string().trim().min(1).optional().describe('A CEL condition over args, tool, agent, task and now.'),
   decision: z
     .enum(['allow', 'ask', 'deny', 'handoff'])

@@ -1,0 +1,80 @@
+import { existsSync } from 'node:fs';
+import { parseArgs } from 'node:util';
+import { adviceOn } from '../config/checks/advice.ts';
+import { loadConfig } from '../config/load.ts';
+import type { Config } from '../config/schema/index.ts';
+import { Secrets } from '../config/secrets.ts';
+import { type Env, loadEnv, readSettings } from '../config/settings.ts';
+import { diagnoseSlack } from './diagnosis.ts';
+import { PLACEHOLDER_USER } from './starter.ts';
+
+const USAGE = `Usage: signoff check [--config FILE] [--offline]
+
+Checks the settings and the config, then asks Slack and Teams what is wrong with the installation.
+
+  --config FILE  Default: SIGNOFF_CONFIG, or signoff.yaml
+  --offline      Check the files only`;
+
+export async function run(args: string[]): Promise<number> {
+  const { values } = parseArgs({
+    args,
+    options: {
+      config: { type: 'string' },
+      offline: { type: 'boolean' },
+      help: { type: 'boolean', short: 'h' },
+    },
+  });
+  if (values.help) {
+    console.log(USAGE);
+    return 0;
+  }
+  const env = loadEnv('.');
+  const settings = readSettings(env);
+  const path = values.config ?? settings.configPath;
+  const { config, secrets } = loadConfig(path, env);
+  console.log(`${path} is valid: ${summaryOf(config)}.`);
+  for (const advice of adviceOn(config)) console.log(`Note: ${advice}`);
+  if (Object.values(config.people).some(({ slack }) => slack === PLACEHOLDER_USER)) {
+    console.log(`Note: ${PLACEHOLDER_USER} is a placeholder. Put your Slack member ID in its place.`);
+  }
+  if (values.offline) return 0;
+
+  const known = new Secrets(secrets);
+  const print = (subject: string, problems: string[]) => {
+    console.log(problems.length === 0 ? `${subject}: no problems found.` : `${subject}:`);
+    for (const problem of problems) console.log(`  - ${known.scrub(problem)}`);
+    return problems.length;
+  };
+  let count = 0;
+  if (Object.keys(config.credentials).length > 0)
+    count += print('Credentials', missingCredentials(config, env));
+  if (settings.slack) count += print('Slack', await diagnoseSlack(settings.slack, config));
+  if (!settings.slack && !settings.teams) {
+    console.log('Note: neither Slack nor Teams is set up, so nobody can be asked. Put their tokens in .env.');
+  }
+  return count === 0 ? 0 : 1;
+}
+
+function summaryOf({ people, agents, tools, rules }: Config): string {
+  const count = (entries: object, one: string, many = `${one}s`) => {
+    const { length } = Object.keys(entries);
+    return `${length} ${length === 1 ? one : many}`;
+  };
+  return [
+    count(people, 'person', 'people'),
+    count(agents, 'agent'),
+    count(tools, 'tool'),
+    count(rules, 'rule'),
+  ].join(', ');
+}
+
+/** A credential is read at each use, so a missing one stops only its own tools, and not the server. */
+function missingCredentials(config: Config, env: Env): string[] {
+  return Object.entries(config.credentials).flatMap(([name, credential]) => {
+    if (credential.env && !env[credential.env]?.trim())
+      return `${name} needs ${credential.env}, which is not set.`;
+    if (credential.file && !existsSync(credential.file))
+      return `${name} needs ${credential.file}, which does not exist.`;
+    return [];
+  });
+}

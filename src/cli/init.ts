@@ -1,0 +1,80 @@
+import { randomBytes } from 'node:crypto';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { editorSchema } from '../config/editor-schema.ts';
+import { ConfigError } from '../config/errors.ts';
+import { person } from '../config/schema/people.ts';
+import { url } from '../config/schema/primitives.ts';
+import { slackManifest } from '../slack/manifest.ts';
+import { PLACEHOLDER_USER, starterConfig, starterEnv } from './starter.ts';
+
+const USAGE = `Usage: signoff init [FOLDER] [--slack-user ID] [--url URL]
+
+Writes a starter signoff.yaml, a .env with fresh keys and the Slack manifest. Overwrites nothing.
+
+  --slack-user ID  Your Slack member ID, to make you the first approver
+  --url URL        Where Slack can reach Signoff. Leave out for Socket Mode, which needs no public URL`;
+
+export async function run(args: string[]): Promise<number> {
+  const { values, positionals } = parseArgs({
+    args,
+    allowPositionals: true,
+    options: {
+      'slack-user': { type: 'string' },
+      url: { type: 'string' },
+      help: { type: 'boolean', short: 'h' },
+    },
+  });
+  if (values.help || positionals.length > 1) {
+    console.log(USAGE);
+    return values.help ? 0 : 2;
+  }
+  const [folder = '.'] = positionals;
+  const user = values['slack-user']?.trim();
+  const problems = [
+    ...(person.safeParse({ slack: user }).error?.issues ?? []).map(
+      ({ message }) => `--slack-user: ${message}`,
+    ),
+    ...(url.optional().safeParse(values.url).error?.issues ?? []).map(({ message }) => `--url: ${message}`),
+  ];
+  if (problems.length > 0) throw new ConfigError(problems);
+
+  mkdirSync(folder, { recursive: true });
+  const manifest = slackManifest({ commandPrefix: '', url: values.url });
+  const newConfig = create(join(folder, 'signoff.yaml'), starterConfig(user ?? PLACEHOLDER_USER));
+  const newEnv = create(
+    join(folder, '.env'),
+    starterEnv(() => randomBytes(32).toString('hex')),
+    0o600,
+  );
+  create(join(folder, 'slack-manifest.json'), `${JSON.stringify(manifest, null, 2)}\n`);
+  create(join(folder, 'signoff.schema.json'), editorSchema());
+
+  const steps = [
+    'At https://api.slack.com/apps, create an app from slack-manifest.json and install it.',
+    'Copy its Bot User OAuth Token (OAuth & Permissions) to SLACK_BOT_TOKEN in .env.',
+    values.url
+      ? 'Copy its Signing Secret (Basic Information) to SLACK_SIGNING_SECRET.'
+      : 'Generate an app-level token with connections:write (Basic Information) and copy it to SLACK_APP_TOKEN.',
+    newConfig && !newEnv && 'Add ASSISTANT_KEY to .env, with a value from: openssl rand -hex 32',
+    newConfig && !user && `In signoff.yaml, put your Slack member ID in place of ${PLACEHOLDER_USER}.`,
+    `Run \`signoff check\`, then \`signoff serve\`${folder === '.' ? '' : `, in ${folder}`}.`,
+  ].filter(Boolean);
+  console.log(`\nNext:\n${steps.map((step, index) => `  ${index + 1}. ${step}`).join('\n')}`);
+  console.log('\nTo try the policy first, with no Slack: signoff demo --config signoff.yaml');
+  return 0;
+}
+
+/** False if the file was there already. */
+function create(path: string, text: string, mode?: number): boolean {
+  try {
+    writeFileSync(path, text, { flag: 'wx', mode });
+    console.log(`Wrote ${path}`);
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+    console.log(`Kept  ${path}, which was there already`);
+    return false;
+  }
+}

@@ -1,0 +1,146 @@
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { stringify } from 'yaml';
+import { run as check } from '../../src/cli/check.ts';
+import { run as explain } from '../../src/cli/explain.ts';
+import { run as init } from '../../src/cli/init.ts';
+import { startSlackSimulator } from '../../src/playground/slack/index.ts';
+import { base, ENV, folderWith, merged } from './support.ts';
+
+/** Works in a new folder until the test ends, with none of the developer's own settings. */
+function enter(files = {}) {
+  const home = process.cwd();
+  process.chdir(folderWith(files));
+  for (const name of Object.keys(process.env)) {
+    if (/^(SLACK_|TEAMS_|SIGNOFF_|DATABASE_URL$|HOST$|PORT$)/.test(name)) vi.stubEnv(name, undefined);
+  }
+  onTestFinished(() => {
+    process.chdir(home);
+    vi.unstubAllEnvs();
+  });
+}
+
+function enterWith(changes, env = {}) {
+  const lines = Object.entries({ ...ENV, ...env }).map(([name, value]) => `${name}=${value}`);
+  enter({ 'signoff.yaml': stringify(merged(base(), changes)), '.env': lines.join('\n') });
+}
+
+async function output(command, ...args) {
+  const log = vi.spyOn(console, 'log').mockImplementation(() => {});
+  try {
+    return { code: await command(args), text: log.mock.calls.join('\n') };
+  } finally {
+    log.mockRestore();
+  }
+}
+
+async function explained(call, ...options) {
+  writeFileSync('call.json', JSON.stringify(call));
+  return (await output(explain, 'call.json', ...options)).text;
+}
+
+const refund = (amount) => ({ tool: 'refunds.create', args: { invoice: 'INV-1', amount } });
+
+describe('init', () => {
+  test('writes a config that works, with keys that only its owner can read', async () => {
+    enter();
+    await output(init, '--slack-user', 'U01ANA');
+    expect(statSync('.env').mode & 0o777).toBe(0o600);
+    expect(new Set(readFileSync('.env', 'utf8').match(/[0-9a-f]{64}/g)).size).toBe(4);
+    expect(JSON.parse(readFileSync('slack-manifest.json', 'utf8')).settings.socket_mode_enabled).toBe(true);
+    expect(await output(check, '--offline')).toEqual({
+      code: 0,
+      text: 'signoff.yaml is valid: 1 person, 1 agent, 2 tools, 3 rules.',
+    });
+    expect(await explained(refund(20))).toMatch(/^ALLOW/);
+    expect(await explained(refund(200))).toMatch(/^ASK/);
+    expect(await explained(refund(20_000))).toMatch(/^DENY/);
+  });
+
+  test('overwrites nothing, and says what is left to do', async () => {
+    enter({ '.env': 'MINE=1\n' });
+    const { text } = await output(init);
+    expect(readFileSync('.env', 'utf8')).toBe('MINE=1\n');
+    expect(text).toMatch(/Kept +\.env.*Add ASSISTANT_KEY.*in place of U00000000/s);
+  });
+
+  test('refuses a handle in place of an ID', async () => {
+    enter();
+    await expect(init(['--slack-user', '@ana'])).rejects.toThrow('--slack-user: write the member ID');
+  });
+});
+
+describe('check', () => {
+  test('notes what is legal but unlikely to be meant', async () => {
+    const rules = [
+      { tools: '*', decision: 'ask' },
+      { tools: 'refunds.create', decision: 'deny' },
+    ];
+    enterWith({ agents: { biller: { allowed_tools: 'refund.create' } }, rules });
+    const { code, text } = await output(check);
+    expect(code).toBe(0);
+    expect(text).toMatch(/did you mean "refunds.create".*Rule 2 never decides.*neither Slack nor Teams/s);
+  });
+
+  test('fails on a credential that is not there', async () => {
+    enterWith({}, { PAYMENTS_TOKEN: '' });
+    expect(await output(check)).toEqual({
+      code: 1,
+      text: expect.stringContaining('payments needs PAYMENTS_TOKEN'),
+    });
+  });
+
+  test('says what is wrong in Slack', async () => {
+    const slack = await startSlackSimulator({ users: [{ id: 'U01ANA', name: 'ana' }] });
+    onTestFinished(() => slack.close());
+    enterWith({}, slack.env());
+    const { code, text } = await output(check);
+    expect(code).toBe(1);
+    expect(text).toMatch(/does not know ben.*cannot see the channel billing/s);
+    expect(text).not.toContain('U01ANA');
+  });
+});
+
+describe('explain', () => {
+  test('prints what the manual shows', async () => {
+    const manual = readFileSync('docs/config.md', 'utf8');
+    const [, config] = /```yaml\n(.*?)```/s.exec(manual);
+    const [, shown] = /\$ signoff explain call.json\n(.*?)```/s.exec(manual);
+    enter({ 'signoff.yaml': config, 'schemas/refund.json': '{}', '.env': `BILLER_KEY=${ENV.BILLER_KEY}` });
+    expect(await explained(refund(2500))).toContain(shown);
+  });
+
+  test('names the field that breaks the schema', async () => {
+    enterWith({});
+    expect(await explained(refund('5'))).toMatch(/^DENY.*\/args\/amount must be number/s);
+  });
+
+  test('sets the task and the time', async () => {
+    const when = 'task.origin == "chat" && task.requester == "ben" && now.getHours() == 9';
+    enterWith({ rules: [{ tools: '*', when, decision: 'allow' }] });
+    const at = ['--at', '2027-03-01T09:00:00Z'];
+    expect(await explained(refund(1), ...at, '--requester', 'ben')).toMatch(/^ALLOW/);
+    expect(await explained(refund(1), ...at)).toMatch(/^ASK.*its condition is false/s);
+  });
+
+  test('says that a condition could not be evaluated', async () => {
+    enterWith({ rules: [{ tools: '*', when: 'args.page < 5', decision: 'allow' }] });
+    expect(await explained({ tool: 'invoices.list', args: {} })).toMatch(/^ASK.*which skips an allow rule/s);
+  });
+
+  test("applies rules to an MCP server's tool without starting the server", async () => {
+    enterWith({
+      mcp_servers: { files: { command: 'absent' } },
+      rules: [{ tools: 'files.*', decision: 'deny' }],
+    });
+    expect(await explained({ tool: 'files.write', args: {} })).toMatch(
+      /^DENY: rule 1.*schema was not checked/s,
+    );
+  });
+
+  test('refuses a file that is no call, and an unknown agent', async () => {
+    enterWith({});
+    await expect(explained({ tool: 'x' })).rejects.toThrow(/call.json: is not a call.*args/);
+    await expect(explained(refund(1), '--agent', 'biler')).rejects.toThrow('did you mean "biller"?');
+  });
+});
