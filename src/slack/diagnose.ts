@@ -29,11 +29,12 @@ export function tokenProblem(name: keyof typeof TOKEN_FIXES, error: unknown): st
 
 export async function diagnose(parts: Parts, config: Config): Promise<string[]> {
   const { settings, client, people } = parts;
+  if (settings.botToken.startsWith('xoxp-')) {
+    return [`SLACK_BOT_TOKEN is a person’s token. ${TOKEN_FIXES.SLACK_BOT_TOKEN}`];
+  }
   let granted: string[] | undefined;
   try {
-    const identity = await people.identity();
-    if (!identity.bot_id) return [`SLACK_BOT_TOKEN is a person’s token. ${TOKEN_FIXES.SLACK_BOT_TOKEN}`];
-    granted = identity.response_metadata?.scopes;
+    granted = (await people.identity()).response_metadata?.scopes;
   } catch (error) {
     return [tokenProblem('SLACK_BOT_TOKEN', error)];
   }

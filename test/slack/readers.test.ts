@@ -1,0 +1,123 @@
+import { expect, test } from 'vitest';
+import { calls, running, USERS } from './harness.ts';
+
+test.each([
+  [{}, 'members'],
+  [{ kind: 'private' }, 'members'],
+  [{ kind: 'group' }, 'members'],
+  [{ botAbsent: true }, 'members'],
+  [{ shared: 'organisation' }, 'members'],
+  [{ members: ['UANA', 'UGONE'] }, 'members'],
+  [{ members: ['UANA', 'UGUEST'] }, 'guests'],
+  [{ kind: 'group', members: ['UGUEST', 'UFOREIGN'] }, 'foreigners'],
+  [{ kind: 'private', shared: 'external' }, 'foreigners'],
+  [{ shared: 'pending' }, 'foreigners'],
+  [{ lookupFails: true }, 'unknown'],
+  [{ members: ['UANA', 'UNOBODY'] }, 'unknown'],
+  [{ kind: 'private', botAbsent: true }, 'unknown'],
+  [{ id: 'D1', kind: 'direct', members: ['UANA'] }, 'members'],
+  [{ id: 'D1', kind: 'direct', members: ['UGUEST'] }, 'guests'],
+  [{ id: 'D1', kind: 'direct', members: ['UFOREIGN'] }, 'foreigners'],
+  [{ id: 'D1', kind: 'direct', members: ['UANA', 'UBEN'] }, 'unknown'],
+])('%j is read by %s', async (shape, readers) => {
+  const channel = { id: 'C1', ...shape };
+  const { slack } = await running({
+    users: [...USERS, { id: 'UGONE', kind: 'deactivated' }],
+    channels: [channel],
+  });
+  expect(await slack.readers(channel.id)).toBe(readers);
+});
+
+test.each([
+  ['a guest joins', (sim) => sim.join('CTEAM', 'UGUEST'), 'CTEAM', 'guests'],
+  ['the channel is shared', (sim) => sim.share('CTEAM'), 'CTEAM', 'foreigners'],
+  ['a member becomes a guest', (sim) => sim.changeUser('UBEN', 'guest'), undefined, 'guests'],
+])('when %s, the handler is told and reads the new audience', async (_, change, where, readers) => {
+  const { sim, slack, answer, heard } = await running({ transport: 'socket' });
+  const read = [await slack.readers('CTEAM')];
+  answer.readersChanged = async () => read.push(await slack.readers('CTEAM'));
+  await change(sim);
+  await expect.poll(() => read).toEqual(['members', readers]);
+  expect(heard.readersChanged).toEqual([where]);
+});
+
+test('a member’s new photo redraws nothing, and a channel’s new id does', async () => {
+  const { sim, slack, heard } = await running();
+  await slack.readers('CTEAM');
+  await sim.changeUser('UBEN', 'member');
+  await sim.emit({ type: 'channel_id_changed', old_channel_id: 'G1', new_channel_id: 'C1' });
+  await slack.stop();
+  expect(heard.readersChanged).toEqual(['G1']);
+});
+
+test('a guest whose joining was never announced is noticed within seconds', async () => {
+  const { sim, slack } = await running();
+  expect(await slack.readers('CTEAM')).toBe('members');
+  await sim.join('CTEAM', 'UGUEST', { silently: true });
+  await expect.poll(() => slack.readers('CTEAM')).toBe('guests');
+});
+
+test('a lookup begun before a change is not reused after it', async () => {
+  const { sim, slack } = await running();
+  const lift = sim.fail({ method: 'users.info', kind: 'stall' });
+  const before = slack.readers('CTEAM');
+  await expect.poll(() => calls(sim, 'users.info')).toHaveLength(2);
+  await sim.join('CTEAM', 'UGUEST', { silently: true });
+  slack.forgetReaders('CTEAM');
+  const after = slack.readers('CTEAM');
+  lift();
+  expect([await before, await after, await slack.readers('CTEAM')]).toEqual(['members', 'guests', 'guests']);
+});
+
+test('a failed lookup is not remembered', async () => {
+  const { sim, slack } = await running();
+  for (const method of ['conversations.info', 'conversations.members', 'users.info']) {
+    slack.forgetReaders();
+    sim.fail({ method, kind: 'http' });
+    expect([await slack.readers('CTEAM'), await slack.readers('CTEAM')]).toEqual(['unknown', 'members']);
+  }
+});
+
+const crowd = (length) => Array.from({ length }, (_, index) => ({ id: `U${index}` }));
+
+test('a hundred callers judge 5,000 members with a dozen requests', async () => {
+  const users = [...crowd(4_999), { id: 'ULAST', kind: 'guest' }];
+  const channels = [{ id: 'CALL', members: users.map(({ id }) => id) }];
+  const { sim, slack } = await running({ users, channels, rateLimits: true });
+  const answers = await Promise.all(Array.from({ length: 100 }, () => slack.readers('CALL')));
+  expect(new Set(answers)).toEqual(new Set(['guests']));
+  expect(sim.requests.length).toBeLessThan(20);
+  expect(await slack.isMember('CALL', 'U4998')).toBe(true);
+});
+
+test('a directory too long for the rate limit is resumed, not restarted', async () => {
+  const users = crowd(2_500);
+  const { sim, slack } = await running({ users, channels: [{ id: 'CALL' }] });
+  sim.fail({ method: 'users.list', kind: 'stall', ms: 0 });
+  sim.fail({ method: 'users.list', kind: 'rate_limit' });
+  expect([await slack.readers('CALL'), await slack.readers('CALL')]).toEqual(['unknown', 'members']);
+  expect(calls(sim, 'users.list')).toHaveLength(4);
+});
+
+test('membership is false for outsiders and for failed lookups', async () => {
+  const { slack, ana } = await running({ channels: [{ id: 'CTEAM' }, { id: 'CBAD', lookupFails: true }] });
+  const asked = [
+    ['CTEAM', 'UANA'],
+    [ana.direct, 'UANA'],
+    ['CTEAM', 'UGUEST'],
+    [ana.direct, 'UBEN'],
+    ['CBAD', 'UANA'],
+  ];
+  const answers = await Promise.all(asked.map(([where, who]) => slack.isMember(where, who)));
+  expect(answers).toEqual([true, true, false, false, false]);
+});
+
+test('a user group is cached until Slack says that it changed', async () => {
+  const { sim, slack, heard } = await running({ groups: { SONCALL: ['UANA'] } });
+  await Promise.all([slack.groupMembers('SONCALL'), slack.groupMembers('SONCALL')]);
+  expect(calls(sim, 'usergroups.users.list')).toHaveLength(1);
+  await sim.setGroup('SONCALL', ['UBEN']);
+  await expect.poll(() => heard.groupsChanged).toHaveLength(1);
+  expect(await slack.groupMembers('SONCALL')).toEqual(['UBEN']);
+  await expect(slack.groupMembers('SNONE')).rejects.toMatchObject({ failure: 'refused' });
+});
