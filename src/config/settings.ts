@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { parse } from 'dotenv';
+import { readEnvFile } from './env-file.ts';
 import { ConfigError } from './errors.ts';
 import type { Env } from './expand.ts';
 import { url } from './schema/primitives.ts';
-import { readText } from './text-file.ts';
 
 export type { Env };
 
@@ -56,37 +55,9 @@ const SECRET_NAMES = [
 export function loadEnv(folder: string): Env {
   const path = join(folder, '.env');
   if (!existsSync(path)) return { ...process.env };
-  let text: string;
-  try {
-    text = readText(path);
-  } catch (error) {
-    throw new ConfigError([`${path} ${(error as Error).message}`]);
-  }
-  const written = parse(text);
-  const problems = slipsIn(text, written).map((slip) => `${path}:${slip}`);
-  if (problems.length > 0) throw new ConfigError(problems);
+  const written = readEnvFile(path);
   const set = Object.entries(process.env).filter(([name, value]) => value || !(name in written));
   return { ...written, ...Object.fromEntries(set) };
-}
-
-/** Lines that the parser would skip or cut short without a word. */
-function slipsIn(text: string, written: Record<string, string>): string[] {
-  const continued = new Set(Object.values(written).flatMap((value) => value.split('\n').slice(1)));
-  const seen = new Map<string, string>();
-  return text.split('\n').flatMap((line, index) => {
-    if (/^\s*(#|$)/.test(line) || continued.has(line) || continued.has(line.replace(/["'`]\s*(#.*)?$/, '')))
-      return [];
-    const slip = (message: string) => [`${index + 1}:1 ${message}`];
-    const [, name, value = ''] = /^\s*(?:export\s+)?([\w.-]+)\s*=\s*(.*)$/.exec(line) ?? [];
-    if (!name) return slip('write each setting as NAME=value');
-    if (/^[“”‘’]/.test(value)) return slip(`${name}: use straight quotes, not curly ones`);
-    if (/^[^\s"'`#]+#/.test(value)) return slip(`${name}: put a value that holds # in quotes`);
-    if (/^["']/.test(value) && written[name]?.[0] === value[0])
-      return slip(`${name}: the quote is not closed`);
-    const earlier = seen.get(name);
-    seen.set(name, value);
-    return earlier && earlier !== value ? slip(`${name} is set twice; remove one`) : [];
-  });
 }
 
 export function secretSettings(env: Env): string[] {

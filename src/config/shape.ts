@@ -27,8 +27,9 @@ export function parseShape(written: unknown, report: Report): Config | undefined
 function wording(issue: z.core.$ZodRawIssue): string | undefined {
   switch (issue.code) {
     case 'invalid_type': {
-      const quote = issue.expected === 'string' && typeof issue.input !== 'object';
-      return `must be ${KINDS[issue.expected] ?? issue.expected}${quote ? '; put it in quotes' : ''}`;
+      const kind = `must be ${KINDS[issue.expected] ?? issue.expected}`;
+      if (issue.expected === 'string' && typeof issue.input !== 'object') return `${kind}; put it in quotes`;
+      return issue.expected === 'number' ? `${kind}, in digits alone and with no quotes` : kind;
     }
     case 'invalid_value': {
       const meant = nearest(String(issue.input), issue.values.map(String));

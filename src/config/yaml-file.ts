@@ -46,12 +46,17 @@ export function parseYaml(text: string, fileName: string): YamlFile {
 }
 
 const QUOTE_STAR = 'put a name that starts with * in quotes: "*"';
+const NO_SLASH_COMMENT = 'start a comment with #, not // or /*';
+const NO_BREAK_SPACE = 'this line has a no-break space; type ordinary spaces';
 
 function explain({ code, message }: YAMLError, line: string): string {
   if (code === 'DUPLICATE_KEY') return 'this key is written twice';
   if (code === 'MULTIPLE_DOCS') return 'a second document starts here; remove the ---';
   if (code === 'TAB_AS_INDENT') return 'indent with spaces, not tabs';
   if (code === 'TAG_RESOLVE_FAILED') return 'put a value that starts with ! in quotes';
+  if (line.trimStart().startsWith('```')) return 'remove the ``` lines from around the text';
+  if (line.includes('\u00a0')) return NO_BREAK_SPACE;
+  if (/(^|\s)\/[/*]/.test(line)) return NO_SLASH_COMMENT;
   if (/[[{].*[^"']\$\{/.test(line)) return 'inside { } or [ ], put a variable in quotes: "${NAME}"';
   if (/[\s[]\*[\s,\]:]|\s\*$/.test(line)) return QUOTE_STAR;
   if (/[“”‘’]/.test(line)) return 'use straight quotes, not curly ones';
@@ -66,18 +71,21 @@ function slipsIn(document: Document): [offset: number, message: string][] {
   const slips: [number, string][] = [];
   const anchors = new Set<string>();
   visit(document, {
-    Node(_key, node) {
+    Node(role, node) {
       const slip = (message: string) => slips.push([node.range?.[0] ?? 0, message]);
       if (node.anchor) anchors.add(node.anchor);
       if (isAlias(node) && !anchors.has(node.source)) slip(`no anchor has this name; ${QUOTE_STAR}`);
+      if (isScalar(node) && String(node.value).includes('\0')) slip('text cannot hold a NUL character');
       if (!isScalar(node) || node.type !== 'PLAIN') return;
       if (node.tag === '!') slip('put a value that starts with ! in quotes');
       if (typeof node.value === 'number' && !Number.isFinite(node.value)) slip('write a finite number');
       if (/^[“‘].*[”’]$/s.test(String(node.value))) slip('use straight quotes, not curly ones');
-      if (/^\u00a0/.test(String(node.value))) slip('this is a no-break space; type ordinary spaces');
+      if (/^\u00a0/.test(String(node.value))) slip(NO_BREAK_SPACE);
+      // In JSON, such a comment would become part of the next key, and that keyword would be lost.
+      if ((role === 'key' ? /^\/[/*]/ : /^\/[/*]\s/).test(String(node.value))) slip(NO_SLASH_COMMENT);
     },
     Pair(_key, { key, value }) {
-      if (value !== null || !isNode(key)) return;
+      if (value !== null || !isNode(key) || String(key).startsWith('/*')) return;
       slips.push([
         key.range?.[0] ?? 0,
         'this has no value; inside { }, put a space after each colon, text with a comma in quotes, and no comma in a number',

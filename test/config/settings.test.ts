@@ -19,6 +19,7 @@ test.each([
   ['A=pass#word', '.env:1:1 A: put a value that holds # in quotes'],
   ['A=“x”', '.env:1:1 A: use straight quotes, not curly ones'],
   ['A="x', '.env:1:1 A: the quote is not closed'],
+  ['A_KEY=${B}', expect.stringContaining('variables are not expanded here')],
   ['A=1\nA=', '.env:2:1 A is set twice; remove one'],
 ])('%j in .env is refused, not misread', (text, problem) => {
   expect(problemsOf(() => envOf(text))).toEqual([problem]);
