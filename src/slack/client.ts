@@ -2,6 +2,7 @@ import { STATUS_CODES } from 'node:http';
 import { type FetchFunction, LogLevel, type Logger as SlackLogger, WebClient } from '@slack/web-api';
 import type { Logger } from 'pino';
 import { Agent, type Dispatcher } from 'undici';
+import { platformError, rethrow, statusError } from './errors.ts';
 
 const TIMEOUT_MS = 10_000;
 
@@ -28,7 +29,26 @@ export function createClient({ botToken, apiUrl }: SlackSettings, log: Logger) {
     // The default of 100 would let stalled posts hold up a dialog past its trigger's three seconds.
     maxRequestConcurrency: Number.POSITIVE_INFINITY,
   };
-  return { web: new WebClient(botToken, options), options, close: () => pool.destroy() };
+  const web = new WebClient(botToken, options);
+  const headers = { authorization: `Bearer ${botToken}`, 'content-type': 'application/json; charset=utf-8' };
+
+  /** For cards, the hot path. WebClient copies each request and answer for a debug line that is never shown. */
+  async function send(method: 'chat.postMessage' | 'chat.update', args: object): Promise<{ ts?: string }> {
+    const response = await options
+      .fetch(web.slackApiUrl + method, { headers, body: JSON.stringify(args) })
+      .catch(rethrow);
+    const retryAfter = Number(response.headers.get('retry-after')) || undefined;
+    if (response.status !== 200) throw statusError(response.status, retryAfter);
+    const answer = (await response.json().catch(() => null)) as {
+      ok?: boolean;
+      error?: string;
+      ts?: string;
+    } | null;
+    if (!answer?.ok) throw platformError(answer?.error ?? '', retryAfter);
+    return answer;
+  }
+
+  return { web, send, options, close: () => pool.destroy() };
 }
 
 /** As much of `fetch` as Slack's clients use, without the web streams that make the real one slow. */

@@ -16,21 +16,24 @@ const FAILURES: [DeliveryFailure, RegExp][] = [
 
 const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$/;
 
+export function platformError(code: string, retrySeconds?: number): DeliveryError {
+  // WebClient passes off a body that is not JSON, such as a proxy's error page, as the error code.
+  if (!/^\w{1,80}$/.test(code)) return new DeliveryError('uncertain', 'unreadable_response');
+  const [failure] = FAILURES.find(([, codes]) => codes.test(code)) ?? ['refused' as const];
+  return new DeliveryError(failure, code, retrySeconds && retrySeconds * 1000);
+}
+
+export function statusError(status: number, retrySeconds?: number): DeliveryError {
+  if (status === 429) return platformError('ratelimited', retrySeconds);
+  return new DeliveryError(status >= 500 ? 'uncertain' : 'later', `http_${status}`);
+}
+
 export function toDeliveryError(error: unknown): DeliveryError {
   if (error instanceof DeliveryError) return error;
-  if (error instanceof WebAPIRateLimitedError) {
-    return new DeliveryError('later', 'ratelimited', error.retryAfter * 1000);
-  }
+  if (error instanceof WebAPIRateLimitedError) return statusError(429, error.retryAfter);
+  if (error instanceof WebAPIHTTPError) return statusError(error.statusCode);
   if (error instanceof WebAPIPlatformError) {
-    const code = error.data.error;
-    // WebClient passes off a body that is not JSON, such as a proxy's error page, as the error code.
-    if (!/^\w{1,80}$/.test(code)) return new DeliveryError('uncertain', 'unreadable_response');
-    const [failure] = FAILURES.find(([, codes]) => codes.test(code)) ?? ['refused' as const];
-    const seconds = error.data.response_metadata?.retryAfter;
-    return new DeliveryError(failure, code, seconds && seconds * 1000);
-  }
-  if (error instanceof WebAPIHTTPError) {
-    return new DeliveryError(error.statusCode >= 500 ? 'uncertain' : 'later', `http_${error.statusCode}`);
+    return platformError(error.data.error, error.data.response_metadata?.retryAfter);
   }
   const cause = error instanceof WebAPIRequestError ? error.original : error;
   const code = (cause as NodeJS.ErrnoException | undefined)?.code ?? 'request_failed';

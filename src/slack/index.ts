@@ -100,7 +100,7 @@ export function createSlack(options: { settings: SlackSettings; commandPrefix: s
 
   return {
     name: 'slack',
-    ...createMessages(web, people),
+    ...createMessages(client, people),
     directConversation: (user) => conversations.direct(user),
     readers: (conversation) => conversations.readers(conversation),
     isMember: (conversation, user) => conversations.isMember(conversation, user),

@@ -7,7 +7,10 @@ import type { People } from './people.ts';
 import { OPENS_DIALOG, renderHome } from './render.ts';
 import { type Opener, Replies } from './replies.ts';
 import { typedWords } from './typed-words.ts';
-import { EVENTS, slashCommands } from './wiring.ts';
+import { type EVENTS, slashCommands } from './wiring.ts';
+
+const STALE_MANIFEST =
+  'Nothing was done: the Slack app’s manifest does not match Signoff’s command_prefix. Ask an admin to update it.';
 
 interface Parts {
   web: WebClient;
@@ -20,30 +23,28 @@ type EventListeners = {
   [Name in (typeof EVENTS)[number]]: (event: Extract<SlackEvent, { type: Name }>) => Promise<unknown>;
 };
 
-/** Turns Slack's verified requests into calls of the handlers. */
+/** Turns Slack's verified requests into calls of the handlers. Bolt runs every listener for each, so they are few. */
 export function listen(app: App, parts: Parts, commandPrefix: string): void {
   listenForCommands(app, parts, commandPrefix);
   listenForPresses(app, parts);
-  const listeners = eventListeners(parts);
-  for (const name of EVENTS) {
-    const listener = listeners[name] as (event: unknown) => Promise<unknown>;
-    app.event(name, async ({ event }) => void (await listener(event)));
-  }
+  const listeners = eventListeners(parts) as Record<string, (event: never) => Promise<unknown>>;
+  app.event(/./, async ({ event }) => void (await listeners[event.type]?.(event as never)));
 }
 
 function listenForCommands(app: App, { web, people, conversations, handlers }: Parts, prefix: string): void {
   const replies = new Replies(web);
-  for (const { command: name, verb } of slashCommands(prefix)) {
-    app.command(name, ({ command, ack, respond }) => {
-      const { user_id, team_id, channel_id, trigger_id } = command;
-      const text = `${verb} ${typedWords(command.text ?? '')}`.trim();
-      const work = Promise.all([
-        people.sender(user_id, team_id),
-        conversations.place(channel_id, user_id),
-      ]).then(([sender, place]) => handlers.command({ sender, place, text }));
-      return replies.toCommand({ work, ack }, { trigger: trigger_id, respond });
-    });
-  }
+  const verbs = new Map(slashCommands(prefix).map(({ command, verb }) => [command, verb]));
+  app.command(/./, ({ command, ack, respond }) => {
+    const verb = verbs.get(command.command);
+    if (verb === undefined) return ack(STALE_MANIFEST);
+    const { user_id, team_id, channel_id, trigger_id } = command;
+    const text = `${verb} ${typedWords(command.text ?? '')}`.trim();
+    const work = Promise.all([
+      people.sender(user_id, team_id),
+      conversations.place(channel_id, user_id),
+    ]).then(([sender, place]) => handlers.command({ sender, place, text }));
+    return replies.toCommand({ work, ack }, { trigger: trigger_id, respond });
+  });
 }
 
 function listenForPresses(app: App, parts: Parts): void {

@@ -1,5 +1,6 @@
-import type { ConversationsHistoryResponse, WebClient } from '@slack/web-api';
+import type { ConversationsHistoryResponse } from '@slack/web-api';
 import { DeliveryError, type Platform } from '../chat/platform.ts';
+import type { Client } from './client.ts';
 import { rethrow } from './errors.ts';
 import type { People } from './people.ts';
 import { renderMessage } from './render.ts';
@@ -10,7 +11,7 @@ const METADATA_TYPE = 'signoff_message';
 const SKEW_MS = 60_000;
 
 export function createMessages(
-  web: WebClient,
+  { web, send }: Client,
   people: People,
 ): Required<Pick<Platform, 'post' | 'update' | 'find'>> {
   async function search(channel: string, key: string, since: number): Promise<string | undefined> {
@@ -33,12 +34,12 @@ export function createMessages(
   return {
     async post(channel, view, key) {
       const metadata = { event_type: METADATA_TYPE, event_payload: { key } };
-      const { ts } = await web.chat.postMessage({ channel, metadata, ...renderMessage(view) }).catch(rethrow);
+      const { ts } = await send('chat.postMessage', { channel, metadata, ...renderMessage(view) });
       if (!ts) throw new DeliveryError('uncertain', 'unreadable_response');
       return ts;
     },
     async update(channel, ts, view) {
-      await web.chat.update({ channel, ts, ...renderMessage(view) }).catch(rethrow);
+      await send('chat.update', { channel, ts, ...renderMessage(view) });
     },
     find: (channel, key, since) => search(channel, key, since).catch(rethrow),
   };

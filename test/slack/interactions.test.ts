@@ -179,6 +179,13 @@ test.each([
   expect(heard.command[0].text).toBe(text);
 });
 
+test('a command from an outdated manifest does nothing and says why', async () => {
+  const { ana, heard } = await running({ commandPrefix: 'acme-' });
+  await ana.type('CTEAM', '/pause all');
+  expect(ana.sees('CTEAM')).toMatch(/Nothing was done.*command_prefix/);
+  expect(heard.command).toEqual([]);
+});
+
 test('only the bot’s own conversation with the sender is direct', async () => {
   const channels = [
     { id: 'DOTHERS', kind: 'direct', members: ['UANA', 'UBEN'] },
