@@ -1,0 +1,86 @@
+import { LRUCache } from 'lru-cache';
+import { compileCondition, RULE_VARIABLES } from '../policy/condition.ts';
+import { digestOf } from '../policy/digest.ts';
+import { matchesAny } from '../policy/patterns.ts';
+import { Catalog, type ProvidedTool } from './catalog.ts';
+import { Directory } from './directory.ts';
+import type { Agent } from './schema/agents.ts';
+import type { Config } from './schema/index.ts';
+import type { RuleSettings } from './schema/rules.ts';
+
+/** What the config refers to and only the outside knows. Stored beside it, so that replicas agree. */
+export interface Learned {
+  /** The members of each Slack user group, by the group's id. */
+  slackGroups: Record<string, string[]>;
+  /** The tools of each provider, such as an MCP server. */
+  tools: Record<string, ProvidedTool[]>;
+}
+
+export const NOTHING_LEARNED: Learned = { slackGroups: {}, tools: {} };
+
+export interface Rule extends RuleSettings {
+  /** Its place in the config, from 1. */
+  number: number;
+  /** Stays the same while the rule matches the same calls, so moving it resets no limit or grant. */
+  key: string;
+  /** Undefined when the condition cannot be evaluated. */
+  holds(facts: Record<string, unknown>): boolean | undefined;
+}
+
+/** One version of the config, ready to be asked. It never changes. */
+export class Rulebook {
+  readonly tools: Catalog;
+  readonly directory: Directory;
+  readonly #agents: Map<string, Agent>;
+  readonly #agentWithKey: Map<string, string>;
+  readonly #rules: Rule[];
+  readonly #rulesByTool = new LRUCache<string, Rule[]>({ max: 10_000 });
+
+  constructor(
+    readonly config: Config,
+    readonly version = 0,
+    readonly learned = NOTHING_LEARNED,
+  ) {
+    const provided = Object.values(learned.tools)
+      .flat()
+      .filter(({ server }) => server === undefined || Object.hasOwn(config.mcp_servers, server));
+    this.tools = new Catalog(config, provided);
+    this.directory = new Directory(config, learned.slackGroups);
+    this.#agents = new Map(Object.entries(config.agents));
+    this.#agentWithKey = new Map([...this.#agents].map(([name, { key }]) => [key, name]));
+    this.#rules = config.rules.map((rule, index) => ({
+      ...rule,
+      number: index + 1,
+      key: digestOf([
+        rule.tools,
+        rule.agents ?? null,
+        rule.when ?? null,
+        rule.limit?.sum,
+        rule.limit?.per,
+      ]).slice(0, 32),
+      holds: rule.when === undefined ? () => true : compileCondition(rule.when, RULE_VARIABLES),
+    }));
+  }
+
+  agent(name: string): Agent | undefined {
+    return this.#agents.get(name);
+  }
+
+  agentNames(): string[] {
+    return [...this.#agents.keys()];
+  }
+
+  agentWithKey(keyDigest: string): string | undefined {
+    return this.#agentWithKey.get(keyDigest);
+  }
+
+  /** The rules that name this agent and tool, in order. */
+  rulesFor(agent: string, tool: string): Rule[] {
+    let rules = this.#rulesByTool.get(tool);
+    if (!rules) {
+      rules = this.#rules.filter((rule) => matchesAny(rule.tools, tool));
+      this.#rulesByTool.set(tool, rules);
+    }
+    return rules.filter((rule) => !rule.agents || matchesAny(rule.agents, agent));
+  }
+}

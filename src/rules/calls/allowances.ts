@@ -1,0 +1,58 @@
+import type { Rule } from '../../config/rulebook.ts';
+import { valueAt } from '../../policy/pointer.ts';
+
+/** One use of a rule's limit or of a grant. It counts until `until`. */
+export interface Spending {
+  key: string;
+  amount: number;
+  until: number;
+}
+
+/** What has been spent under each key and still counts. */
+export type Usage = Pick<ReadonlyMap<string, { calls: number; sum: number }>, 'get'>;
+
+/** A person's standing Approve, for one tool under one rule. */
+export interface Grant {
+  ref: string;
+  agent: string;
+  /** The call from whose review it was given, which says in words what it covers. */
+  call: string;
+  toolDigest: string;
+  /** The key of the rule that asked, so that a grant for small refunds covers no large one. */
+  rule: string | null;
+  covers: 'resource' | 'arguments';
+  /** The digest of the tool's name with that resource, or the call's fingerprint. */
+  match: string;
+  by: string;
+  uses: number;
+  createdAt: number;
+  expiresAt: number;
+}
+
+/** A person's Deny, remembered so that the agent cannot simply ask again. */
+export interface Denial {
+  agent: string;
+  fingerprint: string;
+  note: string | null;
+  /** Set when the note is private to this task. */
+  privateTo: string | null;
+  until: number;
+}
+
+/** What allowing this call would take from the rule's limit, or undefined if it does not fit. */
+export function fitInLimit(rule: Rule, args: unknown, usage: Usage, now: number): Spending | undefined {
+  if (!rule.limit) return undefined;
+  const { calls = Number.POSITIVE_INFINITY, max = Number.POSITIVE_INFINITY, sum, per } = rule.limit;
+  const amount = sum === undefined ? 0 : valueAt(args, sum);
+  // A negative amount would make room for later calls.
+  if (typeof amount !== 'number' || amount < 0) return undefined;
+  const used = usage.get(rule.key) ?? { calls: 0, sum: 0 };
+  // Rounding keeps 0.1 + 0.2 within a cap of 0.3.
+  const fits = used.calls < calls && Number((used.sum + amount).toPrecision(15)) <= max;
+  return fits ? { key: rule.key, amount, until: now + per } : undefined;
+}
+
+export function fitInGrant(grant: Grant, usage: Usage, now: number): Spending | undefined {
+  const fits = now < grant.expiresAt && (usage.get(grant.ref)?.calls ?? 0) < grant.uses;
+  return fits ? { key: grant.ref, amount: 0, until: grant.expiresAt } : undefined;
+}

@@ -1,0 +1,120 @@
+import type { Label } from '../../audience/label.ts';
+import type { PlatformName } from '../../config/schema/people.ts';
+import type { FieldError } from '../../policy/schema.ts';
+import type { CallDocument, CallState, Result, Snapshot } from '../../wire/calls.ts';
+
+export interface Call {
+  /** Server-made, and safe to show anywhere. */
+  ref: string;
+  agent: string;
+  /** The ref of its task. */
+  task: string | null;
+  state: CallState;
+  version: number;
+  createdAt: number;
+  changedAt: number;
+  document: CallDocument;
+  terms: Terms;
+  progress: Progress;
+}
+
+/** Fixed when the call is submitted. */
+export interface Terms {
+  /** Of agent, tool definition, arguments, plan, task, intent version and environment binding. */
+  digest: string;
+  /** Of agent, tool and arguments: equal for the same call under another id. */
+  fingerprint: string;
+  /** The tool's entry in the config. Unset when it has none. */
+  tool?: { name: string; digest: string; schema: string; credential?: string | undefined } | undefined;
+  /** `gateway` is Signoff too, but only while an MCP client waits. */
+  runBy: 'agent' | 'signoff' | 'gateway';
+  reason: string;
+  errors?: FieldError[] | undefined;
+  allowedTools: string[];
+  expiresAt: number;
+  snapshot: Snapshot;
+  /** The channel that it belongs to, and its task's owner and requester. */
+  channel: string | null;
+  owner?: string | undefined;
+  requester?: string | undefined;
+  /** The key of the limit or grant that allowed it. */
+  spent?: string | undefined;
+  /** Its plan came from the tool's dry run, not from the agent. */
+  dryRun?: boolean | undefined;
+  /** The agent already had many cards open. */
+  crowded?: boolean | undefined;
+  replaces?: { ref: string; by: string; why: string } | undefined;
+}
+
+export interface Progress {
+  label: Label;
+  /** Who is asked, by the latest config. Unset if nobody ever was. */
+  ask?: Ask | undefined;
+  votes: Vote[];
+  remindAt?: number | undefined;
+  escalateAt?: number | undefined;
+  /** The further messages that were sent about it, which must stay true as well. */
+  sent?: ('reminder' | 'escalation' | 'alert')[] | undefined;
+  undelivered?: string[] | undefined;
+  /** The lease of its latest submission. */
+  lease?: string | undefined;
+  claim?: { id: string; endsAt: number } | undefined;
+  /** It was cancelled while it ran, so its claim may not be repeated. */
+  stopped?: boolean | undefined;
+  /** Signoff has yet to finish reading the outcome back, or trying again. */
+  checking?: boolean | undefined;
+  result?: Result | undefined;
+  /** An agent may have learned something private between the call and its result. */
+  resultLabel?: Label | undefined;
+  note?: string | undefined;
+  /** Why it is in this state, in Signoff's own words. */
+  because?: string | undefined;
+  supersededBy?: string | undefined;
+}
+
+export interface Ask {
+  /** Names of people and groups. */
+  approvers: string[];
+  quorum: number;
+  excluded?: string | undefined;
+  escalateTo?: string[] | undefined;
+  /** The key of the rule that asks. */
+  rule: string | null;
+}
+
+export interface Vote {
+  person: string;
+  vote: 'approve' | 'deny';
+  platform: PlatformName;
+  at: number;
+}
+
+export const isUnclaimed = ({ state }: Call): boolean => state === 'pending' || state === 'allowed';
+
+export const isInFlight = ({ state, progress }: Call): boolean =>
+  state === 'running' || progress.checking === true;
+
+/** It may or may not have had its effect, and nothing has settled which. */
+export const isInDoubt = ({ state, progress }: Call): boolean =>
+  state === 'unknown' || (state === 'completed' && progress.result?.check?.passed === false);
+
+export const isOpen = (call: Call): boolean => isUnclaimed(call) || isInFlight(call) || isInDoubt(call);
+
+export const isWrite = ({ terms }: Call): boolean => terms.snapshot.action_class !== 'read';
+
+/** Whether `?wait` holds a request. */
+export const isAwaited = (call: Call): boolean =>
+  call.state === 'pending' ||
+  (call.terms.runBy === 'signoff' && (call.state === 'allowed' || isInFlight(call)));
+
+/** When time alone next changes the call. */
+export function deadlineOf({ state, terms, progress }: Call): number | null {
+  if (state === 'running') return progress.claim?.endsAt ?? null;
+  if (state === 'allowed') return terms.expiresAt;
+  if (state !== 'pending') return null;
+  return Math.min(
+    terms.expiresAt,
+    progress.remindAt ?? terms.expiresAt,
+    progress.escalateAt ?? terms.expiresAt,
+  );
+}

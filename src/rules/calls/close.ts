@@ -1,0 +1,35 @@
+import { Problem } from '../../wire/problems.ts';
+import type { Facts } from '../standing.ts';
+import { type Call, isUnclaimed } from './call.ts';
+import { move, type Ruling, unchanged } from './transition.ts';
+
+type When = Pick<Facts, 'now' | 'task'>;
+
+/** Ends an unclaimed call. It never ran, so it is safe to call it cancelled. */
+export const close = (
+  call: Call,
+  facts: When,
+  actor: string,
+  because: string,
+  to: 'cancelled' | 'superseded' = 'cancelled',
+) => move(call, facts, { actor, to, progress: { because } });
+
+/** Closes a call, or marks one that is already running so that its claim is not repeated. */
+export function stop(call: Call, facts: When, actor: string, because: string): Ruling {
+  if (isUnclaimed(call)) return close(call, facts, actor, because);
+  if (call.progress.stopped || (call.state !== 'running' && !call.progress.checking)) return unchanged(call);
+  return move(call, facts, { actor, event: 'stopped', progress: { stopped: true } });
+}
+
+export function withdraw(call: Call, facts: When): Ruling {
+  if (isUnclaimed(call)) return close(call, facts, call.agent, `${call.agent} withdrew it`);
+  if (call.state === 'cancelled') return unchanged(call);
+  throw refusalOf(call);
+}
+
+/** Says what a call is, to someone who took it for something else. */
+export function refusalOf({ state, progress }: Call): Problem {
+  const sentence =
+    state === 'pending' ? 'The call still waits for a person' : `The call is ${state.replace('_', ' ')}`;
+  return new Problem(state, `${sentence}.${progress.because ? ` ${progress.because}.` : ''}`);
+}

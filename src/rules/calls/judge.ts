@@ -1,0 +1,165 @@
+import type { Tool } from '../../config/catalog.ts';
+import type { Rule } from '../../config/rulebook.ts';
+import { digestOf } from '../../policy/digest.ts';
+import { matchesAny } from '../../policy/patterns.ts';
+import { valueAt } from '../../policy/pointer.ts';
+import type { FieldError } from '../../policy/schema.ts';
+import type { CallDocument } from '../../wire/calls.ts';
+import type { Facts } from '../standing.ts';
+import { forbiddenBy } from '../tasks/intent.ts';
+import type { Task } from '../tasks/task.ts';
+import { fitInGrant, fitInLimit, type Grant, type Spending, type Usage } from './allowances.ts';
+import type { Ask } from './call.ts';
+import { eligible } from './tally.ts';
+
+export interface Question extends Pick<CallDocument, 'tool' | 'args'> {
+  fingerprint: string;
+  usage: Usage;
+  /** Why no rule or grant may allow it, where the caller knows a reason. */
+  mustAsk?: string | undefined;
+}
+
+export interface Verdict {
+  decision: 'allow' | 'ask' | 'deny' | 'handoff';
+  /** Config text and Signoff's own words only, so any audience may read it. */
+  reason: string;
+  tool?: Tool | undefined;
+  rule?: Rule | undefined;
+  /** The earlier rules that name this tool, and why each did not decide. */
+  passed: { rule: Rule; why: 'false' | 'unevaluable' | 'limit' | 'must_ask' }[];
+  errors?: FieldError[];
+  ask?: Ask;
+  grant?: Grant;
+  spending?: Spending | undefined;
+}
+
+export const fingerprintOf = (agent: string, { tool, args }: Pick<CallDocument, 'tool' | 'args'>): string =>
+  digestOf({ agent, tool, args });
+
+/** Shape, then permission. */
+export function judge(facts: Facts, question: Question): Verdict {
+  const { rulebook, agent } = facts.standing;
+  const tool = rulebook.tools.find(question.tool);
+  const refuse = (reason: string, errors = [{ path: '/tool', message: reason }]): Verdict => {
+    return { decision: 'deny', reason, tool, passed: [], errors };
+  };
+
+  if (!matchesAny(rulebook.agent(agent)?.allowed_tools ?? [], question.tool)) {
+    return refuse(`the tool is not in the allowed_tools of ${agent}`);
+  }
+  if (!tool) return refuse('the tool has no schema');
+  const errors = tool.check(question.args);
+  if (errors.length > 0) return refuse('the arguments do not match the tool’s schema', errors);
+  const forbidden = facts.task && forbiddenBy(facts.task.intent, question.tool, tool.action);
+  if (forbidden) return refuse(forbidden);
+
+  const mustAsk = question.mustAsk ?? needsPerson(facts, tool, question);
+  const verdict = applyRules(facts, tool, { ...question, mustAsk });
+  return mustAsk ? verdict : applyGrants(facts, tool, question, verdict);
+}
+
+function needsPerson({ standing, task }: Facts, tool: Tool, { fingerprint }: Question): string | undefined {
+  if (standing.doubts.includes(fingerprint))
+    return 'the same write may already have happened: its outcome is unknown';
+  if (tool.action === 'destructive') return 'a destructive call always needs a person';
+  if (tool.alwaysAsks) return 'a standing permission always needs a person';
+  if (task || tool.action === 'read') return undefined;
+  const stopping =
+    standing.cancelling || standing.holds.some(({ scope }) => scope === 'task' || scope === 'environment');
+  // Worded as a rule, since the stopped task may be one that the reader may not know of.
+  return stopping ? 'for now, this agent’s writes outside a task need a person' : undefined;
+}
+
+function applyRules({ standing, task, now }: Facts, tool: Tool, question: Question): Verdict {
+  const { rulebook, agent } = standing;
+  const { args, usage, mustAsk } = question;
+  const variables = { args, tool: question.tool, agent, task: taskVariable(task), now: new Date(now) };
+  const passed: Verdict['passed'] = [];
+  const remarks = mustAsk ? [mustAsk] : [];
+  let allowed = false;
+
+  const verdict = (decision: Verdict['decision'], rule?: Rule, spending?: Spending): Verdict => {
+    const given = rule
+      ? (rule.reason ?? `rule ${rule.number} says ${decision}`)
+      : 'no rule decides this call';
+    const reason = [...(allowed && !rule ? [] : [given]), ...remarks].join('; ');
+    if (decision === 'allow' || decision === 'deny')
+      return { decision, reason, tool, rule, passed, spending };
+    const ask: Ask = {
+      approvers: rule?.approvers ?? rulebook.agent(agent)?.approvers ?? [],
+      quorum: rule?.quorum ?? 1,
+      excluded: rule?.exclude_requester ? (task?.requester ?? task?.owner) : undefined,
+      escalateTo: rule?.escalate_to,
+      rule: rule?.key ?? null,
+    };
+    return { decision, reason, tool, rule, passed, ask };
+  };
+
+  for (const rule of rulebook.rulesFor(agent, question.tool)) {
+    // Once an allow rule has matched, the rest only say whom to ask.
+    if (allowed && rule.decision !== 'ask') continue;
+    const holds = rule.holds(variables);
+    if (holds === undefined) remarks.push(`the condition of rule ${rule.number} could not be evaluated`);
+    if (holds === false || (holds === undefined && rule.decision === 'allow')) {
+      passed.push({ rule, why: holds === false ? 'false' : 'unevaluable' });
+      continue;
+    }
+    if (rule.decision !== 'allow') return verdict(rule.decision, rule);
+
+    const spending = fitInLimit(rule, args, usage, now);
+    if (rule.limit && !spending) {
+      remarks.push(`it does not fit in the limit of rule ${rule.number}`);
+      passed.push({ rule, why: 'limit' });
+    } else if (mustAsk) {
+      allowed = true;
+      passed.push({ rule, why: 'must_ask' });
+    } else return verdict('allow', rule, spending);
+  }
+  return verdict('ask');
+}
+
+/** A grant stands in for one person's Approve, and only while that person could still give it. */
+function applyGrants({ standing, now }: Facts, tool: Tool, question: Question, verdict: Verdict): Verdict {
+  const { ask } = verdict;
+  if (verdict.decision !== 'ask' || ask?.quorum !== 1) return verdict;
+  for (const grant of standing.grants) {
+    if (grant.toolDigest !== tool.digest || grant.rule !== ask.rule) continue;
+    if (grant.match !== grantMatch(grant.covers, tool, question)) continue;
+    const spending = fitInGrant(grant, question.usage, now);
+    if (spending && eligible(standing.rulebook, ask).includes(grant.by)) {
+      return {
+        ...verdict,
+        decision: 'allow',
+        reason: `a standing grant from ${grant.by}`,
+        ask: undefined,
+        grant,
+        spending,
+      };
+    }
+  }
+  return verdict;
+}
+
+/** Undefined when the call names no resource. */
+export function grantMatch(
+  covers: Grant['covers'],
+  tool: Tool,
+  call: Omit<Question, 'usage'>,
+): string | undefined {
+  if (covers === 'arguments') return call.fingerprint;
+  const resource = resourceOf(tool, call.args);
+  return resource === null ? undefined : digestOf([call.tool, resource]);
+}
+
+export const resourceOf = (tool: Tool | undefined, args: unknown): unknown =>
+  tool?.resource === undefined ? null : (valueAt(args, tool.resource) ?? null);
+
+const taskVariable = (task: Task | undefined) => ({
+  origin: task?.origin ?? 'none',
+  id: task?.taskId ?? '',
+  owner: task?.owner ?? '',
+  requester: task?.requester ?? '',
+  channel: task?.channel ?? '',
+  environment: task?.environment ?? '',
+  trigger: task?.trigger ?? '',
+});

@@ -1,0 +1,47 @@
+import { SIGNOFF } from '../changes.ts';
+import type { Facts } from '../standing.ts';
+import type { Usage } from './allowances.ts';
+import type { Ask, Call } from './call.ts';
+import { close } from './close.ts';
+import { judge } from './judge.ts';
+import { approvals, widened } from './tally.ts';
+import { move, type Ruling, unchanged } from './transition.ts';
+
+const SPENT = { calls: Number.POSITIVE_INFINITY, sum: Number.POSITIVE_INFINITY };
+
+/**
+ * Judges an unclaimed call again by today's facts. Returns who is asked today, or why the call no
+ * longer stands. A change that does not touch this call changes nothing.
+ */
+export function rejudge(call: Call, facts: Facts): { ask?: Ask; void?: string } {
+  const { document, terms, progress } = call;
+  const { rulebook } = facts.standing;
+  const mustAsk = progress.ask && 'a person was asked';
+  // A call that was allowed keeps the room that it was given, and takes no other.
+  const usage: Usage = { get: (key) => (progress.ask || key === terms.spent ? undefined : SPENT) };
+  const verdict = judge(facts, {
+    tool: document.tool,
+    args: document.args,
+    fingerprint: terms.fingerprint,
+    usage,
+    mustAsk,
+  });
+
+  if (verdict.tool?.digest !== terms.tool?.digest) return { void: 'The tool’s definition has changed' };
+  if (verdict.decision === 'allow') return {};
+  if (verdict.decision !== 'ask' || !verdict.ask)
+    return { void: `It is no longer allowed: ${verdict.reason}` };
+  if (!progress.ask) return { void: `It now needs a person: ${verdict.reason}` };
+
+  const ask = widened(verdict.ask, progress);
+  const stands = call.state === 'pending' || approvals(rulebook, ask, progress.votes) >= ask.quorum;
+  return stands ? { ask } : { void: 'Those who approved it are no longer enough' };
+}
+
+/** After a new config: voids the call, or keeps its card true to who is asked now. */
+export function recheck(call: Call, facts: Facts): Ruling {
+  const today = rejudge(call, facts);
+  if (today.void) return close(call, facts, SIGNOFF, today.void);
+  if (JSON.stringify(today.ask) === JSON.stringify(call.progress.ask)) return unchanged(call);
+  return move(call, facts, { actor: SIGNOFF, event: 'reassigned', progress: { ask: today.ask } });
+}

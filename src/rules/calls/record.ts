@@ -1,0 +1,49 @@
+import type { CallRecord, CallState, DecisionDocument } from '../../wire/calls.ts';
+import { isoTime } from '../../wire/primitives.ts';
+import type { Call } from './call.ts';
+
+const DECISIONS: Record<CallState, DecisionDocument['decision']> = {
+  pending: 'ask',
+  denied: 'deny',
+  expired: 'deny',
+  cancelled: 'deny',
+  superseded: 'deny',
+  handed_off: 'deny',
+  allowed: 'allow',
+  running: 'allow',
+  completed: 'allow',
+  verified: 'allow',
+  failed: 'allow',
+  unknown: 'allow',
+};
+
+/** Only `decision` comes from anything that can change. */
+export const decisionOf = ({ document, state, terms }: Call): DecisionDocument => ({
+  call_id: document.call_id,
+  decision: DECISIONS[state],
+  reason: terms.reason,
+  allowed_tools: terms.allowedTools,
+  expires_at: terms.snapshot.expires_at,
+});
+
+/** The call as its agent sees it. */
+export function recordOf(call: Call): CallRecord {
+  const { ref, state, document, terms, progress } = call;
+  return {
+    ref,
+    call: document,
+    decision: decisionOf(call),
+    state,
+    state_reason: progress.because,
+    run_by: terms.runBy === 'agent' ? 'agent' : 'signoff',
+    digest: terms.digest,
+    idempotency_key: ref,
+    snapshot: terms.snapshot,
+    votes: progress.votes.map(({ person, vote, at }) => ({ person, vote, at: isoTime(at) })),
+    errors: terms.errors,
+    note: progress.note,
+    superseded_by: progress.supersededBy,
+    undelivered: progress.undelivered,
+    result: progress.result,
+  };
+}

@@ -1,0 +1,98 @@
+import { narrowest } from '../../audience/label.ts';
+import { digestOf } from '../../policy/digest.ts';
+import type { CallState, ResultRequest } from '../../wire/calls.ts';
+import { Problem } from '../../wire/problems.ts';
+import { SIGNOFF } from '../changes.ts';
+import { insidersOf } from '../rights.ts';
+import { type Facts, writingLabel } from '../standing.ts';
+import { type Call, isInDoubt, isWrite } from './call.ts';
+import { refusalOf } from './close.ts';
+import { contradict, move, type Ruling, unchanged } from './transition.ts';
+
+/** Takes a result under any control. The first definite one stands. */
+export function report(call: Call, facts: Facts, { claim_id, outcome, evidence }: ResultRequest): Ruling {
+  const { state, terms, progress } = call;
+  const actor = terms.runBy === 'agent' ? call.agent : SIGNOFF;
+  if (!progress.claim) throw refusalOf(call);
+  if (progress.claim.id !== claim_id) throw new Problem('claimed', 'Another attempt has claimed this call.');
+  if (progress.result?.outcome === outcome) return unchanged(call);
+  if (state !== 'running' && state !== 'unknown')
+    return contradict(call, actor, facts.now, outcome, refusalOf(call));
+
+  const undecided: CallState = isWrite(call) ? 'unknown' : 'failed';
+  const to = { succeeded: 'completed' as const, failed: 'failed' as const, unknown: undecided }[outcome];
+  return move(call, facts, {
+    actor,
+    to,
+    event: 'reported',
+    data: digestOfEvidence(evidence),
+    progress: {
+      result: { outcome, evidence },
+      resultLabel: narrowest(progress.label, writingLabel(facts.standing, facts.task)),
+      checking: to === 'failed' ? undefined : progress.checking,
+      because: undefined,
+    },
+  });
+}
+
+/** What Signoff's read-back found. `passed` is undefined when it could not be made. */
+export interface Reading {
+  passed: boolean | undefined;
+  evidence?: unknown;
+}
+
+/** Only a passed check makes a call Verified. A failed one settles nothing, and is raised with a person. */
+export function check(call: Call, facts: Facts, { passed, evidence }: Reading): Ruling {
+  const { state, progress } = call;
+  if (!progress.checking) return unchanged(call);
+  const result = {
+    ...progress.result,
+    outcome: passed ? ('succeeded' as const) : (progress.result?.outcome ?? 'unknown'),
+    check: { passed: passed === true, by: SIGNOFF, evidence },
+  };
+  const failure =
+    passed === undefined ? 'The outcome could not be read back' : 'The read-back does not show the effect';
+  const unverified: CallState = state === 'running' ? 'unknown' : state;
+  return move(call, facts, {
+    actor: SIGNOFF,
+    to: passed ? 'verified' : unverified,
+    event: 'check_failed',
+    data: digestOfEvidence(evidence),
+    progress: { result, checking: undefined, because: passed ? undefined : failure },
+  });
+}
+
+export interface Finding {
+  person: string;
+  happened: boolean;
+  evidence: string;
+}
+
+/** A person who may read the call records what really happened, and how they know. */
+export function settle(call: Call, facts: Facts, { person, happened, evidence }: Finding): Ruling {
+  const { terms, progress } = call;
+  const { label } = progress;
+  const readers =
+    label.level === 'private'
+      ? [label.person]
+      : insidersOf(facts.standing.rulebook, call.agent, terms.owner, progress.ask?.approvers);
+  if (!readers.includes(person))
+    throw new Problem('forbidden', 'Only its owner or an approver can record that.');
+  if (!isInDoubt(call)) throw refusalOf(call);
+  if (evidence === '') throw new Problem('invalid_request', 'Say how you know, such as a receipt number.');
+
+  const outcome = happened ? 'succeeded' : 'failed';
+  return move(call, facts, {
+    actor: person,
+    to: happened ? 'verified' : 'failed',
+    data: digestOfEvidence(evidence),
+    progress: {
+      result: { ...progress.result, outcome, check: { passed: happened, by: person, evidence } },
+      checking: undefined,
+      because: `${person} found that it ${happened ? 'happened' : 'did not happen'}`,
+    },
+  });
+}
+
+const digestOfEvidence = (evidence: unknown) =>
+  evidence === undefined ? {} : { evidence: digestOf(evidence) };

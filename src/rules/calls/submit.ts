@@ -1,0 +1,193 @@
+import { type Label, narrowest } from '../../audience/label.ts';
+import { digestOf } from '../../policy/digest.ts';
+import type { CallDocument, CallState, Snapshot, SubmitRequest } from '../../wire/calls.ts';
+import { isoTime, LIMITS } from '../../wire/primitives.ts';
+import { Problem } from '../../wire/problems.ts';
+import { refuseIfHeld } from '../holds.ts';
+import { type Facts, writingLabel } from '../standing.ts';
+import { refuseIfStopped, requireLease } from '../tasks/lease.ts';
+import { isActive } from '../tasks/task.ts';
+import type { Usage } from './allowances.ts';
+import { type Call, isUnclaimed, type Progress, type Terms } from './call.ts';
+import { claim, claimed, refuseIfRunBySignoff } from './claim.ts';
+import { fingerprintOf, judge, resourceOf, type Verdict } from './judge.ts';
+import { decisionOf } from './record.ts';
+import { begin, move, type Ruling, unchanged } from './transition.ts';
+
+const HOUR_MS = 3_600_000;
+const DEFAULT_EXPIRY_MS = 24 * HOUR_MS;
+const MOST_OPEN_CARDS = 20;
+
+export interface Submission {
+  ref: string;
+  request: SubmitRequest;
+  /** How many of the agent's calls are pending. */
+  pending: number;
+  usage: Usage;
+  /** The plan from the tool's dry run, which takes the place of the agent's. */
+  plan?: unknown;
+  /** It came through the MCP gateway. */
+  gateway?: boolean | undefined;
+  /** Only for a call that takes another's place. */
+  replaces?: Terms['replaces'];
+  label?: Label;
+  mustAsk?: string | undefined;
+}
+
+const STATES = { allow: 'allowed', ask: 'pending', deny: 'denied', handoff: 'handed_off' } as const;
+
+/** Judges a new call. Under a control it is refused, and nothing is stored. */
+export function submit(facts: Facts, submission: Submission): Ruling {
+  const { standing, task, now } = facts;
+  const { request } = submission;
+  const tool = standing.rulebook.tools.find(request.tool);
+  refuseIfStopped(task);
+  refuseIfHeld(standing.holds, { agent: standing.agent, task, credential: tool?.credential });
+  const notAfter = task && requireLease(task, request.lease, now);
+
+  const { call, verdict } = judged(facts, submission);
+  if (call.state === 'pending' && submission.pending >= LIMITS.pendingCalls) {
+    throw new Problem(
+      'too_many_pending',
+      `${LIMITS.pendingCalls} calls of this agent already wait for a person.`,
+    );
+  }
+  if (request.claim_id !== undefined && call.state === 'allowed') {
+    refuseIfRunBySignoff(call);
+    call.state = 'running';
+    Object.assign(call.progress, claimed(call, facts, request.claim_id));
+  }
+  const { changes } = begin(call, standing.agent);
+  return { call, notAfter, changes: { ...changes, spent: verdict.spending && [verdict.spending] } };
+}
+
+/** The same call again: its record, a takeover by the task's new worker, or a claim. */
+export function resubmit(stored: Call, facts: Facts, request: SubmitRequest): Ruling {
+  if (!isSameCall(stored, request))
+    throw new Problem('call_id_reused', 'Another call already has this call_id.');
+  const { task, now } = facts;
+  const notAfter = task && isActive(task) ? requireLease(task, request.lease, now) : undefined;
+  const takenOver = notAfter !== undefined && isUnclaimed(stored) && stored.progress.lease !== request.lease;
+  const progress = takenOver ? { ...stored.progress, lease: request.lease } : stored.progress;
+
+  if (request.claim_id !== undefined && decisionOf(stored).decision === 'allow') {
+    refuseIfRunBySignoff(stored);
+    return claim({ ...stored, progress }, facts, request.claim_id);
+  }
+  if (!takenOver) return unchanged(stored);
+  return { ...move(stored, facts, { actor: stored.agent, event: 'taken_over', progress }), notAfter };
+}
+
+function isSameCall({ agent, document, terms }: Call, request: SubmitRequest): boolean {
+  return (
+    terms.fingerprint === fingerprintOf(agent, request) &&
+    document.task_id === request.task_id &&
+    document.summary === request.summary &&
+    (terms.dryRun === true || digestOf(document.plan) === digestOf(request.plan))
+  );
+}
+
+/** The call's first version, as policy would have it. */
+export function judged(facts: Facts, submission: Submission): { call: Call; verdict: Verdict } {
+  const { standing, task, now } = facts;
+  const { rulebook, agent } = standing;
+  const { ref, request, usage, mustAsk } = submission;
+  const { call_id, tool: name, args, task_id, summary, lease } = request;
+  const plan = submission.plan ?? request.plan;
+  const document: CallDocument = { call_id, dot_id: agent, tool: name, args, task_id, summary, plan };
+
+  const fingerprint = fingerprintOf(agent, document);
+  const denial = standing.denials.find((one) => one.fingerprint === fingerprint && now < one.until);
+  const byPolicy = judge(facts, { tool: name, args, fingerprint, usage, mustAsk });
+  const verdict: Verdict =
+    denial && byPolicy.decision !== 'deny'
+      ? {
+          decision: 'deny',
+          reason: 'a person has just denied the same call',
+          tool: byPolicy.tool,
+          passed: [],
+        }
+      : byPolicy;
+  const { tool, rule, ask } = verdict;
+
+  const own = writingLabel(standing, task);
+  const label = submission.label ? narrowest(submission.label, own) : own;
+  const expiresAt = now + (rule?.expires_in ?? DEFAULT_EXPIRY_MS);
+  const state: CallState = STATES[verdict.decision];
+  const settings = rulebook.agent(agent);
+
+  const terms: Terms = {
+    digest: digestOf({
+      agent,
+      tool: name,
+      tool_definition: tool?.digest ?? null,
+      args,
+      plan: plan ?? null,
+      task: task?.ref ?? null,
+      intent_version: task?.intent.version ?? null,
+      binding: task?.execution.binding ?? null,
+    }),
+    fingerprint,
+    tool: tool && {
+      name: tool.name,
+      digest: tool.digest,
+      schema: tool.schemaDigest,
+      credential: tool.credential,
+    },
+    runBy: submission.gateway ? 'gateway' : (tool?.runBy ?? 'agent'),
+    reason: verdict.reason,
+    errors: verdict.errors,
+    allowedTools: settings?.allowed_tools ?? [],
+    expiresAt,
+    snapshot: {
+      principal: agent,
+      tenant: rulebook.config.tenant,
+      environment: task?.environment ?? null,
+      tool: name,
+      action_class: tool?.action ?? 'write',
+      resource: resourceOf(tool, args),
+      data_label: label.level,
+      approval_mode: modeOf(verdict),
+      matched_rule: rule?.number ?? null,
+      expires_at: isoTime(expiresAt),
+      policy_version: rulebook.version,
+    },
+    channel: task ? task.channel : (settings?.channel ?? null),
+    owner: task?.owner,
+    requester: task?.requester ?? undefined,
+    spent: verdict.spending?.key,
+    dryRun: submission.plan === undefined ? undefined : true,
+    crowded: ask && submission.pending >= MOST_OPEN_CARDS ? true : undefined,
+    replaces: submission.replaces,
+  };
+  const progress: Progress = {
+    label,
+    ask,
+    votes: [],
+    lease,
+    ...(state === 'pending' && nudges(verdict, now, expiresAt)),
+  };
+  if (denial && [null, task?.ref].includes(denial.privateTo)) progress.note = denial.note ?? undefined;
+
+  const stamps = { version: 1, createdAt: now, changedAt: now };
+  return {
+    verdict,
+    call: { ref, agent, task: task?.ref ?? null, state, ...stamps, document, terms, progress },
+  };
+}
+
+function modeOf({ decision, rule, ask, grant }: Verdict): Snapshot['approval_mode'] {
+  if (decision === 'ask') return ask?.quorum === 1 ? 'person' : 'quorum';
+  if (decision === 'handoff') return 'handoff';
+  if (grant) return 'grant';
+  return rule ? 'rule' : 'refused';
+}
+
+function nudges({ rule }: Verdict, now: number, expiresAt: number): Partial<Progress> {
+  const halfway = Math.floor((expiresAt - now) / 2);
+  const remindAfter = rule?.remind_after ?? Math.min(HOUR_MS, halfway);
+  return {
+    remindAt: remindAfter === 'never' ? undefined : now + remindAfter,
+    escalateAt: rule?.escalate_to && now + (rule.escalate_after ?? halfway),
+  };
+}

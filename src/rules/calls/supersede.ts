@@ -1,0 +1,54 @@
+import { Problem } from '../../wire/problems.ts';
+import { merge } from '../changes.ts';
+import type { Facts } from '../standing.ts';
+import type { Usage } from './allowances.ts';
+import { type Call, isUnclaimed } from './call.ts';
+import { refusalOf } from './close.ts';
+import { judged } from './submit.ts';
+import { begin, move, type Ruling } from './transition.ts';
+
+export interface Replacement {
+  /** The new call's ref and its server-made `call_id`. */
+  ref: string;
+  callId: string;
+  usage: Usage;
+  by: string;
+  /** In Signoff's own words, such as "ana edited it". */
+  why: string;
+  args?: Record<string, unknown> | undefined;
+  /** A new plan from the tool's dry run. */
+  plan?: unknown;
+  /** No rule or grant may allow the new call. */
+  mustAsk?: boolean | undefined;
+}
+
+/**
+ * Puts a new call, for the same tool, in an unclaimed call's place. It goes through schema and policy
+ * again and starts with no votes. The ruling's call is the new one, which may be denied.
+ */
+export function supersede(old: Call, facts: Facts, replacement: Replacement): Ruling {
+  if (!isUnclaimed(old)) throw refusalOf(old);
+  const { ref, callId, usage, by, why, args } = replacement;
+  const { document, terms, progress } = old;
+  if (args && terms.dryRun && replacement.plan === undefined) {
+    throw new Problem('plan_unavailable', 'The plan is for the old arguments, and no new one could be made.');
+  }
+  const { call, verdict } = judged(facts, {
+    ref,
+    request: { ...document, call_id: callId, args: args ?? document.args, lease: progress.lease },
+    pending: 0,
+    usage,
+    plan: replacement.plan ?? (terms.dryRun ? document.plan : undefined),
+    gateway: terms.runBy === 'gateway',
+    label: progress.label,
+    replaces: { ref: old.ref, by, why },
+    mustAsk: replacement.mustAsk ? why : undefined,
+  });
+  const retired = move(old, facts, {
+    actor: by,
+    to: 'superseded',
+    progress: { because: why, supersededBy: callId },
+  });
+  const spent = verdict.spending && [verdict.spending];
+  return { call, changes: merge([retired.changes, begin(call, by).changes, { spent }]) };
+}

@@ -1,0 +1,117 @@
+import type { CallState } from '../../wire/calls.ts';
+import type { Problem } from '../../wire/problems.ts';
+import { type Changes, type LedgerEvent, merge } from '../changes.ts';
+import { draw, type Job, redraw } from '../jobs.ts';
+import type { Facts } from '../standing.ts';
+import { type Call, isInDoubt, isInFlight, type Progress } from './call.ts';
+
+/** A rule's answer. A refusal that comes with changes is given once they are committed. */
+export interface Ruling {
+  call: Call;
+  changes: Changes;
+  refusal?: Problem | undefined;
+  /** The commit fails at or after this time, by the database's clock. */
+  notAfter?: number | undefined;
+}
+
+const NEXT: Record<CallState, CallState[]> = {
+  pending: ['allowed', 'denied', 'expired', 'cancelled', 'superseded'],
+  allowed: ['running', 'expired', 'cancelled', 'superseded'],
+  running: ['completed', 'verified', 'failed', 'unknown'],
+  unknown: ['completed', 'verified', 'failed'],
+  completed: ['verified', 'failed'],
+  verified: [],
+  failed: [],
+  denied: [],
+  expired: [],
+  cancelled: [],
+  superseded: [],
+  handed_off: [],
+};
+
+export interface Move {
+  actor: string;
+  to?: CallState;
+  progress?: Partial<Progress>;
+  /** The event's name when the state stays the same. */
+  event?: string;
+  data?: Record<string, unknown>;
+}
+
+/** The one way in which a call changes: its next version, the event that says so and the jobs that follow. */
+export function move(before: Call, { now, task }: Pick<Facts, 'now' | 'task'>, step: Move): Ruling {
+  const state = step.to ?? before.state;
+  const moved = state !== before.state;
+  if (moved && !NEXT[before.state].includes(state))
+    throw new Error(`A ${before.state} call cannot become ${state}`);
+
+  const progress = { ...before.progress, ...step.progress };
+  const call: Call = { ...before, state, progress, version: before.version + 1, changedAt: now };
+  if (isInDoubt(call) && !isInFlight(call) && !progress.sent?.includes('alert')) {
+    progress.sent = [...(progress.sent ?? []), 'alert'];
+  }
+
+  const jobs: Job[] = (progress.sent ?? []).map((topic) => redraw(topic, call.ref));
+  if (progress.ask) jobs.push(redraw('call', call.ref));
+  if (moved && needsRunner(call)) jobs.push({ kind: 'run', subject: call.ref });
+  // A running task's worker sees for itself what became of its calls, unless only a person can settle one.
+  if (task && (task.state !== 'running' || isInDoubt(call)))
+    jobs.push({ kind: 'advance', subject: task.ref });
+
+  const data = { ...step.data, was: moved ? before.state : undefined, because: step.progress?.because };
+  const event = eventOf(call, moved ? state : (step.event ?? 'changed'), step.actor, now, data);
+  return { call, changes: { calls: [call], events: [event], jobs } };
+}
+
+/** A new call's first version. */
+export function begin(call: Call, actor: string): Ruling {
+  const { digest, snapshot } = call.terms;
+  const jobs: Job[] = [];
+  if (call.progress.ask) jobs.push({ ...draw('call', call.ref), first: true });
+  if (needsRunner(call)) jobs.push({ kind: 'run', subject: call.ref, first: true });
+  const data = {
+    tool: call.terms.tool?.name,
+    digest,
+    mode: snapshot.approval_mode,
+    rule: snapshot.matched_rule,
+    policy: snapshot.policy_version,
+    replaces: call.terms.replaces?.ref,
+  };
+  return {
+    call,
+    changes: { calls: [call], events: [eventOf(call, call.state, actor, call.createdAt, data)], jobs },
+  };
+}
+
+export const unchanged = (call: Call): Ruling => ({ call, changes: {} });
+
+/** Refuses, and puts the attempt on record. */
+export const contradict = (
+  call: Call,
+  actor: string,
+  now: number,
+  attempt: string,
+  refusal: Problem,
+): Ruling => ({
+  call,
+  refusal,
+  changes: { events: [eventOf(call, 'refused', actor, now, { attempt, code: refusal.code })] },
+});
+
+export const withChanges = (ruling: Ruling, more: Changes): Ruling => ({
+  ...ruling,
+  changes: merge([ruling.changes, more]),
+});
+
+export function eventOf(
+  call: Pick<Call, 'ref' | 'agent' | 'task'>,
+  name: string,
+  actor: string,
+  at: number,
+  data?: LedgerEvent['data'],
+): LedgerEvent {
+  return { at, type: `call.${name}`, actor, agent: call.agent, task: call.task, call: call.ref, data };
+}
+
+const needsRunner = ({ state, terms, progress }: Call): boolean =>
+  (state === 'allowed' && terms.runBy === 'signoff') || (state !== 'running' && progress.checking === true);

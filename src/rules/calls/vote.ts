@@ -1,0 +1,88 @@
+import { APPROVERS } from '../../audience/label.ts';
+import { Problem } from '../../wire/problems.ts';
+import { SIGNOFF } from '../changes.ts';
+import type { Facts } from '../standing.ts';
+import type { Ask, Call, Vote } from './call.ts';
+import { close, refusalOf } from './close.ts';
+import { isOverdue, lapse } from './lapse.ts';
+import { rejudge } from './recheck.ts';
+import { approvals, eligible } from './tally.ts';
+import { contradict, move, type Ruling, withChanges } from './transition.ts';
+
+export interface Ballot extends Omit<Vote, 'at'> {
+  note?: string | undefined;
+}
+
+/** The first decision stands. Any eligible Deny before quorum is final. */
+export function vote(call: Call, facts: Facts, ballot: Ballot): Ruling {
+  const { standing, now } = facts;
+  const { person, platform } = ballot;
+  const { progress } = call;
+  const refuse = (problem: Problem) => contradict(call, person, now, ballot.vote, problem);
+
+  const opening = answerable(call, facts, person, ballot.vote);
+  if ('changes' in opening) return opening;
+  const ask = opening;
+  if (progress.votes.some((cast) => cast.person === person && cast.vote === ballot.vote)) {
+    return refuse(
+      new Problem('pending', 'Your approval is already counted. The call needs someone else’s too.'),
+    );
+  }
+
+  const votes = [...progress.votes, { person, vote: ballot.vote, platform, at: now }];
+  const note = [progress.note, ballot.note].filter(Boolean).join('\n') || undefined;
+  const cast = { actor: person, event: 'voted', data: { platform }, progress: { ask, votes, note } };
+  const notAfter = call.terms.expiresAt;
+  if (ballot.vote === 'approve') {
+    const to = approvals(standing.rulebook, ask, votes) >= ask.quorum ? 'allowed' : 'pending';
+    return { ...move(call, facts, { ...cast, to }), notAfter };
+  }
+  const denial = {
+    agent: call.agent,
+    fingerprint: call.terms.fingerprint,
+    note: note ?? null,
+    privateTo: progress.label.level === 'private' ? call.task : null,
+    until: now + standing.rulebook.config.denials_last,
+  };
+  return { ...withChanges(move(call, facts, { ...cast, to: 'denied' }), { denials: [denial] }), notAfter };
+}
+
+/** Who is asked today, if this person may answer now. Otherwise the ruling that refuses them. */
+export function answerable(call: Call, facts: Facts, person: string, attempt: string): Ask | Ruling {
+  const { label } = call.progress;
+  const refuse = (problem: Problem) => contradict(call, person, facts.now, attempt, problem);
+  const today = call.state === 'pending' ? rejudge(call, facts) : {};
+  const ask = today.ask ?? call.progress.ask;
+
+  const isOwn = label.level === 'private' && label.person === person;
+  if (!ask || (label.level === 'private' && !isOwn))
+    return refuse(new Problem('not_found', 'There is no such call.'));
+  // Someone whose private call it is may always turn it down.
+  if (!eligible(facts.standing.rulebook, ask).includes(person) && !(isOwn && attempt === 'deny')) {
+    const why =
+      person === ask.excluded
+        ? 'You asked for this work, so someone else must answer.'
+        : `You are not an approver of this call. Ask ${ask.approvers.join(' or ')}.`;
+    return refuse(new Problem('forbidden', why));
+  }
+
+  if (call.state !== 'pending') return refuse(alreadyAnswered(call));
+  const lapsed = isOverdue(call, facts.now) && lapse(call, facts);
+  const ended = lapsed || (today.void && close(call, facts, SIGNOFF, today.void));
+  return ended ? { ...ended, refusal: refusalOf(ended.call) } : ask;
+}
+
+function alreadyAnswered(call: Call): Problem {
+  const last = call.progress.votes.at(-1);
+  if (!last || ['expired', 'cancelled', 'superseded'].includes(call.state)) return refusalOf(call);
+  const verb = last.vote === 'approve' ? 'approved' : 'denied';
+  return new Problem(call.state, `${last.person} already ${verb} this call, and the first decision stands.`);
+}
+
+/** Only the person whose private call it is widens its label. */
+export function share(call: Call, facts: Facts, person: string): Ruling {
+  const { label } = call.progress;
+  if (label.level !== 'private' || label.person !== person)
+    throw new Problem('not_found', 'You have no such private call.');
+  return move(call, facts, { actor: person, event: 'shared', progress: { label: APPROVERS } });
+}

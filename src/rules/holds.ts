@@ -1,0 +1,100 @@
+import { Problem } from '../wire/problems.ts';
+import type { Changes, LedgerEvent } from './changes.ts';
+import type { Task } from './tasks/task.ts';
+
+/** One reason to refuse work. Each is a row of its own, so lifting one lifts no other. */
+export interface Hold {
+  /** `silence` is an environment that stopped answering; `login` a task whose credential has expired. */
+  kind: 'pause' | 'disconnect' | 'silence' | 'login' | 'revoke' | 'disable';
+  scope: 'all' | 'agent' | 'task' | 'environment' | 'credential' | 'trigger';
+  /** A name or a task's ref. An environment's name was written by its agent. */
+  target: string;
+  /** The one agent that it binds, or `EVERY_AGENT`. */
+  agent: string;
+  by: string;
+  at: number;
+}
+
+export const EVERY_AGENT = '*';
+
+export type HoldKey = Pick<Hold, 'kind' | 'scope' | 'target' | 'agent'>;
+
+export const sameHold = (one: HoldKey, other: HoldKey): boolean =>
+  one.kind === other.kind &&
+  one.scope === other.scope &&
+  one.target === other.target &&
+  one.agent === other.agent;
+
+/** A piece of one agent's work. */
+export interface Work {
+  agent: string;
+  task?: Pick<Task, 'ref' | 'environment'> | undefined;
+  credential?: string | undefined;
+}
+
+export function covers({ scope, target, agent }: HoldKey, work: Work): boolean {
+  if (agent !== EVERY_AGENT && agent !== work.agent) return false;
+  switch (scope) {
+    case 'all':
+    case 'agent':
+      return true;
+    case 'task':
+      return target === work.task?.ref;
+    case 'environment':
+      return target === work.task?.environment;
+    case 'credential':
+      return target === work.credential;
+    case 'trigger':
+      return false;
+  }
+}
+
+/** The hold that stops this work. A revocation outranks a pause, since waiting will not end it. */
+export function holdOn(holds: readonly Hold[], work: Work): Hold | undefined {
+  const covering = holds.filter((hold) => covers(hold, work));
+  return covering.find(({ kind }) => kind === 'revoke') ?? covering[0];
+}
+
+export function refuseIfHeld(holds: readonly Hold[], work: Work): void {
+  const hold = holdOn(holds, work);
+  if (hold) throw new Problem(hold.kind === 'revoke' ? 'revoked' : 'paused', `${describeHold(hold)}.`);
+}
+
+/** Safe for any audience: it never names an environment. */
+export function describeHold({ kind, scope, target, by }: Hold): string {
+  switch (kind) {
+    case 'pause':
+      return `${by} paused ${{ all: 'all agents', task: 'the task' }[scope as string] ?? target}`;
+    case 'disconnect':
+      return `${by} disconnected the task’s environment`;
+    case 'silence':
+      return 'The task’s environment went silent';
+    case 'login':
+      return 'A login that the task needs has expired';
+    case 'revoke':
+      return `${by} revoked ${scope === 'agent' ? `the key of ${target}` : `the credential ${target}`}`;
+    case 'disable':
+      return `${by} disabled ${target}`;
+  }
+}
+
+export const place = (hold: Hold): Changes => ({
+  placed: [hold],
+  events: [eventOf('hold.placed', hold, hold.by, hold.at)],
+});
+
+export const lift = (hold: Hold, by: string, now: number): Changes => ({
+  lifted: [hold],
+  events: [eventOf('hold.lifted', hold, by, now)],
+});
+
+function eventOf(type: string, { kind, scope, target, agent }: Hold, actor: string, at: number): LedgerEvent {
+  return {
+    at,
+    type,
+    actor,
+    agent: agent === EVERY_AGENT ? null : agent,
+    task: scope === 'task' ? target : null,
+    data: { kind, scope, target: scope === 'environment' ? undefined : target },
+  };
+}

@@ -1,0 +1,65 @@
+import { APPROVERS, type Label, narrowest } from '../audience/label.ts';
+import type { Rulebook } from '../config/rulebook.ts';
+import type { Agent } from '../config/schema/agents.ts';
+import { Problem } from '../wire/problems.ts';
+import type { Denial, Grant } from './calls/allowances.ts';
+import { type Hold, refuseIfHeld } from './holds.ts';
+import type { Task } from './tasks/task.ts';
+
+/** All that bears on one agent's calls. Whatever changes any of it raises the agent's epoch. */
+export interface Standing {
+  agent: string;
+  epoch: number;
+  rulebook: Rulebook;
+  holds: Hold[];
+  /** It has read or stored something private. */
+  tainted: boolean;
+  /** One of its tasks is being cancelled. */
+  cancelling: boolean;
+  /** The fingerprints of its writes whose outcome is unknown. */
+  doubts: string[];
+  denials: Denial[];
+  grants: Grant[];
+}
+
+/** What a rule knows when it decides. */
+export interface Facts {
+  standing: Standing;
+  task: Task | undefined;
+  now: number;
+}
+
+/** An agent, and the digest of the key that it presented. */
+export interface Caller {
+  agent: string;
+  key: string;
+}
+
+/** Refuses a key that the config no longer holds. */
+export function settingsOf({ rulebook }: Standing, caller: Caller): Agent {
+  const settings = rulebook.agent(caller.agent);
+  if (settings?.key !== caller.key) throw new Problem('unauthorized', 'This key is no longer valid.');
+  return settings;
+}
+
+/** Refuses a revoked key too. Only a result is taken without this. */
+export function admit(standing: Standing, caller: Caller): Agent {
+  const settings = settingsOf(standing, caller);
+  const revocations = standing.holds.filter(({ kind }) => kind === 'revoke');
+  refuseIfHeld(revocations, caller);
+  return settings;
+}
+
+export const labelOfChannel = (channel: string | null | undefined): Label =>
+  channel ? { level: 'channel', channel } : APPROVERS;
+
+/** The label of whatever the agent writes now. An agent may carry what it knows from task to task. */
+export function writingLabel(
+  { rulebook, agent, tainted }: Standing,
+  task: Pick<Task, 'label'> | undefined,
+): Label {
+  const settings = rulebook.agent(agent);
+  const label = task?.label ?? labelOfChannel(settings?.channel);
+  const startsAfresh = task !== undefined && settings?.context === 'per_task';
+  return tainted && !startsAfresh ? narrowest(label, APPROVERS) : label;
+}

@@ -1,0 +1,148 @@
+import { digestOf } from '../../policy/digest.ts';
+import { matchesPattern } from '../../policy/patterns.ts';
+import { Problem } from '../../wire/problems.ts';
+import { isInDoubt, isInFlight } from '../calls/call.ts';
+import { stop } from '../calls/close.ts';
+import { lose } from '../calls/lapse.ts';
+import { SIGNOFF } from '../changes.ts';
+import { holdOn, place } from '../holds.ts';
+import { refusalOf } from './lease.ts';
+import { hasEnded, needsPerson } from './task.ts';
+import { eachCall, including, move, type Situation } from './transition.ts';
+import { isWorkersOwn } from './work.ts';
+
+const VERIFY_WITHIN_MS = 24 * 3_600_000;
+
+/** Moves a task as far as its calls let it go. `verifiedTools` are those of its calls that are Verified. */
+export function advance(situation: Situation, verifiedTools: string[]): Situation {
+  const { task, calls } = situation;
+  const { state, execution } = task;
+  const inFlight = calls.some(isInFlight);
+  const doubts = calls.filter((call) => isInDoubt(call) && !isInFlight(call));
+  const reconcile = () => {
+    const because = 'A write may or may not have happened, and a person must record which';
+    return move(situation, { actor: SIGNOFF, to: 'reconciliation_required', execution: { because } });
+  };
+
+  switch (state) {
+    case 'ready':
+    case 'running':
+      // A worker can still report late on its own writes, but never on one that Signoff made.
+      return !inFlight && doubts.some(({ terms }) => terms.runBy !== 'agent') ? reconcile() : situation;
+    case 'cancel_requested':
+      if (inFlight) return situation;
+      return doubts.length > 0 ? reconcile() : cancelled(situation);
+    case 'verifying':
+      if (inFlight) return situation;
+      return doubts.length > 0 ? reconcile() : verify(situation, verifiedTools);
+    case 'reconciliation_required':
+      if (inFlight || doubts.length > 0) return situation;
+      if (execution.cancelledBy) return cancelled(situation);
+      if (execution.finished)
+        return verify(move(situation, { actor: SIGNOFF, to: 'verifying' }), verifiedTools);
+      return move(situation, { actor: SIGNOFF, to: 'ready', execution: { lease: undefined } });
+    default:
+      return situation;
+  }
+}
+
+const cancelled = (situation: Situation): Situation =>
+  move(situation, {
+    actor: SIGNOFF,
+    to: 'cancelled',
+    execution: { because: `${situation.task.execution.cancelledBy} cancelled it` },
+  });
+
+/** A task is Verified only when its definition of done is. With none, it is Completed. */
+function verify(situation: Situation, verifiedTools: string[]): Situation {
+  const { task, now } = situation;
+  const { done_when } = task.intent;
+  const end = (to: 'succeeded' | 'failed', because?: string) =>
+    move(situation, { actor: SIGNOFF, to, execution: { because } });
+
+  if (task.execution.finished?.outcome === 'failed')
+    return end('failed', `${task.agent} says that it failed`);
+  if (done_when === undefined) return end('succeeded');
+  if (typeof done_when === 'string') {
+    if (task.deadline === null) {
+      return move(situation, {
+        actor: SIGNOFF,
+        event: 'awaits_check',
+        task: { deadline: now + VERIFY_WITHIN_MS },
+      });
+    }
+    return now < task.deadline
+      ? situation
+      : end('succeeded', 'Nobody checked it against its definition of done');
+  }
+  if (!done_when.verified.every((pattern) => verifiedTools.some((tool) => matchesPattern(pattern, tool)))) {
+    return end('failed', 'Its definition of done names a tool with no verified call');
+  }
+  const data = { verified: true, postcondition: digestOf(done_when) };
+  return move(situation, { actor: SIGNOFF, to: 'succeeded', data, execution: { verified: { by: SIGNOFF } } });
+}
+
+/** A person checks a finished task against a definition of done that is written in words. */
+export function confirm(situation: Situation, person: string, done: boolean, evidence: string): Situation {
+  const { task } = situation;
+  if (task.state !== 'verifying' || !needsPerson(task)) throw refusalOf(task);
+  if (evidence === '') throw new Problem('invalid_request', 'Say what you checked.');
+  const data = { verified: done, evidence: digestOf(evidence) };
+  const because = `${person} found it ${done ? 'done' : 'not done'}`;
+  const execution = { because, verified: { by: person, evidence } };
+  return move(situation, { actor: person, to: done ? 'succeeded' : 'failed', data, execution });
+}
+
+/** Blocks new effects and closes open approvals. `advance` then waits for a safe point. */
+export function cancel(situation: Situation, person: string): Situation {
+  const { task } = situation;
+  if (hasEnded(task) || task.execution.cancelledBy) return situation;
+  const because = `${person} cancelled the task`;
+  const deadline = task.state === 'running' ? task.deadline : null;
+  const requested = move(situation, {
+    actor: person,
+    to: 'cancel_requested',
+    task: { deadline },
+    execution: { cancelledBy: person },
+  });
+  return eachCall(requested, (call) => stop(call, situation, person, because));
+}
+
+/** The lease has ended with no word from the worker. `environmentLives` if another worker there still speaks. */
+export function loseLease(
+  situation: Situation,
+  environmentLives: boolean,
+  because = 'Its worker’s lease ran out',
+): Situation {
+  const { standing, task, now } = situation;
+  const { agent, environment, execution } = task;
+  const lost = eachCall(situation, (call) => isWorkersOwn(call) && lose(call, situation, because));
+  if (task.state === 'cancel_requested')
+    return move(lost, { actor: SIGNOFF, event: 'lease_lost', task: { deadline: null } });
+
+  const held = holdOn(standing.holds, { agent, task }) !== undefined;
+  const silenced = standing.holds.some(({ kind, target }) => kind === 'silence' && target === environment);
+  const silence =
+    environment === null || environmentLives || silenced
+      ? {}
+      : place({ kind: 'silence', scope: 'environment', target: environment, agent, by: SIGNOFF, at: now });
+  // A worker that stopped because it was told to has not failed.
+  const losses = execution.losses + (held ? 0 : 1);
+  const exhausted = losses >= (standing.rulebook.agent(agent)?.max_attempts ?? 0);
+  return move(including(lost, silence), {
+    actor: SIGNOFF,
+    to: exhausted ? 'planned' : 'ready',
+    data: { lease_lost: true },
+    execution: {
+      lease: undefined,
+      losses,
+      ...(exhausted ? { blocked: 'attempts', because: `It lost its worker ${losses} times` } : { because }),
+    },
+  });
+}
+
+/** Lets a planned task start: a person gives it more attempts, or its turn in a queue has come. */
+export function makeReady(situation: Situation, actor: string): Situation {
+  if (situation.task.state !== 'planned') throw refusalOf(situation.task);
+  return move(situation, { actor, to: 'ready', execution: { blocked: undefined, losses: 0 } });
+}

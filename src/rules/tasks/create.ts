@@ -1,0 +1,81 @@
+import { type Label, narrowest } from '../../audience/label.ts';
+import { digestOf } from '../../policy/digest.ts';
+import { Problem } from '../../wire/problems.ts';
+import type { IntentDocument, TaskRequest } from '../../wire/tasks.ts';
+import type { Changes } from '../changes.ts';
+import { draw } from '../jobs.ts';
+import { labelOfChannel, type Standing, writingLabel } from '../standing.ts';
+import type { Task } from './task.ts';
+import { hasCard } from './transition.ts';
+
+export interface NewTask {
+  ref: string;
+  request: TaskRequest;
+  origin: Task['origin'];
+  /** Who asked: the agent, a person, or Signoff for a trigger. */
+  actor: string;
+  /** The label of what the request says, where the agent did not write it. */
+  label?: Label | undefined;
+  trigger?: {
+    name: string;
+    slot: string;
+    /** It waits for an earlier run to end. */
+    queued?: boolean | undefined;
+  } & Pick<IntentDocument, 'allowed_tools' | 'input'>;
+}
+
+export function create(standing: Standing, now: number, details: NewTask): { task: Task; changes: Changes } {
+  const { agent, rulebook } = standing;
+  const { ref, request, origin, actor, trigger } = details;
+  const settings = rulebook.agent(agent);
+  if (!settings) throw new Problem('not_found', `There is no agent called ${agent}.`);
+
+  const { task_id, owner = settings.owner, channel: wanted, environment, ...terms } = request;
+  const channel = wanted === undefined ? (settings.channel ?? null) : wanted;
+  if (origin === 'agent' && !rulebook.directory.isNamed(owner)) {
+    throw new Problem('invalid_request', 'owner must be a person in the config.');
+  }
+  if (channel !== null && channel !== settings.channel && !settings.channels.includes(channel)) {
+    throw new Problem('forbidden', `channel must be one of the channels of ${agent}, or null.`);
+  }
+
+  const home: Label = wanted === null ? { level: 'private', person: owner } : labelOfChannel(channel);
+  const said = details.label ?? (origin === 'agent' ? writingLabel(standing, { label: home }) : home);
+  const label = narrowest(home, said);
+  const task: Task = {
+    ref,
+    agent,
+    taskId: task_id,
+    state: trigger?.queued ? 'planned' : 'ready',
+    version: 1,
+    origin,
+    requestDigest: digestOf(request),
+    owner,
+    requester: origin === 'chat' ? actor : null,
+    channel,
+    label: origin === 'agent' ? home : label,
+    trigger: trigger?.name ?? null,
+    slot: trigger?.slot ?? null,
+    environment: environment ?? null,
+    deadline: null,
+    createdAt: now,
+    changedAt: now,
+    intent: { ...terms, version: 1, allowed_tools: trigger?.allowed_tools, input: trigger?.input, label },
+    execution: {
+      attempt: 0,
+      losses: 0,
+      binding: environment ? 1 : undefined,
+      blocked: trigger?.queued ? 'queued' : undefined,
+    },
+  };
+  const data = { origin, trigger: trigger?.name, intent: digestOf(task.intent) };
+  return {
+    task,
+    changes: {
+      tasks: [task],
+      tainted: label.level === 'private' ? [agent] : [],
+      events: [{ at: now, type: `task.${task.state}`, actor, agent, task: ref, data }],
+      jobs: hasCard(task) ? [draw('task', ref)] : [],
+    },
+  };
+}

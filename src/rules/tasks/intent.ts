@@ -1,0 +1,74 @@
+import { type Label, narrowest } from '../../audience/label.ts';
+import { digestOf } from '../../policy/digest.ts';
+import { matchesAny } from '../../policy/patterns.ts';
+import { Problem } from '../../wire/problems.ts';
+import type { IntentDocument } from '../../wire/tasks.ts';
+import { isUnclaimed } from '../calls/call.ts';
+import { close } from '../calls/close.ts';
+import { refuseIfStopped } from './lease.ts';
+import type { Intent } from './task.ts';
+import { eachCall, including, move, type Situation } from './transition.ts';
+
+export type Revision = Partial<Omit<IntentDocument, 'version'>>;
+
+/** Why the task may not use this tool, if it may not. */
+export function forbiddenBy(intent: Intent, tool: string, action: string): string | undefined {
+  const { forbidden_tools = [], allowed_tools, sources } = intent;
+  if (matchesAny(forbidden_tools, tool)) return 'the task forbids this tool';
+  if (allowed_tools && !matchesAny(allowed_tools, tool)) return 'what started the task may not use this tool';
+  if (action === 'read' && sources && !isAmong(sources, tool))
+    return 'the tool is not among the task’s sources';
+  return undefined;
+}
+
+const isAmong = (sources: string[], tool: string): boolean =>
+  matchesAny(sources, tool) || sources.some((source) => tool.startsWith(`${source}.`));
+
+/** A new intent version voids the task's unclaimed approvals, and rewrites no history. */
+export function revise(situation: Situation, actor: string, revision: Revision, label: Label): Situation {
+  const { task } = situation;
+  refuseIfStopped(task);
+  const revised = { ...task.intent, ...revision };
+  if (digestOf(revised) === digestOf(task.intent)) return situation;
+
+  const intent = { ...revised, version: task.intent.version + 1, label: narrowest(task.intent.label, label) };
+  const data = { version: intent.version, intent: digestOf(intent) };
+  const kept = including(situation, { intents: [{ task: task.ref, intent: task.intent }] });
+  return voidApprovals(
+    move(kept, { actor, event: 'revised', data, task: { intent } }),
+    actor,
+    'The task’s intent changed',
+  );
+}
+
+/** Binds the task to another environment. Nothing that was approved for the old one carries over. */
+export function rebind(situation: Situation, actor: string, environment: string): Situation {
+  const { task } = situation;
+  refuseIfStopped(task);
+  const binding = (task.execution.binding ?? 0) + 1;
+  const moved = move(situation, {
+    actor,
+    event: 'moved',
+    data: { binding },
+    task: { environment },
+    execution: { binding },
+  });
+  return voidApprovals(moved, actor, 'The task moved to another environment');
+}
+
+const voidApprovals = (situation: Situation, actor: string, because: string): Situation =>
+  eachCall(situation, (call) => isUnclaimed(call) && close(call, situation, actor, because, 'superseded'));
+
+/** An agent may only make its own task stricter. Nobody can tell whether new words are, so they count as wider. */
+export function refuseIfWider(intent: Intent, revision: Revision): void {
+  const { sources, forbidden_tools, ...words } = revision;
+  const { sources: allowed, forbidden_tools: forbidden = [] } = intent;
+  const widened = Object.entries(words)
+    .filter(([key, value]) => digestOf(value) !== digestOf(intent[key as keyof typeof words]))
+    .map(([key]) => key);
+  if (sources && allowed && !sources.every((source) => isAmong(allowed, source))) widened.push('sources');
+  if (forbidden_tools && !forbidden.every((tool) => matchesAny(forbidden_tools, tool)))
+    widened.push('forbidden_tools');
+  if (widened.length > 0)
+    throw new Problem('intent_widened', `Only a person can change ${widened.join(', ')} in that way.`);
+}

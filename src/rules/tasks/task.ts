@@ -1,0 +1,77 @@
+import type { Label } from '../../audience/label.ts';
+import type { Checkpoint, IntentDocument, TaskRecord, TaskState } from '../../wire/tasks.ts';
+
+/** The two waiting states and `paused` are read off calls and holds, so they can never be out of date. */
+export type StoredState = Exclude<TaskState, 'waiting_for_tool' | 'waiting_for_approval' | 'paused'>;
+
+export interface Task {
+  /** Short, server-made and safe to show anywhere. */
+  ref: string;
+  agent: string;
+  taskId: string;
+  state: StoredState;
+  version: number;
+  origin: TaskRecord['origin'];
+  /** Tells the same request again from another one under the same id. */
+  requestDigest: string;
+  owner: string;
+  /** The person who asked for it in chat. */
+  requester: string | null;
+  channel: string | null;
+  /** The widest label of anything that it writes. */
+  label: Label;
+  trigger: string | null;
+  slot: string | null;
+  environment: string | null;
+  /** The end of its lease, or of its wait for a person to verify it. */
+  deadline: number | null;
+  createdAt: number;
+  /** When it entered its state. */
+  changedAt: number;
+  intent: Intent;
+  execution: Execution;
+}
+
+/** What the task is for. A version never changes. */
+export interface Intent extends IntentDocument {
+  label: Label;
+}
+
+export interface Execution {
+  /** The latest lease. It is live until `deadline`, while the task is running or being cancelled. */
+  lease?: string | undefined;
+  /** Counts the bindings to an environment. */
+  binding?: number | undefined;
+  /** How many leases it has had, and how many were lost since a person last let it go on. */
+  attempt: number;
+  losses: number;
+  step?: Checkpoint | undefined;
+  /** The last step that ended with no call in flight or in doubt. */
+  verifiedStep?: Checkpoint | undefined;
+  /** The label of the step, the summary and the outputs. */
+  label?: Label | undefined;
+  /** Why a `planned` task is not ready. */
+  blocked?: 'attempts' | 'queued' | undefined;
+  cancelledBy?: string | undefined;
+  finished?: { outcome: 'succeeded' | 'failed'; summary?: string | undefined; outputs?: unknown } | undefined;
+  verified?: { by: string; evidence?: string | undefined } | undefined;
+  /** Why it is in this state, and what changed under it, in Signoff's own words. */
+  because?: string | undefined;
+  flags?: string[] | undefined;
+  /** How many times it has needed a person. Each time is a message of its own. */
+  alerts?: number | undefined;
+}
+
+export const ENDED: StoredState[] = ['succeeded', 'failed', 'cancelled'];
+
+export const hasEnded = ({ state }: Task): boolean => ENDED.includes(state);
+
+/** There is still work for a worker to do. */
+export const isActive = ({ state }: Task): boolean =>
+  state === 'planned' || state === 'ready' || state === 'running';
+
+/** Only a person can move it on. */
+export const needsPerson = ({ state, deadline, execution }: Task): boolean =>
+  state === 'reconciliation_required' ||
+  (state === 'planned' && execution.blocked === 'attempts') ||
+  (state === 'verifying' && deadline !== null);

@@ -1,0 +1,116 @@
+import type { Call } from '../calls/call.ts';
+import { type Changes, merge } from '../changes.ts';
+import { lift } from '../holds.ts';
+import { type Job, redraw } from '../jobs.ts';
+import type { Standing } from '../standing.ts';
+import { type Execution, hasEnded, isActive, needsPerson, type StoredState, type Task } from './task.ts';
+
+/** Every change of state that a task can make. */
+export const TRANSITIONS: Record<StoredState, StoredState[]> = {
+  planned: ['ready', 'cancel_requested'],
+  ready: ['running', 'cancel_requested', 'reconciliation_required'],
+  running: ['ready', 'planned', 'verifying', 'cancel_requested', 'reconciliation_required'],
+  verifying: ['succeeded', 'failed', 'cancel_requested', 'reconciliation_required'],
+  cancel_requested: ['cancelled', 'reconciliation_required'],
+  reconciliation_required: ['ready', 'verifying', 'cancel_requested', 'cancelled'],
+  succeeded: [],
+  failed: [],
+  cancelled: [],
+};
+
+/** A task with its open calls, as a rule finds it and as it leaves it. Rules chain on this. */
+export interface Situation {
+  standing: Standing;
+  now: number;
+  task: Task;
+  calls: Call[];
+  changes: Changes;
+}
+
+export interface Move {
+  actor: string;
+  to?: StoredState;
+  /** The event's name when the state stays the same. */
+  event?: string;
+  data?: Record<string, unknown>;
+  task?: Partial<Pick<Task, 'deadline' | 'intent' | 'label' | 'environment'>>;
+  execution?: Partial<Execution>;
+}
+
+/** The one way in which a task changes: its next version, the event that says so and the jobs that follow. */
+export function move(situation: Situation, step: Move): Situation {
+  const { task: before, now, standing } = situation;
+  const state = step.to ?? before.state;
+  const moved = state !== before.state;
+  if (moved && !TRANSITIONS[before.state].includes(state))
+    throw new Error(`A ${before.state} task cannot become ${state}`);
+
+  const task: Task = {
+    ...before,
+    ...(moved && { state, changedAt: now, deadline: null }),
+    ...step.task,
+    version: before.version + 1,
+    execution: { ...before.execution, ...(moved && { because: undefined }), ...step.execution },
+  };
+  if (needsPerson(task) && (moved || !needsPerson(before)))
+    task.execution.alerts = (task.execution.alerts ?? 0) + 1;
+
+  const { ref, agent, trigger, execution } = task;
+  const jobs: Job[] = [];
+  if (hasCard(task) || hasCard(before)) jobs.push(redraw('task', ref));
+  for (const alert of new Set([before.execution.alerts, execution.alerts])) {
+    if (alert) jobs.push(redraw('task-alert', `${ref}/${alert}`));
+  }
+  if (trigger !== null && isActive(before) && !isActive(task))
+    jobs.push({ kind: 'trigger', subject: trigger });
+
+  const data = { ...step.data, was: moved ? before.state : undefined, because: step.execution?.because };
+  const event = {
+    at: now,
+    type: `task.${moved ? state : step.event}`,
+    actor: step.actor,
+    agent,
+    task: ref,
+    data,
+  };
+  const spentHolds = hasEnded(task)
+    ? standing.holds.filter(({ scope, target }) => scope === 'task' && target === ref)
+    : [];
+  return including(
+    { ...situation, task },
+    { tasks: [task], events: [event], jobs },
+    ...spentHolds.map((hold) => lift(hold, step.actor, now)),
+  );
+}
+
+/** Whether the task's notification policy wants its conversation to hear of it by now. */
+export function hasCard({ state, intent, execution }: Task): boolean {
+  switch (intent.notify ?? 'outcome') {
+    case 'all':
+      return true;
+    case 'outcome':
+      // Whoever cancelled it has a receipt, and one command may cancel thousands.
+      return state === 'failed' || (state === 'succeeded' && execution.verified?.evidence === undefined);
+    case 'problems':
+      return state === 'failed';
+    case 'none':
+      return false;
+  }
+}
+
+export const including = (situation: Situation, ...more: Changes[]): Situation => ({
+  ...situation,
+  changes: merge([situation.changes, ...more]),
+});
+
+/** Applies a rule to each of the task's open calls. */
+export function eachCall(
+  situation: Situation,
+  rule: (call: Call) => { call: Call; changes: Changes } | false,
+): Situation {
+  const rulings = situation.calls.map((call) => rule(call) || { call, changes: {} });
+  return including(
+    { ...situation, calls: rulings.map(({ call }) => call) },
+    ...rulings.map(({ changes }) => changes),
+  );
+}

@@ -1,0 +1,110 @@
+import { narrowest } from '../../audience/label.ts';
+import { digestOf } from '../../policy/digest.ts';
+import { Problem } from '../../wire/problems.ts';
+import type { FinishRequest, HeartbeatRequest, LeaseRequest } from '../../wire/tasks.ts';
+import { type Call, isInDoubt, isInFlight, isUnclaimed } from '../calls/call.ts';
+import { close } from '../calls/close.ts';
+import { covers, lift, refuseIfHeld } from '../holds.ts';
+import { writingLabel } from '../standing.ts';
+import { refusalOf, refuseIfStopped, requireLease } from './lease.ts';
+import type { Execution, Task } from './task.ts';
+import { eachCall, including, move, type Situation } from './transition.ts';
+
+/** Gives a ready task to a worker. */
+export function acquire(
+  situation: Situation,
+  request: LeaseRequest,
+  lease: string,
+  leaseMs: number,
+): Situation {
+  const { standing, task, now } = situation;
+  const { agent, environment, execution } = task;
+  refuseIfStopped(task);
+  if (request.environment !== undefined && environment !== null && request.environment !== environment) {
+    throw new Problem(
+      'wrong_environment',
+      'The task is bound to another environment. Only a person moves it.',
+    );
+  }
+  // A worker that names the environment shows that it is back. That lifts nothing that a person placed.
+  const ended = standing.holds.filter(
+    (hold) => hold.kind === 'silence' && hold.target === request.environment && covers(hold, { agent, task }),
+  );
+  refuseIfHeld(
+    standing.holds.filter((hold) => !ended.includes(hold)),
+    { agent, task },
+  );
+  if (task.state === 'running') throw new Problem('leased', 'Another worker holds the task’s lease.');
+  if (task.state !== 'ready') throw refusalOf(task);
+
+  const attempt = execution.attempt + 1;
+  return move(including(situation, ...ended.map((hold) => lift(hold, agent, now))), {
+    actor: agent,
+    to: 'running',
+    data: { attempt },
+    task: { deadline: now + leaseMs },
+    execution: { lease, attempt },
+  });
+}
+
+/** The task's next version, or undefined if it has stopped and there is only that to tell the worker. */
+export function heartbeat(
+  situation: Situation,
+  request: HeartbeatRequest,
+  leaseMs: number,
+): Task | undefined {
+  const { task, calls, now } = situation;
+  const { lease, step, snapshot } = request;
+  const isOwn = lease === task.execution.lease;
+  const windingDown = isOwn && task.state === 'cancel_requested' && task.deadline !== null;
+  if (isOwn && !windingDown && task.state !== 'running') return undefined;
+  if (!windingDown) requireLease(task, lease, now);
+
+  const execution: Execution = { ...task.execution };
+  if (step !== undefined) {
+    Object.assign(execution, { step: { step, snapshot }, label: labelOfWork(situation) });
+    if (!calls.some((call) => isInFlight(call) || isInDoubt(call))) execution.verifiedStep = execution.step;
+  }
+  return { ...task, version: task.version + 1, deadline: now + leaseMs, execution };
+}
+
+/** Hands the task back, as a worker may while it waits for a person. That costs no attempt. */
+export function release(situation: Situation, lease: string): Situation {
+  const { task, calls, now } = situation;
+  refuseIfStopped(task);
+  requireLease(task, lease, now);
+  if (calls.some(isWorkersOwn))
+    throw new Problem('in_flight', 'Report the result of each claimed call first.');
+  return move(situation, { actor: task.agent, to: 'ready', execution: { lease: undefined } });
+}
+
+/** Ends the work and starts verification. */
+export function finish(situation: Situation, request: FinishRequest): Situation {
+  const { task, now } = situation;
+  const { lease, outcome = 'succeeded', summary, outputs } = request;
+  const finished = { outcome, summary, outputs };
+  if (lease === task.execution.lease && digestOf(task.execution.finished) === digestOf(finished))
+    return situation;
+  refuseIfStopped(task);
+  requireLease(task, lease, now);
+
+  const verifying = move(situation, {
+    actor: task.agent,
+    to: 'verifying',
+    data: { outcome, evidence: digestOf(finished) },
+    execution: { finished, label: labelOfWork(situation) },
+  });
+  return eachCall(
+    verifying,
+    (call) => isUnclaimed(call) && close(call, situation, task.agent, 'The task finished without it'),
+  );
+}
+
+/** A call that only the task's worker can report on. */
+export const isWorkersOwn = ({ state, terms }: Call): boolean =>
+  state === 'running' && terms.runBy === 'agent';
+
+function labelOfWork({ standing, task }: Situation) {
+  const label = writingLabel(standing, task);
+  return task.execution.label ? narrowest(task.execution.label, label) : label;
+}

@@ -1,0 +1,46 @@
+import { and, desc, eq, isNull, sql } from 'drizzle-orm';
+import type { PlatformName } from '../config/schema/people.ts';
+import type { Database, Db } from './database/index.ts';
+import { isAmong } from './sql.ts';
+import { copies } from './tables/outbox.ts';
+
+export type Copy = typeof copies.$inferSelect;
+
+export function copyReader(database: Database): (subjects: string[]) => Promise<Copy[][]> {
+  const read = database.prepare('select read_copies($1)');
+  return async (subjects) => JSON.parse((await read(JSON.stringify(subjects))) ?? '[]');
+}
+
+export async function addCopy(db: Db, copy: Copy): Promise<void> {
+  await db.insert(copies).values(copy).onConflictDoNothing();
+}
+
+/** The subjects, newest first, whose copy in this conversation shows what outsiders may not see. */
+export async function exposedIn(db: Db, platform: PlatformName, conversation: string): Promise<string[]> {
+  const rows = await db
+    .select({ subject: copies.subject })
+    .from(copies)
+    .where(and(sql`${copies.exposed}`, eq(copies.platform, platform), eq(copies.conversation, conversation)))
+    .orderBy(desc(copies.postedAt));
+  return rows.map(({ subject }) => subject);
+}
+
+/** Hops from one conversation to the next through the index, so it costs nothing per message. */
+export async function exposedConversations(db: Db, platform: PlatformName): Promise<string[]> {
+  const next = (after: ReturnType<typeof sql>) =>
+    sql`(select min(conversation) from copies where exposed and platform = ${platform} and conversation > ${after})`;
+  const rows = await db.select({ conversation: sql<string>`conversation` }).from(
+    sql`(with recursive hop(conversation) as (
+      select ${next(sql`''`)}
+      union all select ${next(sql`hop.conversation`)} from hop where hop.conversation is not null
+    ) select conversation from hop where conversation is not null) as found`,
+  );
+  return rows.map(({ conversation }) => conversation);
+}
+
+/** Where these subjects were folded into a summary card. */
+export const foldedCopies = (db: Db, subjects: string[]): Promise<Copy[]> =>
+  db
+    .select()
+    .from(copies)
+    .where(and(isAmong(copies.subject, subjects), isNull(copies.message)));

@@ -1,0 +1,43 @@
+import { and, count, gt, lte, sql, sum } from 'drizzle-orm';
+import type { Usage } from '../rules/calls/allowances.ts';
+import type { Hold } from '../rules/holds.ts';
+import type { Standing } from '../rules/standing.ts';
+import type { Db } from './database/index.ts';
+import { isAmong, NOW } from './sql.ts';
+import { denials, spendings } from './tables/calls.ts';
+import { holds, notes } from './tables/setup.ts';
+
+export interface StandingRow extends Omit<Standing, 'agent' | 'rulebook'> {
+  revision: number;
+  pending: number;
+  now: number;
+}
+
+/** All of it in one statement, so that it is what was true at that epoch. */
+export async function readStanding(db: Db, agent: string): Promise<StandingRow> {
+  const [row] = await db.select({ standing: sql<string>`read_standing` }).from(sql`read_standing(${agent})`);
+  return JSON.parse(row?.standing ?? '{}');
+}
+
+export const allHolds = (db: Db): Promise<Hold[]> => db.select().from(holds).orderBy(holds.at);
+
+/** Locks these limits and grants until the transaction ends, since agents share a rule's limit. */
+export async function lockUsage(tx: Db, keys: string[], now: number): Promise<Usage> {
+  for (const key of keys.toSorted()) await tx.execute(sql`select pg_advisory_xact_lock(3, hashtext(${key}))`);
+  return readUsage(tx, keys, now);
+}
+
+export async function readUsage(db: Db, keys: string[], now: number): Promise<Usage> {
+  if (keys.length === 0) return new Map();
+  const rows = await db
+    .select({ key: spendings.key, calls: count(), sum: sum(spendings.amount).mapWith(Number) })
+    .from(spendings)
+    .where(and(isAmong(spendings.key, keys), gt(spendings.until, now)))
+    .groupBy(spendings.key);
+  return new Map(rows.map((row) => [row.key, row]));
+}
+
+/** Deletes what no longer counts. */
+export async function dropLapsed(db: Db): Promise<void> {
+  for (const table of [spendings, denials, notes]) await db.delete(table).where(lte(table.until, NOW));
+}

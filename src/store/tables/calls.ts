@@ -1,0 +1,72 @@
+import { sql } from 'drizzle-orm';
+import { boolean, check, doublePrecision, index, integer, json, pgTable, text } from 'drizzle-orm/pg-core';
+import type { Grant } from '../../rules/calls/allowances.ts';
+import type { Progress, Terms } from '../../rules/calls/call.ts';
+import type { CallDocument, CallState } from '../../wire/calls.ts';
+import { instant } from './columns.ts';
+
+/** Documents are `json`, which keeps their text, where `jsonb` would reorder it. */
+export const calls = pgTable(
+  'calls',
+  {
+    ref: text().primaryKey(),
+    agent: text().notNull(),
+    task: text(),
+    state: text().$type<CallState>().notNull(),
+    version: integer().notNull(),
+    /** It is unclaimed, in flight or in doubt. Every list reads only these, so none slows as the ledger grows. */
+    open: boolean().notNull(),
+    deadline: instant(),
+    createdAt: instant().notNull(),
+    changedAt: instant().notNull(),
+    document: json().$type<CallDocument>().notNull(),
+    terms: json().$type<Terms>().notNull(),
+    progress: json().$type<Progress>().notNull(),
+  },
+  (table) => [
+    index('calls_open').on(table.agent, table.state).where(sql`${table.open}`),
+    index('calls_of_task').on(table.task, table.open).where(sql`${table.task} is not null`),
+    index('calls_due').on(table.deadline).where(sql`${table.deadline} is not null`),
+    index('calls_verified').on(table.agent, table.changedAt).where(sql`${table.state} = 'verified'`),
+    check(
+      'calls_never_wait_for_ever',
+      sql`(${table.deadline} is not null) = (${table.state} in ('pending', 'allowed', 'running'))`,
+    ),
+  ],
+);
+
+export const spendings = pgTable(
+  'spendings',
+  { key: text().notNull(), amount: doublePrecision().notNull(), until: instant().notNull() },
+  (table) => [index('spendings_counting').on(table.key, table.until)],
+);
+
+export const denials = pgTable(
+  'denials',
+  {
+    agent: text().notNull(),
+    fingerprint: text().notNull(),
+    note: text(),
+    privateTo: text(),
+    until: instant().notNull(),
+  },
+  (table) => [index('denials_standing').on(table.agent, table.until)],
+);
+
+export const grants = pgTable(
+  'grants',
+  {
+    ref: text().primaryKey(),
+    agent: text().notNull(),
+    call: text().notNull(),
+    toolDigest: text().notNull(),
+    rule: text(),
+    covers: text().$type<Grant['covers']>().notNull(),
+    match: text().notNull(),
+    by: text().notNull(),
+    uses: integer().notNull(),
+    createdAt: instant().notNull(),
+    expiresAt: instant().notNull(),
+  },
+  (table) => [index('grants_standing').on(table.agent, table.expiresAt)],
+);

@@ -1,0 +1,49 @@
+import { sql } from 'drizzle-orm';
+import { boolean, index, integer, json, pgTable, primaryKey, text } from 'drizzle-orm/pg-core';
+import type { PlatformName } from '../../config/schema/people.ts';
+import type { JobKind } from '../../rules/jobs.ts';
+import { instant } from './columns.ts';
+
+export const jobs = pgTable(
+  'jobs',
+  {
+    kind: text().$type<JobKind>().notNull(),
+    subject: text().notNull(),
+    payload: json(),
+    /** Goes up when the job is asked for again, so that a run which began earlier does not end it. */
+    version: integer().notNull().default(1),
+    /** When it is due or, while it has an owner, when that process's lease ends. */
+    runAt: instant().notNull(),
+    owner: text(),
+    failures: integer().notNull().default(0),
+    /** A run began and did not end cleanly, so its effect may have happened. */
+    dirty: boolean().notNull().default(false),
+    createdAt: instant().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.kind, table.subject] }), index('jobs_due').on(table.runAt)],
+);
+
+/** Each message that Signoff has posted and keeps true. */
+export const copies = pgTable(
+  'copies',
+  {
+    subject: text().notNull(),
+    platform: text().$type<PlatformName>().notNull(),
+    /** Where it was meant to go: a conversation, or `@` and a user. */
+    address: text().notNull(),
+    conversation: text().notNull(),
+    /** Null while it is folded into a summary card. */
+    message: text(),
+    /** Of the view last sent, so that an edit which would change nothing is not made. */
+    digest: text().notNull(),
+    /** It shows, in a shared conversation, something that outsiders may not see. */
+    exposed: boolean().notNull(),
+    /** It only says that something waits, whoever reads it. */
+    bare: boolean().notNull(),
+    postedAt: instant().notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.subject, table.platform, table.address] }),
+    index('copies_exposed').on(table.platform, table.conversation).where(sql`${table.exposed}`),
+  ],
+);

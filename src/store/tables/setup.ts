@@ -1,0 +1,60 @@
+import { sql } from 'drizzle-orm';
+import { bigint, boolean, check, index, integer, json, pgTable, primaryKey, text } from 'drizzle-orm/pg-core';
+import type { Learned } from '../../config/rulebook.ts';
+import type { Config } from '../../config/schema/index.ts';
+import type { Hold } from '../../rules/holds.ts';
+import { instant } from './columns.ts';
+
+/** One row: the installation. */
+export const setup = pgTable(
+  'setup',
+  {
+    id: boolean().primaryKey().default(true),
+    /** Goes up with each new config and each thing learned. */
+    revision: integer().notNull(),
+    configVersion: integer().notNull(),
+    learned: json().$type<Learned>().notNull(),
+    /** Makes a call's ref from its id, so that the ref gives nothing away. */
+    namingKey: text().notNull(),
+    /** Signs buttons. */
+    signingKey: text().notNull(),
+  },
+  (table) => [check('setup_one_row', sql`${table.id}`)],
+);
+
+export const configs = pgTable('configs', {
+  version: integer().primaryKey(),
+  config: json().$type<Config>().notNull(),
+  activatedAt: instant().notNull(),
+});
+
+export const schemas = pgTable('schemas', {
+  digest: text().primaryKey(),
+  schema: json().$type<Record<string, unknown>>().notNull(),
+});
+
+export const agents = pgTable('agents', {
+  name: text().primaryKey(),
+  epoch: bigint({ mode: 'number' }).notNull().default(0),
+  tainted: boolean().notNull().default(false),
+});
+
+export const holds = pgTable(
+  'holds',
+  {
+    agent: text().notNull(),
+    kind: text().$type<Hold['kind']>().notNull(),
+    scope: text().$type<Hold['scope']>().notNull(),
+    target: text().notNull(),
+    by: text().notNull(),
+    at: instant().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.agent, table.kind, table.scope, table.target] })],
+);
+
+/** Small facts that a chat platform or a driver keeps for all replicas. */
+export const notes = pgTable(
+  'notes',
+  { key: text().primaryKey(), value: text().notNull(), until: instant() },
+  (table) => [index('notes_until').on(table.until).where(sql`${table.until} is not null`)],
+);

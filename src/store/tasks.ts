@@ -1,0 +1,149 @@
+import { and, asc, desc, eq, gt, lte, ne, notExists, type SQL, sql } from 'drizzle-orm';
+import type { StoredState, Task } from '../rules/tasks/task.ts';
+import type { Db } from './database/index.ts';
+import { inChunks, isAmong } from './sql.ts';
+import { calls } from './tables/calls.ts';
+import { holds } from './tables/setup.ts';
+import { TASK_IS_OPEN, tasks } from './tables/tasks.ts';
+
+export type TaskKey = { ref: string } | { agent: string; taskId: string };
+
+const has = (key: TaskKey) =>
+  'ref' in key ? eq(tasks.ref, key.ref) : and(eq(tasks.agent, key.agent), eq(tasks.taskId, key.taskId));
+
+export async function findTask(db: Db, key: TaskKey): Promise<Task | undefined> {
+  const [task] = await db.select().from(tasks).where(has(key));
+  return task;
+}
+
+/** A heartbeat takes no fence, so a transaction that will write a task locks its row. */
+export async function lockTask(tx: Db, key: TaskKey): Promise<Task | undefined> {
+  const [task] = await tx.select().from(tasks).where(has(key)).for('update');
+  return task;
+}
+
+export interface TaskFilter {
+  agents?: readonly string[] | undefined;
+  refs?: readonly string[] | undefined;
+  channel?: string | undefined;
+  owner?: string | undefined;
+  trigger?: string | undefined;
+  environment?: string | undefined;
+  state?: StoredState | undefined;
+}
+
+const matches = ({
+  agents,
+  refs,
+  channel,
+  owner,
+  trigger,
+  environment,
+  state,
+}: TaskFilter): SQL | undefined =>
+  and(
+    agents && isAmong(tasks.agent, agents),
+    refs && isAmong(tasks.ref, refs),
+    channel === undefined ? undefined : eq(tasks.channel, channel),
+    owner === undefined ? undefined : eq(tasks.owner, owner),
+    trigger === undefined ? undefined : eq(tasks.trigger, trigger),
+    environment === undefined ? undefined : eq(tasks.environment, environment),
+    state && eq(tasks.state, state),
+  );
+
+/** Oldest first. */
+export const openTasks = (db: Db, filter: TaskFilter) =>
+  db
+    .select()
+    .from(tasks)
+    .where(and(TASK_IS_OPEN, matches(filter)))
+    .orderBy(asc(tasks.createdAt), asc(tasks.ref));
+
+export const lockOpenTasks = (tx: Db, filter: TaskFilter): Promise<Task[]> =>
+  openTasks(tx, filter).for('update');
+
+/** Ended since then, newest first. Private tasks come only with their owner's, so they never crowd out another. */
+export const endedTasks = (db: Db, filter: TaskFilter, since: number, limit: number): Promise<Task[]> =>
+  db
+    .select()
+    .from(tasks)
+    .where(
+      and(
+        sql`not (${TASK_IS_OPEN})`,
+        matches(filter),
+        gt(tasks.changedAt, since),
+        filter.channel === undefined ? undefined : sql`${tasks.label}->>'level' <> 'private'`,
+      ),
+    )
+    .orderBy(desc(tasks.changedAt))
+    .limit(limit);
+
+/** Ready, with no call that waits for a person and no hold of its own, longest waiting first. */
+export const readyTasks = (db: Db, agent: string, limit: number): Promise<Task[]> => {
+  const asking = and(eq(calls.task, tasks.ref), sql`${calls.open}`, eq(calls.state, 'pending'));
+  const held = sql`${holds.agent} = ${tasks.agent} and (${holds.scope}, ${holds.target}) in (('task', ${tasks.ref}), ('environment', ${tasks.environment}))`;
+  return db
+    .select()
+    .from(tasks)
+    .where(
+      and(
+        eq(tasks.agent, agent),
+        eq(tasks.state, 'ready'),
+        notExists(db.select({ ref: calls.ref }).from(calls).where(asking)),
+        // A silent environment's worker must see its tasks to come back for them.
+        notExists(
+          db
+            .select({ at: holds.at })
+            .from(holds)
+            .where(and(held, ne(holds.kind, 'silence'))),
+        ),
+      ),
+    )
+    .orderBy(asc(tasks.changedAt))
+    .limit(limit);
+};
+
+export const dueTasks = (db: Db, now: number, limit: number): Promise<Pick<Task, 'ref' | 'agent'>[]> =>
+  db
+    .select({ ref: tasks.ref, agent: tasks.agent })
+    .from(tasks)
+    .where(lte(tasks.deadline, now))
+    .orderBy(tasks.deadline)
+    .limit(limit);
+
+const changing = {
+  state: sql`excluded.state`,
+  version: sql`excluded.version`,
+  label: sql`excluded.label`,
+  environment: sql`excluded.environment`,
+  deadline: sql`excluded.deadline`,
+  changedAt: sql`excluded.changed_at`,
+  intent: sql`excluded.intent`,
+  execution: sql`excluded.execution`,
+};
+
+/** Writes each version over exactly the one before it. False if any was not. */
+export async function writeTasks(db: Db, versions: readonly Task[]): Promise<boolean> {
+  // One statement cannot write a row twice, so each task's first new version goes first, and so on.
+  const rounds: Task[][] = [];
+  const seen = new Map<string, number>();
+  for (const task of versions) {
+    const round = seen.get(task.ref) ?? 0;
+    seen.set(task.ref, round + 1);
+    rounds[round] ??= [];
+    rounds[round].push(task);
+  }
+  for (const chunk of rounds.flatMap((round) => [...inChunks(round)])) {
+    const written = await db
+      .insert(tasks)
+      .values(chunk)
+      .onConflictDoUpdate({
+        target: tasks.ref,
+        set: changing,
+        setWhere: sql`${tasks.version} = excluded.version - 1`,
+      })
+      .returning({ ref: tasks.ref });
+    if (written.length < chunk.length) return false;
+  }
+  return true;
+}

@@ -1,0 +1,96 @@
+import { z } from 'zod';
+import { id, jsonObject, time } from './primitives.ts';
+
+export const CALL_STATES = [
+  'pending',
+  'allowed',
+  'denied',
+  'expired',
+  'cancelled',
+  'superseded',
+  'handed_off',
+  'running',
+  'completed',
+  'verified',
+  'failed',
+  'unknown',
+] as const;
+export type CallState = (typeof CALL_STATES)[number];
+
+const callDocument = z.strictObject({
+  call_id: id.describe('Chosen by the agent, and unique among its calls'),
+  dot_id: id.optional().describe('The agent’s name, which must match its key'),
+  tool: id,
+  args: jsonObject,
+  task_id: id.optional(),
+  summary: z.string().optional().describe('Why the agent wants this, for the approver'),
+  plan: z.unknown().optional().describe('What would change, as text or JSON'),
+});
+export type CallDocument = z.infer<typeof callDocument>;
+
+export const submitRequest = callDocument.extend({
+  lease: id.optional().describe('The task’s lease, required with task_id'),
+  claim_id: id.optional().describe('Claims the call in the same step if it is allowed'),
+});
+export type SubmitRequest = z.infer<typeof submitRequest>;
+
+export const claimRequest = z.strictObject({ claim_id: id.describe('Random for each attempt to run') });
+
+const outcome = z.enum(['succeeded', 'failed', 'unknown']);
+export type Outcome = z.infer<typeof outcome>;
+
+export const resultRequest = claimRequest.extend({ outcome, evidence: z.unknown().optional() });
+export type ResultRequest = z.infer<typeof resultRequest>;
+
+export const decisionDocument = z.strictObject({
+  call_id: id,
+  decision: z.enum(['allow', 'ask', 'deny']),
+  reason: z.string(),
+  allowed_tools: z.array(z.string()),
+  expires_at: time,
+});
+export type DecisionDocument = z.infer<typeof decisionDocument>;
+
+const snapshot = z.strictObject({
+  principal: z.string(),
+  tenant: z.string(),
+  environment: z.string().nullable(),
+  tool: z.string(),
+  action_class: z.enum(['read', 'write', 'destructive']),
+  resource: z.unknown(),
+  data_label: z.enum(['public', 'workspace', 'channel', 'approvers', 'private']),
+  approval_mode: z.enum(['rule', 'grant', 'person', 'quorum', 'handoff', 'refused']),
+  matched_rule: z.int().nullable().describe('The rule’s place in the config, from 1'),
+  expires_at: time,
+  policy_version: z.int(),
+});
+export type Snapshot = z.infer<typeof snapshot>;
+
+const result = z.strictObject({
+  outcome,
+  evidence: z.unknown().optional(),
+  check: z
+    .strictObject({ passed: z.boolean(), by: z.string(), evidence: z.unknown().optional() })
+    .optional()
+    .describe('What a read-back or a person found'),
+});
+export type Result = z.infer<typeof result>;
+
+export const callRecord = z.strictObject({
+  ref: z.string().describe('The server-made name of the call in the ledger'),
+  call: callDocument,
+  decision: decisionDocument,
+  state: z.enum(CALL_STATES),
+  state_reason: z.string().optional().describe('Why the call is in this state, where that is not plain'),
+  run_by: z.enum(['agent', 'signoff']),
+  digest: z.string(),
+  idempotency_key: z.string(),
+  snapshot,
+  votes: z.array(z.strictObject({ person: z.string(), vote: z.enum(['approve', 'deny']), at: time })),
+  errors: z.array(z.strictObject({ path: z.string(), message: z.string() })).optional(),
+  note: z.string().optional().describe('From the person who answered'),
+  superseded_by: id.optional().describe('The call_id that takes this call’s place'),
+  undelivered: z.array(z.string()).optional().describe('Where the card could not be sent, and why'),
+  result: result.optional(),
+});
+export type CallRecord = z.infer<typeof callRecord>;
