@@ -1,0 +1,24 @@
+import type { PgDatabase, PgQueryResultHKT } from 'drizzle-orm/pg-core';
+
+/** Drizzle on either driver. A transaction is one too. */
+export type Db = PgDatabase<PgQueryResultHKT>;
+
+export interface Database {
+  readonly kind: 'postgres' | 'embedded';
+  readonly db: Db;
+  /** `work` must use `tx` alone and wait for nothing else: an idle transaction is rolled back. */
+  transaction<T>(work: (tx: Db) => Promise<T>): Promise<T>;
+  /**
+   * A hot statement, prepared once. Parameters are in PostgreSQL's text form, whatever their type.
+   * Resolves to the first column of the first row, as text.
+   */
+  prepare(statement: string): (...parameters: string[]) => Promise<string | null>;
+  /** A short hint to other processes, outside any commit. It may be lost, and never throws. */
+  notify(payload: string): void;
+  /** `onConnect` runs at each (re)connection, because hints sent in between are lost. */
+  listen(onHint: (payload: string) => void, onConnect: () => void): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** The longest that a transaction may hold its locks without sending a statement. */
+export const IDLE_TRANSACTION_MS = 5000;

@@ -1,0 +1,73 @@
+import fs from 'node:fs';
+import { PGlite } from '@electric-sql/pglite';
+import { NodeFS } from '@electric-sql/pglite/nodefs';
+import type { Logger } from 'pino';
+
+/** The part of Emscripten's runtime that `DurableFs` reaches into. A test counts the syncs. */
+interface Runtime {
+  NODEFS: { stream_ops: { fsync?: (stream: { nfd: number }) => number } };
+}
+
+/** PGlite's own file system accepts `fsync` and does nothing. */
+class DurableFs extends NodeFS {
+  readonly #log: Logger;
+
+  constructor(folder: string, log: Logger) {
+    super(folder);
+    this.#log = log;
+  }
+
+  override async init(...parameters: Parameters<NodeFS['init']>) {
+    const { emscriptenOpts } = await super.init(...parameters);
+    emscriptenOpts.preRun?.push((runtime) => {
+      (runtime as unknown as Runtime).NODEFS.stream_ops.fsync = ({ nfd }) => this.#sync(nfd);
+    });
+    emscriptenOpts.onAbort = () => this.#panic('PostgreSQL aborted; is the disk full?');
+    return { emscriptenOpts };
+  }
+
+  #sync(descriptor: number): number {
+    try {
+      flush(descriptor);
+    } catch (error) {
+      this.#panic((error as Error).message);
+    }
+    return 0;
+  }
+
+  /** PGlite swallows what is thrown here and carries on, so it could confirm a commit that is lost. */
+  #panic(reason: string): never {
+    this.#log.fatal({ reason }, 'the embedded database cannot go on; it recovers at the next start');
+    process.exit(1);
+  }
+}
+
+export function flush(descriptor: number): void {
+  // Windows cannot sync a folder, and has no need to.
+  if (process.platform === 'win32' && fs.fstatSync(descriptor).isDirectory()) return;
+  fs.fsyncSync(descriptor);
+}
+
+const START_PARAMETERS = [
+  ...PGlite.defaultStartParams.filter((parameter) => parameter !== '-F'),
+  // The default, fdatasync, never reaches the file system.
+  ...['-c', 'wal_sync_method=fsync'],
+  ...['-c', 'max_wal_size=128MB'],
+  ...['-c', 'TimeZone=UTC'],
+];
+
+/** PostgreSQL's exit status inside WebAssembly must not become the process's. */
+async function keepingExitCode<T>(work: () => Promise<T>): Promise<T> {
+  const { exitCode } = process;
+  try {
+    return await work();
+  } finally {
+    process.exitCode = exitCode;
+  }
+}
+
+/** Starts PGlite with commits that reach the disk. The caller holds the folder's lock. */
+export const startEngine = (folder: string, log: Logger): Promise<PGlite> =>
+  keepingExitCode(() => PGlite.create({ fs: new DurableFs(folder, log), startParams: START_PARAMETERS }));
+
+export const stopEngine = (engine: PGlite): Promise<void> => keepingExitCode(() => engine.close());

@@ -1,0 +1,69 @@
+import path from 'node:path';
+import type { PGlite } from '@electric-sql/pglite';
+import { sql } from 'drizzle-orm';
+import { drizzle } from 'drizzle-orm/pglite';
+import type { Logger } from 'pino';
+import type { Database, Db } from './database.ts';
+import { startEngine } from './embedded-engine.ts';
+import { clusterIn, lockFolder } from './embedded-folder.ts';
+import { createSession, type Session } from './embedded-session.ts';
+import { describeDatabaseError } from './errors.ts';
+import { migrate } from './migrate.ts';
+import { rowsOf } from './rows.ts';
+
+const UPKEEP_MS = 30_000;
+
+export async function openEmbedded(dataDir: string, log: Logger): Promise<Database> {
+  const folder = path.resolve(dataDir);
+  const unlock = lockFolder(folder);
+  let session: Session | undefined;
+  try {
+    session = createSession(await startEngine(await clusterIn(folder, log), log));
+    // Drizzle asks for a whole PGlite, and calls only `query` and `transaction`.
+    const db = drizzle({ client: session as unknown as PGlite, casing: 'snake_case' });
+    await migrate(db);
+    return serve(db, session, unlock, log);
+  } catch (error) {
+    await session?.close();
+    unlock();
+    throw error;
+  }
+}
+
+function serve(db: Db, session: Session, unlock: () => void, log: Logger): Database {
+  let upkeep = Promise.resolve();
+  let closing: Promise<void> | undefined;
+  const timer = setInterval(() => {
+    upkeep = upkeep
+      .then(() => tidy(db))
+      .catch((error) => log.error({ reason: describeDatabaseError(error) }, 'could not vacuum the database'));
+  }, UPKEEP_MS).unref();
+
+  return {
+    kind: 'embedded',
+    db,
+    transaction: (work) => db.transaction(work),
+    prepare: session.prepare,
+    // The folder's lock means that there is no other process to tell or to hear from.
+    notify() {},
+    listen: async (_onHint, onConnect) => onConnect(),
+    close() {
+      clearInterval(timer);
+      closing ??= upkeep.then(session.close).finally(unlock);
+      return closing;
+    },
+  };
+}
+
+/** PGlite has no autovacuum and no checkpointer. Like autovacuum, this waits for a tenth to change. */
+async function tidy(db: Db): Promise<void> {
+  await db.execute(sql`select pg_stat_force_next_flush()`);
+  const tables = await rowsOf<{ name: string }>(
+    db,
+    sql`select relid::regclass::text as name
+        from pg_stat_all_tables join pg_class on oid = relid
+        where schemaname <> 'pg_toast' and greatest(n_dead_tup, n_mod_since_analyze) > 50 + reltuples / 10`,
+  );
+  for (const { name } of tables) await db.execute(sql`vacuum (analyze) ${sql.raw(name)}`);
+  await db.execute(sql`checkpoint`);
+}

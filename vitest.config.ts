@@ -1,0 +1,13 @@
+import { defineConfig } from 'vitest/config';
+
+// The limits are for a busy machine: tests wait on conditions, so only a failure takes this long.
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.ts'],
+    globalSetup: 'test/support/global-setup.ts',
+    maxWorkers: 2,
+    testTimeout: 90_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 15_000 } },
+  },
+});
