@@ -1,0 +1,58 @@
+import { decodeHTMLStrict } from 'entities';
+import { z } from 'zod';
+
+const text = z.string().nullish();
+const guid = z.string().toLowerCase().nullish();
+const id = z.string().min(1).max(1_000);
+
+/** The parts of an activity that Signoff reads. */
+export const activitySchema = z.object({
+  type: z.string(),
+  id: text,
+  name: text,
+  action: text,
+  channelId: z.string(),
+  serviceUrl: z.string(),
+  replyToId: text,
+  from: z.object({ id, aadObjectId: guid, tenantId: guid }),
+  recipient: z.object({ id: text }).nullish(),
+  conversation: z.object({ id, conversationType: text, isGroup: z.boolean().nullish(), tenantId: guid }),
+  channelData: z
+    .object({
+      eventType: text,
+      tenant: z.object({ id: guid }).nullish(),
+      team: z.object({ id: text }).nullish(),
+      channel: z.object({ id: text, type: text, membershipType: text }).nullish(),
+    })
+    .nullish(),
+  membersRemoved: z.array(z.object({ id: text })).nullish(),
+  text,
+  entities: z.array(z.object({ text, mentioned: z.object({ id: text }).nullish() })).nullish(),
+  value: z.unknown().optional(),
+});
+
+export type Activity = z.output<typeof activitySchema>;
+
+/** In a channel, `conversation.id` also names a thread, where later posts must not end up. */
+export const conversationOf = ({ conversation }: Activity) => conversation.id.replace(/;messageid=.*/, '');
+
+export const isPersonal = ({ conversation }: Activity) =>
+  conversation.conversationType === 'personal' && !conversation.isGroup;
+
+/** The tenants that an activity names. In a shared channel they may all be the host's, whoever sent it. */
+export const tenantsOf = ({ conversation, channelData, from }: Activity) =>
+  [conversation.tenantId, channelData?.tenant?.id, from.tenantId].filter((tenant) => tenant != null);
+
+const LEADING_MENTION = /^\s*<at\b[^<>]*>[^<]*<\/at>/i;
+const BREAK = /<\/?(?:p|div|br|quoted)\b[^<>]*>/gi;
+const INLINE = /<\/?(?:at|span|a|b|i|u|em|strong|code)(?: [^<>]*)?>/gi;
+
+/** The words that a person typed, less the mention of the bot and the markup that Teams adds. */
+export function typedText({ text, entities, recipient }: Activity): string {
+  const own = (entities ?? []).filter(({ mentioned }) => mentioned && mentioned.id === recipient?.id);
+  const tags = own.flatMap((entity) => entity.text || []);
+  const unmentioned = tags.reduce((rest, tag) => rest.replace(tag, ' '), (text ?? '').replace(BREAK, '\n'));
+  // The entity's text can be missing, or escaped differently from the message.
+  const bare = unmentioned.replace(LEADING_MENTION, '').replace(INLINE, '');
+  return decodeHTMLStrict(bare).replaceAll('\u00a0', ' ').trim();
+}

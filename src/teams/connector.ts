@@ -1,0 +1,150 @@
+import { Agent, type Dispatcher, request } from 'undici';
+import { z } from 'zod';
+import { DeliveryError } from '../chat/platform.ts';
+import { networkError, refusalError } from './failures.ts';
+import type { Cloud } from './settings.ts';
+import { SharedLookups } from './shared-lookups.ts';
+
+const TIMEOUT_MS = 10_000;
+const MOST_UTF16_UNITS = 50_000;
+const PAGE_SIZE = 500;
+
+const lowerCase = z.string().toLowerCase().nullish();
+const grant = z.object({ access_token: z.string(), expires_in: z.coerce.number() });
+const created = z.object({ id: z.string().min(1) });
+const member = z.object({
+  id: z.string(),
+  tenantId: lowerCase,
+  userRole: lowerCase,
+  userPrincipalName: lowerCase,
+});
+const page = z.object({ members: z.array(member), continuationToken: z.string().nullish() });
+
+export type Member = z.output<typeof member>;
+
+export interface Address {
+  serviceUrl: string;
+  conversation: string;
+}
+
+const urlOf = (serviceUrl: string, ...path: string[]) =>
+  [serviceUrl.replace(/\/$/, ''), 'v3/conversations', ...path.map(encodeURIComponent)].join('/');
+
+function read<T>(schema: z.ZodType<T>, body: string): T {
+  try {
+    return schema.parse(JSON.parse(body));
+  } catch {
+    throw new DeliveryError('uncertain', 'unreadable_answer');
+  }
+}
+
+/**
+ * The Bot Connector API. Each call is one request with a time limit, and throws `DeliveryError`.
+ * botbuilder's client is not used: it repeats a post after a 5xx, and cannot be told not to.
+ */
+export class Connector {
+  /** False while Microsoft will not give the bot a token. */
+  loggedIn = true;
+  readonly #agent = new Agent();
+  readonly #tokens = new SharedLookups<z.output<typeof grant>>(({ expires_in }) => expires_in * 900);
+
+  constructor(private readonly cloud: Cloud) {}
+
+  async post({ serviceUrl, conversation }: Address, activity: object): Promise<string> {
+    return read(created, await this.#call('POST', urlOf(serviceUrl, conversation, 'activities'), activity))
+      .id;
+  }
+
+  async update({ serviceUrl, conversation }: Address, id: string, activity: object): Promise<void> {
+    await this.#call('PUT', urlOf(serviceUrl, conversation, 'activities', id), { ...activity, id });
+  }
+
+  async openChat(serviceUrl: string, user: string): Promise<string> {
+    const { appId, tenantId } = this.cloud;
+    const chat = { isGroup: false, bot: { id: `28:${appId}` }, members: [{ id: user }], tenantId };
+    const body = await this.#call('POST', urlOf(serviceUrl), {
+      ...chat,
+      channelData: { tenant: { id: tenantId } },
+    });
+    return read(created, body).id;
+  }
+
+  async member({ serviceUrl, conversation }: Address, user: string): Promise<Member> {
+    return read(member, await this.#call('GET', urlOf(serviceUrl, conversation, 'members', user)));
+  }
+
+  async rosterPage({ serviceUrl, conversation }: Address, continuationToken?: string | null) {
+    const query = new URLSearchParams({
+      pageSize: `${PAGE_SIZE}`,
+      ...(continuationToken && { continuationToken }),
+    });
+    return read(page, await this.#call('GET', `${urlOf(serviceUrl, conversation, 'pagedmembers')}?${query}`));
+  }
+
+  async signingKeysAreReachable(): Promise<boolean> {
+    const answer = await this.#request(this.cloud.openIdUrl, { method: 'GET' }).catch(() => undefined);
+    return answer?.status === 200 && answer.body.includes('"jwks_uri"');
+  }
+
+  async token(): Promise<string> {
+    try {
+      const { access_token } = await this.#tokens.get('bot', () => this.#logIn());
+      this.loggedIn = true;
+      return access_token;
+    } catch (error) {
+      this.loggedIn = false;
+      // Whatever became of the login, the request that needed it was not sent.
+      throw error instanceof DeliveryError && error.failure === 'refused'
+        ? error
+        : new DeliveryError('later', 'login_unavailable');
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#agent.destroy();
+  }
+
+  async #logIn() {
+    const { loginUrl, appId, appPassword, authority } = this.cloud;
+    const form = {
+      grant_type: 'client_credentials',
+      client_id: appId,
+      client_secret: appPassword,
+      scope: `${authority}/.default`,
+    };
+    const { status, body } = await this.#request(`${loginUrl}/oauth2/v2.0/token`, {
+      method: 'POST',
+      headers: { 'content-type': 'application/x-www-form-urlencoded' },
+      body: new URLSearchParams(form).toString(),
+    });
+    if (status !== 400 && status !== 401) return read(grant, body);
+    throw new DeliveryError('refused', /"error"\s*:\s*"(\w{1,64})"/.exec(body)?.[1] ?? 'login_refused');
+  }
+
+  async #call(method: string, url: string, payload?: object): Promise<string> {
+    const json = payload && JSON.stringify(payload);
+    if (json && json.length > MOST_UTF16_UNITS) throw new DeliveryError('too_large', 'MessageSizeTooBig');
+    const headers = {
+      authorization: `Bearer ${await this.token()}`,
+      'content-type': 'application/json; charset=utf-8',
+    };
+    const { status, body, retryAfter } = await this.#request(url, { method, headers, body: json });
+    if (status < 300) return body;
+    if (status === 401) this.#tokens.forget();
+    throw refusalError(status, body, retryAfter);
+  }
+
+  async #request(url: string, options: Pick<Dispatcher.RequestOptions, 'method' | 'headers' | 'body'>) {
+    try {
+      const signal = AbortSignal.timeout(TIMEOUT_MS);
+      const { statusCode, headers, body } = await request(url, {
+        ...options,
+        signal,
+        dispatcher: this.#agent,
+      });
+      return { status: statusCode, body: await body.text(), retryAfter: headers['retry-after'] };
+    } catch (error) {
+      throw networkError(error as Error);
+    }
+  }
+}

@@ -1,0 +1,59 @@
+import type { Config } from '../config/schema/index.ts';
+import type { Connector } from './connector.ts';
+import type { Directory } from './directory.ts';
+import { codeOf, NOT_INSTALLED } from './failures.ts';
+import { despiteThrottling } from './patience.ts';
+
+const THROTTLED_WAIT_MS = 10_000;
+
+const LOGIN_FIXES: Record<string, string> = {
+  invalid_client: 'Set TEAMS_APP_PASSWORD to the value (not the id) of a client secret that has not expired.',
+  unauthorized_client: 'Check that TEAMS_APP_ID is an app registered in the tenant TEAMS_TENANT_ID.',
+  login_unavailable: 'Check that this machine can reach Microsoft’s login host.',
+};
+
+const failureOf = (request: () => Promise<unknown>) =>
+  despiteThrottling(THROTTLED_WAIT_MS, request).then(() => undefined, codeOf);
+
+function channelProblem(name: string, code: string): string {
+  if (code === NOT_INSTALLED) {
+    return `The Teams app is not installed for the channel ${name}. Add it to the team, and to the channel itself if that is private or shared.`;
+  }
+  return `Teams would not list the members of the channel ${name} (${code}). Check its id, which looks like 19:…@thread.tacv2.`;
+}
+
+function personProblem(name: string, code: string): string {
+  if (code === NOT_INSTALLED) {
+    return `The Teams app is not installed for ${name}, so Signoff cannot ask them directly. They can add it under Apps, or an admin can with a setup policy.`;
+  }
+  return `Teams would not open a chat with ${name} (${code}). Check that their id is their Entra object id in this tenant.`;
+}
+
+/** Asks Teams itself, and sends nothing that anyone sees. */
+export async function diagnose(
+  config: Config,
+  connector: Connector,
+  directory: Directory,
+): Promise<string[]> {
+  const login = await failureOf(() => connector.token());
+  if (login) {
+    return [
+      `Signoff could not log in to Teams (${login}). ${LOGIN_FIXES[login] ?? 'Check TEAMS_TENANT_ID and TEAMS_APP_ID.'}`,
+    ];
+  }
+  const problems: string[] = [];
+  if (!(await connector.signingKeysAreReachable())) {
+    problems.push(
+      'Microsoft’s signing keys could not be fetched, so no press or command from Teams can be verified. Check the network, and TEAMS_OPENID_URL if it is set.',
+    );
+  }
+  for (const [name, { teams: id }] of Object.entries(config.channels)) {
+    const code = id && (await failureOf(async () => connector.rosterPage(await directory.addressOf(id))));
+    if (code) problems.push(channelProblem(name, code));
+  }
+  for (const [name, { teams: id }] of Object.entries(config.people)) {
+    const code = id && (await failureOf(() => directory.openChat(id)));
+    if (code) problems.push(personProblem(name, code));
+  }
+  return problems;
+}

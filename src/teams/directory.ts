@@ -1,0 +1,130 @@
+import { LRUCache } from 'lru-cache';
+import { DeliveryError, type Notebook } from '../chat/platform.ts';
+import { type Activity, conversationOf, isPersonal, tenantsOf } from './activity.ts';
+import type { Address, Connector } from './connector.ts';
+import { codeOf, NOT_INSTALLED } from './failures.ts';
+import type { Cloud } from './settings.ts';
+
+const MOST_TEAMS = 50;
+
+const KEYS = {
+  latestServiceUrl: 'teams:service-url',
+  teams: 'teams:installed-teams',
+  serviceUrl: (conversation: string) => `teams:service-url:${conversation}`,
+  shared: (channel: string) => `teams:shared:${channel}`,
+  chat: (user: string) => `teams:chat:${user}`,
+};
+
+/** Where the app is installed and how to get there, as authenticated activities have told any replica. */
+export class Directory {
+  /** An empty string stands for no entry. */
+  readonly #recent = new LRUCache<string, string>({ max: 20_000, ttl: 30_000 });
+
+  constructor(
+    private readonly cloud: Cloud,
+    private readonly notebook: Notebook,
+    private readonly connector: Connector,
+  ) {}
+
+  async learn(activity: Activity): Promise<void> {
+    const { serviceUrl, channelData, from } = activity;
+    const conversation = conversationOf(activity);
+    await this.#write(KEYS.latestServiceUrl, serviceUrl);
+    await this.#write(KEYS.serviceUrl(conversation), serviceUrl);
+    if (isPersonal(activity) && from.aadObjectId)
+      await this.#write(KEYS.chat(from.aadObjectId), conversation);
+    const { team, channel, eventType } = channelData ?? {};
+    if (team?.id)
+      await this.#write(
+        KEYS.teams,
+        [...new Set([...(await this.#teams()), team.id])].slice(-MOST_TEAMS).join(' '),
+      );
+    const saysShared = [channel?.type, channel?.membershipType].some(
+      (type) => type?.toLowerCase() === 'shared',
+    );
+    const hasForeigner = tenantsOf(activity).some((tenant) => tenant !== this.cloud.tenantId);
+    if (saysShared || hasForeigner || eventType === 'channelShared')
+      await this.markShared(channel?.id ?? conversation);
+  }
+
+  async unlearn(activity: Activity): Promise<void> {
+    const conversation = conversationOf(activity);
+    const user = activity.from.aadObjectId;
+    await this.#erase(KEYS.serviceUrl(conversation));
+    if (isPersonal(activity) && user) await this.#erase(KEYS.chat(user));
+    await this.#write(KEYS.teams, (await this.#teams()).filter((team) => team !== conversation).join(' '));
+  }
+
+  /** An install event names a team and not its channels, so most channels take the tenant's address. */
+  async addressOf(conversation: string): Promise<Address> {
+    const own = await this.#read(KEYS.serviceUrl(conversation));
+    return { conversation, serviceUrl: this.cloud.trusts(own) ? own : await this.#tenantServiceUrl() };
+  }
+
+  markShared(channel: string): Promise<void> {
+    return this.#write(KEYS.shared(channel), 'yes');
+  }
+
+  /** Never from memory, since another replica may just have been told. */
+  async isShared(channel: string): Promise<boolean> {
+    return Boolean(await this.notebook.read(KEYS.shared(channel)));
+  }
+
+  async chatWith(user: string): Promise<string> {
+    const known = await this.#read(KEYS.chat(user));
+    if (known) return known;
+    const chat = await this.openChat(user);
+    await this.#write(KEYS.chat(user), chat);
+    return chat;
+  }
+
+  /** By Entra id this needs a personal install. By the id on a team's roster, the team's install will do. */
+  async openChat(user: string): Promise<string> {
+    const serviceUrl = await this.#tenantServiceUrl();
+    try {
+      return await this.connector.openChat(serviceUrl, user);
+    } catch (error) {
+      const teamsId = codeOf(error) === NOT_INSTALLED && (await this.#findInTeams(user));
+      if (!teamsId) throw error;
+      return this.connector.openChat(serviceUrl, teamsId);
+    }
+  }
+
+  async #findInTeams(user: string): Promise<string | undefined> {
+    for (const team of await this.#teams()) {
+      const member = await this.connector.member(await this.addressOf(team), user).catch((error) => {
+        if (!(error instanceof DeliveryError && error.failure === 'refused')) throw error;
+      });
+      if (member?.tenantId === this.cloud.tenantId) return member.id;
+    }
+    return undefined;
+  }
+
+  async #teams(): Promise<string[]> {
+    return (await this.#read(KEYS.teams)).split(' ').filter(Boolean);
+  }
+
+  async #tenantServiceUrl(): Promise<string> {
+    const latest = await this.#read(KEYS.latestServiceUrl);
+    return this.cloud.trusts(latest) ? latest : this.cloud.globalServiceUrl;
+  }
+
+  async #read(key: string): Promise<string> {
+    const recent = this.#recent.get(key);
+    if (recent !== undefined) return recent;
+    const value = (await this.notebook.read(key)) ?? '';
+    this.#recent.set(key, value);
+    return value;
+  }
+
+  async #write(key: string, value: string): Promise<void> {
+    if (this.#recent.get(key) === value) return;
+    await this.notebook.write(key, value);
+    this.#recent.set(key, value);
+  }
+
+  async #erase(key: string): Promise<void> {
+    await this.notebook.erase(key);
+    this.#recent.delete(key);
+  }
+}

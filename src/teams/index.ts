@@ -1,0 +1,60 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Logger } from 'pino';
+import type { ChatHandlers, Notebook, Platform } from '../chat/platform.ts';
+import { Adapter } from './adapter.ts';
+import { Connector } from './connector.ts';
+import { diagnose } from './diagnose.ts';
+import { Directory } from './directory.ts';
+import { createEndpoint } from './endpoint.ts';
+import { cardMessage } from './render.ts';
+import { Replies } from './replies.ts';
+import { Roster } from './roster.ts';
+import { cloudOf, type TeamsSettings } from './settings.ts';
+import { Turns } from './turns.ts';
+
+export interface Teams extends Platform {
+  start(handlers: ChatHandlers): Promise<void>;
+  /** Lets the presses and commands that are under way finish first. */
+  stop(): Promise<void>;
+  /** Serves `POST /api/messages`. It reads the body itself, and never rejects. */
+  requestListener(request: IncomingMessage, response: ServerResponse): Promise<void>;
+}
+
+export function createTeams(options: { settings: TeamsSettings; notebook: Notebook; log: Logger }): Teams {
+  const { notebook, log } = options;
+  const cloud = cloudOf(options.settings);
+  const connector = new Connector(cloud);
+  const directory = new Directory(cloud, notebook, connector);
+  const roster = new Roster(cloud.tenantId, connector, directory, log);
+  let turns: Turns | undefined;
+
+  return {
+    name: 'teams',
+    post: async (conversation, view) =>
+      connector.post(await directory.addressOf(conversation), cardMessage(view)),
+    update: async (conversation, message, view) =>
+      connector.update(await directory.addressOf(conversation), message, cardMessage(view)),
+    directConversation: (user) => directory.chatWith(user),
+    readers: (conversation) => roster.readers(conversation),
+    isMember: (conversation, user) => roster.isMember(conversation, user),
+    forgetReaders: (conversation) => roster.forget(conversation),
+    diagnose: (config) => diagnose(config, connector, directory),
+    connected: () => turns !== undefined && connector.loggedIn,
+    requestListener: createEndpoint({
+      cloud,
+      log,
+      adapter: new Adapter(cloud),
+      turn: async (activity, arrived) => turns?.take(activity, arrived) ?? { status: 503 },
+    }),
+    async start(handlers) {
+      const replies = new Replies(connector, directory, handlers, log);
+      turns = new Turns({ handlers, notebook, directory, roster, replies, log });
+    },
+    async stop() {
+      const last = turns;
+      turns = undefined;
+      await last?.settle();
+      await connector.close();
+    },
+  };
+}

@@ -1,0 +1,132 @@
+import type { Block, Button, Field, Input, View } from '../chat/view.ts';
+import { type Element, isPlain, literal, Mentions, plainText } from './render-text.ts';
+
+/** Teams merges inputs into a button's data, and no input's id can hold a dot. */
+export const ACTION_KEY = 'signoff.action';
+
+/** Teams hides the seventh button of a set in a menu. */
+const BUTTONS_IN_A_SET = 6;
+const STYLES = { primary: 'positive', danger: 'destructive' } as const;
+
+type Surface = 'message' | 'dialog';
+
+function action({ label, action, style, opensDialog }: Button, surface: Surface): Element {
+  const button = { title: label, ...(style && { style: STYLES[style] }) };
+  const data = { [ACTION_KEY]: action };
+  if (surface === 'dialog') return { type: 'Action.Submit', ...button, data };
+  if (opensDialog)
+    return { type: 'Action.Submit', ...button, data: { ...data, msteams: { type: 'task/fetch' } } };
+  return { type: 'Action.Execute', ...button, verb: 'press', data };
+}
+
+function actionSets(buttons: Button[], surface: Surface): Element[] {
+  return Array.from({ length: Math.ceil(buttons.length / BUTTONS_IN_A_SET) }, (_, set) => ({
+    type: 'ActionSet',
+    actions: buttons
+      .slice(set * BUTTONS_IN_A_SET, (set + 1) * BUTTONS_IN_A_SET)
+      .map((button) => action(button, surface)),
+  }));
+}
+
+/** A FactSet would look the same, but it reads its values as Markdown. */
+function fieldRow({ name, value }: Field, index: number, mentions: Mentions): Element {
+  return {
+    type: 'ColumnSet',
+    ...(index > 0 && { spacing: 'Small' }),
+    columns: [
+      { type: 'Column', width: 1, items: literal([name], { isSubtle: true }) },
+      { type: 'Column', width: 2, items: mentions.draw(value, {}) },
+    ],
+  };
+}
+
+function input({ id, label, hint, initial, multiline, choices }: Input): Element[] {
+  const control = choices?.length
+    ? { type: 'Input.ChoiceSet', choices: choices.map(({ label: title, value }) => ({ title, value })) }
+    : { type: 'Input.Text', ...(multiline && { isMultiline: true }) };
+  // Screen readers want the `label` property, but it is not literal.
+  const labelled = isPlain(label);
+  return [
+    ...(labelled ? [] : literal([label])),
+    { ...control, id, ...(labelled ? { label } : { spacing: 'Small' }), ...(initial && { value: initial }) },
+    ...literal([hint ?? ''], { isSubtle: true, size: 'Small' }).map((element) => ({
+      ...element,
+      spacing: 'None',
+    })),
+  ];
+}
+
+function elements(block: Block, surface: Surface, mentions: Mentions): Element[] {
+  switch (block.type) {
+    case 'text':
+      return mentions.draw(block.line, block.subtle ? { isSubtle: true, size: 'Small' } : {});
+    case 'fields':
+      return block.fields.map((field, index) => fieldRow(field, index, mentions));
+    case 'code':
+      return [
+        ...literal([block.caption ?? ''], { isSubtle: true }),
+        {
+          type: 'Container',
+          style: 'emphasis',
+          ...(block.caption && { spacing: 'Small' }),
+          items: literal([{ code: block.text }]),
+        },
+      ];
+    case 'buttons':
+      return actionSets(block.buttons, surface);
+    case 'input':
+      return input(block);
+    case 'divider':
+      return [];
+  }
+}
+
+function cardAttachment(view: View, surface: Surface) {
+  const mentions = new Mentions(JSON.stringify(view));
+  const blocks = view.blocks.flatMap((block, index) => {
+    const [first, ...rest] = elements(block, surface, mentions);
+    if (!first) return [];
+    return [view.blocks[index - 1]?.type === 'divider' ? { ...first, separator: true } : first, ...rest];
+  });
+  const { entities } = mentions;
+  return {
+    contentType: 'application/vnd.microsoft.card.adaptive',
+    content: {
+      type: 'AdaptiveCard',
+      version: '1.5',
+      body: [
+        ...literal([view.title], { weight: 'Bolder', size: 'Medium' }),
+        ...blocks,
+        ...actionSets(view.submit ? [view.submit] : [], surface),
+      ],
+      msteams: { width: 'Full', ...(entities.length > 0 && { entities }) },
+    },
+  };
+}
+
+/** It has no `text`: Teams splits text and a card into two messages, and then refuses to edit them. */
+export const cardMessage = (view: View) => ({
+  type: 'message',
+  summary: plainText(view.preview ?? [view.title]),
+  attachments: [cardAttachment(view, 'message')],
+});
+
+export const textMessage = (text: string) => ({ type: 'message', textFormat: 'plain', text });
+
+export const dialogAnswer = (view: View) => ({
+  task: {
+    type: 'continue',
+    value: {
+      title: 'Signoff',
+      width: 'medium',
+      height: view.blocks.length > 4 ? 'large' : 'medium',
+      card: cardAttachment(view, 'dialog'),
+    },
+  },
+});
+
+/** A sentence that only the person who pressed sees. A refusal is a 200 too, or Teams would not show it. */
+export const noticeAnswer = (text: string, toDialog: boolean) =>
+  toDialog
+    ? { task: { type: 'message', value: text } }
+    : { statusCode: 200, type: 'application/vnd.microsoft.activity.message', value: text };

@@ -1,0 +1,114 @@
+import type { Logger } from 'pino';
+import { type ChatHandlers, DeliveryError, type Reply, type Sender } from '../chat/platform.ts';
+import type { View } from '../chat/view.ts';
+import { type Activity, conversationOf, isPersonal } from './activity.ts';
+import type { Address, Connector } from './connector.ts';
+import type { Directory } from './directory.ts';
+import { codeOf } from './failures.ts';
+import { despiteThrottling } from './patience.ts';
+import { cardMessage, textMessage } from './render.ts';
+
+const THROTTLED_WAIT_MS = 30_000;
+
+const SENT_TO_CHAT = 'The answer is in your personal chat with Signoff.';
+const NO_CHAT =
+  'That answer is private, and Signoff cannot write to you. Add the app for yourself and ask there.';
+const NOT_SHOWN = 'Signoff took your request, but Teams would not show the answer.';
+
+const failed = (error: unknown, failure: DeliveryError['failure']) =>
+  error instanceof DeliveryError && error.failure === failure;
+
+/** Turns a handler's reply into messages. Nothing here throws: by now the handler has acted. */
+export class Replies {
+  constructor(
+    private readonly connector: Connector,
+    private readonly directory: Directory,
+    private readonly handlers: ChatHandlers,
+    private readonly log: Logger,
+  ) {}
+
+  /** Sends the views in a reply, and returns the sentence that is left to tell the sender, if any. */
+  async deliver(activity: Activity, sender: Sender, reply: Reply): Promise<string | undefined> {
+    try {
+      if (reply.kind === 'notice') return reply.text;
+      if (reply.kind === 'dialog')
+        return await this.#withoutDialog(activity, sender, reply.view, reply.opener);
+      const message =
+        (reply.replace && (await this.#replace(activity, reply.view))) ||
+        (await this.#post(activity, reply.view));
+      if (!isPersonal(activity)) await this.handlers.replyPosted('teams', conversationOf(activity), message);
+      return undefined;
+    } catch (error) {
+      this.#report(error);
+      return NOT_SHOWN;
+    }
+  }
+
+  async say(activity: Activity, text: string): Promise<void> {
+    await this.#send(threadOf(activity), textMessage(text)).catch((error) => this.#report(error));
+  }
+
+  /** True if the message reached the sender's personal chat. */
+  async whisper(sender: Sender, message: object): Promise<boolean> {
+    if (sender.standing === 'foreigner') return false;
+    try {
+      await this.#send(await this.directory.addressOf(await this.directory.chatWith(sender.user)), message);
+      return true;
+    } catch (error) {
+      this.#report(error);
+      return false;
+    }
+  }
+
+  /** Only a button made for it can open a dialog, and a private view goes to no shared conversation. */
+  async #withoutDialog(
+    activity: Activity,
+    sender: Sender,
+    view: View,
+    opener?: View,
+  ): Promise<string | undefined> {
+    if (!isPersonal(activity)) {
+      if (!opener) return (await this.whisper(sender, cardMessage(view))) ? SENT_TO_CHAT : NO_CHAT;
+      await this.#post(activity, opener);
+    } else if (opener && view.blocks.some(({ type }) => type === 'input')) {
+      await this.#post(activity, opener);
+    } else {
+      await this.#post(activity, view).catch((error) => {
+        if (!opener || !failed(error, 'too_large')) throw error;
+        return this.#post(activity, opener);
+      });
+    }
+    return undefined;
+  }
+
+  async #replace(activity: Activity, view: View): Promise<string | undefined> {
+    const { type, replyToId } = activity;
+    if (type !== 'invoke' || !replyToId) return undefined;
+    try {
+      await despiteThrottling(THROTTLED_WAIT_MS, () =>
+        this.connector.update(threadOf(activity), replyToId, cardMessage(view)),
+      );
+      return replyToId;
+    } catch (error) {
+      if (failed(error, 'gone')) return undefined;
+      throw error;
+    }
+  }
+
+  #post(activity: Activity, view: View): Promise<string> {
+    return this.#send(threadOf(activity), cardMessage(view));
+  }
+
+  #send(address: Address, message: object): Promise<string> {
+    return despiteThrottling(THROTTLED_WAIT_MS, () => this.connector.post(address, message));
+  }
+
+  #report(error: unknown): void {
+    this.log.warn({ code: codeOf(error) }, 'Could not send a reply in Teams');
+  }
+}
+
+const threadOf = ({ serviceUrl, conversation }: Activity): Address => ({
+  serviceUrl,
+  conversation: conversation.id,
+});

@@ -1,0 +1,95 @@
+import type { Logger } from 'pino';
+import type { Readers, Sender } from '../chat/platform.ts';
+import { type Activity, conversationOf, tenantsOf } from './activity.ts';
+import type { Connector, Member } from './connector.ts';
+import type { Directory } from './directory.ts';
+import { codeOf } from './failures.ts';
+import { despiteThrottling, within } from './patience.ts';
+import { SharedLookups } from './shared-lookups.ts';
+
+/** Teams allows a conversation one roster read a second, taken over an hour. This uses half of that. */
+const FRESH_MS_PER_READ = 2_000;
+const STANDING_FRESH_MS = 60_000;
+const STANDING_WAIT_MS = 1_500;
+const THROTTLED_WAIT_MS = 2_000;
+const MOST_PAGES = 100;
+
+const WIDEST_FIRST: Readers[] = ['foreigners', 'unknown', 'guests', 'members'];
+const STANDING = { members: 'member', guests: 'guest', unknown: 'guest', foreigners: 'foreigner' } as const;
+
+/** Who is in a conversation, and on what footing. Whatever the roster does not prove is taken for the worse. */
+export class Roster {
+  readonly #readers = new SharedLookups<{ readers: Readers; reads: number }>(
+    ({ reads }) => reads * FRESH_MS_PER_READ,
+  );
+  readonly #memberships = new SharedLookups<Member>(() => FRESH_MS_PER_READ);
+  readonly #senders = new SharedLookups<Member>(() => STANDING_FRESH_MS);
+
+  constructor(
+    private readonly tenantId: string,
+    private readonly connector: Connector,
+    private readonly directory: Directory,
+    private readonly log: Logger,
+  ) {}
+
+  async readers(conversation: string): Promise<Readers> {
+    const look = () =>
+      this.#readAll(conversation).catch((error) => {
+        this.log.warn({ conversation, code: codeOf(error) }, 'Could not read a Teams roster');
+        return { readers: 'unknown' as const, reads: 0.5 };
+      });
+    return (await this.#readers.get(`${conversation} `, look)).readers;
+  }
+
+  isMember(conversation: string, user: string): Promise<boolean> {
+    const look = async () => this.connector.member(await this.directory.addressOf(conversation), user);
+    return this.#memberships.get(`${conversation} ${user}`, look).then(Boolean, () => false);
+  }
+
+  async senderOf(activity: Activity): Promise<Sender> {
+    const { id, aadObjectId } = activity.from;
+    const isLocal = aadObjectId && tenantsOf(activity).every((tenant) => tenant === this.tenantId);
+    const standing = isLocal ? await this.#standingOf(activity) : 'foreigner';
+    return { platform: 'teams', user: aadObjectId || id, standing };
+  }
+
+  forget(conversation?: string): void {
+    for (const lookups of [this.#readers, this.#memberships, this.#senders]) {
+      lookups.forget(conversation && `${conversation} `);
+    }
+  }
+
+  async #standingOf(activity: Activity): Promise<Sender['standing']> {
+    const { serviceUrl, from } = activity;
+    const conversation = conversationOf(activity);
+    const lookup = this.#senders
+      .get(`${conversation} ${from.id}`, () => this.connector.member({ serviceUrl, conversation }, from.id))
+      .catch(() => undefined);
+    const member = await within(STANDING_WAIT_MS, lookup);
+    if (member) return STANDING[this.#classify(member)];
+    // The people that a shared channel's roster leaves out are those of other organisations.
+    return (await this.directory.isShared(conversation)) ? 'foreigner' : 'guest';
+  }
+
+  async #readAll(conversation: string): Promise<{ readers: Readers; reads: number }> {
+    const address = await this.directory.addressOf(conversation);
+    const found = new Set<Readers>();
+    let reads = 0;
+    let next: string | null | undefined;
+    do {
+      const page = await despiteThrottling(THROTTLED_WAIT_MS, () => this.connector.rosterPage(address, next));
+      for (const member of page.members) if (!member.id.startsWith('28:')) found.add(this.#classify(member));
+      next = page.continuationToken;
+    } while (++reads < MOST_PAGES && next && !found.has('foreigners'));
+    // Microsoft does not promise that a shared channel's roster is whole.
+    if (next || (await this.directory.isShared(conversation))) found.add('unknown');
+    return { readers: WIDEST_FIRST.find((readers) => found.has(readers)) ?? 'unknown', reads };
+  }
+
+  #classify({ tenantId, userRole, userPrincipalName }: Member): Readers {
+    if (userRole === 'anonymous' || (tenantId && tenantId !== this.tenantId)) return 'foreigners';
+    if (!tenantId) return 'unknown';
+    if (userRole === 'guest' || userPrincipalName?.includes('#ext#')) return 'guests';
+    return userRole === 'user' ? 'members' : 'unknown';
+  }
+}
