@@ -43,7 +43,7 @@ describe('an open embedded database', () => {
     vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
     fresh = await freshDatabase('embedded');
     database = await openFresh(fresh);
-    await database.db.execute(sql`create table notes (body text)`);
+    await database.db.execute(sql`create table scraps (body text)`);
   });
   afterAll(async () => {
     await database.close();
@@ -54,9 +54,9 @@ describe('an open embedded database', () => {
   it('syncs to disk before it confirms each commit', async () => {
     const sync = vi.spyOn(fs, 'fsyncSync');
     onTestFinished(() => sync.mockRestore());
-    const insert = sql`insert into notes values ('synced')`;
+    const insert = sql`insert into scraps values ('synced')`;
     for (const commit of [
-      database.prepare(`insert into notes values ('synced')`),
+      database.prepare(`insert into scraps values ('synced')`),
       () => database.db.execute(insert),
       () => database.transaction((tx) => tx.execute(insert)),
     ]) {
@@ -80,19 +80,19 @@ describe('an open embedded database', () => {
 
   it('rolls back a transaction that waits for the outer db, and says why', async () => {
     const outcome = database.transaction(async (tx) => {
-      await tx.execute(sql`insert into notes values ('undone')`);
+      await tx.execute(sql`insert into scraps values ('undone')`);
       await database.db.execute(sql`select 1`);
-      await tx.execute(sql`insert into notes values ('undone')`);
+      await tx.execute(sql`insert into scraps values ('undone')`);
     });
     await expect(outcome).rejects.toThrow('`db` in place of `tx`');
-    expect(await rowsOf(database.db, sql`select 1 from notes where body = 'undone'`)).toEqual([]);
+    expect(await rowsOf(database.db, sql`select 1 from scraps where body = 'undone'`)).toEqual([]);
   });
 
   it('vacuums and checkpoints on a timer', async () => {
-    const size = database.prepare(`select pg_relation_size('notes')`);
+    const size = database.prepare(`select pg_relation_size('scraps')`);
     const checkpoint = database.prepare('select checkpoint_lsn from pg_control_checkpoint()');
-    await database.db.execute(sql`insert into notes select repeat('x', 500) from generate_series(1, 2000)`);
-    await database.db.execute(sql`delete from notes`);
+    await database.db.execute(sql`insert into scraps select repeat('x', 500) from generate_series(1, 2000)`);
+    await database.db.execute(sql`delete from scraps`);
     const before = await checkpoint();
     expect(Number(await size())).toBeGreaterThan(1_000_000);
     vi.advanceTimersByTime(30_000);

@@ -9,6 +9,8 @@ const database = await openDatabase({ dataDir, log: pino(process.stderr) });
 await database.db.execute(sql`create table if not exists numbers (number serial primary key)`);
 const insert = database.prepare('insert into numbers default values returning number');
 
+// The table has its first page now, so a fault strikes at the commit.
+if (fault) await insert();
 if (fault === 'failing-disk') {
   fs.fsyncSync = () => {
     throw new Error('EIO: i/o error, fsync');
