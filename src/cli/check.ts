@@ -5,7 +5,7 @@ import { loadConfig } from '../config/load.ts';
 import type { Config } from '../config/schema/index.ts';
 import { Secrets } from '../config/secrets.ts';
 import { type Env, loadEnv, readSettings } from '../config/settings.ts';
-import { diagnoseSlack } from './diagnosis.ts';
+import { diagnoseSlack, diagnoseTeams, serverDiagnosis } from './diagnosis.ts';
 import { PLACEHOLDER_USER } from './starter.ts';
 
 const USAGE = `Usage: signoff check [--config FILE] [--offline]
@@ -48,7 +48,14 @@ export async function run(args: string[]): Promise<number> {
   let count = 0;
   if (Object.keys(config.credentials).length > 0)
     count += print('Credentials', missingCredentials(config, env));
-  if (settings.slack) count += print('Slack', await diagnoseSlack(settings.slack, config));
+  const inSlack = settings.slack ? await diagnoseSlack(settings.slack, config) : [];
+  if (settings.slack) count += print('Slack', inSlack);
+  if (settings.teams) {
+    // A running server has the embedded database locked, so it is asked first.
+    const served = (await serverDiagnosis(settings))?.filter((problem) => !inSlack.includes(problem));
+    if (served) count += print('Teams, with the config that the server is running', served);
+    else count += print('Teams', await diagnoseTeams(settings.teams, settings, config));
+  }
   if (!settings.slack && !settings.teams) {
     console.log('Note: neither Slack nor Teams is set up, so nobody can be asked. Put their tokens in .env.');
   }

@@ -1,7 +1,10 @@
+import { isIPv6 } from 'node:net';
 import { pino } from 'pino';
+import { z } from 'zod';
 import type { Config } from '../config/schema/index.ts';
-import type { SlackSettings } from '../config/settings.ts';
+import type { Settings, SlackSettings, TeamsSettings } from '../config/settings.ts';
 
+const SERVER_WAIT_MS = 60_000;
 const log = pino({ level: 'silent' });
 
 export async function diagnoseSlack(settings: SlackSettings, config: Config): Promise<string[]> {
@@ -11,5 +14,51 @@ export async function diagnoseSlack(settings: SlackSettings, config: Config): Pr
     return await slack.diagnose(config);
   } finally {
     await slack.stop();
+  }
+}
+
+/** What the running server finds, on both platforms and for its own config. Undefined if none answers. */
+export async function serverDiagnosis({ host, port, adminKey }: Settings): Promise<string[] | undefined> {
+  if (!adminKey || port === 0) return undefined;
+  const address = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host;
+  try {
+    const response = await fetch(
+      `http://${isIPv6(address) ? `[${address}]` : address}:${port}/admin/diagnosis`,
+      {
+        headers: { authorization: `Bearer ${adminKey}` },
+        redirect: 'error',
+        signal: AbortSignal.timeout(SERVER_WAIT_MS),
+      },
+    );
+    return z.object({ problems: z.array(z.string()) }).parse(await response.json()).problems;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Opens the database, which alone knows where the Teams app is installed. */
+export async function diagnoseTeams(
+  settings: TeamsSettings,
+  storage: Settings,
+  config: Config,
+): Promise<string[]> {
+  const [{ createTeams }, { describeDatabaseError, openDatabase }, { notebookOf }] = await Promise.all([
+    import('../teams/index.ts'),
+    import('../store/database/index.ts'),
+    import('../store/notes.ts'),
+  ]);
+  const database = await openDatabase({ url: storage.databaseUrl, dataDir: storage.dataDir, log }).catch(
+    (error: Error) => describeDatabaseError(error) ?? error.message,
+  );
+  if (typeof database === 'string') {
+    return [
+      `Not checked. If Signoff is running, set SIGNOFF_ADMIN_KEY, HOST and PORT so that it can be asked. ${database}`,
+    ];
+  }
+  try {
+    const teams = createTeams({ settings, notebook: notebookOf(database.db, 'teams'), log });
+    return await teams.diagnose(config).finally(() => teams.stop());
+  } finally {
+    await database.close();
   }
 }

@@ -1,10 +1,14 @@
+import { once } from 'node:events';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { stringify } from 'yaml';
 import { run as check } from '../../src/cli/check.ts';
 import { run as explain } from '../../src/cli/explain.ts';
 import { run as init } from '../../src/cli/init.ts';
 import { startSlackSimulator } from '../../src/playground/slack/index.ts';
+import { startTeamsSimulator } from '../../src/playground/teams/index.ts';
+import { freshDatabase, openFresh } from '../support/database.ts';
 import { base, ENV, folderWith, merged } from './support.ts';
 
 /** Works in a new folder until the test ends, with none of the developer's own settings. */
@@ -98,6 +102,44 @@ describe('check', () => {
     expect(code).toBe(1);
     expect(text).toMatch(/does not know ben.*cannot see the channel billing/s);
     expect(text).not.toContain('U01ANA');
+  });
+});
+
+describe('check, with Teams', () => {
+  const withTeams = { channels: { billing: { teams: '19:abc@thread.tacv2' } } };
+
+  async function teamsEnv(kind) {
+    const [teams, database] = await Promise.all([startTeamsSimulator(), freshDatabase(kind)]);
+    onTestFinished(() => teams.stop());
+    onTestFinished(() => database.drop());
+    return { ...teams.env, ...database.env };
+  }
+
+  test('reads the database when no server runs', async () => {
+    enterWith(withTeams, await teamsEnv());
+    expect(await output(check)).toEqual({
+      code: 1,
+      text: expect.stringMatching(/Teams:\n.*the channel billing/),
+    });
+  });
+
+  test('asks the server that has the embedded database, or says why it cannot', async () => {
+    const env = await teamsEnv('embedded');
+    const database = await openFresh({ env });
+    onTestFinished(() => database.close());
+    const server = createServer(({ url, headers }, response) => {
+      const admitted = url === '/admin/diagnosis' && headers.authorization === 'Bearer admin-key';
+      response
+        .writeHead(admitted ? 200 : 401)
+        .end(JSON.stringify(admitted ? { problems: ['A sample problem.'] } : {}));
+    });
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => void server.close());
+    enterWith(withTeams, { ...env, PORT: server.address().port });
+
+    expect((await output(check)).text).toMatch(/Not checked.*SIGNOFF_ADMIN_KEY.*Another Signoff process/);
+    vi.stubEnv('SIGNOFF_ADMIN_KEY', 'admin-key');
+    expect(await output(check)).toEqual({ code: 1, text: expect.stringContaining('A sample problem.') });
   });
 });
 
