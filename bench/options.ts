@@ -1,0 +1,33 @@
+import path from 'node:path';
+import { parseArgs } from 'node:util';
+import { CONTENDERS, type Contender } from './contenders.ts';
+import { SCENARIOS } from './scenarios/index.ts';
+
+export function readOptions() {
+  const { values } = parseArgs({
+    options: {
+      quick: { type: 'boolean' },
+      scenario: { type: 'string', multiple: true, default: [''] },
+      only: { type: 'string' },
+      rounds: { type: 'string' },
+      seconds: { type: 'string' },
+      profile: { type: 'string' },
+    },
+  });
+  const rounds = Number(values.rounds ?? (values.quick ? 1 : 3));
+  const seconds = Number(values.seconds ?? (values.quick ? 1 : 5));
+  if (!(Number.isInteger(rounds) && rounds > 0)) throw new Error('--rounds takes a whole number above 0.');
+  if (!(seconds > 0)) throw new Error('--seconds takes a number above 0.');
+
+  const contenders = Object.keys(CONTENDERS).filter((name) => name === (values.only ?? name)) as Contender[];
+  if (contenders.length === 0) throw new Error('--only takes signoff or baseline.');
+
+  const names = SCENARIOS.map(({ name }) => name);
+  const unknown = values.scenario.find((prefix) => !names.some((name) => name.startsWith(prefix)));
+  if (unknown) throw new Error(`There is no scenario ${unknown}. Choose from ${names.join(', ')}.`);
+  const scenarios = SCENARIOS.filter(({ name }) => values.scenario.some((prefix) => name.startsWith(prefix)));
+
+  return { rounds, seconds, contenders, scenarios, profile: values.profile && path.resolve(values.profile) };
+}
+
+export type Options = ReturnType<typeof readOptions>;
