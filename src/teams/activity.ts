@@ -1,5 +1,6 @@
 import { decodeHTMLStrict } from 'entities';
 import { z } from 'zod';
+import type { Place } from '../chat/platform.ts';
 
 const text = z.string().nullish();
 const guid = z.string().toLowerCase().nullish();
@@ -36,8 +37,21 @@ export type Activity = z.output<typeof activitySchema>;
 /** In a channel, `conversation.id` also names a thread, where later posts must not end up. */
 export const conversationOf = ({ conversation }: Activity) => conversation.id.replace(/;messageid=.*/, '');
 
+/** An event about a channel may come in the team's conversation. */
+export const channelOf = (activity: Activity) =>
+  activity.channelData?.channel?.id ?? conversationOf(activity);
+
+/** An event about a team reaches all of its standard channels, and names none of them. */
+export const isTeamWide = ({ channelData }: Activity) =>
+  Boolean(channelData?.team) && !channelData?.eventType?.startsWith('channel');
+
 export const isPersonal = ({ conversation }: Activity) =>
   conversation.conversationType === 'personal' && !conversation.isGroup;
+
+export const placeOf = (activity: Activity): Place => ({
+  kind: isPersonal(activity) ? 'direct' : 'shared',
+  conversation: conversationOf(activity),
+});
 
 /** The tenants that an activity names. In a shared channel they may all be the host's, whoever sent it. */
 export const tenantsOf = ({ conversation, channelData, from }: Activity) =>

@@ -7,7 +7,7 @@ import {
   PasswordServiceClientCredentialFactory,
 } from 'botframework-connector';
 import type { Activity } from './activity.ts';
-import type { Cloud } from './settings.ts';
+import type { Cloud } from './cloud.ts';
 
 export interface Answer {
   status: number;

@@ -1,8 +1,8 @@
 import { Agent, type Dispatcher, request } from 'undici';
 import { z } from 'zod';
 import { DeliveryError } from '../chat/platform.ts';
+import type { Cloud } from './cloud.ts';
 import { networkError, refusalError } from './failures.ts';
-import type { Cloud } from './settings.ts';
 import { SharedLookups } from './shared-lookups.ts';
 
 const TIMEOUT_MS = 10_000;

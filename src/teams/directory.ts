@@ -1,9 +1,9 @@
 import { LRUCache } from 'lru-cache';
 import { DeliveryError, type Notebook } from '../chat/platform.ts';
-import { type Activity, conversationOf, isPersonal, tenantsOf } from './activity.ts';
+import { type Activity, channelOf, conversationOf, isPersonal, tenantsOf } from './activity.ts';
+import type { Cloud } from './cloud.ts';
 import type { Address, Connector } from './connector.ts';
 import { codeOf, NOT_INSTALLED } from './failures.ts';
-import type { Cloud } from './settings.ts';
 
 const MOST_TEAMS = 50;
 
@@ -33,18 +33,23 @@ export class Directory {
     await this.#write(KEYS.serviceUrl(conversation), serviceUrl);
     if (isPersonal(activity) && from.aadObjectId)
       await this.#write(KEYS.chat(from.aadObjectId), conversation);
-    const { team, channel, eventType } = channelData ?? {};
-    if (team?.id)
-      await this.#write(
-        KEYS.teams,
-        [...new Set([...(await this.#teams()), team.id])].slice(-MOST_TEAMS).join(' '),
-      );
-    const saysShared = [channel?.type, channel?.membershipType].some(
-      (type) => type?.toLowerCase() === 'shared',
-    );
-    const hasForeigner = tenantsOf(activity).some((tenant) => tenant !== this.cloud.tenantId);
-    if (saysShared || hasForeigner || eventType === 'channelShared')
-      await this.markShared(channel?.id ?? conversation);
+    const team = channelData?.team?.id;
+    if (!team) return;
+    const teams = new Set(await this.#teams()).add(team);
+    await this.#write(KEYS.teams, [...teams].slice(-MOST_TEAMS).join(' '));
+  }
+
+  /** True if this activity is the first to show that its channel is a shared one. */
+  async learnSharing(activity: Activity): Promise<boolean> {
+    const { channel, eventType } = activity.channelData ?? {};
+    const key = KEYS.shared(channelOf(activity));
+    const isShared =
+      eventType === 'channelShared' ||
+      [channel?.type, channel?.membershipType].some((type) => type?.toLowerCase() === 'shared') ||
+      tenantsOf(activity).some((tenant) => tenant !== this.cloud.tenantId);
+    if (!isShared || (await this.#read(key))) return false;
+    await this.#write(key, 'yes');
+    return true;
   }
 
   async unlearn(activity: Activity): Promise<void> {
@@ -59,10 +64,6 @@ export class Directory {
   async addressOf(conversation: string): Promise<Address> {
     const own = await this.#read(KEYS.serviceUrl(conversation));
     return { conversation, serviceUrl: this.cloud.trusts(own) ? own : await this.#tenantServiceUrl() };
-  }
-
-  markShared(channel: string): Promise<void> {
-    return this.#write(KEYS.shared(channel), 'yes');
   }
 
   /** Never from memory, since another replica may just have been told. */

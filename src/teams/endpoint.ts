@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Logger } from 'pino';
 import { type Activity, activitySchema, tenantsOf } from './activity.ts';
 import type { Adapter, Answer } from './adapter.ts';
-import type { Cloud } from './settings.ts';
+import type { Cloud } from './cloud.ts';
 
 const MOST_BYTES = 1024 * 1024;
 

@@ -25,7 +25,7 @@ function failureOf(status: number, code: string): DeliveryFailure {
 export function refusalError(status: number, body: string, retryAfter: unknown): DeliveryError {
   if (status === 403 && MEANS_NOT_INSTALLED.test(body)) return new DeliveryError('refused', NOT_INSTALLED);
   const code = /"code"\s*:\s*"(\w{1,64})"/.exec(body)?.[1] ?? `http_${status}`;
-  const seconds = Number(retryAfter);
+  const seconds = Number(retryAfter ?? (status === 429 ? 1 : undefined));
   return new DeliveryError(failureOf(status, code), code, seconds >= 0 ? seconds * 1_000 : undefined);
 }
 

@@ -1,7 +1,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Logger } from 'pino';
 import type { ChatHandlers, Notebook, Platform } from '../chat/platform.ts';
+import type { TeamsSettings } from '../config/settings.ts';
 import { Adapter } from './adapter.ts';
+import { cloudOf } from './cloud.ts';
 import { Connector } from './connector.ts';
 import { diagnose } from './diagnose.ts';
 import { Directory } from './directory.ts';
@@ -9,7 +11,6 @@ import { createEndpoint } from './endpoint.ts';
 import { cardMessage } from './render.ts';
 import { Replies } from './replies.ts';
 import { Roster } from './roster.ts';
-import { cloudOf, type TeamsSettings } from './settings.ts';
 import { Turns } from './turns.ts';
 
 export interface Teams extends Platform {

@@ -4,11 +4,19 @@ import { type Element, isPlain, literal, Mentions, plainText } from './render-te
 /** Teams merges inputs into a button's data, and no input's id can hold a dot. */
 export const ACTION_KEY = 'signoff.action';
 
-/** Teams hides the seventh button of a set in a menu. */
-const BUTTONS_IN_A_SET = 6;
+/** The most that every Adaptive Cards host shows side by side. */
+const BUTTONS_IN_A_SET = 5;
+/** Columns take so much JSON that more rows than this could put a full dialog over Teams' size limit. */
+const MOST_ROWS_IN_COLUMNS = 40;
 const STYLES = { primary: 'positive', danger: 'destructive' } as const;
 
 type Surface = 'message' | 'dialog';
+
+interface Canvas {
+  surface: Surface;
+  mentions: Mentions;
+  inColumns: boolean;
+}
 
 function action({ label, action, style, opensDialog }: Button, surface: Surface): Element {
   const button = { title: label, ...(style && { style: STYLES[style] }) };
@@ -29,8 +37,9 @@ function actionSets(buttons: Button[], surface: Surface): Element[] {
 }
 
 /** A FactSet would look the same, but it reads its values as Markdown. */
-function fieldRow({ name, value }: Field, index: number, mentions: Mentions): Element {
-  return {
+function fieldRow({ name, value }: Field, index: number, { mentions, inColumns }: Canvas): Element[] {
+  if (!inColumns) return mentions.draw([{ bold: `${name}: ` }, ...value], {});
+  const row = {
     type: 'ColumnSet',
     ...(index > 0 && { spacing: 'Small' }),
     columns: [
@@ -38,6 +47,7 @@ function fieldRow({ name, value }: Field, index: number, mentions: Mentions): El
       { type: 'Column', width: 2, items: mentions.draw(value, {}) },
     ],
   };
+  return [row];
 }
 
 function input({ id, label, hint, initial, multiline, choices }: Input): Element[] {
@@ -56,12 +66,12 @@ function input({ id, label, hint, initial, multiline, choices }: Input): Element
   ];
 }
 
-function elements(block: Block, surface: Surface, mentions: Mentions): Element[] {
+function elements(block: Block, canvas: Canvas): Element[] {
   switch (block.type) {
     case 'text':
-      return mentions.draw(block.line, block.subtle ? { isSubtle: true, size: 'Small' } : {});
+      return canvas.mentions.draw(block.line, block.subtle ? { isSubtle: true, size: 'Small' } : {});
     case 'fields':
-      return block.fields.map((field, index) => fieldRow(field, index, mentions));
+      return block.fields.flatMap((field, index) => fieldRow(field, index, canvas));
     case 'code':
       return [
         ...literal([block.caption ?? ''], { isSubtle: true }),
@@ -73,7 +83,7 @@ function elements(block: Block, surface: Surface, mentions: Mentions): Element[]
         },
       ];
     case 'buttons':
-      return actionSets(block.buttons, surface);
+      return actionSets(block.buttons, canvas.surface);
     case 'input':
       return input(block);
     case 'divider':
@@ -83,8 +93,10 @@ function elements(block: Block, surface: Surface, mentions: Mentions): Element[]
 
 function cardAttachment(view: View, surface: Surface) {
   const mentions = new Mentions(JSON.stringify(view));
+  const rows = view.blocks.flatMap((block) => (block.type === 'fields' ? block.fields : [])).length;
+  const canvas = { surface, mentions, inColumns: rows <= MOST_ROWS_IN_COLUMNS };
   const blocks = view.blocks.flatMap((block, index) => {
-    const [first, ...rest] = elements(block, surface, mentions);
+    const [first, ...rest] = elements(block, canvas);
     if (!first) return [];
     return [view.blocks[index - 1]?.type === 'divider' ? { ...first, separator: true } : first, ...rest];
   });

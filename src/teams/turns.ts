@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
-import { z } from 'zod';
-import type { ChatHandlers, Notebook, Place, Sender } from '../chat/platform.ts';
-import { type Activity, conversationOf, isPersonal, typedText } from './activity.ts';
+import type { ChatHandlers, Notebook, Sender } from '../chat/platform.ts';
+import { type Activity, channelOf, isPersonal, isTeamWide, placeOf, typedText } from './activity.ts';
 import type { Answer } from './adapter.ts';
 import type { Directory } from './directory.ts';
 import { within } from './patience.ts';
-import { ACTION_KEY, dialogAnswer, noticeAnswer, textMessage } from './render.ts';
+import { isPress, pressOf } from './press.ts';
+import { dialogAnswer, noticeAnswer, textMessage } from './render.ts';
 import type { Replies } from './replies.ts';
 import type { Roster } from './roster.ts';
 
@@ -18,15 +18,6 @@ const STILL_WORKING = 'This is taking a while. Signoff is still working on it.';
 const ALREADY_TAKEN = 'Signoff already had this press. If nothing changes, press again.';
 const UNAVAILABLE = 'Signoff could not take this press, and did nothing. Try again in a moment.';
 
-const fields = z.record(z.string(), z.unknown());
-const execute = z.object({ action: z.object({ data: fields }) }).transform(({ action }) => action.data);
-const task = z.object({ data: fields }).transform(({ data }) => data);
-const PRESSES = new Map<unknown, z.ZodType<Record<string, unknown>>>([
-  ['adaptiveCard/action', execute],
-  ['task/fetch', task],
-  ['task/submit', task],
-]);
-
 interface Parts {
   handlers: ChatHandlers;
   notebook: Notebook;
@@ -35,11 +26,6 @@ interface Parts {
   replies: Replies;
   log: Logger;
 }
-
-const placeOf = (activity: Activity): Place => ({
-  kind: isPersonal(activity) ? 'direct' : 'shared',
-  conversation: conversationOf(activity),
-});
 
 const fingerprint = ({ type, id, conversation, from, text, value }: Activity) =>
   `teams:activity:${createHash('sha256')
@@ -64,7 +50,7 @@ export class Turns {
     const deadline = arrived + ANSWER_WITHIN_MS;
     const inTime = (work: Promise<Answer>) => within(deadline - performance.now(), this.#track(work));
     if (activity.type !== 'invoke') return (await inTime(this.#hear(activity))) ?? { status: 200 };
-    if (!PRESSES.has(activity.name)) return { status: 501 };
+    if (!isPress(activity)) return { status: 501 };
     const key = fingerprint(activity);
     const answer = (activity.id && this.#answers.get(key)) || this.#press(activity, key, deadline);
     this.#answers.set(key, answer);
@@ -77,23 +63,25 @@ export class Turns {
 
   async #hear(activity: Activity): Promise<Answer> {
     const { type, action, membersRemoved, recipient } = activity;
-    const { directory, roster, handlers } = this.parts;
     const removed = action === 'remove' || membersRemoved?.some(({ id }) => id === recipient?.id);
-    await (removed ? directory.unlearn(activity) : directory.learn(activity));
+    await (removed ? this.parts.directory.unlearn(activity) : this.#learn(activity));
+    if (type === 'installationUpdate' || type === 'conversationUpdate') {
+      await this.#readersChanged(isTeamWide(activity) ? undefined : channelOf(activity));
+    }
     if (type === 'message') await this.#command(activity, typedText(activity));
-    if (type !== 'installationUpdate' && type !== 'conversationUpdate') return { status: 200 };
-
-    // A change to a team reaches all of its standard channels, and the event names none of them.
-    const { team, channel } = activity.channelData ?? {};
-    const subject = channel?.id ?? conversationOf(activity);
-    const changed =
-      team && (subject === team.id || !/^channel/.test(activity.channelData?.eventType ?? ''))
-        ? undefined
-        : subject;
-    roster.forget(changed);
-    await handlers.readersChanged('teams', changed);
-    if (action === 'add' && isPersonal(activity)) await this.#command(activity, 'help');
+    else if (action === 'add' && isPersonal(activity)) await this.#command(activity, 'help');
     return { status: 200 };
+  }
+
+  async #learn(activity: Activity): Promise<void> {
+    const { directory } = this.parts;
+    await directory.learn(activity);
+    if (await directory.learnSharing(activity)) await this.#readersChanged(channelOf(activity));
+  }
+
+  #readersChanged(conversation?: string): Promise<void> {
+    this.parts.roster.forget(conversation);
+    return this.parts.handlers.readersChanged('teams', conversation);
   }
 
   async #command(activity: Activity, text: string): Promise<void> {
@@ -106,10 +94,10 @@ export class Turns {
   }
 
   async #press(activity: Activity, key: string, deadline: number): Promise<Answer> {
-    const { handlers, directory, replies, log } = this.parts;
+    const { handlers, replies, log } = this.parts;
     let sender: Sender | undefined;
     try {
-      await directory.learn(activity);
+      await this.#learn(activity);
       sender = await this.#admit(activity, key);
     } catch (error) {
       log.error({ err: error }, 'Could not take a press from Teams');
@@ -118,27 +106,15 @@ export class Turns {
     }
     if (!sender) return notice(activity, ALREADY_TAKEN);
 
-    const { [ACTION_KEY]: action, ...rest } =
-      PRESSES.get(activity.name)?.safeParse(activity.value).data ?? {};
-    const typed = Object.entries(activity.name === 'task/fetch' ? {} : rest);
-    const inDialog = activity.name === 'task/submit';
-    const reply = await handlers.press({
-      sender,
-      action: typeof action === 'string' ? action : '',
-      inputs: Object.fromEntries(
-        typed.filter((entry): entry is [string, string] => typeof entry[1] === 'string'),
-      ),
-      ...(inDialog
-        ? { place: { kind: 'dialog' } }
-        : { place: placeOf(activity), message: activity.replyToId ?? undefined }),
-    });
+    const press = pressOf(activity, sender);
+    const reply = await handlers.press(press);
     if (reply.kind === 'notice') {
       if (performance.now() > deadline && !reply.quiet)
         await replies.whisper(sender, textMessage(reply.text));
       return notice(activity, reply.text);
     }
     // What was drawn for a dialog stays in it, whatever kind of reply it came in.
-    if (inDialog || (reply.kind === 'dialog' && usesDialog(activity)))
+    if (press.place.kind === 'dialog' || (reply.kind === 'dialog' && usesDialog(activity)))
       return { status: 200, body: dialogAnswer(reply.view) };
     return notice(
       activity,

@@ -1,12 +1,4 @@
-export interface TeamsSettings {
-  appId: string;
-  appPassword: string;
-  tenantId: string;
-  /** The rest default to Microsoft's public cloud. */
-  loginUrl?: string;
-  openIdUrl?: string;
-  serviceHosts?: string[];
-}
+import type { TeamsSettings } from '../config/settings.ts';
 
 /** Where and as whom Signoff talks to Microsoft. */
 export interface Cloud {
@@ -25,6 +17,7 @@ export interface Cloud {
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/;
 
+/** Settings that are left out are those of Microsoft's public cloud. */
 export function cloudOf(settings: TeamsSettings): Cloud {
   const { appId, appPassword, tenantId, serviceHosts = [] } = settings;
   // botbuilder takes an empty app id to mean that anyone may call.
