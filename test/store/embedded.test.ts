@@ -136,16 +136,6 @@ describe("the embedded database's folder", () => {
     expect(writer.confirmed).toEqual([]);
   });
 
-  it("leaves the process's exit code alone", async () => {
-    const folder = await freshFolder();
-    onTestFinished(() => {
-      process.exitCode = undefined;
-    });
-    process.exitCode = 3;
-    await (await open(folder)).close();
-    expect(process.exitCode).toBe(3);
-  });
-
   it('is refused when another version of PGlite wrote it', async () => {
     const folder = await freshFolder();
     fs.writeFileSync(path.join(folder, 'postgres', 'PGLITE_VERSION'), '0.5\n');

@@ -56,18 +56,6 @@ const START_PARAMETERS = [
   ...['-c', 'TimeZone=UTC'],
 ];
 
-/** PostgreSQL's exit status inside WebAssembly must not become the process's. */
-async function keepingExitCode<T>(work: () => Promise<T>): Promise<T> {
-  const { exitCode } = process;
-  try {
-    return await work();
-  } finally {
-    process.exitCode = exitCode;
-  }
-}
-
 /** Starts PGlite with commits that reach the disk. The caller holds the folder's lock. */
 export const startEngine = (folder: string, log: Logger): Promise<PGlite> =>
-  keepingExitCode(() => PGlite.create({ fs: new DurableFs(folder, log), startParams: START_PARAMETERS }));
-
-export const stopEngine = (engine: PGlite): Promise<void> => keepingExitCode(() => engine.close());
+  PGlite.create({ fs: new DurableFs(folder, log), startParams: START_PARAMETERS });

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { tryLock } from 'fs-native-extensions';
 import type { Logger } from 'pino';
-import { flush, startEngine, stopEngine } from './embedded-engine.ts';
+import { flush, startEngine } from './embedded-engine.ts';
 
 /** PGlite opens only folders written by its own minor version. A test ties this to package.json. */
 export const PGLITE_VERSION = '0.6';
@@ -46,7 +46,7 @@ async function createCluster(cluster: string, log: Logger): Promise<void> {
   const draft = `${cluster}.new`;
   fs.rmSync(draft, { recursive: true, force: true });
   fs.mkdirSync(draft, { mode: 0o700 });
-  await stopEngine(await startEngine(draft, log));
+  await (await startEngine(draft, log)).close();
   fs.writeFileSync(path.join(draft, VERSION_FILE), `${PGLITE_VERSION}\n`);
   for (const entry of fs.readdirSync(draft, { recursive: true, encoding: 'utf8' })) {
     flushPath(path.join(draft, entry));

@@ -2,7 +2,6 @@ import { setImmediate } from 'node:timers/promises';
 import { Mutex, type messages, type PGlite, protocol, type Transaction } from '@electric-sql/pglite';
 import { DrizzleQueryError } from 'drizzle-orm/errors';
 import { type Database, IDLE_TRANSACTION_MS } from './database.ts';
-import { stopEngine } from './embedded-engine.ts';
 
 const { serialize } = protocol;
 
@@ -48,7 +47,7 @@ export function createSession(engine: PGlite): Session {
           throw new DrizzleQueryError(text, [], cause);
         });
     },
-    close: () => inTurn(() => stopEngine(engine)),
+    close: () => inTurn(() => engine.close()),
   };
 }
 
