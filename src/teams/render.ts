@@ -66,6 +66,9 @@ function input({ id, label, hint, initial, multiline, choices }: Input): Element
   ];
 }
 
+/** Clients drop the spaces that start a line, which would change what a script means. */
+const keepIndents = (code: string) => code.replace(/^ +/gm, (indent) => '\u00a0'.repeat(indent.length));
+
 function elements(block: Block, canvas: Canvas): Element[] {
   switch (block.type) {
     case 'text':
@@ -79,7 +82,7 @@ function elements(block: Block, canvas: Canvas): Element[] {
           type: 'Container',
           style: 'emphasis',
           ...(block.caption && { spacing: 'Small' }),
-          items: literal([{ code: block.text }]),
+          items: literal([{ code: keepIndents(block.text) }]),
         },
       ];
     case 'buttons':

@@ -85,7 +85,8 @@ const views = fc
   }));
 
 function stringsOf({ title, blocks }) {
-  const ofLine = (all = []) => all.map((each) => each.bold ?? each.code ?? each.mention?.name ?? each);
+  const ofLine = (all = []) =>
+    all.map((each) => (typeof each === 'string' ? each : (each.bold ?? each.code ?? each.mention.name)));
   const ofBlock = ({ line: all, fields = [], caption, text: code, label, hint }) => [
     ...ofLine(all),
     ...fields.flatMap(({ name, value }) => [name, ...ofLine(value)]),
@@ -162,4 +163,9 @@ test('a mention’s tag is not one that an agent wrote', () => {
 test('the preview is plain text with times in UTC', () => {
   const preview = [{ bold: 'biller' }, ' asks ', ana, ' until ', { time: Date.UTC(2030, 0, 2, 3, 4) }];
   expect(cardMessage({ ...view('T'), preview }).summary).toBe('biller asks ana until 2030-01-02 03:04 UTC');
+});
+
+test('code keeps its indentation, which clients would drop if it were plain spaces', () => {
+  const { content } = cardMessage(view('T', { type: 'code', text: 'if a:\n  b c' })).attachments[0];
+  expect(content.body[1].items[0].inlines[0].text).toBe('if a:\n\u00a0\u00a0b c');
 });

@@ -45,7 +45,7 @@ class Reader {
       case 'TextBlock':
         return this.markdown(this.run(block.text));
       case 'RichTextBlock':
-        return block.inlines.map(({ text }) => this.run(text)).join('');
+        return block.inlines.map(({ text }) => this.run(text).replaceAll('\u00a0', ' ')).join('');
       case 'FactSet':
         return block.facts
           .map(({ title, value }) => this.markdown(this.run(`${title}: ${value}`)))
