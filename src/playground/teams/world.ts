@@ -17,7 +17,7 @@ export interface Account {
   chat: Conversation;
 }
 
-export type ConversationKind = 'personal' | 'groupChat' | 'standard' | 'private' | 'shared';
+type ConversationKind = 'personal' | 'groupChat' | 'standard' | 'private' | 'shared';
 
 /** The standard channels of a team share one of these; every other conversation has its own. */
 export interface Membership {
