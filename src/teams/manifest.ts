@@ -3,12 +3,10 @@ import { zipSync } from 'fflate';
 import { COMMANDS, type CommandName, UMBRELLA } from '../chat/command-table.ts';
 
 const VERSION = '1.25';
+const SCOPES = ['personal', 'team', 'groupChat'];
 
-/** A menu holds twelve commands. The others still work, and `help` lists them. */
-const UNLISTED: Record<'personal' | 'shared', CommandName[]> = {
-  personal: ['disconnect', 'restore'],
-  shared: ['memory', 'restore'],
-};
+/** A menu holds at most twelve commands: these and Slack's slash commands. `help` lists the rest. */
+const ALSO_IN_MENU: CommandName[] = ['start', 'memory', 'whoami', 'help'];
 
 export interface ManifestOptions {
   appId: string;
@@ -16,11 +14,12 @@ export interface ManifestOptions {
   url?: string;
 }
 
-const menu = (unlisted: CommandName[]) =>
-  COMMANDS.filter(({ name }) => !unlisted.includes(name)).map(({ name, usage, summary }) => ({
+const MENU = COMMANDS.filter(({ name, slash }) => slash || ALSO_IN_MENU.includes(name)).map(
+  ({ name, usage, summary }) => ({
     title: name,
     description: usage ? `${summary}: ${name} ${usage}` : summary,
-  }));
+  }),
+);
 
 export function teamsManifest({ appId, url = 'https://example.com' }: ManifestOptions) {
   if (!/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(appId)) {
@@ -42,11 +41,8 @@ export function teamsManifest({ appId, url = 'https://example.com' }: ManifestOp
     bots: [
       {
         botId: appId,
-        scopes: ['personal', 'team', 'groupChat'],
-        commandLists: [
-          { scopes: ['personal'], commands: menu(UNLISTED.personal) },
-          { scopes: ['team', 'groupChat'], commands: menu(UNLISTED.shared) },
-        ],
+        scopes: SCOPES,
+        commandLists: [{ scopes: SCOPES, commands: MENU }],
       },
     ],
     permissions: ['identity', 'messageTeamMembers'],
