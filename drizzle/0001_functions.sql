@@ -154,11 +154,13 @@ CREATE FUNCTION renew_jobs(process text, running text) RETURNS void LANGUAGE sql
 $$;
 --> statement-breakpoint
 
--- A job that was asked for again while it ran is not over: it runs once more.
+-- A job that was asked for again while it ran is not over: it runs once more. Returns the places, in
+-- the batch, of the jobs that remain.
 CREATE FUNCTION finish_jobs(job_rows text, copy_rows text, event_rows text, process text) RETURNS text
 LANGUAGE plpgsql SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
   item record;
+  remaining int[] := '{}';
 BEGIN
   INSERT INTO copies (subject, platform, address, conversation, message, digest, exposed, bare, posted_at)
   SELECT * FROM json_to_recordset(copy_rows::json) AS (
@@ -171,7 +173,7 @@ BEGIN
 
   FOR item IN
     SELECT * FROM json_to_recordset(job_rows::json) AS (
-      kind text, subject text, version int, "retryInMs" bigint, dirty boolean, deferred boolean, retire boolean)
+      place int, kind text, subject text, version int, "retryInMs" bigint, dirty boolean, deferred boolean, retire boolean)
   LOOP
     IF item.retire THEN DELETE FROM copies WHERE subject = item.subject; END IF;
     IF item."retryInMs" IS NULL THEN
@@ -183,8 +185,9 @@ BEGIN
       run_at = signoff_now() + CASE WHEN version = item.version THEN item."retryInMs" ELSE least(coalesce(item."retryInMs", 150), 2000) END,
       failures = CASE WHEN item."retryInMs" IS NULL THEN 0 WHEN item.deferred THEN failures ELSE failures + 1 END
     WHERE kind = item.kind AND subject = item.subject AND owner = process;
+    remaining := remaining || item.place;
   END LOOP;
-  RETURN NULL;
+  RETURN to_json(remaining);
 END $$;
 --> statement-breakpoint
 

@@ -1,29 +1,21 @@
-/** Every command, once. Help, both manifests and Slack's listeners are made from this table. */
+/** Every command, once. Help, both manifests, Slack's listeners and the CLI are made from this table. */
+// biome-ignore format: one command a line
 export const COMMANDS = [
-  { name: 'pause', slash: true, usage: 'TASK|AGENT|all', summary: 'Hold new calls until resumed' },
-  { name: 'resume', slash: true, usage: 'TASK|AGENT|all', summary: 'Lift a pause' },
-  { name: 'cancel', slash: true, usage: 'TASK|AGENT', summary: 'End work and close its approvals' },
-  {
-    name: 'schedule-disable',
-    slash: true,
-    usage: 'NAME',
-    summary: 'Stop future runs of a schedule or trigger',
-  },
-  {
-    name: 'credential-revoke',
-    slash: true,
-    usage: 'NAME|AGENT',
-    summary: 'Refuse a credential or an agent’s key',
-  },
-  { name: 'agent-status', slash: true, usage: '[NAME]', summary: 'Show this conversation’s work' },
-  { name: 'approvals', slash: true, usage: '', summary: 'Show what waits for you' },
-  { name: 'start', slash: false, usage: 'AGENT TEXT', summary: 'Give an agent a task' },
-  { name: 'memory', slash: false, usage: '', summary: 'See, correct or forget what agents remember of you' },
-  { name: 'disconnect', slash: false, usage: 'NAME', summary: 'Pause the tasks bound to an environment' },
-  { name: 'schedule-enable', slash: false, usage: 'NAME', summary: 'Let a schedule or trigger run again' },
-  { name: 'restore', slash: false, usage: 'NAME|AGENT', summary: 'Accept a revoked credential or key again' },
-  { name: 'whoami', slash: false, usage: '', summary: 'Show who Signoff takes you for' },
-  { name: 'help', slash: false, usage: '', summary: 'List the commands' },
+  { name: 'pause', slash: true, cli: true, usage: 'TASK|AGENT|all', summary: 'Hold new calls until resumed' },
+  { name: 'resume', slash: true, cli: true, usage: 'TASK|AGENT|all', summary: 'Lift a pause' },
+  { name: 'cancel', slash: true, cli: true, usage: 'TASK|AGENT', summary: 'End work and close its approvals' },
+  { name: 'schedule-disable', slash: true, cli: true, usage: 'NAME', summary: 'Stop future runs of a schedule or trigger' },
+  { name: 'credential-revoke', slash: true, cli: true, usage: 'NAME|AGENT', summary: 'Refuse a credential or an agent’s key' },
+  { name: 'agent-status', slash: true, cli: true, usage: '[NAME]', summary: 'Show this conversation’s work' },
+  { name: 'approvals', slash: true, cli: false, usage: '', summary: 'Show what waits for you' },
+  { name: 'start', slash: false, cli: false, usage: 'AGENT TEXT', summary: 'Give an agent a task' },
+  { name: 'memory', slash: false, cli: false, usage: '', summary: 'See, correct or forget what agents remember of you' },
+  { name: 'disconnect', slash: false, cli: true, usage: 'NAME', summary: 'Pause the tasks bound to an environment' },
+  { name: 'reconnect', slash: false, cli: true, usage: 'NAME', summary: 'Let an environment’s tasks go on' },
+  { name: 'schedule-enable', slash: false, cli: true, usage: 'NAME', summary: 'Let a schedule or trigger run again' },
+  { name: 'restore', slash: false, cli: true, usage: 'NAME|AGENT', summary: 'Accept a revoked credential or key again' },
+  { name: 'whoami', slash: false, cli: false, usage: '', summary: 'Show who Signoff takes you for' },
+  { name: 'help', slash: false, cli: false, usage: '', summary: 'List the commands' },
 ] as const;
 
 export type CommandName = (typeof COMMANDS)[number]['name'];

@@ -96,14 +96,15 @@ export interface Press {
   message?: string;
 }
 
+/** `refused` says that nothing was done, for the CLI's exit code. */
 export type Reply =
   /**
    * A sentence for the sender alone, safe in any conversation. In a dialog it takes the dialog's place.
    * `quiet` says that the card itself is about to show the same, so a platform may skip it.
    */
-  | { kind: 'notice'; text: string; quiet?: boolean }
+  | { kind: 'notice'; text: string; quiet?: boolean; refused?: boolean }
   /** Drawn for `place`, and sent only there. `replace` puts it in place of the pressed reply. */
-  | { kind: 'message'; view: View; replace?: boolean }
+  | { kind: 'message'; view: View; replace?: boolean; refused?: boolean }
   /**
    * For the sender's eyes only: a new dialog, or the next view of the open one. Where a typed command
    * cannot open a dialog, the platform sends `opener`, whose button does.

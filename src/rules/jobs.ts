@@ -40,8 +40,13 @@ export type Topic =
   | 'reply';
 
 /** Approve, claim and result often come this close together, and then cost one edit, not three. */
-const REDRAW_DELAY_MS = 150;
+export const REDRAW_DELAY_MS = 150;
 
 export const draw = (topic: Topic, ref: string): Job => ({ kind: 'draw', subject: `${topic}/${ref}` });
 
 export const redraw = (topic: Topic, ref: string): Job => ({ ...draw(topic, ref), delayMs: REDRAW_DELAY_MS });
+
+const LONGEST_BACKOFF_MS = 30_000;
+
+/** How long a job waits after this many earlier failures. */
+export const backoffMs = (failures: number): number => Math.min(LONGEST_BACKOFF_MS, 1_000 * 2 ** failures);

@@ -3,24 +3,24 @@ import { digestOf } from '../policy/digest.ts';
 import type { LedgerEvent } from './changes.ts';
 import type { Job } from './jobs.ts';
 
-const TOLD = ['hold.placed', 'hold.lifted', 'task.ready', 'task.cancel_requested', 'task.revised'];
-const OUTCOMES = ['call.completed', 'call.verified', 'call.failed', 'call.unknown'];
+const NEWS = new Set([
+  ...['allowed', 'denied', 'expired', 'cancelled', 'superseded'].map((decision) => `call.${decision}`),
+  ...['completed', 'verified', 'failed', 'unknown'].map((outcome) => `call.${outcome}`),
+  ...['ready', 'cancel_requested', 'revised'].map((change) => `task.${change}`),
+  'hold.placed',
+  'hold.lifted',
+]);
 
-/** A job for each decision, control and ready task that an agent with a webhook did not itself bring about. */
-export function webhookJobs(rulebook: Rulebook, events: LedgerEvent[]): Job[] {
-  return events.flatMap((event) => {
-    const { type, data, actor } = event;
-    const decided =
-      type.startsWith('call.') &&
-      (data?.was === 'pending' ||
-        OUTCOMES.includes(type) ||
-        (data?.was === 'allowed' && type !== 'call.running'));
-    if (actor === event.agent || !(decided || TOLD.includes(type))) return [];
-    return (event.agent ? [event.agent] : rulebook.agentNames())
-      .filter((agent) => rulebook.agent(agent)?.webhook)
-      .map((agent): Job => {
-        const payload = { ...event, agent };
-        return { kind: 'webhook', subject: digestOf(payload).slice(0, 32), payload };
-      });
-  });
+/** A decision, an outcome, a control or a ready task that the agent did not itself bring about. */
+export const isNewsToAgent = ({ type, actor, agent }: LedgerEvent): boolean =>
+  actor !== agent && NEWS.has(type);
+
+/** A job for each agent with a webhook whom the event concerns. */
+export function webhookJobs(rulebook: Rulebook, event: LedgerEvent): Job[] {
+  return (event.agent ? [event.agent] : rulebook.agentNames())
+    .filter((agent) => rulebook.agent(agent)?.webhook)
+    .map((agent) => {
+      const payload = { ...event, agent };
+      return { kind: 'webhook', subject: digestOf(payload).slice(0, 32), payload };
+    });
 }

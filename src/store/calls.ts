@@ -1,5 +1,6 @@
 import { and, asc, desc, eq, getTableColumns, inArray, isNull, lte, ne, sql } from 'drizzle-orm';
 import type { Call } from '../rules/calls/call.ts';
+import type { Activity } from '../rules/tasks/record.ts';
 import type { CallState } from '../wire/calls.ts';
 import type { Database, Db } from './database/index.ts';
 import { isAmong } from './sql.ts';
@@ -38,15 +39,10 @@ const isOpenAmong = ({ agents, tasks, state }: OpenCalls) =>
 export const openCalls = (db: Db, filter: OpenCalls): Promise<Call[]> =>
   selectCalls(db).where(isOpenAmong(filter)).orderBy(asc(calls.createdAt), asc(calls.ref));
 
-/** The same without their arguments and results, for whatever only lists, counts or closes them. */
-export const openCallOutlines = (db: Db, filter: OpenCalls): Promise<Omit<Call, 'document'>[]> => {
-  const { document: _, ...outline } = columns;
-  return db
-    .select(outline)
-    .from(calls)
-    .where(isOpenAmong(filter))
-    .orderBy(asc(calls.createdAt), asc(calls.ref));
-};
+export async function agentsWithOpenCalls(db: Db): Promise<string[]> {
+  const rows = await db.selectDistinct({ agent: calls.agent }).from(calls).where(sql`${calls.open}`);
+  return rows.map(({ agent }) => agent);
+}
 
 export const dueCalls = (db: Db, now: number, limit: number): Promise<Pick<Call, 'ref' | 'agent'>[]> =>
   db
@@ -89,3 +85,28 @@ export const verifiedCalls = (
     )
     .orderBy(desc(calls.changedAt))
     .limit(limit);
+
+/** What the open calls of each of these tasks are doing. */
+export async function activityOf(db: Db, tasks: string[]): Promise<Map<string | null, Activity>> {
+  const activities = new Map<string | null, Activity>();
+  if (tasks.length === 0) return activities;
+  const oldestInEachState = await db
+    .selectDistinctOn([calls.task, calls.state], {
+      task: calls.task,
+      state: calls.state,
+      createdAt: calls.createdAt,
+      progress: calls.progress,
+    })
+    .from(calls)
+    .where(isOpenAmong({ tasks }))
+    .orderBy(calls.task, calls.state, calls.createdAt);
+  for (const { task, state, createdAt, progress } of oldestInEachState) {
+    const asking = state === 'pending' && { askingSince: createdAt, approvers: progress.ask?.approvers };
+    activities.set(task, {
+      ...activities.get(task),
+      ...asking,
+      ...(state === 'running' && { running: true }),
+    });
+  }
+  return activities;
+}

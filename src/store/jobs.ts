@@ -53,12 +53,13 @@ export async function freeAllJobs(db: Db): Promise<void> {
 export function jobFinisher(
   database: Database,
   owner: string,
-): (finished: FinishedJob[]) => Promise<undefined[]> {
+): (finished: FinishedJob[]) => Promise<boolean[]> {
   const finish = database.prepare('select finish_jobs($1, $2, $3, $4)');
   return async (finished) => {
     const rows = finished
-      .map(({ job: { kind, subject, version }, retryInMs, dirty, deferred, retire }) => {
+      .map(({ job: { kind, subject, version }, retryInMs, dirty, deferred, retire }, place) => {
         return {
+          place,
           kind,
           subject,
           version,
@@ -71,7 +72,8 @@ export function jobFinisher(
       .sort((one, other) => compare(one.kind, other.kind) || compare(one.subject, other.subject));
     const copies = finished.flatMap((one) => one.copies ?? []);
     const events = finished.flatMap((one) => one.events ?? []);
-    await finish(JSON.stringify(rows), JSON.stringify(copies), JSON.stringify(events), owner);
-    return [];
+    const answer = await finish(JSON.stringify(rows), JSON.stringify(copies), JSON.stringify(events), owner);
+    const remaining = new Set<number>(JSON.parse(answer ?? '[]'));
+    return finished.map((_, place) => remaining.has(place));
   };
 }

@@ -16,7 +16,8 @@ export class Store {
   readonly commit: (step: Step) => Promise<boolean>;
   readonly call: (ref: string) => Promise<Call | undefined>;
   readonly copiesOf: (subject: string) => Promise<Copy[]>;
-  readonly finishJob: (job: FinishedJob) => Promise<void>;
+  /** True when the job remains, to run again. */
+  readonly finishJob: (job: FinishedJob) => Promise<boolean>;
   #clockOffset = 0;
 
   constructor(readonly database: Database) {

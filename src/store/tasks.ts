@@ -1,4 +1,4 @@
-import { and, asc, desc, eq, gt, lte, ne, notExists, type SQL, sql } from 'drizzle-orm';
+import { and, asc, desc, eq, gt, isNull, lte, ne, notExists, or, type SQL, sql } from 'drizzle-orm';
 import type { StoredState, Task } from '../rules/tasks/task.ts';
 import type { Db } from './database/index.ts';
 import { inChunks, isAmong } from './sql.ts';
@@ -59,6 +59,12 @@ export const openTasks = (db: Db, filter: TaskFilter) =>
     .where(and(TASK_IS_OPEN, matches(filter)))
     .orderBy(asc(tasks.createdAt), asc(tasks.ref));
 
+export const openTasksWithId = (db: Db, taskId: string): Promise<Task[]> =>
+  db
+    .select()
+    .from(tasks)
+    .where(and(TASK_IS_OPEN, sql`lower(${tasks.taskId}) = lower(${taskId})`));
+
 export const lockOpenTasks = (tx: Db, filter: TaskFilter): Promise<Task[]> =>
   openTasks(tx, filter).for('update');
 
@@ -78,8 +84,16 @@ export const endedTasks = (db: Db, filter: TaskFilter, since: number, limit: num
     .orderBy(desc(tasks.changedAt))
     .limit(limit);
 
-/** Ready, with no call that waits for a person and no hold of its own, longest waiting first. */
-export const readyTasks = (db: Db, agent: string, limit: number): Promise<Task[]> => {
+/**
+ * Ready, with no call that waits for a person and no hold of its own, longest waiting first. A worker
+ * that says where it is gets no task bound elsewhere, and does get those that its silence paused.
+ */
+export const readyTasks = (
+  db: Db,
+  agent: string,
+  where: string | undefined,
+  limit: number,
+): Promise<Task[]> => {
   const asking = and(eq(calls.task, tasks.ref), sql`${calls.open}`, eq(calls.state, 'pending'));
   const held = sql`${holds.agent} = ${tasks.agent} and (${holds.scope}, ${holds.target}) in (('task', ${tasks.ref}), ('environment', ${tasks.environment}))`;
   return db
@@ -89,13 +103,13 @@ export const readyTasks = (db: Db, agent: string, limit: number): Promise<Task[]
       and(
         eq(tasks.agent, agent),
         eq(tasks.state, 'ready'),
+        where === undefined ? undefined : or(isNull(tasks.environment), eq(tasks.environment, where)),
         notExists(db.select({ ref: calls.ref }).from(calls).where(asking)),
-        // A silent environment's worker must see its tasks to come back for them.
         notExists(
           db
             .select({ at: holds.at })
             .from(holds)
-            .where(and(held, ne(holds.kind, 'silence'))),
+            .where(and(held, where === undefined ? undefined : ne(holds.kind, 'silence'))),
         ),
       ),
     )

@@ -70,7 +70,10 @@ export type IntentRequest = z.infer<typeof intentRequest>;
 
 export const taskQuery = waitQuery.extend({
   state: z.enum(TASK_STATES).optional().describe('Unset, every task that has not ended'),
+  environment: id.optional().describe('With state=ready: where the worker runs'),
 });
+
+export type TaskQuery = z.infer<typeof taskQuery>;
 
 const checkpoint = z.strictObject({ step: id, snapshot: z.unknown().optional() });
 export type Checkpoint = z.infer<typeof checkpoint>;

@@ -1,7 +1,7 @@
 import { SIGNOFF } from '../changes.ts';
 import type { Facts } from '../standing.ts';
 import type { Usage } from './allowances.ts';
-import type { Ask, Call } from './call.ts';
+import { type Ask, type Call, isUnclaimed } from './call.ts';
 import { close } from './close.ts';
 import { judge } from './judge.ts';
 import { approvals, widened } from './tally.ts';
@@ -40,6 +40,7 @@ export function rejudge(call: Call, facts: Facts): { ask?: Ask; void?: string } 
 
 /** After a new config: voids the call, or keeps its card true to who is asked now. */
 export function recheck(call: Call, facts: Facts): Ruling {
+  if (!isUnclaimed(call)) return unchanged(call);
   const today = rejudge(call, facts);
   if (today.void) return close(call, facts, SIGNOFF, today.void);
   if (JSON.stringify(today.ask) === JSON.stringify(call.progress.ask)) return unchanged(call);

@@ -7,6 +7,8 @@ import { isActive, needsPerson, type Task } from './task.ts';
 export interface Activity {
   /** When the oldest of its pending calls was made. */
   askingSince?: number | undefined;
+  /** Whom that call asks. */
+  approvers?: string[] | undefined;
   running?: boolean | undefined;
 }
 
@@ -17,6 +19,8 @@ export interface Condition {
   because: string | undefined;
   since: number;
   hold?: Hold;
+  /** The people and groups for whose answer it waits. */
+  waitsOn: string[];
 }
 
 const STATUSES: Record<TaskState, Status> = {
@@ -38,7 +42,7 @@ const STATUSES: Record<TaskState, Status> = {
 export function conditionOf(task: Task, holds: readonly Hold[], activity: Activity): Condition {
   const { state, execution, changedAt } = task;
   const is = (shown: TaskState, because = execution.because, since = changedAt): Condition => {
-    return { state: shown, status: STATUSES[shown], because, since };
+    return { state: shown, status: STATUSES[shown], because, since, waitsOn: [] };
   };
 
   const hold = isActive(task) ? holdOn(holds, { agent: task.agent, task }) : undefined;
@@ -51,7 +55,10 @@ export function conditionOf(task: Task, holds: readonly Hold[], activity: Activi
   if (state === 'cancel_requested') return is(state, 'It is cancelled, and a call is still in flight');
   if (!isActive(task)) return is(state);
   if (activity.askingSince !== undefined)
-    return is('waiting_for_approval', 'A call needs approval', activity.askingSince);
+    return {
+      ...is('waiting_for_approval', 'A call needs approval', activity.askingSince),
+      waitsOn: activity.approvers ?? [],
+    };
   if (activity.running) return is('waiting_for_tool');
   return state === 'ready' ? is(state, execution.because ?? 'No worker has picked it up yet') : is(state);
 }

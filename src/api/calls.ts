@@ -1,0 +1,78 @@
+import { claimCall } from '../operations/calls/claim.ts';
+import { readCall, schemaOfCall } from '../operations/calls/read.ts';
+import { reportResult } from '../operations/calls/report.ts';
+import { submitCall } from '../operations/calls/submit.ts';
+import { withdrawCall } from '../operations/calls/withdraw.ts';
+import { isAwaited } from '../rules/calls/call.ts';
+import { decisionOf, recordOf } from '../rules/calls/record.ts';
+import { callRecord, claimRequest, decisionDocument, resultRequest, submitRequest } from '../wire/calls.ts';
+import { jsonObject, waitQuery } from '../wire/primitives.ts';
+import { route } from './route.ts';
+
+export const callRoutes = [
+  route({
+    method: 'POST',
+    path: '/v1/calls',
+    summary: 'Submit a tool call',
+    body: submitRequest,
+    query: waitQuery,
+    response: callRecord,
+    creates: true,
+    async handle({ core, caller, body, wait, respond }) {
+      const { call, created } = await submitCall(core, caller, body);
+      if (created) respond(201);
+      if (!wait || !isAwaited(call)) return recordOf(call);
+      const answered = await readCall(core, caller, body.call_id, wait);
+      if (body.claim_id === undefined || wait.signal?.aborted) return recordOf(answered);
+      return recordOf((await submitCall(core, caller, body)).call);
+    },
+  }),
+  route({
+    method: 'GET',
+    path: '/v1/calls/:call_id',
+    summary: 'Read a call’s record',
+    query: waitQuery,
+    response: callRecord,
+    handle: async ({ core, caller, id, wait }) => recordOf(await readCall(core, caller, id, wait)),
+  }),
+  route({
+    method: 'GET',
+    path: '/v1/calls/:call_id/decision',
+    summary: 'Read a call’s decision. It does not permit running',
+    query: waitQuery,
+    response: decisionDocument,
+    handle: async ({ core, caller, id, wait }) => decisionOf(await readCall(core, caller, id, wait)),
+  }),
+  route({
+    method: 'GET',
+    path: '/v1/calls/:call_id/schema',
+    summary: 'Read the schema that a call was checked against',
+    response: jsonObject,
+    handle: async ({ core, caller, id }) => schemaOfCall(core, await readCall(core, caller, id)),
+  }),
+  route({
+    method: 'POST',
+    path: '/v1/calls/:call_id/claim',
+    summary: 'Claim an allowed call. Only a 200 from here permits running it',
+    body: claimRequest,
+    query: waitQuery,
+    response: callRecord,
+    handle: async ({ core, caller, id, body, wait }) =>
+      recordOf(await claimCall(core, caller, id, body.claim_id, wait)),
+  }),
+  route({
+    method: 'POST',
+    path: '/v1/calls/:call_id/result',
+    summary: 'Report how a claimed call went',
+    body: resultRequest,
+    response: callRecord,
+    handle: async ({ core, caller, id, body }) => recordOf(await reportResult(core, caller, id, body)),
+  }),
+  route({
+    method: 'DELETE',
+    path: '/v1/calls/:call_id',
+    summary: 'Withdraw an unclaimed call',
+    response: callRecord,
+    handle: async ({ core, caller, id }) => recordOf(await withdrawCall(core, caller, id)),
+  }),
+];

@@ -1,0 +1,60 @@
+import { z } from 'zod';
+import { COMMANDS } from '../chat/command-table.ts';
+import type { Chat } from '../chat/feature.ts';
+import { runAsAdmin } from '../chat/handlers.ts';
+import { route } from './route.ts';
+
+const commandRequest = z.strictObject({
+  command: z.enum(COMMANDS.flatMap((command) => (command.cli ? command.name : []))),
+  target: z.string().max(200).optional(),
+});
+
+export const operatorRoutes = (chat: Chat) => [
+  route({
+    method: 'GET',
+    path: '/healthz',
+    summary: 'The process is up',
+    key: 'none',
+    handle: () => ({ ok: true }),
+  }),
+  route({
+    method: 'GET',
+    path: '/readyz',
+    summary: 'The database and each chat platform can be reached. 503 says which cannot',
+    key: 'none',
+    async handle({ core, respond }) {
+      const database = await core.pulse().then(
+        () => true,
+        () => false,
+      );
+      const platforms = Object.values(chat.platforms).map(
+        (platform) => [platform.name, platform.connected()] as const,
+      );
+      const ok = database && platforms.every(([, connected]) => connected);
+      if (!ok) respond(503);
+      return { ok, database, ...Object.fromEntries(platforms) };
+    },
+  }),
+  route({
+    method: 'POST',
+    path: '/admin/commands',
+    summary: 'Run a control as in chat, for when chat is down. It cannot approve',
+    key: 'admin',
+    body: commandRequest,
+    response: z.strictObject({ done: z.boolean(), text: z.string() }),
+    handle: ({ body }) => runAsAdmin(chat, body.command, body.target ?? ''),
+  }),
+  route({
+    method: 'GET',
+    path: '/admin/diagnosis',
+    summary: 'What is wrong with the installation in each chat platform',
+    key: 'audit',
+    response: z.strictObject({ problems: z.array(z.string()) }),
+    async handle({ core }) {
+      const found = await Promise.all(
+        Object.values(chat.platforms).map((platform) => platform.diagnose(core.rulebook.config)),
+      );
+      return { problems: found.flat() };
+    },
+  }),
+];

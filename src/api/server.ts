@@ -1,0 +1,123 @@
+import { createServer, type RequestListener } from 'node:http';
+import { Ajv2020 } from 'ajv/dist/2020.js';
+import Fastify, { type FastifyError, type FastifyInstance, type FastifyReply } from 'fastify';
+import type { Core } from '../operations/core/core.ts';
+import type { Wait } from '../operations/core/signals.ts';
+import type { Caller } from '../rules/standing.ts';
+import { checkExact, parseExactJson } from '../wire/json.ts';
+import { LIMITS } from '../wire/primitives.ts';
+import { Problem } from '../wire/problems.ts';
+import { doorFor, NOBODY, type OperatorKeys } from './keys.ts';
+import { describeRoutes, schemaOf } from './openapi.ts';
+import { problemOf, sendProblem } from './problems.ts';
+import type { AnyRoute } from './route.ts';
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    caller: Caller;
+  }
+}
+
+export interface ApiOptions {
+  core: Core;
+  keys: OperatorKeys;
+  routes: AnyRoute[];
+  /** Edges that verify a request themselves, and so get it with its body unread. A path may end in `/`, for a prefix. */
+  listeners: Record<string, RequestListener>;
+}
+
+/** Longer than a load balancer's usual minute, so that it never reuses a connection that is closing. */
+const KEEP_ALIVE_MS = 72_000;
+const LONGEST_ENCODED_ID = 200 * 12;
+const LONGEST_DRAIN_MS = 10_000;
+
+export async function createApi({ core, keys, routes, listeners }: ApiOptions): Promise<FastifyInstance> {
+  const edges = Object.entries(listeners);
+  const edgeFor = (url = '') =>
+    edges.find(
+      ([path]) =>
+        url.startsWith(path) &&
+        (path.endsWith('/') || url.length === path.length || url[path.length] === '?'),
+    )?.[1];
+  const refuse = (error: FastifyError, _request: unknown, reply: FastifyReply) =>
+    sendProblem(reply, problemOf(error, core.log));
+
+  const api = Fastify({
+    bodyLimit: LIMITS.bytes,
+    routerOptions: { maxParamLength: LONGEST_ENCODED_ID },
+    return503OnClosing: false,
+    frameworkErrors: refuse,
+    serverFactory: (handler) =>
+      createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) =>
+        (edgeFor(request.url) ?? handler)(request, response),
+      ),
+  });
+  api.decorateRequest('caller');
+  api.setErrorHandler(refuse);
+  api.setNotFoundHandler((_request, reply) =>
+    sendProblem(reply, new Problem('not_found', 'There is no such route. See /openapi.json.')),
+  );
+
+  // Fastify's own validator would coerce types and drop unknown fields.
+  const exact = new Ajv2020({ validateFormats: false });
+  const coercing = new Ajv2020({ validateFormats: false, coerceTypes: true });
+  api.setValidatorCompiler(({ schema, httpPart }) =>
+    (httpPart === 'querystring' ? coercing : exact).compile(schema),
+  );
+  api.setSerializerCompiler(() => JSON.stringify);
+  api.removeAllContentTypeParsers();
+  api.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, bytes: Buffer, done) => {
+    let body: unknown;
+    try {
+      body = bytes.length === 0 ? {} : parseExactJson(bytes);
+    } catch (error) {
+      return done(error as Error);
+    }
+    done(null, body);
+  });
+
+  await describeRoutes(api);
+  for (const route of routes) mount(api, core, route, doorFor(core, keys, route.key));
+  return api;
+}
+
+function mount(api: FastifyInstance, core: Core, route: AnyRoute, door: ReturnType<typeof doorFor>): void {
+  api.route<{ Params: Record<string, string>; Querystring: { wait?: number } }>({
+    method: route.method,
+    url: route.path,
+    schema: schemaOf(route),
+    // Before the body is read, so that a stranger costs nothing.
+    onRequest(request, _reply, done) {
+      request.caller = door(request.headers.authorization);
+      request.body = {};
+      done();
+    },
+    async handler({ caller = NOBODY, params, body, query }, reply) {
+      const [id = ''] = Object.values(params);
+      checkExact([id, query]);
+      const wait = query.wait ? waitOf(query.wait, reply) : undefined;
+      const respond = (status: number, contentType?: string) => {
+        reply.code(status);
+        if (contentType) reply.type(contentType);
+      };
+      return route.handle({ core, caller, id, body, query, wait, respond });
+    },
+  });
+}
+
+function waitOf(seconds: number, reply: FastifyReply): Wait {
+  const gone = new AbortController();
+  reply.raw.once('close', () => {
+    if (!reply.raw.writableEnded) gone.abort();
+  });
+  return { ms: seconds * 1_000, signal: gone.signal };
+}
+
+/** Takes no new connection, and closes each open one as soon as it has had its answer. */
+export async function drain(api: FastifyInstance): Promise<void> {
+  const closeIdle = setInterval(() => api.server.closeIdleConnections(), 20);
+  const giveUp = setTimeout(() => api.server.closeAllConnections(), LONGEST_DRAIN_MS);
+  await api.close();
+  clearInterval(closeIdle);
+  clearTimeout(giveUp);
+}

@@ -1,0 +1,110 @@
+import type { AddressInfo } from 'node:net';
+import type { DestinationStream } from 'pino';
+import { createApi, drain } from '../api/server.ts';
+import { loadConfig } from '../config/load.ts';
+import { Secrets } from '../config/secrets.ts';
+import { type Env, readSettings } from '../config/settings.ts';
+import { activate } from '../operations/activate.ts';
+import { Core } from '../operations/core/core.ts';
+import { recoverJobs } from '../operations/outbox.ts';
+import { openDatabase } from '../store/database/index.ts';
+import { Outbox } from '../worker/outbox.ts';
+import { Ticker } from '../worker/ticker.ts';
+import { createLog } from './log.ts';
+import type { Context, Part } from './part.ts';
+import { audit } from './parts/audit.ts';
+import { chat } from './parts/chat.ts';
+import { gateway } from './parts/gateway.ts';
+import { grants } from './parts/grants.ts';
+import { mcp } from './parts/mcp.ts';
+import { memory } from './parts/memory.ts';
+import { runner } from './parts/runner.ts';
+import { triggers } from './parts/triggers.ts';
+import { webhooks } from './parts/webhooks.ts';
+
+const PARTS = [gateway, chat, grants, runner, triggers, memory, mcp, webhooks, audit];
+
+export interface Signoff {
+  url: string;
+  core: Core;
+  /** Reads the config again. One that does not load throws, and the old one stays. */
+  reload(): Promise<void>;
+  /** Runs every sweep now, without waiting for its tick. */
+  sweep(): Promise<void>;
+  /** Answers what is in hand, lets running jobs end and closes everything. */
+  stop(): Promise<void>;
+}
+
+/** Starts the whole server. `readEnv` is asked again at each reload. */
+export async function startSignoff(readEnv: () => Env, logTo?: DestinationStream): Promise<Signoff> {
+  const env = { ...readEnv() };
+  const settings = readSettings(env);
+  const loaded = loadConfig(settings.configPath, env);
+  const secrets = new Secrets([...settings.secrets, ...loaded.secrets]);
+  const log = createLog(settings.logLevel, secrets, logTo);
+  const database = await openDatabase({ url: settings.databaseUrl, dataDir: settings.dataDir, log });
+  const core = new Core(database, env, secrets, log);
+
+  // Undone last to first, whether the start fails half way or the server stops.
+  const undo: (() => unknown)[] = [() => database.close()];
+  const stop = async () => {
+    for (const step of undo.splice(0).reverse()) await step();
+  };
+  try {
+    await recoverJobs(core);
+    await activate(core, loaded.config);
+    await core.signals.listen(() => core.known.forget());
+
+    const context: Context = { core, settings, platforms: {} };
+    const parts: Part[] = [];
+    for (const make of PARTS) {
+      const part = await make(context);
+      parts.push(part);
+      undo.push(() => part.stop?.());
+    }
+    const outbox = new Outbox(core, Object.assign({}, ...parts.map(({ jobs }) => jobs)));
+    undo.push(() => outbox.stop());
+    for (const part of parts) await part.onConfig?.();
+
+    const ticker = new Ticker(
+      [
+        { name: 'pulse', everySeconds: 1, run: () => core.pulse() },
+        { name: 'leases', everySeconds: 2, run: () => outbox.renew() },
+        ...parts.flatMap(({ sweeps = [] }) => sweeps),
+        { name: 'outbox', everySeconds: 1, run: () => outbox.poll() },
+      ],
+      log,
+    );
+    ticker.start();
+    undo.push(() => ticker.stop());
+
+    const routes = parts.flatMap((part) => part.routes ?? []);
+    const api = await createApi({
+      core,
+      keys: settings,
+      routes,
+      listeners: Object.assign({}, ...parts.map(({ listeners }) => listeners)),
+    });
+    undo.push(async () => {
+      core.signals.close();
+      for (const part of parts) part.drain?.();
+      await drain(api);
+    });
+    await api.listen({ host: settings.host, port: settings.port });
+
+    async function reload(): Promise<void> {
+      const freshEnv = readEnv();
+      const fresh = loadConfig(settings.configPath, freshEnv);
+      Object.assign(env, freshEnv);
+      for (const secret of fresh.secrets) secrets.add(secret);
+      await activate(core, fresh.config);
+      for (const part of parts) await part.onConfig?.();
+    }
+    const { port } = api.server.address() as AddressInfo;
+    const host = settings.host.includes(':') ? `[${settings.host}]` : settings.host;
+    return { url: `http://${host}:${port}`, core, reload, sweep: () => ticker.sweepAll(), stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

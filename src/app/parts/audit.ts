@@ -1,0 +1,3 @@
+import type { PartMaker } from '../part.ts';
+
+export const audit: PartMaker = () => ({});

@@ -1,0 +1,57 @@
+import type { RequestListener } from 'node:http';
+import { drawWith } from '../../chat/delivery/draw.ts';
+import { forgetReadersOnHints, patrol, redrawIfWider } from '../../chat/delivery/widening.ts';
+import { drawers } from '../../chat/features.ts';
+import { refreshGroups } from '../../chat/groups.ts';
+import { chatHandlers } from '../../chat/handlers.ts';
+import type { ChatHandlers, Platform } from '../../chat/platform.ts';
+import { notebookFor } from '../../operations/outbox.ts';
+import type { Context, PartMaker } from '../part.ts';
+
+interface Edge extends Platform {
+  start(handlers: ChatHandlers): Promise<void>;
+  stop(): Promise<void>;
+  requestListener?: RequestListener | undefined;
+}
+
+const PATHS = { slack: '/slack/events', teams: '/api/messages' };
+
+/** Slack and Teams. Neither library is loaded unless its platform is set up. */
+export const chat: PartMaker = async (context) => {
+  const edges = await edgesOf(context);
+  const stop = async () => void (await Promise.all(edges.map((edge) => edge.stop())));
+  for (const edge of edges) context.platforms[edge.name] = edge;
+  forgetReadersOnHints(context);
+  try {
+    for (const edge of edges) await edge.start(chatHandlers(context));
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  return {
+    listeners: Object.fromEntries(
+      edges.flatMap(({ name, requestListener }) => (requestListener ? [[PATHS[name], requestListener]] : [])),
+    ),
+    jobs: { draw: drawWith(context, drawers), audience: redrawIfWider(context) },
+    sweeps: [
+      { name: 'groups', everySeconds: 30, run: () => refreshGroups(context) },
+      { name: 'audiences', everySeconds: 60, run: () => patrol(context) },
+    ],
+    onConfig: () => refreshGroups(context),
+    stop,
+  };
+};
+
+async function edgesOf({ core, settings: { slack, teams } }: Context): Promise<Edge[]> {
+  const { log } = core;
+  const edges: Edge[] = [];
+  if (slack) {
+    const { createSlack } = await import('../../slack/index.ts');
+    edges.push(createSlack({ settings: slack, commandPrefix: core.rulebook.config.command_prefix, log }));
+  }
+  if (teams) {
+    const { createTeams } = await import('../../teams/index.ts');
+    edges.push(createTeams({ settings: teams, notebook: notebookFor(core, 'teams'), log }));
+  }
+  return edges;
+}

@@ -1,0 +1,26 @@
+import { callRoutes } from '../../api/calls.ts';
+import { operatorRoutes } from '../../api/operator.ts';
+import { taskRoutes } from '../../api/tasks.ts';
+import { recheckCalls } from '../../operations/activate.ts';
+import { wakeAnswered } from '../../operations/calls/read.ts';
+import { sweepCalls, sweepLapsed, sweepTasks } from '../../operations/sweep.ts';
+import { advanceTask } from '../../operations/tasks/situation.ts';
+import type { PartMaker } from '../part.ts';
+
+/** Calls and tasks. */
+export const gateway: PartMaker = (context) => {
+  const { core } = context;
+  return {
+    routes: [...callRoutes, ...taskRoutes, ...operatorRoutes(context)],
+    jobs: {
+      recheck: async ({ subject }) => void (await recheckCalls(core, subject)),
+      advance: async ({ subject }) => void (await advanceTask(core, subject)),
+    },
+    sweeps: [
+      { name: 'calls', everySeconds: 1, run: () => sweepCalls(core) },
+      { name: 'tasks', everySeconds: 1, run: () => sweepTasks(core) },
+      { name: 'waiters', everySeconds: 3, run: () => wakeAnswered(core) },
+      { name: 'lapsed', everySeconds: 600, run: () => sweepLapsed(core) },
+    ],
+  };
+};

@@ -1,0 +1,64 @@
+import type { Audience } from '../audience/audience.ts';
+import type { Rulebook } from '../config/rulebook.ts';
+import type { PlatformName } from '../config/schema/people.ts';
+import type { Chat, Visit } from './feature.ts';
+import { Pen } from './pen.ts';
+import type { Place, Readers, Sender } from './platform.ts';
+
+/** `outsiders: allowed` trusts a channel's guests. It never trusts another organisation or a failed lookup. */
+export function sharedAudience(
+  rulebook: Rulebook,
+  platform: PlatformName,
+  conversation: string,
+  readers: Readers,
+): Audience {
+  const channel = rulebook.directory.channelAt(platform, conversation);
+  const trusted = readers === 'guests' && trustsGuests(rulebook, channel);
+  return {
+    kind: 'shared',
+    channel,
+    readers: readers === 'members' ? readers : trusted ? 'trusted' : 'outsiders',
+  };
+}
+
+export const personAudience = (person: string, member = false): Audience => ({
+  kind: 'person',
+  person,
+  member,
+  channels: [],
+});
+
+const trustsGuests = ({ config }: Rulebook, channel: string | undefined): boolean =>
+  channel !== undefined && config.channels[channel]?.outsiders === 'allowed';
+
+export function visitOf(chat: Chat, person: string, sender: Sender | undefined, place: Place): Visit {
+  const { core } = chat;
+  const platform = sender && chat.platforms[sender.platform];
+  const member = sender?.standing === 'member';
+
+  async function reads(channel: string): Promise<boolean> {
+    const conversation = sender && core.rulebook.config.channels[channel]?.[sender.platform];
+    if (!platform || !conversation || !(member || trustsGuests(core.rulebook, channel))) return false;
+    return platform.isMember(conversation, sender.user);
+  }
+
+  async function audience(channels: (string | null)[] = []): Promise<Audience> {
+    if (platform && place.kind === 'shared') {
+      return sharedAudience(
+        core.rulebook,
+        platform.name,
+        place.conversation,
+        await platform.readers(place.conversation),
+      );
+    }
+    const named = [...new Set(channels)].filter((channel) => channel !== null);
+    const read = await Promise.all(named.map(reads));
+    return { kind: 'person', person, member, channels: named.filter((_, index) => read[index]) };
+  }
+
+  return {
+    ...{ ...chat, person, sender, place, audience },
+    here: async (channels) => new Pen(core, await audience(channels)),
+    privately: () => new Pen(core, personAudience(person, member)),
+  };
+}

@@ -1,0 +1,57 @@
+import { approversOfCall, castVote, settleCall, shareCall } from '../../operations/calls/answer.ts';
+import type { Vote } from '../../rules/calls/call.ts';
+import type { CallState } from '../../wire/calls.ts';
+import { Problem } from '../../wire/problems.ts';
+import { type ActionHandler, notice, type Visit } from '../feature.ts';
+import { refuseIfGroupUnchecked } from '../groups.ts';
+import { findingForm } from '../layout/finding-form.ts';
+import { readableCall } from './review.ts';
+import { titleOf } from './wording.ts';
+
+/** Identity comes from the verified request alone, and is checked now. */
+export async function voteAs(
+  visit: Visit,
+  ref: string,
+  vote: Vote['vote'],
+  note?: string,
+): Promise<CallState> {
+  const { core, person, sender } = visit;
+  if (!sender) throw new Problem('forbidden', 'Only a person in Slack or Teams can answer a call.');
+  refuseIfGroupUnchecked(visit, person, await approversOfCall(core, ref));
+  return castVote(core, ref, { person, vote, note, platform: sender.platform });
+}
+
+const answer =
+  (vote: Vote['vote']): ActionHandler =>
+  async (visit, [ref = ''], { note }) => {
+    const state = await voteAs(visit, ref, vote, note);
+    if (state === 'pending') return notice('Your approval is counted. The call needs someone else’s too.');
+    return { kind: 'notice', text: vote === 'approve' ? 'Approved.' : 'Denied.', quiet: true };
+  };
+
+export const approve = answer('approve');
+export const deny = answer('deny');
+
+export const share: ActionHandler = async ({ core, person }, [ref = '']) => {
+  await shareCall(core, ref, person);
+  return notice('Shared. The approvers can now read this call privately.');
+};
+
+export const settleForm: ActionHandler = async (visit, [ref = ''], inputs) => {
+  const call = await readableCall(visit, ref);
+  if (!call.inDoubt) return notice('This call’s outcome is already known.');
+  const question = `${titleOf(call)}. Look at the system that it was to change. Undoing it takes a new call.`;
+  const answers = { yes: 'It happened', no: 'It did not happen' };
+  const submit = visit.privately().button('Record', ['settle', ref]);
+  return {
+    kind: 'dialog',
+    view: findingForm({ title: 'Record outcome', question, answers, submit, inputs }),
+  };
+};
+
+export const settle: ActionHandler = async (visit, [ref = ''], inputs) => {
+  const { finding, evidence } = inputs;
+  if (!finding || !evidence) return settleForm(visit, [ref], inputs);
+  await settleCall(visit.core, ref, { person: visit.person, happened: finding === 'yes', evidence });
+  return notice('Recorded.');
+};

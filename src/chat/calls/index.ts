@@ -1,0 +1,26 @@
+import type { Feature } from '../feature.ts';
+import { approve, deny, settle, settleForm, share } from './answers.ts';
+import { approveThese, batch, denyOne } from './batch.ts';
+import { drawAlert, drawBurst, drawCall, drawEscalation, drawReminder } from './drawers.ts';
+import { review } from './review.ts';
+
+export const calls: Feature = {
+  actions: {
+    approve,
+    deny,
+    review,
+    share,
+    settle,
+    'settle-form': settleForm,
+    batch,
+    'approve-these': approveThese,
+    'deny-one': denyOne,
+  },
+  drawers: {
+    call: drawCall,
+    reminder: drawReminder,
+    escalation: drawEscalation,
+    alert: drawAlert,
+    burst: drawBurst,
+  },
+};

@@ -1,0 +1,103 @@
+import { maySee } from '../../audience/audience.ts';
+import { noteReviewed } from '../../operations/calls/answer.ts';
+import { type CallSheet, callSheet } from '../../operations/sheets/call.ts';
+import { Problem } from '../../wire/problems.ts';
+import type { ActionHandler, Visit } from '../feature.ts';
+import { less, paginate } from '../layout/pages.ts';
+import { blocksOfValue } from '../layout/values.ts';
+import { aside, buttons, labelled, present, text } from '../layout/words.ts';
+import { excerpt, type Pen } from '../pen.ts';
+import { type Block, ROOM, type View } from '../view.ts';
+import { bodyOf } from './body.ts';
+import { lacksPlan, NO_PLAN, shareButton } from './card.ts';
+import { effectOf, standingOf, titleOf } from './wording.ts';
+
+/** Fixed, so that a page holds the same part of the call however its heading and footing change. */
+const PAGE = less(ROOM.dialog, { weight: 4_000, blocks: 20 });
+
+/** The call, for someone who may read all of it. Anyone else is told why not, and learns nothing. */
+export async function readableCall({ core, person, privately }: Visit, ref: string): Promise<CallSheet> {
+  const call = await callSheet(core, ref);
+  if (!call || (call.home.label.level === 'private' && !maySee(privately().audience, call.home.label, []))) {
+    throw new Problem('not_found', 'There is no such call.');
+  }
+  if (call.home.label.level !== 'private' && !call.insiders.includes(person)) {
+    throw new Problem('forbidden', 'You are not an approver of this call, so you cannot open it.');
+  }
+  return call;
+}
+
+/** Each page's Next is drawn only on the page before, and Approve only on the last. */
+export const review: ActionHandler = async (visit, [ref = '', number], inputs) => {
+  const call = await readableCall(visit, ref);
+  const pen = visit.privately();
+  const body = bodyOf(pen, call);
+  const result = pen.read(call.result);
+  const pages = paginate([...body.blocks, ...(result ? blocksOfValue('Its result', result) : [])], PAGE);
+  const page = Math.min(Number(number), pages.length - 1);
+  await noteReviewed(visit.core, visit.person, [call], { page: page + 1, of: pages.length });
+  const place = { page, of: pages.length, whole: body.lacks === undefined };
+  return { kind: 'dialog', view: pageOf(pen, call, pages[page] ?? [], place, inputs.note) };
+};
+
+interface Place {
+  page: number;
+  of: number;
+  whole: boolean;
+}
+
+function pageOf(
+  pen: Pen,
+  call: CallSheet,
+  body: Block[],
+  { page, of, whole }: Place,
+  note: string | undefined,
+): View {
+  const { ref, agent } = call;
+  const isLast = page === of - 1;
+  const pending = call.state === 'pending';
+  const mayApprove = pending && whole && isLast && call.eligible.includes(pen.reader ?? '');
+  const next = isLast ? undefined : pen.button('Next', ['review', ref, page + 1]);
+  const submit =
+    next ??
+    (mayApprove ? pen.button('Approve', ['approve', ref], { style: 'primary' }) : shareButton(pen, call));
+  return {
+    title: of > 1 ? `Review, page ${page + 1} of ${of}` : 'Review',
+    submit,
+    blocks: present<Block>(
+      text({ bold: titleOf(call) }),
+      ...(page === 0 ? [...effectOf(call), ...providersWords(call)] : []),
+      ...body,
+      !isLast && pending && aside('Approve is on the last page.'),
+      isLast && lacksPlan(pen, call) && NO_PLAN,
+      ...(isLast ? standingOf(pen, call) : []),
+      pending &&
+        submit && {
+          type: 'input',
+          id: 'note',
+          label: `Note for ${agent}`,
+          multiline: true,
+          initial: note?.slice(0, 3_000),
+        },
+      buttons(
+        page > 0 && pen.button('Back', ['review', ref, page - 1]),
+        pending && pen.button('Deny', ['deny', ref], { style: 'danger' }),
+        pending && submit?.label !== 'Share with approvers' && shareButton(pen, call),
+        call.inDoubt && pen.button('Record outcome', ['settle-form', ref]),
+        pending && pen.button(`Pause ${agent}`, ['pause', 'agent', agent]),
+      ),
+    ),
+  };
+}
+
+/** An MCP server describes its own tools. That is shown as its claim, and decides nothing. */
+function providersWords({ tool }: CallSheet): Block[] {
+  if (!tool?.server) return [];
+  const hints = Object.entries(tool.annotations ?? {}).map(
+    ([name, value]) => `${name}: ${JSON.stringify(value)}`,
+  );
+  return present(
+    tool.description && labelled(`${tool.server} says`, excerpt(tool.description, 400)),
+    hints.length > 0 && aside(`Its own hints, which nobody has checked: ${excerpt(hints.join(', '), 200)}`),
+  );
+}

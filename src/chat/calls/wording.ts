@@ -1,0 +1,87 @@
+import type { CallSheet } from '../../operations/sheets/call.ts';
+import type { CallState } from '../../wire/calls.ts';
+import { aside, labelled, listed, present, sentence, text } from '../layout/words.ts';
+import type { Pen } from '../pen.ts';
+import type { Block } from '../view.ts';
+
+const HEADINGS: Record<Exclude<CallState, 'pending'>, string> = {
+  allowed: 'Approved',
+  denied: 'Denied',
+  expired: 'Expired',
+  cancelled: 'Cancelled',
+  superseded: 'Superseded',
+  handed_off: 'For a person to do',
+  running: 'Running',
+  completed: 'Completed',
+  verified: 'Verified',
+  failed: 'Failed',
+  unknown: 'Outcome unknown',
+};
+
+export function titleOf({ state, agent, toolName, checkFailed }: CallSheet): string {
+  if (state === 'pending') return `${agent} asks to run ${toolName}`;
+  return `${state === 'completed' && checkFailed ? 'Check failed' : HEADINGS[state]}: ${toolName} for ${agent}`;
+}
+
+/** What it would do, in the config's words. */
+export function effectOf({ tool, action, replaces, task }: CallSheet): Block[] {
+  return present(
+    action === 'destructive'
+      ? labelled('Destructive', tool?.effect ?? 'this may not be undone')
+      : tool?.effect && text(tool.effect),
+    replaces && labelled('Asked again', sentence(replaces.why)),
+    task && aside(`In task ${task}`),
+  );
+}
+
+/** Where it stands, and what is wanted of whom. */
+export function standingOf(pen: Pen, call: CallSheet): Block[] {
+  const { state, ask, votes, reason, because, agent } = call;
+  const voters = (vote: string) => votes.filter((cast) => cast.vote === vote).map(({ person }) => person);
+  const approved = voters('approve').length > 0 && `Approved by ${listed(voters('approve'))}.`;
+  const people = pen.mentions(
+    call.home.label.level === 'private' ? call.owners : (ask?.approvers ?? call.owners),
+  );
+
+  if (state === 'pending' && ask) {
+    const quorum = ask.quorum > 1 ? ` It needs ${ask.quorum} people and has ${call.approvals}.` : '';
+    const excluded = ask.excluded ? ` Not ${ask.excluded}, who asked for the work.` : '';
+    return present(
+      labelled('Why it asks', reason),
+      text(...people, ` may answer.${excluded}${quorum}${approved ? ` ${approved}` : ''}`),
+      aside('With no answer it is denied at ', { time: call.expiresAt }),
+    );
+  }
+  if (state === 'handed_off') {
+    return [
+      labelled('Why', reason),
+      text(...people, `: ${agent} will not do this. Do it yourself if it should be done.`),
+    ];
+  }
+  const told = present(
+    approved,
+    voters('deny').length > 0 && `Denied by ${listed(voters('deny'))}.`,
+    because && sentence(because),
+    state === 'allowed' && 'It has not started yet.',
+    state === 'completed' && call.inFlight && 'Signoff is reading the outcome back.',
+    state === 'verified' && !because && 'Signoff read the outcome back.',
+    ['expired', 'cancelled', 'superseded', 'denied'].includes(state) && 'It did not run.',
+  );
+  const note = pen.excerpt(call.note, 300);
+  return present(
+    told.length > 0 && text(told.join(' ')),
+    note && labelled('Note', note),
+    call.inDoubt && text(...people, ': it may or may not have happened. Check, and record what you find.'),
+    aside('As of ', { time: call.changedAt }),
+  );
+}
+
+/** Says why, and never what or how much. */
+export function heldBack({ audience }: Pen): Block {
+  const outsiders = audience.kind === 'shared' && audience.readers === 'outsiders';
+  return aside(
+    outsiders
+      ? 'Details are held back here, because people outside the organisation may be able to read this conversation.'
+      : 'Some details are held back here, because only the approvers may see them.',
+  );
+}

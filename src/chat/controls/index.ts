@@ -1,0 +1,48 @@
+import { cancel } from '../../operations/controls/cancel.ts';
+import { disconnect, pause, reconnect, resume } from '../../operations/controls/hold.ts';
+import { receiptFor } from '../../operations/controls/receipt.ts';
+import type { Target } from '../../operations/controls/target.ts';
+import type { ActionHandler, CommandHandler, Feature, Visit } from '../feature.ts';
+import type { Reply } from '../platform.ts';
+import { reachableTask } from '../tasks/steer.ts';
+import { picker, type Verb } from './picker.ts';
+import { receiptView } from './receipt.ts';
+import { environmentsNamed, workNamed } from './targets.ts';
+
+const OPERATIONS = { pause, resume, cancel, disconnect, reconnect };
+
+async function act(visit: Visit, verb: Verb, target: Target): Promise<Reply> {
+  // The control goes first: it never waits for a platform to say who reads its receipt.
+  const effect = await OPERATIONS[verb](visit.core, visit.person, target);
+  const pen = await visit.here();
+  return {
+    kind: 'message',
+    view: receiptView(pen, verb, await receiptFor(visit.core, pen.audience, effect)),
+  };
+}
+
+const command =
+  (verb: Verb): CommandHandler =>
+  async (visit, words) => {
+    const named = await (verb === 'disconnect' || verb === 'reconnect' ? environmentsNamed : workNamed)(
+      visit,
+      words,
+    );
+    const matches = named.filter(({ kind }) => verb !== 'cancel' || kind !== 'all');
+    const [target] = matches;
+    return target && matches.length === 1 ? act(visit, verb, target) : picker(visit, verb, words, matches);
+  };
+
+const action =
+  (verb: Verb): ActionHandler =>
+  async (visit, [kind, name = '']) => {
+    if (kind === 'task' || kind === 'environment') await reachableTask(visit, await visit.here(), name);
+    return act(visit, verb, { kind: kind as Target['kind'], name });
+  };
+
+const verbs = Object.keys(OPERATIONS) as Verb[];
+
+export const controls: Feature = {
+  commands: Object.fromEntries(verbs.map((verb) => [verb, command(verb)])),
+  actions: Object.fromEntries(verbs.map((verb) => [verb, action(verb)])),
+};

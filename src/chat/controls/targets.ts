@@ -1,0 +1,39 @@
+import { boundTasks } from '../../operations/controls/environments.ts';
+import { EVERYTHING, type Target } from '../../operations/controls/target.ts';
+import { type TaskSheet, tasksCalled } from '../../operations/sheets/task.ts';
+import type { Visit } from '../feature.ts';
+import { nameAmong, plainName } from '../parse.ts';
+import type { Pen } from '../pen.ts';
+import { isWithinReach } from '../tasks/entry.ts';
+
+/** The tasks that these words name exactly, by ref or by an id that the audience may see. */
+export async function tasksNamed(visit: Visit, words: string): Promise<{ pen: Pen; tasks: TaskSheet[] }> {
+  const name = plainName(words);
+  const called = await tasksCalled(visit.core, name);
+  const pen = await visit.here(called.map(({ home }) => home.channel));
+  const isNamed = (task: TaskSheet) => task.ref === name.toLowerCase() || pen.read(task.id) !== undefined;
+  return { pen, tasks: called.filter((task) => isNamed(task) && isWithinReach(pen, visit.person, task)) };
+}
+
+/** Everything that these words name exactly. A control acts only when there is just one. */
+export async function workNamed(visit: Visit, words: string): Promise<Target[]> {
+  if (words === '') return [];
+  if (nameAmong(words, [EVERYTHING.name])) return [EVERYTHING];
+  const agent = nameAmong(words, visit.core.rulebook.agentNames());
+  // An agent chooses its tasks' ids, so it must not be able to make its own name ambiguous.
+  if (agent) return [{ kind: 'agent', name: agent }];
+  return (await tasksNamed(visit, words)).tasks.map(({ ref }) => ({ kind: 'task', name: ref }));
+}
+
+/** One task for each environment within the person's reach, of that name if one is given. */
+export async function environmentsIn(visit: Visit, pen: Pen, name?: string): Promise<TaskSheet[]> {
+  const bound = await boundTasks(visit.core, name);
+  const reachable = bound.filter(({ task }) => isWithinReach(pen, visit.person, task));
+  return [...new Map(reachable.map(({ task, environment }) => [environment, task])).values()];
+}
+
+export async function environmentsNamed(visit: Visit, words: string): Promise<Target[]> {
+  if (words === '') return [];
+  const tasks = await environmentsIn(visit, await visit.here(), plainName(words));
+  return tasks.map(({ ref }) => ({ kind: 'environment', name: ref }));
+}

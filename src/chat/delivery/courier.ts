@@ -1,0 +1,117 @@
+import { hash } from 'node:crypto';
+import { ANYONE, type Audience } from '../../audience/audience.ts';
+import type { Copy, LeasedJob } from '../../operations/outbox.ts';
+import { personAudience, sharedAudience } from '../audiences.ts';
+import type { Chat } from '../feature.ts';
+import { Pen } from '../pen.ts';
+import { DeliveryError, type Platform } from '../platform.ts';
+import type { View } from '../view.ts';
+import { type Destination, type Drawing, isDirect, userOf } from './drawing.ts';
+import { type Lanes, Throttled } from './lanes.ts';
+
+/** With this many posts already turned away in a conversation, a card joins the summary instead. */
+const LONGEST_BACKLOG = 2;
+/** Allows for the platform's clock being behind the database's. */
+const CLOCK_SLACK_MS = 60_000;
+
+/** Makes the copies of one subject true, judging the audience at each send. */
+export class Courier {
+  /** A lookup failed, so a copy shows less than it might. */
+  guessed = false;
+
+  constructor(
+    private readonly chat: Chat,
+    private readonly lanes: Lanes,
+    private readonly job: LeasedJob,
+    private readonly drawing: Drawing,
+  ) {}
+
+  /** The new copy, or undefined if none is wanted and none was made before. */
+  async create(platform: Platform, destination: Destination): Promise<Copy | undefined> {
+    const { job, drawing } = this;
+    const { address, bare = false } = destination;
+    if (!drawing.wanted && !(job.dirty && platform.find)) return undefined;
+    const conversation = isDirect(destination)
+      ? await platform.directConversation(userOf(destination))
+      : address;
+    const postedAt = this.chat.core.store.now();
+    const blank = {
+      subject: job.subject,
+      platform: platform.name,
+      address,
+      conversation,
+      bare,
+      postedAt,
+      digest: '',
+      exposed: false,
+    };
+    const key = hash('sha256', job.subject).slice(0, 32);
+
+    // A retired subject's older messages have the same key, so it cannot be looked for.
+    const lost =
+      job.dirty &&
+      drawing.retire === undefined &&
+      (await platform.find?.(conversation, key, job.createdAt - CLOCK_SLACK_MS));
+    if (lost) return { ...blank, message: lost, exposed: !isDirect(destination) };
+    if (!drawing.wanted) return undefined;
+    if (drawing.fold?.crowded) return { ...blank, message: null };
+
+    const lane = this.lanes.of(platform.name, conversation, 'post');
+    return lane.inTurn(async () => {
+      lane.backlog.delete(job.subject);
+      try {
+        return await this.send(platform, blank, (view) =>
+          lane.send(() => platform.post(conversation, view, key)),
+        );
+      } catch (error) {
+        if (!(error instanceof Throttled) || !drawing.fold) throw error;
+        if (lane.backlog.size >= LONGEST_BACKLOG) return { ...blank, message: null };
+        lane.backlog.add(job.subject);
+        throw error;
+      }
+    });
+  }
+
+  async refresh(platform: Platform, copy: Copy): Promise<Copy> {
+    const { conversation, message } = copy;
+    if (message === null) return copy;
+    const lane = this.lanes.of(platform.name, conversation, 'edit');
+    return this.send(platform, copy, async (view, digest) => {
+      if (digest !== copy.digest) await lane.send(() => platform.update(conversation, message, view));
+      return message;
+    });
+  }
+
+  private async send(
+    platform: Platform,
+    copy: Omit<Copy, 'message'>,
+    deliver: (view: View, digest: string) => Promise<string>,
+  ): Promise<Copy> {
+    const drawFor = async (audience: Audience) => {
+      const pen = new Pen(this.chat.core, audience);
+      const view = this.drawing.view(pen);
+      const digest = hash('sha1', JSON.stringify(view), 'base64');
+      return {
+        ...copy,
+        message: await deliver(view, digest),
+        digest,
+        exposed: pen.exposed && audience.kind === 'shared',
+      };
+    };
+    try {
+      return await drawFor(await this.audienceOf(platform, copy));
+    } catch (error) {
+      // What anyone may see is always small, and still leads to the whole through Review.
+      if (error instanceof DeliveryError && error.failure === 'too_large') return drawFor(ANYONE);
+      throw error;
+    }
+  }
+
+  private async audienceOf(platform: Platform, copy: Omit<Copy, 'message'>): Promise<Audience> {
+    const { rulebook } = this.chat.core;
+    if (isDirect(copy)) return personAudience(rulebook.directory.personAt(platform.name, userOf(copy)));
+    const readers = copy.bare ? 'unknown' : await platform.readers(copy.conversation);
+    if (readers === 'unknown' && !copy.bare) this.guessed = true;
+    return sharedAudience(rulebook, platform.name, copy.conversation, readers);
+  }
+}

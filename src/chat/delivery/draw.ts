@@ -1,0 +1,179 @@
+import {
+  type Copy,
+  copiesOf,
+  enqueue,
+  type JobHandler,
+  type JobOutcome,
+  keepCopy,
+  type LeasedJob,
+} from '../../operations/outbox.ts';
+import { SIGNOFF } from '../../rules/changes.ts';
+import { backoffMs, type Job, type Topic } from '../../rules/jobs.ts';
+import type { Chat } from '../feature.ts';
+import { DeliveryError } from '../platform.ts';
+import { Courier } from './courier.ts';
+import { type Destination, type Drawer, type Drawing, isDirect } from './drawing.ts';
+import { Lanes, Throttled } from './lanes.ts';
+
+/** After this many failures in a row, an outage counts as a card that cannot be delivered. */
+const PATIENCE = 4;
+/** Someone may mend the installation, so a refusal is tried again, slowly, for a day. */
+const REFUSAL = { retryInMs: 60_000, triedForMs: 86_400_000 };
+const MOST_GUESSES = 6;
+const GIVE_WAY_MS = 100;
+
+/** The handler of `draw` jobs. A subject has one job, so edits to its messages are serial. */
+export function drawWith(chat: Chat, drawers: Partial<Record<Topic, Drawer>>): JobHandler {
+  const lanes = new Lanes();
+  return async (job) => {
+    const cut = job.subject.indexOf('/');
+    const drawer = drawers[job.subject.slice(0, cut) as Topic];
+    const [drawing, copies] = await Promise.all([
+      drawer?.(chat, job.subject.slice(cut + 1), job.first === true),
+      job.first ? [] : copiesOf(chat.core, job.subject),
+    ]);
+    return drawing && new Round(chat, job, drawing, new Courier(chat, lanes, job, drawing), copies).run();
+  };
+}
+
+const placeOf = ({ platform, address }: Pick<Copy, 'platform' | 'address'>) => `${platform}/${address}`;
+
+/** One try at bringing every copy of a subject up to date. */
+class Round {
+  private readonly outcome: JobOutcome & Required<Pick<JobOutcome, 'copies' | 'events'>> = {
+    copies: [],
+    events: [],
+    deferred: true,
+  };
+  private readonly visited: Set<string>;
+  private readonly failures: string[] = [];
+
+  constructor(
+    private readonly chat: Chat,
+    private readonly job: LeasedJob,
+    private readonly drawing: Drawing,
+    private readonly courier: Courier,
+    private readonly copies: Copy[],
+  ) {
+    this.visited = new Set(copies.map(placeOf));
+  }
+
+  async run(): Promise<JobOutcome> {
+    const { chat, job, drawing, outcome, copies, failures } = this;
+    await Promise.all([
+      ...copies.map((copy) => this.refresh(copy)),
+      ...drawing.destinations.map((to) => this.create(to)),
+    ]);
+
+    if (drawing.wanted && this.visited.size === 0)
+      failures.push('nobody who may answer is on a connected chat platform');
+    if (this.courier.guessed && drawing.wanted && job.failures < MOST_GUESSES)
+      this.retry(backoffMs(job.failures + 2));
+    if (drawing.wanted) await drawing.report?.(failures.toSorted());
+    if (drawing.fold && [...copies, ...outcome.copies].some(({ message }) => message === null)) {
+      await this.updateSummary(drawing.fold.into);
+    }
+    if (failures.length > 0)
+      chat.core.log.warn({ subject: job.subject, failures }, 'A message could not be delivered');
+    return { ...outcome, retire: drawing.retire && outcome.retryInMs === undefined };
+  }
+
+  /** The summary reads which cards were folded, so that is stored first. */
+  private async updateSummary(summary: Job): Promise<void> {
+    const { core } = this.chat;
+    for (const copy of this.outcome.copies) if (copy.message === null) await keepCopy(core, copy);
+    await enqueue(core, [summary]);
+  }
+
+  private async create(destination: Destination): Promise<void> {
+    const platform = this.chat.platforms[destination.platform];
+    if (!platform || this.visited.has(placeOf(destination))) return;
+    this.visited.add(placeOf(destination));
+    try {
+      const copy = await this.courier.create(platform, destination);
+      if (!copy) return;
+      this.keep(copy);
+      if (copy.message === null) return;
+      this.notePosted(destination, copy);
+      // It was found, not posted, so it shows an earlier state.
+      if (copy.digest === '') await this.refresh(copy);
+    } catch (error) {
+      // Until a post in doubt has been looked for, it stays in doubt.
+      this.outcome.dirty ||=
+        this.job.dirty || (error instanceof DeliveryError && error.failure === 'uncertain');
+      const code = this.fail(error);
+      if (code === undefined || !this.drawing.wanted) return;
+      this.failures.push(
+        `${destination.platform} ${isDirect(destination) ? 'chat with' : 'channel'} ${destination.name}: ${code}`,
+      );
+      await Promise.all((this.drawing.instead?.(destination) ?? []).map((other) => this.create(other)));
+    }
+  }
+
+  private async refresh(copy: Copy): Promise<void> {
+    const platform = this.chat.platforms[copy.platform];
+    if (!platform) return;
+    try {
+      const next = await this.courier.refresh(platform, copy);
+      if (next.digest !== copy.digest || next.exposed !== copy.exposed) this.keep(next);
+    } catch (error) {
+      if (!(error instanceof DeliveryError) || error.failure !== 'gone') {
+        // The edit may have landed, so the stored digest no longer says what the message shows.
+        if (!(error instanceof Throttled)) this.keep({ ...copy, digest: '', exposed: !isDirect(copy) });
+        this.fail(error);
+        return;
+      }
+      this.keep({ ...copy, exposed: false });
+      const destination = this.drawing.destinations.find((to) => placeOf(to) === placeOf(copy));
+      if (destination && this.drawing.wanted && this.visited.delete(placeOf(copy)))
+        await this.create(destination);
+    }
+  }
+
+  private keep(copy: Copy): void {
+    this.outcome.copies = [...this.outcome.copies.filter((kept) => placeOf(kept) !== placeOf(copy)), copy];
+  }
+
+  private notePosted({ platform, name }: Destination, { exposed, address }: Copy): void {
+    const { about } = this.drawing;
+    if (!about?.call) return;
+    const data = isDirect({ address })
+      ? { platform, person: name }
+      : { platform, channel: name, arguments: exposed };
+    this.outcome.events.push({
+      at: this.chat.core.store.now(),
+      type: 'call.shown',
+      actor: SIGNOFF,
+      ...about,
+      data,
+    });
+  }
+
+  /** Plans the next try. Returns the platform's code once the failure is one that people should know of. */
+  private fail(error: unknown): string | undefined {
+    const { job, chat, drawing } = this;
+    if (error instanceof Throttled) {
+      this.retry(error.retryInMs + (drawing.urgent ? 0 : GIVE_WAY_MS), true);
+      return undefined;
+    }
+    if (!(error instanceof DeliveryError))
+      chat.core.log.error({ err: error, subject: job.subject }, 'A send failed');
+    const {
+      failure = 'later',
+      code = 'internal_error',
+      retryAfterMs = 0,
+    } = error instanceof DeliveryError ? error : {};
+    if (failure === 'later' || failure === 'uncertain') {
+      this.retry(Math.max(retryAfterMs, backoffMs(job.failures)));
+      return job.failures >= PATIENCE ? code : undefined;
+    }
+    if (chat.core.store.now() - job.createdAt < REFUSAL.triedForMs) this.retry(REFUSAL.retryInMs);
+    return code;
+  }
+
+  private retry(inMs: number, deferred = false): void {
+    const { outcome } = this;
+    outcome.retryInMs = Math.min(outcome.retryInMs ?? inMs, inMs);
+    outcome.deferred &&= deferred;
+  }
+}

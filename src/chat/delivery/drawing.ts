@@ -1,0 +1,73 @@
+import { PLATFORMS, type PlatformName } from '../../config/schema/people.ts';
+import type { LedgerEvent } from '../../rules/changes.ts';
+import type { Job } from '../../rules/jobs.ts';
+import type { Chat } from '../feature.ts';
+import type { Pen } from '../pen.ts';
+import type { View } from '../view.ts';
+
+/** A subject as committed state now has it: what its messages say, and where they belong. */
+export interface Drawing {
+  view(pen: Pen): View;
+  destinations: Destination[];
+  /** Whether a destination with no copy yet should get one. Existing copies are always kept true. */
+  wanted: boolean;
+  /** Where to turn when this destination cannot be reached. */
+  instead?(failed: Destination): Destination[];
+  /** Told where it could not be sent, if anywhere. */
+  report?(failures: string[]): Promise<void>;
+  /** The summary card that may stand in for it, when `crowded` or when posts back up. */
+  fold?: { into: Job; crowded: boolean };
+  /** It goes ahead of other posts that wait for the same conversation. */
+  urgent?: boolean;
+  /** This is its last word, and the subject's next drawing is a new message. */
+  retire?: boolean;
+  /** Whose ledger notes where it was posted. */
+  about?: Pick<LedgerEvent, 'agent' | 'task' | 'call'>;
+}
+
+/** `justWritten` says that this process committed the subject a moment ago. */
+export type Drawer = (chat: Chat, ref: string, justWritten: boolean) => Promise<Drawing | undefined>;
+
+export interface Destination {
+  platform: PlatformName;
+  /** A conversation, or `@` and a user for their direct one. */
+  address: string;
+  /** Its name in the config. */
+  name: string;
+  /** It is drawn as for outsiders, whoever reads it. */
+  bare?: boolean;
+}
+
+export const isDirect = ({ address }: Pick<Destination, 'address'>): boolean => address.startsWith('@');
+
+/** An adopted copy's address has `#` and its message's id at the end. */
+export const userOf = ({ address }: Pick<Destination, 'address'>): string =>
+  address.slice(1).replace(/#.*/, '');
+
+export function toChannel({ core, platforms }: Chat, name: string | null): Destination[] {
+  if (name === null) return [];
+  return PLATFORMS.flatMap((platform) => {
+    const address = core.rulebook.config.channels[name]?.[platform];
+    return address && platforms[platform] ? [{ platform, address, name }] : [];
+  });
+}
+
+export function toPeople({ core, platforms }: Chat, people: readonly string[]): Destination[] {
+  return [...new Set(people)].flatMap((name) =>
+    PLATFORMS.flatMap((platform) => {
+      const user = core.rulebook.directory.idsOf(name)[platform];
+      return user && platforms[platform] ? [{ platform, address: `@${user}`, name }] : [];
+    }),
+  );
+}
+
+/** To the channel if there is one, turning to the people when it cannot be reached. */
+export function toChannelElse(
+  chat: Chat,
+  channel: string | null,
+  people: readonly string[],
+): Pick<Drawing, 'destinations' | 'instead'> {
+  const shared = toChannel(chat, channel);
+  if (shared.length === 0) return { destinations: toPeople(chat, people) };
+  return { destinations: shared, instead: () => toPeople(chat, people) };
+}

@@ -1,0 +1,57 @@
+import { LRUCache } from 'lru-cache';
+import { DeliveryError } from '../platform.ts';
+
+/** How long a lane stays shut after a failure that names no time, so that those behind fail fast. */
+const REST_MS = 1_000;
+
+/** The platform has asked for a pause, and this send waits its turn. That is no failure. */
+export class Throttled extends Error {
+  constructor(readonly retryInMs: number) {
+    super('Throttled');
+  }
+}
+
+/** One kind of send to one conversation. It never paces ahead of the platform: it only obeys a refusal. */
+export class Lane {
+  /** The subjects whose post was turned away and has yet to be made. */
+  readonly backlog = new Set<string>();
+  #shut: { until: number; error: DeliveryError } | undefined;
+  #last: Promise<unknown> = Promise.resolve();
+
+  /** Posts go one at a time, so that they keep their order and a burst meets one refusal, not hundreds. */
+  inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.#last.then(work);
+    this.#last = result.catch(() => {});
+    return result;
+  }
+
+  async send<T>(request: () => Promise<T>): Promise<T> {
+    const left = (this.#shut?.until ?? 0) - Date.now();
+    if (this.#shut && left > 0) {
+      const { code, retryAfterMs } = this.#shut.error;
+      throw retryAfterMs === undefined ? new DeliveryError('later', code) : new Throttled(left);
+    }
+    try {
+      return await request();
+    } catch (error) {
+      if (!(error instanceof DeliveryError) || (error.failure !== 'later' && error.failure !== 'uncertain'))
+        throw error;
+      this.#shut = { until: Date.now() + (error.retryAfterMs ?? REST_MS), error };
+      throw error.failure === 'later' && error.retryAfterMs !== undefined
+        ? new Throttled(error.retryAfterMs)
+        : error;
+    }
+  }
+}
+
+export class Lanes {
+  /** A backlog that another replica has since worked off is forgotten with its lane. */
+  readonly #lanes = new LRUCache<string, Lane>({ max: 10_000, ttl: 60_000, updateAgeOnGet: true });
+
+  of(...key: string[]): Lane {
+    const name = key.join('/');
+    const lane = this.#lanes.get(name) ?? new Lane();
+    this.#lanes.set(name, lane);
+    return lane;
+  }
+}

@@ -1,0 +1,82 @@
+import { PLATFORMS, type PlatformName } from '../../config/schema/people.ts';
+import { topics } from '../../operations/core/signals.ts';
+import {
+  conversationsExposed,
+  enqueue,
+  type JobHandler,
+  subjectsExposedIn,
+} from '../../operations/outbox.ts';
+import { backoffMs } from '../../rules/jobs.ts';
+import { sharedAudience } from '../audiences.ts';
+import type { Chat } from '../feature.ts';
+import type { Readers } from '../platform.ts';
+
+/** The newest are redrawn at once, and the rest slowly enough that live cards can still be edited. */
+const AT_ONCE = 30;
+const SPACING_MS = 2_000;
+const MOST_FAILED_LOOKUPS = 3;
+
+/** Who reads a conversation, or any, may have changed. Every replica forgets what it knew of them. */
+export async function readersChanged(
+  chat: Chat,
+  platform: PlatformName,
+  conversation?: string,
+): Promise<void> {
+  chat.platforms[platform]?.forgetReaders(conversation);
+  chat.core.signals.send(topics.readers(platform, conversation));
+  const conversations =
+    conversation === undefined ? await conversationsExposed(chat.core, platform) : [conversation];
+  await enqueue(
+    chat.core,
+    conversations.map((one) => ({ kind: 'audience', subject: `${platform}/${one}` })),
+  );
+}
+
+export function forgetReadersOnHints({ core, platforms }: Chat): void {
+  core.signals.observe((topic) => {
+    for (const platform of PLATFORMS) {
+      const prefix = topics.readers(platform);
+      if (topic.startsWith(prefix))
+        platforms[platform]?.forgetReaders(topic.slice(prefix.length) || undefined);
+    }
+  });
+}
+
+/** Platforms lose events and configs change, so each conversation that shows anything is also looked at in turn. */
+export async function patrol(chat: Chat): Promise<void> {
+  for (const platform of Object.values(chat.platforms)) {
+    for (const conversation of await conversationsExposed(chat.core, platform.name)) {
+      const readers = await platform.readers(conversation);
+      if (readers !== 'unknown' && isWide(chat, platform.name, conversation, readers)) {
+        await enqueue(chat.core, [{ kind: 'audience', subject: `${platform.name}/${conversation}` }]);
+      }
+    }
+  }
+}
+
+/** The handler of `audience` jobs. */
+export const redrawIfWider =
+  (chat: Chat): JobHandler =>
+  async ({ subject, failures }) => {
+    const cut = subject.indexOf('/');
+    const platform = chat.platforms[subject.slice(0, cut) as PlatformName];
+    const conversation = subject.slice(cut + 1);
+    if (!platform) return undefined;
+    platform.forgetReaders(conversation);
+    const readers = await platform.readers(conversation);
+    if (readers === 'unknown' && failures < MOST_FAILED_LOOKUPS) return { retryInMs: backoffMs(failures) };
+    if (readers === 'members' && !isWide(chat, platform.name, conversation, readers)) return undefined;
+
+    const subjects = await subjectsExposedIn(chat.core, platform.name, conversation);
+    const delayOf = (index: number) => Math.max(0, index - AT_ONCE) * SPACING_MS;
+    await enqueue(
+      chat.core,
+      subjects.map((one, index) => ({ kind: 'draw', subject: one, delayMs: delayOf(index) })),
+    );
+    return undefined;
+  };
+
+function isWide({ core }: Chat, platform: PlatformName, conversation: string, readers: Readers): boolean {
+  const audience = sharedAudience(core.rulebook, platform, conversation, readers);
+  return audience.kind === 'shared' && (audience.readers === 'outsiders' || audience.channel === undefined);
+}

@@ -1,0 +1,47 @@
+import type { Audience } from '../audience/audience.ts';
+import type { PlatformName } from '../config/schema/people.ts';
+import type { Core } from '../operations/core/core.ts';
+import type { Topic } from '../rules/jobs.ts';
+import type { CommandName } from './command-table.ts';
+import type { Drawer } from './delivery/drawing.ts';
+import type { Pen } from './pen.ts';
+import type { Place, Platform, Reply, Sender } from './platform.ts';
+
+export interface Chat {
+  core: Core;
+  platforms: Partial<Record<PlatformName, Platform>>;
+}
+
+/** A person's command or press, and the audiences for which its reply may be drawn. */
+export interface Visit extends Chat {
+  person: string;
+  /** Unset for the admin key. */
+  sender: Sender | undefined;
+  place: Place;
+  /** Who reads the place. `channels` are those whose membership matters to the reply. */
+  audience(channels?: (string | null)[]): Promise<Audience>;
+  /** Draws a `message` reply. */
+  here(channels?: (string | null)[]): Promise<Pen>;
+  /** Draws a `dialog` reply. */
+  privately(): Pen;
+}
+
+/** `words` are what followed the command's name. A thrown `Problem` becomes a notice. */
+export type CommandHandler = (visit: Visit, words: string) => Promise<Reply>;
+
+/** `params` are as Signoff signed them. `inputs` are the person's, trimmed and without secrets. */
+export type ActionHandler = (
+  visit: Visit,
+  params: string[],
+  inputs: Record<string, string>,
+) => Promise<Reply>;
+
+/** One part of what people can do in chat, the same on every platform. */
+export interface Feature {
+  commands?: Partial<Record<CommandName, CommandHandler>>;
+  /** By the verb on a button. */
+  actions?: Record<string, ActionHandler>;
+  drawers?: Partial<Record<Topic, Drawer>>;
+}
+
+export const notice = (text: string): Reply => ({ kind: 'notice', text });

@@ -1,0 +1,41 @@
+import { setTimeout as after } from 'node:timers/promises';
+import { learn } from '../operations/activate.ts';
+import { Problem } from '../wire/problems.ts';
+import type { Chat } from './feature.ts';
+
+/** A stop must not wait on Slack, so a slow lookup goes on behind it. */
+const PATIENCE_MS = 1_000;
+const TRUSTED_FOR_MS = 60_000;
+
+const checkedAt = new WeakMap<Chat['core'], Map<string, number>>();
+
+/** Asks Slack who is in each user group that the config names, and stores any change for all replicas. */
+export async function refreshGroups({ core, platforms }: Chat): Promise<void> {
+  const { config, directory } = core.rulebook;
+  const groups = Object.keys(config.groups).flatMap((name) => directory.slackGroupOf(name) ?? []);
+  if (groups.length === 0 || !platforms.slack) return;
+  const checked = checkedAt.get(core) ?? new Map<string, number>();
+  checkedAt.set(core, checked);
+
+  const lookups = groups.map(async (group) => {
+    const members = await platforms.slack?.groupMembers?.(group);
+    await learn(core, 'slackGroups', group, members?.toSorted() ?? []);
+    checked.set(group, core.store.now());
+  });
+  await Promise.race([Promise.allSettled(lookups), after(PATIENCE_MS, undefined, { ref: false })]);
+}
+
+/** Refuses someone who approves only through a user group that Slack has not vouched for lately. */
+export function refuseIfGroupUnchecked({ core }: Chat, person: string, approvers: readonly string[]): void {
+  const { directory } = core.rulebook;
+  const routes = directory.expand(approvers).filter((name) => directory.peopleIn([name]).includes(person));
+  const isChecked = (name: string) => {
+    const group = directory.slackGroupOf(name);
+    return !group || core.store.now() - (checkedAt.get(core)?.get(group) ?? 0) < TRUSTED_FOR_MS;
+  };
+  if (routes.length === 0 || routes.some(isChecked)) return;
+  throw new Problem(
+    'unavailable',
+    `Slack did not say who is in ${routes.join(' or ')}, so nothing was changed. Try again.`,
+  );
+}

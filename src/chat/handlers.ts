@@ -1,0 +1,100 @@
+import { ADMIN_KEY } from '../rules/changes.ts';
+import { Problem } from '../wire/problems.ts';
+import { visitOf } from './audiences.ts';
+import type { CommandName } from './command-table.ts';
+import { adoptCard } from './delivery/adopt.ts';
+import { keepReply } from './delivery/replies.ts';
+import { readersChanged } from './delivery/widening.ts';
+import type { Chat, Visit } from './feature.ts';
+import { actions, commands } from './features.ts';
+import { refreshGroups } from './groups.ts';
+import { help } from './help.ts';
+import { inboxOf } from './inbox.ts';
+import { plainText } from './layout/plain-text.ts';
+import { text } from './layout/words.ts';
+import { parseCommand } from './parse.ts';
+import { readButton } from './pen.ts';
+import type { ChatHandlers, Place, Press, Reply, Sender } from './platform.ts';
+
+/** The one set of handlers that Slack and Teams both call. */
+export function chatHandlers(chat: Chat): ChatHandlers {
+  const logged = (work: Promise<void>) =>
+    work.catch((err) => chat.core.log.error({ err }, 'A chat event could not be handled'));
+  return {
+    command: ({ sender, place, text }) => receive(chat, sender, place, (visit) => runCommand(visit, text)),
+    press: (press) => receive(chat, press.sender, press.place, (visit) => runAction(visit, press)),
+    async home(sender) {
+      const reply = await receive(chat, sender, { kind: 'dialog' }, async (visit) => ({
+        kind: 'dialog',
+        view: await inboxOf(visit),
+      }));
+      return reply.kind === 'notice' ? { title: 'Signoff', blocks: [text(reply.text)] } : reply.view;
+    },
+    readersChanged: (platform, conversation) => logged(readersChanged(chat, platform, conversation)),
+    groupsChanged: () => refreshGroups(chat),
+    replyPosted: (platform, conversation, message) =>
+      logged(keepReply(chat, platform, conversation, message)),
+  };
+}
+
+/** The same commands for whoever holds the admin key, as text. No button can be pressed this way. */
+export async function runAsAdmin(
+  chat: Chat,
+  name: CommandName,
+  words: string,
+): Promise<{ text: string; done: boolean }> {
+  const reply = await runCommand(visitOf(chat, ADMIN_KEY, undefined, { kind: 'dialog' }), `${name} ${words}`);
+  return {
+    text: reply.kind === 'notice' ? reply.text : plainText(reply.view),
+    done: reply.kind === 'dialog' || !reply.refused,
+  };
+}
+
+async function receive(
+  chat: Chat,
+  sender: Sender,
+  place: Place,
+  handle: (visit: Visit) => Promise<Reply>,
+): Promise<Reply> {
+  const refuse = (why: string): Reply => ({ kind: 'notice', text: why, refused: true });
+  if (sender.standing === 'foreigner')
+    return refuse('You belong to another organisation, so Signoff takes no answers or commands from you.');
+  try {
+    await refreshGroups(chat);
+    return await handle(
+      visitOf(chat, chat.core.rulebook.directory.personAt(sender.platform, sender.user), sender, place),
+    );
+  } catch (error) {
+    if (error instanceof Problem) return refuse(error.message);
+    chat.core.log.error({ err: error }, 'A command or press failed');
+    return refuse('Signoff could not confirm that, so do not count on it. Try again in a moment.');
+  }
+}
+
+async function runCommand(visit: Visit, typed: string): Promise<Reply> {
+  const { name, word, rest } = parseCommand(typed);
+  const command = name && commands[name];
+  return command ? command(visit, rest) : help(visit, word);
+}
+
+async function runAction(visit: Visit, press: Press): Promise<Reply> {
+  const { core, person } = visit;
+  const [verb = '', ...params] = readButton(core, press.action, person) ?? [];
+  const action = actions[verb];
+  if (!action) {
+    core.log.warn({ person }, 'A button that Signoff did not draw for this person was pressed');
+    throw new Problem(
+      'forbidden',
+      'Signoff did not draw that button for you, so nothing was changed. Use the card’s own buttons: Review shows the whole call.',
+    );
+  }
+  const clean = (typed: string) =>
+    core.secrets.scrub(typed.replaceAll('\0', '').replaceAll('\r\n', '\n').toWellFormed().trim());
+  const inputs = Object.fromEntries(Object.entries(press.inputs).map(([id, typed]) => [id, clean(typed)]));
+  if (verb === 'approve' || verb === 'deny') {
+    adoptCard(visit, params[0] ?? '', press).catch((err) =>
+      core.log.warn({ err }, 'A stray card could not be adopted'),
+    );
+  }
+  return action(visit, params, inputs);
+}

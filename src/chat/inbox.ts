@@ -1,0 +1,61 @@
+import { tasksKnownTo, waitingFor } from '../operations/sheets/work.ts';
+import { reviewButton } from './calls/card.ts';
+import { titleOf } from './calls/wording.ts';
+import type { Feature, Visit } from './feature.ts';
+import { aside, buttons, DIVIDER, present, span, text } from './layout/words.ts';
+import type { Reply } from './platform.ts';
+import { entryOfTask } from './tasks/entry.ts';
+import type { View } from './view.ts';
+
+const MOST_CALLS = 8;
+const MOST_TASKS = 5;
+
+/** What waits for the person, oldest first, with their tasks. */
+export async function inboxOf(visit: Visit): Promise<View> {
+  const { core, person } = visit;
+  const pen = visit.privately();
+  const waiting = await waitingFor(core, person);
+  const { tasks, total } = await tasksKnownTo(core, pen.audience, {
+    owner: person,
+    skip: 0,
+    limit: MOST_TASKS,
+  });
+  return {
+    title: 'Waiting for you',
+    blocks: present(
+      waiting.length === 0 && text('No call waits for your answer.'),
+      waiting.length > 1 &&
+        buttons(
+          pen.button(`Review all ${waiting.length}`, ['batch'], { style: 'primary', opensDialog: true }),
+        ),
+      ...waiting
+        .slice(0, MOST_CALLS)
+        .flatMap((call) => [
+          text({ bold: titleOf(call) }, ` for ${span(pen.now - call.createdAt)}`),
+          buttons(reviewButton(pen, call.ref)),
+        ]),
+      waiting.length > MOST_CALLS && aside(`And ${waiting.length - MOST_CALLS} newer.`),
+      ...(total > 0
+        ? [DIVIDER, text({ bold: 'Your tasks' }), ...tasks.flatMap((task) => entryOfTask(pen, task))]
+        : []),
+      total > MOST_TASKS && buttons(pen.button('All your work', ['status-privately'], { opensDialog: true })),
+    ),
+  };
+}
+
+async function approvals(visit: Visit): Promise<Reply> {
+  const view = await inboxOf(visit);
+  if (visit.place.kind !== 'shared') return { kind: 'dialog', view };
+  // The same for everyone, since even a count would tell the conversation something.
+  const open = (await visit.here()).button('Open my approvals', ['inbox'], { opensDialog: true });
+  return {
+    kind: 'dialog',
+    view,
+    opener: { title: 'Your approvals are private', blocks: present(buttons(open)) },
+  };
+}
+
+export const inbox: Feature = {
+  commands: { approvals },
+  actions: { inbox: async (visit) => ({ kind: 'dialog', view: await inboxOf(visit) }) },
+};

@@ -1,0 +1,83 @@
+import { type Block, type Line, weigh } from '../view.ts';
+
+export interface Room {
+  weight: number;
+  blocks: number;
+}
+
+/** Roughly what a time or a mention comes to. */
+const REFERENCE_WEIGHT = 40;
+const LONGEST_PIECE = 2_500;
+
+export function sizeOf(blocks: Block[]): Room {
+  const size = { weight: 0, blocks: 0 };
+  for (const block of blocks) {
+    size.blocks += block.type === 'fields' ? block.fields.length : 1;
+    if (block.type === 'text') size.weight += weighLine(block.line);
+    if (block.type === 'code') size.weight += weigh(block.text) + weigh(block.caption ?? '');
+    if (block.type === 'fields')
+      for (const { name, value } of block.fields) size.weight += weigh(name) + weighLine(value);
+  }
+  return size;
+}
+
+const weighLine = (line: Line): number =>
+  line.reduce((sum, span) => {
+    if (typeof span === 'string') return sum + weigh(span);
+    if ('bold' in span) return sum + weigh(span.bold);
+    return sum + ('code' in span ? weigh(span.code) : REFERENCE_WEIGHT);
+  }, 0);
+
+export const fits = (size: Room, room: Room): boolean =>
+  size.weight <= room.weight && size.blocks <= room.blocks;
+
+export const less = (room: Room, used: Room): Room => ({
+  weight: room.weight - used.weight,
+  blocks: room.blocks - used.blocks,
+});
+
+/** Deals blocks onto pages, in order, losing nothing. There is always at least one page. */
+export function paginate(blocks: Iterable<Block>, room: Room): Block[][] {
+  const pages: Block[][] = [[]];
+  let left = room;
+  for (const whole of blocks) {
+    for (const block of piecesOf(whole)) {
+      const size = sizeOf([block]);
+      if (!fits(size, left) && left !== room) {
+        pages.push([]);
+        left = room;
+      }
+      pages.at(-1)?.push(block);
+      left = less(left, size);
+    }
+  }
+  return pages.map(joinFields);
+}
+
+function* piecesOf(block: Block): Generator<Block> {
+  if (block.type !== 'code') return yield block;
+  for (let from = 0; from < block.text.length; ) {
+    let piece = block.text.slice(from, from + LONGEST_PIECE);
+    while (weigh(piece) > LONGEST_PIECE) piece = piece.slice(0, piece.length / 2);
+    // A piece never ends inside a surrogate pair or an escape.
+    if (from + piece.length < block.text.length)
+      piece = piece.replace(/([\uD800-\uDBFF]|\\(u(\{[0-9A-F]*)?)?)$/, '');
+    yield {
+      type: 'code',
+      caption: from === 0 ? block.caption : `${block.caption ?? ''} (continued)`,
+      text: piece,
+    };
+    from += piece.length;
+  }
+}
+
+/** Fields that follow one another make one table. */
+export function joinFields(blocks: Block[]): Block[] {
+  const joined: Block[] = [];
+  for (const block of blocks) {
+    const last = joined.at(-1);
+    if (block.type === 'fields' && last?.type === 'fields') last.fields.push(...block.fields);
+    else joined.push(block.type === 'fields' ? { ...block, fields: [...block.fields] } : block);
+  }
+  return joined;
+}

@@ -1,0 +1,103 @@
+import { createHmac, timingSafeEqual } from 'node:crypto';
+import type { Audience } from '../audience/audience.ts';
+import { visible } from '../audience/visible.ts';
+import type { Written } from '../audience/written.ts';
+import type { Rulebook } from '../config/rulebook.ts';
+import type { Core } from '../operations/core/core.ts';
+import { type Button, type Line, type Span, weigh } from './view.ts';
+
+const MOST_MENTIONS = 20;
+
+/** Draws views for one audience. */
+export class Pen {
+  /** It has shown something that was written. */
+  exposed = false;
+  readonly rulebook: Rulebook;
+  readonly now: number;
+  readonly #key: string;
+
+  constructor(
+    core: Core,
+    readonly audience: Audience,
+  ) {
+    this.rulebook = core.rulebook;
+    this.now = core.store.now();
+    this.#key = core.setup.signingKey;
+  }
+
+  /** The one reader of a private view. */
+  get reader(): string | undefined {
+    return this.audience.kind === 'person' ? this.audience.person : undefined;
+  }
+
+  read<T>(written: Written<T> | undefined): T | undefined {
+    const value = written?.shownTo(this.audience);
+    if (value !== undefined) this.exposed = true;
+    return value;
+  }
+
+  /** Written text, made visible and cut to a length. Never for what someone is to approve. */
+  excerpt(written: Written | undefined, length: number): string | undefined {
+    const text = this.read(written);
+    return text === undefined ? undefined : excerpt(text, length);
+  }
+
+  /**
+   * Only a button that Signoff drew can be pressed, and one drawn privately only by its reader. That is
+   * what keeps an Approve from anyone who was not shown the whole call. Params are refs and config names.
+   */
+  button(
+    label: string,
+    [verb, ...params]: [string, ...(string | number)[]],
+    look?: Pick<Button, 'style' | 'opensDialog'>,
+  ): Button {
+    const body = [verb, ...params].map(encodeURIComponent).join(':');
+    return { label, action: `${body}:${sign(this.#key, body, this.reader)}`, ...look };
+  }
+
+  /** Notifies people and groups by their config names. */
+  mentions(names: readonly string[]): Line {
+    const { directory } = this.rulebook;
+    const everyone = directory.expand(names);
+    const spans = everyone.slice(0, MOST_MENTIONS).map((name): Span => {
+      return { mention: { name, ...directory.idsOf(name), slackGroup: directory.slackGroupOf(name) } };
+    });
+    if (everyone.length > MOST_MENTIONS) spans.push(`${everyone.length - MOST_MENTIONS} more`);
+    return spans.flatMap((span, index) =>
+      index === 0 ? [span] : [index === spans.length - 1 ? ' or ' : ', ', span],
+    );
+  }
+}
+
+/** The verb and params of a button that was drawn for this person, or for anyone. */
+export function readButton(
+  core: Core,
+  action: string,
+  person: string,
+): [verb: string, ...params: string[]] | undefined {
+  const cut = action.lastIndexOf(':');
+  const body = action.slice(0, cut);
+  const given = Buffer.from(action.slice(cut + 1));
+  const signed = [undefined, person].some((reader) => {
+    const expected = Buffer.from(sign(core.setup.signingKey, body, reader));
+    return given.length === expected.length && timingSafeEqual(given, expected);
+  });
+  return signed ? (body.split(':').map(decodeURIComponent) as [string, ...string[]]) : undefined;
+}
+
+const sign = (key: string, body: string, reader = ''): string =>
+  createHmac('sha256', key).update(`${reader}\0${body}`).digest('hex').slice(0, 32);
+
+/** On one line, with invisible characters escaped. */
+export function excerpt(text: string, length: number): string {
+  const line = visible(
+    text
+      .slice(0, 4 * length)
+      .toWellFormed()
+      .replace(/[ \t\r\n]+/g, ' ')
+      .trim(),
+  );
+  let cut = line.slice(0, length);
+  while (weigh(cut) > 2 * length) cut = cut.slice(0, cut.length / 2);
+  return cut === line ? line : `${cut.replace(/[\uD800-\uDBFF]$/, '')}…`;
+}

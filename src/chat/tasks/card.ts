@@ -1,0 +1,78 @@
+import { mayKnowOf } from '../../audience/audience.ts';
+import { type TaskSheet, taskSheet } from '../../operations/sheets/task.ts';
+import { type Drawer, type Drawing, toChannelElse } from '../delivery/drawing.ts';
+import type { Chat } from '../feature.ts';
+import { aside, buttons, labelled, present, sentence, text } from '../layout/words.ts';
+import { excerpt, type Pen } from '../pen.ts';
+import type { Block, View } from '../view.ts';
+import { controlsOfTask } from './entry.ts';
+
+const ASKS = {
+  reconciling: ': check what really happened, and record it.',
+  attempts: ': let it try again, or cancel it.',
+  checking: ': check it against its definition of done.',
+};
+
+/** What was written about a task, as far as the audience may see it. */
+export function detailsOfTask(pen: Pen, task: TaskSheet): Block[] {
+  const intent = pen.read(task.intent);
+  const done = intent?.done_when;
+  const detail = (label: string, value: string | undefined) => value && labelled(label, value);
+  return present(
+    intent
+      ? text(excerpt(intent.outcome, 400))
+      : aside('What it is for is held back here, because not every reader may see it.'),
+    detail(
+      'Done when',
+      done && excerpt(typeof done === 'string' ? done : `verified: ${done.verified.join(', ')}`, 400),
+    ),
+    detail('Environment', pen.excerpt(task.environment, 60)),
+    detail('Last step', pen.excerpt(task.step, 100)),
+    detail(`${task.agent} says`, pen.excerpt(task.summary, 500)),
+    task.because && text(sentence(task.because)),
+  );
+}
+
+function cardOfTask(pen: Pen, task: TaskSheet): View {
+  const { ref, agent, status, needs, owner } = task;
+  // The card was posted before the task became private, and it follows the task no further.
+  if (task.home.label.level === 'private' && !mayKnowOf(pen.audience, task.home)) {
+    return { title: `Task ${ref} of ${agent}`, blocks: [aside('This task is no longer shown here.')] };
+  }
+  return {
+    title: `${status}: task ${ref} of ${agent}`,
+    blocks: present(
+      ...detailsOfTask(pen, task),
+      needs && text(...pen.mentions([owner]), ASKS[needs]),
+      aside('Since ', { time: task.since }),
+      buttons(...controlsOfTask(pen, task), pen.button('Timeline', ['timeline', ref])),
+    ),
+  };
+}
+
+function drawingOf(chat: Chat, task: TaskSheet, wanted: boolean): Drawing {
+  const { label, channel } = task.home;
+  const route =
+    label.level === 'private'
+      ? toChannelElse(chat, null, [label.person])
+      : toChannelElse(chat, channel, [task.owner]);
+  return { ...route, wanted, view: (pen) => cardOfTask(pen, task) };
+}
+
+export const drawTask: Drawer = async (chat, ref) => {
+  const task = await taskSheet(chat.core, ref);
+  return task && drawingOf(chat, task, task.hasCard);
+};
+
+/** Whatever its notification policy, a task that only a person can move on says so. */
+export const drawTaskAlert: Drawer = async (chat, subject) => {
+  const [ref = '', number] = subject.split('/');
+  const task = await taskSheet(chat.core, ref);
+  if (!task) return undefined;
+  if (Number(number) === task.alerts) return drawingOf(chat, task, task.needs !== undefined);
+  const view = () => ({
+    title: `Task ${ref} of ${task.agent}`,
+    blocks: [aside('A newer message says what it needs.')],
+  });
+  return { ...drawingOf(chat, task, false), view };
+};

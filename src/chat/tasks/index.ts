@@ -1,0 +1,57 @@
+import { taskSheet } from '../../operations/sheets/task.ts';
+import { tasksNamed } from '../controls/targets.ts';
+import type { ActionHandler, CommandHandler, Feature } from '../feature.ts';
+import { aside } from '../layout/words.ts';
+import { nameAmong } from '../parse.ts';
+import { drawTask, drawTaskAlert } from './card.ts';
+import { start } from './start.ts';
+import { statusView } from './status.ts';
+import { confirm, confirmForm, reachableTask, reconcile, retry, revise, reviseForm } from './steer.ts';
+import { timelineView } from './timeline.ts';
+
+const agentStatus: CommandHandler = async (visit, words) => {
+  const agent = nameAmong(words, visit.core.rulebook.agentNames());
+  if (words === '' || agent)
+    return { kind: 'message', view: await statusView(visit, await visit.here(), agent, 0) };
+
+  const { pen, tasks } = await tasksNamed(visit, words);
+  const [task] = tasks;
+  if (task && tasks.length === 1) return { kind: 'message', view: await timelineView(visit, pen, task, 0) };
+  const view = await statusView(visit, await visit.here(), undefined, 0);
+  const miss = aside(task ? 'More than one task has that name.' : 'No agent or task here has that name.');
+  return { kind: 'message', refused: true, view: { ...view, blocks: [miss, ...view.blocks] } };
+};
+
+const status: ActionHandler = async (visit, [agent, page]) => {
+  return {
+    kind: 'message',
+    replace: true,
+    view: await statusView(visit, await visit.here(), agent || undefined, Number(page)),
+  };
+};
+
+const statusPrivately: ActionHandler = async (visit, [agent]) => {
+  return { kind: 'dialog', view: await statusView(visit, visit.privately(), agent || undefined, 0) };
+};
+
+const timeline: ActionHandler = async (visit, [ref = '', page]) => {
+  const pen = await visit.here([(await taskSheet(visit.core, ref))?.home.channel ?? null]);
+  const view = await timelineView(visit, pen, await reachableTask(visit, pen, ref), Number(page ?? 0));
+  return { kind: 'message', replace: page !== undefined, view };
+};
+
+export const tasks: Feature = {
+  commands: { 'agent-status': agentStatus, start },
+  actions: {
+    status,
+    'status-privately': statusPrivately,
+    timeline,
+    reconcile,
+    retry,
+    confirm,
+    'confirm-form': confirmForm,
+    revise,
+    'revise-form': reviseForm,
+  },
+  drawers: { task: drawTask, 'task-alert': drawTaskAlert },
+};

@@ -1,0 +1,47 @@
+import { once } from 'node:events';
+import { parseArgs } from 'node:util';
+import { type Signoff, startSignoff } from '../app/index.ts';
+import { ConfigError } from '../config/errors.ts';
+import { loadEnv, readSettings } from '../config/settings.ts';
+
+const HELP = `Usage: signoff serve
+
+Serves the API and connects to Slack and Teams, by signoff.yaml, .env and the environment.
+SIGHUP reloads the config. SIGTERM answers what is in hand, then stops.`;
+
+export async function run(args: string[]): Promise<number> {
+  if (parseArgs({ args, options: { help: { type: 'boolean', short: 'h' } } }).values.help) {
+    console.log(HELP);
+    return 0;
+  }
+  const readEnv = () => loadEnv(process.cwd());
+  const stopAsked = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')]);
+  const starting = startSignoff(readEnv);
+  // Set before the start ends, since an unhandled SIGHUP would kill the process.
+  let reloads: Promise<unknown> = starting.catch(() => {});
+  process.on('SIGHUP', () => {
+    reloads = reloads.then(async () => reload(await starting)).catch(() => {});
+  });
+
+  const signoff = await starting;
+  const { log, store } = signoff.core;
+  const { slack, teams } = readSettings(readEnv());
+  if (!slack && !teams) log.warn('Neither Slack nor Teams is set up, so nobody can answer a call that asks');
+  log.info({ url: signoff.url, database: store.database.kind }, 'Signoff is listening');
+  await stopAsked;
+  log.info('Draining');
+  await signoff.stop();
+  return 0;
+}
+
+async function reload({ reload, core }: Signoff): Promise<void> {
+  try {
+    await reload();
+    core.log.info({ version: core.rulebook.version }, 'The config was reloaded');
+  } catch (err) {
+    core.log.error(
+      err instanceof ConfigError ? { problems: err.problems } : { err },
+      'The reload failed, and the old config stays',
+    );
+  }
+}

@@ -1,0 +1,26 @@
+import type { Call } from '../../rules/calls/call.ts';
+import { claim, refuseIfRunBySignoff } from '../../rules/calls/claim.ts';
+import { admit, type Caller } from '../../rules/standing.ts';
+import { Problem } from '../../wire/problems.ts';
+import type { Core } from '../core/core.ts';
+import type { Wait } from '../core/signals.ts';
+import { stepOn } from '../core/step.ts';
+import { awaitCall } from './read.ts';
+
+export async function claimCall(
+  core: Core,
+  caller: Caller,
+  callId: string,
+  claimId: string,
+  wait?: Wait,
+): Promise<Call> {
+  const ref = core.refOf(caller.agent, callId);
+  if (wait) await awaitCall(core, ref, wait);
+  // An approval is not used up for someone who is no longer there to run the call.
+  if (wait?.signal?.aborted) throw new Problem('pending', 'The request was given up.');
+  return stepOn(core, { agent: caller.agent, ref }, (call, scene) => {
+    admit(scene.standing, caller);
+    refuseIfRunBySignoff(call);
+    return claim(call, scene, claimId);
+  });
+}

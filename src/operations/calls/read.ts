@@ -1,0 +1,35 @@
+import { type Call, isAwaited } from '../../rules/calls/call.ts';
+import type { Caller } from '../../rules/standing.ts';
+import { noLongerPending } from '../../store/calls.ts';
+import { readSchema } from '../../store/setup.ts';
+import type { Core } from '../core/core.ts';
+import { admitted, found } from '../core/facts.ts';
+import { topics, type Wait } from '../core/signals.ts';
+import { recall, reread } from '../core/step.ts';
+
+/** Holds while the call waits for a person or Signoff runs it. A waiter costs no reads until it is woken. */
+export async function awaitCall(core: Core, ref: string, wait: Wait | undefined): Promise<Call> {
+  const read = async () => found(await recall(core, ref), 'call');
+  return core.signals.until([topics.call(ref)], wait, read, (call) => !isAwaited(call));
+}
+
+export async function readCall(core: Core, caller: Caller, callId: string, wait?: Wait): Promise<Call> {
+  const ref = core.refOf(caller.agent, callId);
+  if (wait) await awaitCall(core, ref, wait);
+  await admitted(core, caller);
+  return found(await reread(core, ref), 'call');
+}
+
+export async function schemaOfCall(core: Core, { terms }: Call): Promise<Record<string, unknown>> {
+  return found(terms.tool && (await readSchema(core.store.db, terms.tool.schema)), 'schema');
+}
+
+/** Makes up for hints that were lost, in one query for all who wait. */
+export async function wakeAnswered(core: Core): Promise<void> {
+  const prefix = topics.call('');
+  const refs = core.signals
+    .awaited()
+    .flatMap((topic) => (topic.startsWith(prefix) ? topic.slice(prefix.length) : []));
+  if (refs.length === 0) return;
+  for (const ref of await noLongerPending(core.store.db, refs)) core.signals.hear(topics.call(ref));
+}

@@ -1,0 +1,11 @@
+import type { Call } from '../../rules/calls/call.ts';
+import { withdraw } from '../../rules/calls/close.ts';
+import { admit, type Caller } from '../../rules/standing.ts';
+import type { Core } from '../core/core.ts';
+import { stepOn } from '../core/step.ts';
+
+export const withdrawCall = (core: Core, caller: Caller, callId: string): Promise<Call> =>
+  stepOn(core, { agent: caller.agent, ref: core.refOf(caller.agent, callId) }, (call, scene) => {
+    admit(scene.standing, caller);
+    return withdraw(call, scene);
+  });

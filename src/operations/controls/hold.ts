@@ -1,0 +1,79 @@
+import { type Hold, lift, place, sameHold } from '../../rules/holds.ts';
+import { redraw } from '../../rules/jobs.ts';
+import { mayRestart } from '../../rules/rights.ts';
+import { hasEnded } from '../../rules/tasks/task.ts';
+import { hasCard } from '../../rules/tasks/transition.ts';
+import { openCalls } from '../../store/calls.ts';
+import { allHolds } from '../../store/standing.ts';
+import { findTask, openTasks } from '../../store/tasks.ts';
+import { Problem } from '../../wire/problems.ts';
+import type { Core } from '../core/core.ts';
+import { fenced, type Turn } from '../core/turn.ts';
+import type { Effect } from './receipt.ts';
+import { type Reach, reachOf, refuseUnlessKeeper, type Target } from './target.ts';
+
+/** Refuses new calls and claims from the moment that it returns. Open cards stay answerable. */
+export const pause = (core: Core, person: string, target: Target) => hold(core, person, target, 'pause');
+
+export const resume = (core: Core, person: string, target: Target) =>
+  release(core, person, target, ['pause']);
+
+export const disconnect = (core: Core, person: string, target: Target) =>
+  hold(core, person, target, 'disconnect');
+
+export const reconnect = (core: Core, person: string, target: Target) =>
+  release(core, person, target, ['disconnect', 'silence']);
+
+async function hold(core: Core, person: string, target: Target, kind: Hold['kind']): Promise<Effect> {
+  const reach = await reachOf(core, target);
+  refuseUnlessKeeper(core.rulebook, person, reach);
+  return fenced(core, reach.fence, async (turn) => {
+    const task = target.kind === 'task' ? await findTask(turn.tx, { ref: target.name }) : undefined;
+    if (task && hasEnded(task)) throw new Problem('conflict', `${task.ref} has already ended.`);
+    const wanted = { ...reach.hold, kind, by: person, at: turn.now };
+    const changed = !(await allHolds(turn.tx)).some((held) => sameHold(held, wanted));
+    if (changed) {
+      turn.write(place(wanted));
+      await redrawTasks(turn, reach);
+    }
+    return { reach, changed };
+  });
+}
+
+async function release(core: Core, person: string, target: Target, kinds: Hold['kind'][]): Promise<Effect> {
+  const reach = await reachOf(core, target);
+  return fenced(core, reach.fence, async (turn) => {
+    const held = (await allHolds(turn.tx)).filter((one) =>
+      kinds.some((kind) => sameHold(one, { ...reach.hold, kind })),
+    );
+    if (held.length === 0) refuseUnlessKeeper(core.rulebook, person, reach);
+    for (const one of held) {
+      if (!mayRestart(core.rulebook, person, reach.owned, one.by)) {
+        throw new Problem(
+          'forbidden',
+          'Only its owner, an admin or the person who stopped it can start it again.',
+        );
+      }
+      turn.write(lift(one, person, turn.now));
+    }
+    await redrawTasks(turn, reach);
+    await runWhatWaited(turn, reach.tasks.agents ?? (reach.task && [reach.task.agent]));
+    return { reach, changed: held.length > 0 };
+  });
+}
+
+async function redrawTasks(turn: Turn, { tasks }: Reach): Promise<void> {
+  turn.write({
+    jobs: (await openTasks(turn.tx, tasks)).filter(hasCard).map(({ ref }) => redraw('task', ref)),
+  });
+}
+
+/** After a hold is lifted: the calls that Signoff would have run but for it. */
+export async function runWhatWaited(turn: Turn, agents: readonly string[] | undefined): Promise<void> {
+  const calls = await openCalls(turn.tx, { agents, state: 'allowed' });
+  turn.write({
+    jobs: calls
+      .filter(({ terms }) => terms.runBy === 'signoff')
+      .map(({ ref }) => ({ kind: 'run', subject: ref })),
+  });
+}

@@ -1,0 +1,42 @@
+import type { Changes } from '../../rules/changes.ts';
+import type { Job } from '../../rules/jobs.ts';
+import { isNewsToAgent, webhookJobs } from '../../rules/webhooks.ts';
+import type { Core } from './core.ts';
+import { topics } from './signals.ts';
+
+/** The changes with every job that must commit beside them. */
+export function complete(core: Core, changes: Changes): Changes & { jobs: Job[] } {
+  const { jobs = [], events = [] } = changes;
+  return {
+    ...changes,
+    jobs: [...jobs, ...events.filter(isNewsToAgent).flatMap((event) => webhookJobs(core.rulebook, event))],
+  };
+}
+
+/** Tells everyone who waits, once the changes are committed. */
+export function publish(core: Core, changes: Changes): void {
+  const { known, signals } = core;
+  const { calls = [], tasks = [], placed = [], lifted = [], events = [], jobs = [] } = changes;
+  for (const call of calls) {
+    known.remember(call);
+    if (call.version > 1 && call.terms.runBy !== 'agent') signals.send(topics.call(call.ref));
+  }
+  for (const { type, agent, call, data } of events) {
+    const answered = data?.was === 'pending';
+    if (answered && call) signals.send(topics.call(call));
+    const asker = agent && (answered || type === 'call.pending') ? known.agents.get(agent) : undefined;
+    if (asker) asker.pending += answered ? -1 : 1;
+  }
+  for (const { ref, agent, state, version } of tasks) {
+    if (version > 1) signals.send(topics.task(ref));
+    if (state === 'ready') signals.send(topics.ready(agent));
+  }
+  for (const { agent } of [...placed, ...lifted]) signals.send(topics.holds(agent));
+  if (jobs.length > 0) core.onJobs(jobs);
+}
+
+/** Commits events and jobs that go with no change of state. */
+export async function record(core: Core, changes: Pick<Changes, 'events' | 'jobs'>): Promise<void> {
+  await core.store.commit(changes);
+  publish(core, changes);
+}

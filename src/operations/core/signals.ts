@@ -1,0 +1,128 @@
+import type { Database } from '../../store/database/index.ts';
+
+/** How long a request may be held, and what ends that early. */
+export interface Wait {
+  ms: number;
+  signal?: AbortSignal | undefined;
+}
+
+export const topics = {
+  call: (ref: string) => `call/${ref}`,
+  task: (ref: string) => `task/${ref}`,
+  ready: (agent: string) => `ready/${agent}`,
+  holds: (agent: string) => `holds/${agent}`,
+  readers: (platform: string, conversation = '') => `readers/${platform}/${conversation}`,
+  setup: 'setup',
+};
+
+/** A NOTIFY payload holds 8,000 bytes. */
+const TOPICS_IN_A_HINT = 25;
+
+/** Wakes whoever waits: directly in this process, and by a hint in the others. A hint may be lost. */
+export class Signals {
+  readonly #database: Database;
+  readonly #sender: string;
+  readonly #waiters = new Map<string, Set<() => void>>();
+  readonly #observers: ((topic: string) => void)[] = [];
+  readonly #unsent = new Set<string>();
+  #closed = false;
+
+  constructor(database: Database, processId: string) {
+    this.#database = database;
+    this.#sender = processId;
+  }
+
+  /** `onGap` runs whenever hints may have been missed. */
+  listen(onGap: () => void): Promise<void> {
+    const onHint = (payload: string) => {
+      const [sender, ...hinted] = payload.split('\n');
+      if (sender !== this.#sender) for (const topic of hinted) this.hear(topic);
+    };
+    return this.#database.listen(onHint, () => {
+      onGap();
+      this.#wakeAll();
+    });
+  }
+
+  /** Observers hear what other processes did, before any waiter wakes. */
+  observe(observer: (topic: string) => void): void {
+    this.#observers.push(observer);
+  }
+
+  hear(topic: string): void {
+    for (const observer of this.#observers) observer(topic);
+    this.#wake(topic);
+  }
+
+  /** Only ever after the commit. */
+  send(topic: string): void {
+    this.#wake(topic);
+    if (this.#unsent.size === 0) setImmediate(() => this.#flush());
+    this.#unsent.add(topic);
+  }
+
+  awaited(): string[] {
+    return [...this.#waiters.keys()];
+  }
+
+  /** Reads until `done`, again at each signal, and once more when the time is up. */
+  async until<T>(
+    watched: string[],
+    wait: Wait | undefined,
+    read: () => Promise<T>,
+    done: (value: T) => boolean,
+  ): Promise<T> {
+    if (!wait?.ms) return read();
+    let over = false;
+    let wake = () => {};
+    const onSignal = () => wake();
+    const end = () => {
+      over = true;
+      wake();
+    };
+    const timer = setTimeout(end, wait.ms);
+    wait.signal?.addEventListener('abort', end);
+    for (const topic of watched)
+      this.#waiters.set(topic, (this.#waiters.get(topic) ?? new Set()).add(onSignal));
+    try {
+      for (;;) {
+        const last = over || this.#closed || wait.signal?.aborted;
+        // Made before the read, so that a signal during the read is not missed.
+        const woken = new Promise<void>((resolve) => {
+          wake = resolve;
+        });
+        const value = await read();
+        if (last || done(value)) return value;
+        await woken;
+      }
+    } finally {
+      clearTimeout(timer);
+      wait.signal?.removeEventListener('abort', end);
+      for (const topic of watched) {
+        const waiters = this.#waiters.get(topic);
+        if (waiters?.delete(onSignal) && waiters.size === 0) this.#waiters.delete(topic);
+      }
+    }
+  }
+
+  /** Ends every wait, now and from now on, so that the server can drain. */
+  close(): void {
+    this.#closed = true;
+    this.#wakeAll();
+  }
+
+  #wake(topic: string): void {
+    for (const wake of this.#waiters.get(topic) ?? []) wake();
+  }
+
+  #wakeAll(): void {
+    for (const topic of this.#waiters.keys()) this.#wake(topic);
+  }
+
+  #flush(): void {
+    const unsent = [...this.#unsent];
+    this.#unsent.clear();
+    while (unsent.length > 0)
+      this.#database.notify([this.#sender, ...unsent.splice(0, TOPICS_IN_A_HINT)].join('\n'));
+  }
+}

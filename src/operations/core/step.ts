@@ -1,0 +1,153 @@
+import type { Usage } from '../../rules/calls/allowances.ts';
+import type { Call } from '../../rules/calls/call.ts';
+import type { Ruling } from '../../rules/calls/transition.ts';
+import type { Facts, Standing } from '../../rules/standing.ts';
+import { findCall } from '../../store/calls.ts';
+import { lockUsage } from '../../store/standing.ts';
+import { findTask } from '../../store/tasks.ts';
+import { Problem } from '../../wire/problems.ts';
+import type { Core } from './core.ts';
+import { found, readAgent, refreshAgent, refreshTask } from './facts.ts';
+import { complete, publish } from './publish.ts';
+import { fenced, type Turn } from './turn.ts';
+
+/** The call that a step is about. With `submitted`, it may not exist yet. */
+export interface Subject {
+  agent: string;
+  ref: string;
+  submitted?: { tool: string; task_id?: string | undefined };
+}
+
+export interface Scene extends Facts {
+  call: Call | undefined;
+  pending: number;
+  usage: Usage;
+}
+
+const NOTHING_SPENT: Usage = new Map();
+const MOST_GUARDED_TRIES = 3;
+/** Other replicas ask and answer too, so the count of pending calls is read again this often. */
+const COUNT_LASTS_MS = 1_000;
+
+/**
+ * Load, decide, commit. The first try decides on what this process remembers and costs one statement.
+ * A miss reads again, and a ruling that others must see at once is made behind the fence.
+ */
+export async function step(core: Core, subject: Subject, rule: (scene: Scene) => Ruling): Promise<Call> {
+  for (let tries = 0; tries < MOST_GUARDED_TRIES; tries++) {
+    const fresh = tries > 0;
+    const { known, ...facts } = await load(core, subject, fresh);
+    const pending = known.pending + (core.known.asking.get(subject.agent) ?? 0);
+    let ruling: Ruling;
+    try {
+      ruling = rule({
+        ...facts,
+        standing: known.standing,
+        now: core.store.now(),
+        pending,
+        usage: NOTHING_SPENT,
+      });
+    } catch (error) {
+      if (fresh || !(error instanceof Problem)) throw error;
+      continue;
+    }
+    const { calls = [], spent, events } = ruling.changes;
+    if (calls.length > 1 || spent?.length || changesStanding(facts.call, ruling)) break;
+    if (calls.length === 0 && !fresh) continue;
+    if (!events || (await commit(core, ruling, known.standing.epoch))) return conclude(ruling);
+  }
+  return conclude(await fenced(core, [subject.agent], (turn) => ruleInTurn(core, turn, subject, rule)));
+}
+
+/** A step on a call that exists. */
+export const stepOn = (
+  core: Core,
+  { agent, ref }: Subject,
+  rule: (call: Call, scene: Scene) => Ruling,
+): Promise<Call> => step(core, { agent, ref }, (scene) => rule(found(scene.call, 'call'), scene));
+
+/** The call as this process last saw it. Its document and terms never change, so those are always true. */
+export async function recall(core: Core, ref: string): Promise<Call | undefined> {
+  return core.known.calls.get(ref) ?? reread(core, ref);
+}
+
+export async function reread(core: Core, ref: string): Promise<Call | undefined> {
+  const call = await core.store.call(ref);
+  if (call) core.known.remember(call);
+  return call;
+}
+
+async function load(core: Core, { agent, ref, submitted }: Subject, fresh: boolean) {
+  const remembered = fresh ? undefined : core.known.agents.get(agent);
+  const recount = submitted && remembered && core.store.now() - remembered.countedAt > COUNT_LASTS_MS;
+  const known = remembered && !recount ? remembered : await refreshAgent(core, agent);
+  // A submission is taken for new until its insert says otherwise.
+  const call =
+    (fresh ? undefined : core.known.calls.get(ref)) ??
+    (submitted && !fresh ? undefined : await reread(core, ref));
+  const taskId = (call?.document ?? submitted)?.task_id;
+  if (taskId === undefined) return { known, call, task: undefined };
+  return {
+    known,
+    call,
+    task: (fresh ? undefined : known.tasks.get(taskId)) ?? (await refreshTask(core, known, taskId)),
+  };
+}
+
+async function commit(core: Core, ruling: Ruling, epoch: number): Promise<boolean> {
+  const changes = complete(core, ruling.changes);
+  const call = changes.calls?.[0];
+  const { asking } = core.known;
+  const countAsking = (by: number) => {
+    if (call?.version === 1 && call.state === 'pending')
+      asking.set(call.agent, (asking.get(call.agent) ?? 0) + by);
+  };
+  countAsking(1);
+  try {
+    const { events, jobs } = changes;
+    const written = await core.store.commit({ call, epoch, notAfter: ruling.notAfter, events, jobs });
+    if (written) publish(core, changes);
+    return written;
+  } finally {
+    countAsking(-1);
+  }
+}
+
+async function ruleInTurn(
+  core: Core,
+  turn: Turn,
+  subject: Subject,
+  rule: (scene: Scene) => Ruling,
+): Promise<Ruling> {
+  const { tx, now } = turn;
+  const { agent } = subject;
+  const { standing, pending } = await readAgent(core, tx, agent);
+  const call = await findCall(tx, subject.ref);
+  const { tool = '', task_id: taskId } = call?.document ?? subject.submitted ?? {};
+  const task = taskId === undefined ? undefined : found(await findTask(tx, { agent, taskId }), 'task');
+  const ruling = rule({ standing, task, now, call, pending, usage: await usageFor(turn, standing, tool) });
+  turn.write(ruling.changes);
+  if (!changesStanding(call, ruling)) turn.quiet();
+  return ruling;
+}
+
+/** What has been spent of every limit and grant that could allow this tool, locked until the turn ends. */
+export function usageFor(
+  { tx, now }: Turn,
+  { rulebook, agent, grants }: Standing,
+  tool: string,
+): Promise<Usage> {
+  const limits = rulebook.rulesFor(agent, tool).filter(({ limit }) => limit);
+  const digest = rulebook.tools.find(tool)?.digest;
+  const granted = grants.filter(({ toolDigest }) => toolDigest === digest);
+  return lockUsage(tx, [...limits.map(({ key }) => key), ...granted.map(({ ref }) => ref)], now);
+}
+
+/** Denials and unknown writes bear on the agent's later calls. */
+const changesStanding = (before: Call | undefined, { call, changes }: Ruling): boolean =>
+  changes.denials !== undefined || (before?.state === 'unknown') !== (call.state === 'unknown');
+
+function conclude({ call, refusal }: Ruling): Call {
+  if (refusal) throw refusal;
+  return call;
+}

@@ -1,0 +1,40 @@
+import type { PlatformName } from '../config/schema/people.ts';
+import type { Job } from '../rules/jobs.ts';
+import { addCopy, type Copy, exposedConversations, exposedIn, foldedCopies } from '../store/copies.ts';
+import { freeAllJobs, type JobOutcome, type LeasedJob, leaseJobs, renewJobs } from '../store/jobs.ts';
+import { notebookOf } from '../store/notes.ts';
+import type { Core } from './core/core.ts';
+import { record } from './core/publish.ts';
+
+export type { Copy, JobOutcome, LeasedJob };
+
+/** Rereads state and does what is still needed, so it may run any number of times. A throw is retried. */
+export type JobHandler = (job: LeasedJob) => Promise<JobOutcome | undefined>;
+
+export const enqueue = (core: Core, jobs: Job[]): Promise<void> => record(core, { jobs });
+
+export const takeJobs = ({ store }: Core, limit: number) => leaseJobs(store.db, store.processId, limit);
+
+export const keepJobs = ({ store }: Core, running: Job[]) => renewJobs(store.db, store.processId, running);
+
+export const finishJob = ({ store }: Core, job: LeasedJob, outcome: JobOutcome = {}) =>
+  store.finishJob({ job, ...outcome });
+
+/** The embedded database has one process, so any lease found at its start belonged to one that died. */
+export async function recoverJobs({ store }: Core): Promise<void> {
+  if (store.database.kind === 'embedded') await freeAllJobs(store.db);
+}
+
+export const copiesOf = ({ store }: Core, subject: string) => store.copiesOf(subject);
+
+export const keepCopy = ({ store }: Core, copy: Copy) => addCopy(store.db, copy);
+
+export const foldedCopiesOf = ({ store }: Core, subjects: string[]) => foldedCopies(store.db, subjects);
+
+export const subjectsExposedIn = ({ store }: Core, platform: PlatformName, conversation: string) =>
+  exposedIn(store.db, platform, conversation);
+
+export const conversationsExposed = ({ store }: Core, platform: PlatformName) =>
+  exposedConversations(store.db, platform);
+
+export const notebookFor = ({ store }: Core, owner: string) => notebookOf(store.db, owner);

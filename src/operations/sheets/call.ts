@@ -1,0 +1,131 @@
+import type { Home } from '../../audience/audience.ts';
+import { APPROVERS, narrowest } from '../../audience/label.ts';
+import { isSecretArgument } from '../../audience/sensitive.ts';
+import { Written } from '../../audience/written.ts';
+import type { Tool } from '../../config/catalog.ts';
+import type { Rulebook } from '../../config/rulebook.ts';
+import {
+  type Ask,
+  type Call,
+  isInDoubt,
+  isInFlight,
+  type Progress,
+  type Terms,
+  type Vote,
+} from '../../rules/calls/call.ts';
+import { approvals, eligible } from '../../rules/calls/tally.ts';
+import { ADMIN_KEY } from '../../rules/changes.ts';
+import { insidersOf, keepersOf } from '../../rules/rights.ts';
+import type { CallState, Result, Snapshot } from '../../wire/calls.ts';
+import type { Core } from '../core/core.ts';
+import { recall, reread } from '../core/step.ts';
+
+/** One thing that the agent wrote. An argument's name is as much its writing as the value. */
+export interface Part {
+  kind: 'tool' | 'resource' | 'argument' | 'summary' | 'plan';
+  name: string;
+  value: unknown;
+}
+
+/** A call as chat gets it: whatever was written is labelled, and the rest is safe for anyone. */
+export interface CallSheet extends Pick<Call, 'ref' | 'agent' | 'task' | 'createdAt' | 'changedAt'> {
+  /** The name of the tool's entry in the config. */
+  toolName: string;
+  /** Its definition, while that is still the one that the call was made against. */
+  tool: Tool | undefined;
+  action: Snapshot['action_class'];
+  state: CallState;
+  reason: string;
+  because: string | undefined;
+  expiresAt: number;
+  ask: Ask | undefined;
+  votes: Vote[];
+  approvals: number;
+  /** Who may answer, and who may read it privately. */
+  eligible: string[];
+  insiders: string[];
+  owners: string[];
+  home: Home;
+  inFlight: boolean;
+  inDoubt: boolean;
+  checkFailed: boolean;
+  runBy: Terms['runBy'];
+  dryRun: boolean;
+  crowded: boolean;
+  replaces: Terms['replaces'];
+  undelivered: string[];
+  sent: NonNullable<Progress['sent']>;
+  /** Together, the whole call. */
+  parts(): Written<Part>[];
+  /** The parts of the call that it replaces. Only `callSheet` reads them. */
+  earlierParts?: Written<Part>[];
+  note: Written | undefined;
+  result: Written<Result> | undefined;
+}
+
+export function sheetOfCall(rulebook: Rulebook, call: Call): CallSheet {
+  const { ref, agent, task, state, createdAt, changedAt, document, terms, progress } = call;
+  const { label, ask, votes, note, result } = progress;
+  const today = rulebook.tools.find(document.tool);
+  const tool = today?.digest === terms.tool?.digest ? today : undefined;
+  const insiders = [...insidersOf(rulebook, agent, terms.owner, ask?.approvers), ADMIN_KEY];
+  const keepers = [...keepersOf(rulebook, { agents: [agent], owner: terms.owner }), ...insiders];
+  const closely = narrowest(label, APPROVERS);
+  return {
+    ...{ ref, agent, task, state, createdAt, changedAt, tool, ask, votes, insiders },
+    toolName: terms.tool?.name ?? 'an unknown tool',
+    action: terms.snapshot.action_class,
+    reason: terms.reason,
+    because: progress.because,
+    expiresAt: terms.expiresAt,
+    approvals: ask ? approvals(rulebook, ask, votes) : 0,
+    eligible: ask ? eligible(rulebook, ask) : [],
+    owners: label.level === 'private' ? [label.person] : insidersOf(rulebook, agent, terms.owner, []),
+    home: { label, channel: terms.channel, keepers },
+    inFlight: isInFlight(call),
+    inDoubt: isInDoubt(call),
+    checkFailed: result?.check?.passed === false,
+    runBy: terms.runBy,
+    dryRun: terms.dryRun === true,
+    crowded: terms.crowded === true,
+    replaces: terms.replaces,
+    undelivered: progress.undelivered ?? [],
+    sent: progress.sent ?? [],
+    parts: () =>
+      partsOf(call, tool).map((part) => new Written(part, isShown(tool, part) ? label : closely, insiders)),
+    note: note === undefined ? undefined : new Written(note, closely, insiders),
+    result: result && new Written(result, narrowest(closely, progress.resultLabel ?? closely), insiders),
+  };
+}
+
+function partsOf({ document, terms }: Call, tool: Tool | undefined): Part[] {
+  const { tool: name, args, summary, plan } = document;
+  const parts = Object.entries(args).map(([key, value]): Part => {
+    return { kind: tool?.resource === `/${key}` ? 'resource' : 'argument', name: key, value };
+  });
+  parts.sort((one, other) => Number(other.kind === 'resource') - Number(one.kind === 'resource'));
+  // Under a pattern, the agent chose the tool's name.
+  if (name !== terms.tool?.name) parts.unshift({ kind: 'tool', name: 'tool', value: name });
+  if (plan !== undefined) parts.push({ kind: 'plan', name: 'plan', value: plan });
+  if (summary) parts.push({ kind: 'summary', name: 'summary', value: summary });
+  return parts;
+}
+
+function isShown(tool: Tool | undefined, { kind, name }: Part): boolean {
+  if (!tool || (tool.show !== 'all' && !tool.show.includes(name))) return false;
+  return (kind !== 'argument' && kind !== 'resource') || !isSecretArgument(tool.argsSchema, name);
+}
+
+/** `justWritten` says that this process committed the call a moment ago, which saves reading it back. */
+export async function callSheet(
+  core: Core,
+  ref: string,
+  justWritten = false,
+): Promise<CallSheet | undefined> {
+  const call = await (justWritten ? recall(core, ref) : reread(core, ref));
+  if (!call) return undefined;
+  const earlier = call.terms.replaces && (await reread(core, call.terms.replaces.ref));
+  // The difference is as closely held as the new call.
+  const before = earlier && sheetOfCall(core.rulebook, { ...call, document: earlier.document });
+  return { ...sheetOfCall(core.rulebook, call), earlierParts: before?.parts() };
+}

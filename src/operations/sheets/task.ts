@@ -1,0 +1,100 @@
+import type { Home } from '../../audience/audience.ts';
+import { narrowest } from '../../audience/label.ts';
+import { Written } from '../../audience/written.ts';
+import type { Rulebook } from '../../config/rulebook.ts';
+import { ADMIN_KEY, type LedgerEvent } from '../../rules/changes.ts';
+import { insidersOf, keepersOf } from '../../rules/rights.ts';
+import { durationsOf } from '../../rules/tasks/durations.ts';
+import type { Condition } from '../../rules/tasks/record.ts';
+import { hasEnded, isActive, needsPerson, type Task } from '../../rules/tasks/task.ts';
+import { hasCard } from '../../rules/tasks/transition.ts';
+import { latestEventsOf, milestonesOf } from '../../store/events.ts';
+import { allHolds } from '../../store/standing.ts';
+import { findTask, openTasksWithId } from '../../store/tasks.ts';
+import type { Durations, IntentTerms } from '../../wire/tasks.ts';
+import type { Core } from '../core/core.ts';
+import { withConditions } from '../tasks/read.ts';
+
+/** A task as chat gets it: whatever was written is labelled, and the rest is safe for anyone. */
+export interface TaskSheet
+  extends Condition,
+    Pick<Task, 'ref' | 'agent' | 'owner' | 'trigger' | 'createdAt'> {
+  home: Home;
+  insiders: string[];
+  active: boolean;
+  ended: boolean;
+  hasCard: boolean;
+  /** What it needs of a person now, and how many times it has needed one. */
+  needs: 'reconciling' | 'attempts' | 'checking' | undefined;
+  alerts: number;
+  flags: string[];
+  id: Written;
+  intent: Written<IntentTerms>;
+  environment: Written | undefined;
+  step: Written | undefined;
+  summary: Written | undefined;
+}
+
+const NEEDS = { reconciliation_required: 'reconciling', planned: 'attempts', verifying: 'checking' } as const;
+
+export function homeOfTask(rulebook: Rulebook, { agent, owner, label, channel }: Task): Home {
+  return { label, channel, keepers: [...keepersOf(rulebook, { agents: [agent], owner }), ADMIN_KEY] };
+}
+
+function sheetOfTask(rulebook: Rulebook, task: Task, condition: Condition): TaskSheet {
+  const { ref, agent, owner, trigger, createdAt, intent, execution } = task;
+  const insiders = [...insidersOf(rulebook, agent, owner), ADMIN_KEY];
+  const asked = narrowest(intent.label, task.label);
+  const worked = narrowest(execution.label ?? asked, task.label);
+  const { outcome, scope, sources, forbidden_tools, done_when } = intent;
+  const written = (text: string | null | undefined, label = worked) =>
+    text ? new Written(text, label, insiders) : undefined;
+  return {
+    ...{ ...condition, ref, agent, owner, trigger, createdAt, insiders },
+    // A hold's target may be an environment's name, which is written text.
+    hold: condition.hold && { ...condition.hold, target: '' },
+    home: homeOfTask(rulebook, task),
+    active: isActive(task),
+    ended: hasEnded(task),
+    hasCard: hasCard(task),
+    needs: needsPerson(task) ? NEEDS[task.state as keyof typeof NEEDS] : undefined,
+    alerts: execution.alerts ?? 0,
+    flags: execution.flags ?? [],
+    id: new Written(task.taskId, asked, insiders),
+    intent: new Written({ outcome, scope, sources, forbidden_tools, done_when }, asked, insiders),
+    environment: written(task.environment, asked),
+    step: written(execution.step?.step),
+    summary: written(execution.finished?.summary),
+  };
+}
+
+export async function sheetsOfTasks(core: Core, tasks: Task[]): Promise<TaskSheet[]> {
+  if (tasks.length === 0) return [];
+  const conditions = await withConditions(core, tasks, await allHolds(core.store.db));
+  return conditions.map(([task, condition]) => sheetOfTask(core.rulebook, task, condition));
+}
+
+export async function taskSheet(core: Core, ref: string): Promise<TaskSheet | undefined> {
+  const task = await findTask(core.store.db, { ref });
+  return task && (await sheetsOfTasks(core, [task]))[0];
+}
+
+/** The task with that ref, and the open tasks to which their agents gave that id. */
+export async function tasksCalled(core: Core, word: string): Promise<TaskSheet[]> {
+  const byRef = await findTask(core.store.db, { ref: word.toLowerCase() });
+  return sheetsOfTasks(core, byRef ? [byRef] : await openTasksWithId(core.store.db, word));
+}
+
+/** Events are newest first. They hold nothing that was written. */
+export async function timelineOf(
+  core: Core,
+  ref: string,
+  skip: number,
+  limit: number,
+): Promise<{ events: LedgerEvent[]; durations: Durations }> {
+  const { db } = core.store;
+  return {
+    events: await latestEventsOf(db, ref, skip, limit),
+    durations: durationsOf(await milestonesOf(db, ref), core.store.now()),
+  };
+}

@@ -1,0 +1,66 @@
+import { EVERY_AGENT, holdOn } from '../../rules/holds.ts';
+import { admit, type Caller, type Standing } from '../../rules/standing.ts';
+import type { Task } from '../../rules/tasks/task.ts';
+import { heartbeat } from '../../rules/tasks/work.ts';
+import { openCalls } from '../../store/calls.ts';
+import { findTask, writeTasks } from '../../store/tasks.ts';
+import type { HeartbeatRecord, HeartbeatRequest } from '../../wire/tasks.ts';
+import type { Core } from '../core/core.ts';
+import { admitted, found, refuseSecrets } from '../core/facts.ts';
+import { topics, type Wait } from '../core/signals.ts';
+import { recordOfTask } from './read.ts';
+
+interface Seen {
+  standing: Standing;
+  task: Task;
+}
+
+/** Renews the lease. With a wait, then holds for up to half the lease until there is news for the worker. */
+export async function beat(
+  core: Core,
+  caller: Caller,
+  taskId: string,
+  request: HeartbeatRequest,
+  wait?: Wait,
+): Promise<HeartbeatRecord> {
+  refuseSecrets(core, request);
+  const renewed = await renew(core, caller, taskId, request);
+  const leaseMs = admit(renewed.standing, caller).lease;
+  const signal = (seen: Seen) => signalOf(seen, request.lease);
+
+  const watched = [topics.task(renewed.task.ref), topics.holds(caller.agent), topics.holds(EVERY_AGENT)];
+  const hasNews = (seen: Seen) => signal(seen) !== null || seen.task.version !== renewed.task.version;
+  const seen = wait
+    ? await core.signals.until(
+        watched,
+        { ...wait, ms: Math.min(wait.ms, leaseMs / 2) },
+        () => look(core, caller, taskId),
+        hasNews,
+      )
+    : renewed;
+  const { state, intent, flags } = await recordOfTask(core, seen.task, seen.standing.holds);
+  return { state, signal: signal(seen), intent_version: intent.version, flags, lease_ms: leaseMs };
+}
+
+async function look(core: Core, caller: Caller, taskId: string): Promise<Seen> {
+  const standing = await admitted(core, caller);
+  return { standing, task: found(await findTask(core.store.db, { agent: caller.agent, taskId }), 'task') };
+}
+
+/** Takes no fence. Whatever else writes the task raises its version, and then this starts again. */
+async function renew(core: Core, caller: Caller, taskId: string, request: HeartbeatRequest): Promise<Seen> {
+  const { db } = core.store;
+  for (;;) {
+    const { standing, task } = await look(core, caller, taskId);
+    const calls = request.step === undefined ? [] : await openCalls(db, { tasks: [task.ref] });
+    const situation = { standing, task, calls, now: core.store.now(), changes: {} };
+    const next = heartbeat(situation, request, admit(standing, caller).lease);
+    if (!next || (await writeTasks(db, [next]))) return { standing, task: next ?? task };
+  }
+}
+
+function signalOf({ standing, task }: Seen, lease: string): HeartbeatRecord['signal'] {
+  if (task.execution.cancelledBy) return 'cancel';
+  if (task.state !== 'running' || task.execution.lease !== lease) return 'stop';
+  return holdOn(standing.holds, { agent: task.agent, task }) ? 'pause' : null;
+}

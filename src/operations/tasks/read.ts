@@ -1,0 +1,73 @@
+import type { LedgerEvent } from '../../rules/changes.ts';
+import { EVERY_AGENT, type Hold, holdOn } from '../../rules/holds.ts';
+import type { Caller } from '../../rules/standing.ts';
+import { durationsOf } from '../../rules/tasks/durations.ts';
+import { type Condition, conditionOf, recordOf } from '../../rules/tasks/record.ts';
+import { ENDED, type Task } from '../../rules/tasks/task.ts';
+import { activityOf } from '../../store/calls.ts';
+import { latestEventsOf, milestonesOf } from '../../store/events.ts';
+import { endedTasks, findTask, openTasks, readyTasks } from '../../store/tasks.ts';
+import type { TaskQuery, TaskRecord } from '../../wire/tasks.ts';
+import type { Core } from '../core/core.ts';
+import { admitted, found } from '../core/facts.ts';
+import { topics, type Wait } from '../core/signals.ts';
+
+const MOST_LISTED = 100;
+const MOST_EVENTS = 1_000;
+
+export async function withConditions(core: Core, tasks: Task[], holds: Hold[]): Promise<[Task, Condition][]> {
+  const activity = await activityOf(
+    core.store.db,
+    tasks.map(({ ref }) => ref),
+  );
+  return tasks.map((task) => [task, conditionOf(task, holds, activity.get(task.ref) ?? {})]);
+}
+
+export async function readTask(core: Core, caller: Caller, taskId: string): Promise<TaskRecord> {
+  const { holds } = await admitted(core, caller);
+  const task = found(await findTask(core.store.db, { agent: caller.agent, taskId }), 'task');
+  const durations = durationsOf(await milestonesOf(core.store.db, task.ref), core.store.now());
+  return { ...(await recordOfTask(core, task, holds)), durations };
+}
+
+/** The latest events, oldest first. */
+export async function readTaskEvents(core: Core, caller: Caller, taskId: string): Promise<LedgerEvent[]> {
+  await admitted(core, caller);
+  const task = found(await findTask(core.store.db, { agent: caller.agent, taskId }), 'task');
+  return (await latestEventsOf(core.store.db, task.ref, 0, MOST_EVENTS)).reverse();
+}
+
+/** With a wait, holds until there is one. */
+export function listTasks(
+  core: Core,
+  caller: Caller,
+  { state, environment }: TaskQuery,
+  wait?: Wait,
+): Promise<TaskRecord[]> {
+  const { agent } = caller;
+  const { db } = core.store;
+  const read = async () => {
+    const { holds } = await admitted(core, caller);
+    if (state === 'ready')
+      return holdOn(holds, { agent })
+        ? []
+        : recordsOf(core, await readyTasks(db, agent, environment, MOST_LISTED), holds);
+    const ended = ENDED.find((one) => one === state);
+    const tasks = await (ended
+      ? endedTasks(db, { agents: [agent], state: ended }, 0, MOST_LISTED)
+      : openTasks(db, { agents: [agent] }));
+    return (await recordsOf(core, tasks, holds))
+      .filter((task) => !state || task.state === state)
+      .slice(0, MOST_LISTED);
+  };
+  const watched = [topics.ready(agent), topics.holds(agent), topics.holds(EVERY_AGENT)];
+  return core.signals.until(watched, wait, read, (tasks) => tasks.length > 0);
+}
+
+async function recordsOf(core: Core, tasks: Task[], holds: Hold[]): Promise<TaskRecord[]> {
+  return (await withConditions(core, tasks, holds)).map(([task, condition]) => recordOf(task, condition));
+}
+
+export async function recordOfTask(core: Core, task: Task, holds: Hold[]): Promise<TaskRecord> {
+  return found((await recordsOf(core, [task], holds))[0], 'task');
+}

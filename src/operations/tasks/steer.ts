@@ -1,0 +1,64 @@
+import { insidersOf, isAdmin, mayRestart } from '../../rules/rights.ts';
+import { confirm, loseLease, makeReady } from '../../rules/tasks/advance.ts';
+import { type Revision, rebind, revise } from '../../rules/tasks/intent.ts';
+import type { Situation } from '../../rules/tasks/transition.ts';
+import { Problem } from '../../wire/problems.ts';
+import type { Core } from '../core/core.ts';
+import { refuseSecrets } from '../core/facts.ts';
+import { changeTask } from './situation.ts';
+
+/** What only a person does to a task. Nobody steers a private task but the person whose it is. */
+async function steer(
+  core: Core,
+  ref: string,
+  person: string,
+  who: 'owners' | 'approvers',
+  rule: (situation: Situation) => Situation,
+): Promise<void> {
+  await changeTask(core, { ref }, (situation) => {
+    const { rulebook } = situation.standing;
+    const { agent, owner, label } = situation.task;
+    if (label.level === 'private' && label.person !== person)
+      throw new Problem('not_found', 'There is no such task.');
+    const allowed =
+      who === 'owners'
+        ? mayRestart(rulebook, person, { agents: [agent], owner })
+        : insidersOf(rulebook, agent, owner).includes(person) || isAdmin(rulebook, person);
+    if (!allowed)
+      throw new Problem(
+        'forbidden',
+        `Only its ${who === 'owners' ? 'owner' : 'owner, an approver'} or an admin can do that.`,
+      );
+    return rule(situation);
+  });
+}
+
+export const confirmTask = (core: Core, ref: string, person: string, done: boolean, evidence: string) =>
+  steer(core, ref, person, 'approvers', (situation) => confirm(situation, person, done, evidence));
+
+export const retryTask = (core: Core, ref: string, person: string) =>
+  steer(core, ref, person, 'approvers', (situation) => {
+    if (situation.task.execution.blocked !== 'attempts')
+      throw new Problem('conflict', 'The task is not out of attempts.');
+    return makeReady(situation, person);
+  });
+
+export function reviseTask(core: Core, ref: string, person: string, revision: Revision): Promise<void> {
+  refuseSecrets(core, revision);
+  return steer(core, ref, person, 'owners', (situation) =>
+    revise(situation, person, revision, situation.task.label),
+  );
+}
+
+/** The old environment's worker loses the task, at no cost in attempts. */
+export function moveTask(core: Core, ref: string, person: string, environment: string): Promise<void> {
+  refuseSecrets(core, environment);
+  return steer(core, ref, person, 'owners', (situation) => {
+    if (situation.task.environment === environment)
+      throw new Problem('conflict', 'The task is already bound there.');
+    const moved = rebind(situation, person, environment);
+    if (moved.task.state !== 'running') return moved;
+    const taken = loseLease(moved, true, 'It moved to another environment');
+    return taken.task.state === 'planned' ? makeReady(taken, person) : taken;
+  });
+}

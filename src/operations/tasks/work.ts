@@ -1,0 +1,83 @@
+import { randomUUID } from 'node:crypto';
+import { isOpen } from '../../rules/calls/call.ts';
+import { recordOf as recordOfCall } from '../../rules/calls/record.ts';
+import { admit, type Caller, type Standing, writingLabel } from '../../rules/standing.ts';
+import { refuseIfWider, revise } from '../../rules/tasks/intent.ts';
+import { requireLease } from '../../rules/tasks/lease.ts';
+import { acquire, finish, release } from '../../rules/tasks/work.ts';
+import type {
+  FinishRequest,
+  IntentRequest,
+  LeaseRecord,
+  LeaseRequest,
+  TaskRecord,
+} from '../../wire/tasks.ts';
+import type { Core } from '../core/core.ts';
+import { refuseSecrets, scrubbed } from '../core/facts.ts';
+import { recordOfTask } from './read.ts';
+import { changeTask, type TaskRule } from './situation.ts';
+
+/** What an agent does to a task of its own. */
+async function work(core: Core, caller: Caller, taskId: string, rule: TaskRule) {
+  const situation = await changeTask(core, { agent: caller.agent, taskId }, (before) => {
+    admit(before.standing, caller);
+    return rule(before);
+  });
+  const holds = situation.standing.holds.filter((hold) => !situation.changes.lifted?.includes(hold));
+  return { ...situation, record: await recordOfTask(core, situation.task, holds) };
+}
+
+const leaseMsOf = (standing: Standing, caller: Caller): number => admit(standing, caller).lease;
+
+export async function leaseTask(
+  core: Core,
+  caller: Caller,
+  taskId: string,
+  request: LeaseRequest,
+): Promise<LeaseRecord> {
+  const lease = randomUUID();
+  const { record, calls, standing } = await work(core, caller, taskId, (situation) =>
+    acquire(situation, request, lease, leaseMsOf(situation.standing, caller)),
+  );
+  return {
+    ...record,
+    lease,
+    lease_ms: leaseMsOf(standing, caller),
+    unsettled_calls: calls.filter(isOpen).map(recordOfCall),
+  };
+}
+
+export async function releaseTask(
+  core: Core,
+  caller: Caller,
+  taskId: string,
+  lease: string,
+): Promise<TaskRecord> {
+  return (await work(core, caller, taskId, (situation) => release(situation, lease))).record;
+}
+
+export async function finishTask(
+  core: Core,
+  caller: Caller,
+  taskId: string,
+  request: FinishRequest,
+): Promise<TaskRecord> {
+  const clean = scrubbed(core, request);
+  return (await work(core, caller, taskId, (situation) => finish(situation, clean))).record;
+}
+
+export async function narrowIntent(
+  core: Core,
+  caller: Caller,
+  taskId: string,
+  { lease, ...revision }: IntentRequest,
+): Promise<TaskRecord> {
+  refuseSecrets(core, revision);
+  const { record } = await work(core, caller, taskId, (situation) => {
+    const { standing, task, now } = situation;
+    if (task.state === 'running') requireLease(task, lease, now);
+    refuseIfWider(task.intent, revision);
+    return revise(situation, caller.agent, revision, writingLabel(standing, task));
+  });
+  return record;
+}
