@@ -1,17 +1,45 @@
-import { isObject } from '../../policy/subschemas.ts';
+import { compileCondition } from '../../policy/condition.ts';
+import { cronProblem, isTimeZone, type Timing } from '../../policy/cron.ts';
 import type { Report } from '../errors.ts';
 import type { Config } from '../schema/index.ts';
-import { triggerKeys } from '../schema/triggers.ts';
-import { checkDistinct, checkNames } from './references.ts';
+import { EVENT_VARIABLES } from '../schema/triggers.ts';
+import { nearest, suggestion } from '../suggest.ts';
+import { checkCompiles, checkDistinct, checkNames } from './references.ts';
 
 export function checkTriggers(config: Config, report: Report): void {
-  const sections = Object.entries(config).flatMap(([key, section]) =>
-    key in triggerKeys && isObject(section) ? [[key, section] as const] : [],
-  );
-  checkDistinct(report, Object.fromEntries(sections));
-  for (const [key, section] of sections) {
-    for (const [name, trigger] of Object.entries(section)) {
-      if (isObject(trigger)) checkNames(config, report, [key, name, 'agent'], 'agent', String(trigger.agent));
+  const { schedules, triggers, event_sources } = config;
+  checkDistinct(report, { schedules, triggers });
+  for (const section of ['schedules', 'triggers'] as const) {
+    for (const [name, { agent, owner, channel }] of Object.entries(config[section])) {
+      checkNames(config, report, [section, name, 'agent'], 'agent', agent);
+      checkNames(config, report, [section, name, 'owner'], 'person', owner);
+      const { channel: main, channels } = config.agents[agent] ?? {};
+      if (channel && channels && channel !== main && !channels.includes(channel))
+        report([section, name, 'channel'], `is not a channel of ${agent}; add it to the agent's channels:`);
     }
   }
+  for (const [name, schedule] of Object.entries(schedules)) {
+    for (const [key, problem] of timingProblems(schedule)) report(['schedules', name, key], problem);
+  }
+  for (const [name, { id, version }] of Object.entries(event_sources)) {
+    if (version && !id)
+      report(['event_sources', name, 'version'], 'needs id too, since each edit comes with a new webhook-id');
+  }
+  for (const [name, { source, when }] of Object.entries(triggers)) {
+    if (!Object.hasOwn(event_sources, source)) {
+      const help = suggestion(source, Object.keys(event_sources)) || '; add it under event_sources:';
+      report(['triggers', name, 'source'], `no event source is called "${source}"${help}`);
+    }
+    if (when) checkCompiles(report, ['triggers', name, 'when'], () => compileCondition(when, EVENT_VARIABLES));
+  }
+}
+
+export function* timingProblems({ cron, timezone }: Timing): Generator<[key: string, problem: string]> {
+  const problem = cronProblem(cron);
+  if (problem) yield ['cron', problem];
+  if (isTimeZone(timezone)) return;
+  const zones = Intl.supportedValuesOf('timeZone');
+  const meant = nearest(timezone, zones) ?? zones.find((zone) => nearest(timezone, zone.split('/').slice(-1)));
+  const help = meant ? `did you mean "${meant}"?` : 'write UTC, or a name such as Europe/Berlin';
+  yield ['timezone', `is not a time zone; ${help}`];
 }

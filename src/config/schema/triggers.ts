@@ -1,2 +1,52 @@
+import { z } from 'zod';
+import { intentTerms } from '../../wire/tasks.ts';
+import { timingKeys } from '../../wire/triggers.ts';
+import { name, named, pointer, secret, toolPatterns } from './primitives.ts';
+
+const { outcome, scope, notify, done_when } = intentTerms.shape;
+
+const taskKeys = {
+  agent: name.describe('The agent that gets the task.'),
+  owner: name.optional().describe("The person who answers for the task. By default the agent's owner."),
+  channel: name.optional().describe("One of the agent's channels. By default its main one."),
+  outcome: outcome.describe('What the task is to achieve.'),
+  scope: scope.describe('What it is to keep to, in words.'),
+  sources: toolPatterns.optional().describe('The only read tools that it may use.'),
+  forbidden_tools: toolPatterns.optional().describe('Tools that it may not use.'),
+  notify,
+  done_when,
+};
+
+const schedule = z.strictObject({ ...taskKeys, ...timingKeys });
+
+const eventSource = z.strictObject({
+  secret: secret.describe('The Standard Webhooks signing secret: whsec_ and base64.'),
+  allowed_tools: toolPatterns.describe('The most that a task started by its events may call.'),
+  label: z
+    .enum(['public', 'workspace', 'channel', 'approvers', 'private'])
+    .default('approvers')
+    .describe("Who may see its events' content, and so the work that they start."),
+  id: pointer.optional().describe("A JSON Pointer to the event's id. By default the webhook-id header."),
+  version: pointer.optional().describe('A JSON Pointer to a number or time that grows with each edit.'),
+});
+
+const eventTrigger = z.strictObject({
+  source: name.describe('The event source that it listens to.'),
+  when: z.string().trim().min(1).optional().describe('A CEL condition over event. Leave out for all.'),
+  edited: z
+    .enum(['update', 'start'])
+    .default('update')
+    .describe("Whether a newer version of an event updates the event's task or starts another."),
+  ...taskKeys,
+});
+
 /** The top-level keys that start tasks. */
-export const triggerKeys = {};
+export const triggerKeys = {
+  schedules: named(schedule).describe('Tasks that start at set times.'),
+  event_sources: named(eventSource).describe('Who may send signed events. A source alone starts nothing.'),
+  triggers: named(eventTrigger).describe('Tasks that start on events.'),
+};
+
+export const EVENT_VARIABLES: readonly string[] = ['event'];
+
+export type EventSource = z.output<typeof eventSource>;

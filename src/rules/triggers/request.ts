@@ -1,0 +1,76 @@
+import { z } from 'zod';
+import type { ProvidedTool } from '../../config/catalog.ts';
+import { timingProblems } from '../../config/checks/triggers.ts';
+import { endOf, slotsAfter } from '../../policy/cron.ts';
+import { Problem } from '../../wire/problems.ts';
+import { type ScheduleArguments, scheduleArguments } from '../../wire/triggers.ts';
+import type { Call } from '../calls/call.ts';
+import type { Task } from '../tasks/task.ts';
+import { type Definition, scheduleOf, termsOf } from './trigger.ts';
+
+const RUNS_SHOWN = 3;
+
+/** A schedule is a standing permission, so an agent gets one only by a call that a person approves. */
+export const SCHEDULE_TOOL = {
+  name: 'signoff.schedule',
+  description: 'Ask for a schedule that gives you a task at set times. A person must approve it.',
+  effect: 'Gives the agent this task at each of these times, until someone disables it',
+  schema: z.toJSONSchema(scheduleArguments, { io: 'input' }),
+  show: ['cron', 'timezone', 'until', 'overlap', 'missed', 'plan'],
+  alwaysAsks: true,
+} satisfies ProvidedTool;
+
+/** Refuses what the tool's schema cannot: a schedule that would never run. */
+export function readSchedule(args: unknown, now: number): ScheduleArguments {
+  const { data, error } = scheduleArguments.safeParse(args);
+  const [problem] = data
+    ? timingProblems(data)
+    : error.issues.map(({ path, message }) => [path.join('.'), message]);
+  if (!data || problem) throw new Problem('invalid_request', `${problem?.join(': ')}`);
+  if (slotsAfter(data, now, 1).length === 0)
+    throw new Problem('invalid_request', 'until: the schedule would end before its first run.');
+  return data;
+}
+
+/** What the approver reads in place of a cron expression. */
+export function planOf(schedule: ScheduleArguments, now: number): Record<string, string> {
+  const { timezone: timeZone, until } = schedule;
+  const inWords = (time: number) => {
+    const timeStyle = time % 60_000 === 0 ? 'short' : 'medium';
+    return new Intl.DateTimeFormat('en-GB', { timeZone, dateStyle: 'full', timeStyle }).format(time);
+  };
+  return {
+    ...Object.fromEntries(
+      slotsAfter(schedule, now, RUNS_SHOWN).map((slot, index) => [`run_${index + 1}`, inWords(slot)]),
+    ),
+    ends: until === undefined ? 'never' : inWords(endOf(schedule)),
+    times_in: timeZone,
+  };
+}
+
+/** A schedule may do no more than the task that asked for it, and is as closely held as the call. */
+export function requestedBy(
+  { agent, terms, progress: { label } }: Call,
+  task: Task | undefined,
+  agentsOwner: string,
+  schedule: ScheduleArguments,
+): Definition {
+  const { allowed_tools, forbidden_tools = [], sources } = task?.intent ?? {};
+  const forbidden = [...forbidden_tools, ...(schedule.forbidden_tools ?? [])];
+  return {
+    agent,
+    owner: label.level === 'private' ? label.person : (terms.owner ?? agentsOwner),
+    channel: terms.channel,
+    label,
+    terms: {
+      ...termsOf(schedule),
+      sources: narrowerSources(sources, schedule.sources),
+      forbidden_tools: forbidden.length > 0 ? forbidden : undefined,
+    },
+    allowedTools: allowed_tools,
+    schedule: scheduleOf(schedule),
+  };
+}
+
+const narrowerSources = (inherited?: string[], asked?: string[]): string[] | undefined =>
+  inherited && asked ? asked.filter((source) => inherited.includes(source)) : (inherited ?? asked);

@@ -1,0 +1,90 @@
+import { endOf, lastSlotBy, slotsAfter } from '../../policy/cron.ts';
+import { matchesAny } from '../../policy/patterns.ts';
+import { isoTime } from '../../wire/primitives.ts';
+import { merge } from '../changes.ts';
+import { describeHold, type Hold, holdOn } from '../holds.ts';
+import type { Standing } from '../standing.ts';
+import { SCHEDULE_TOOL } from './request.ts';
+import { type Definition, type Firing, type Schedule, skip, start, type Trigger } from './trigger.ts';
+
+/** A run that starts within this of its slot is late, not missed. */
+const GRACE_MS = 60_000;
+const MOST_QUEUED = 10;
+
+export const basisOf = ({ agent, schedule }: Definition): string =>
+  JSON.stringify([agent, schedule?.cron, schedule?.timezone, schedule?.until]);
+
+/** Counts from now, so nothing that is past is made up for. No slot comes twice, even if the clock is set back. */
+export function planned(
+  stored: Pick<Trigger, 'name'> & Partial<Trigger>,
+  definition: Definition,
+  now: number,
+): Trigger {
+  const { agent, schedule } = definition;
+  const nextRunAt = schedule ? nextSlot(schedule, Math.max(now, stored.lastRun?.at ?? 0)) : null;
+  return { requested: null, lastRun: null, lastSkip: null, ...stored, agent, basis: basisOf(definition), nextRunAt };
+}
+
+const nextSlot = (schedule: Schedule, after: number): number | null => slotsAfter(schedule, after, 1)[0] ?? null;
+
+export interface Due {
+  trigger: Trigger;
+  definition: Definition;
+  schedule: Schedule;
+  slot: number;
+  disabled: Hold | undefined;
+  /** How many of its runs are under way or queued. */
+  active: number;
+  /** The ref for its task. */
+  ref: string;
+}
+
+/** Deals with a slot that is due, and moves the schedule past it. */
+export function fire(standing: Standing, now: number, due: Due): Firing {
+  const { trigger, schedule, slot, disabled } = due;
+  // Enabling it plans it afresh, so it need not be looked at until then.
+  if (disabled) return skip({ ...trigger, nextRunAt: null }, now, slot, describeHold(disabled));
+  if (now - slot <= GRACE_MS) return run(standing, now, due);
+
+  const latest = Math.max(slot, lastSlotBy(schedule, now) ?? slot);
+  const catchesUp = schedule.missed === 'latest' && now <= endOf(schedule);
+  const runs = catchesUp || now - latest <= GRACE_MS;
+  if (runs && latest === slot) return run(standing, now, due);
+
+  const lastMissed = runs ? (lastSlotBy(schedule, latest - 1) ?? slot) : latest;
+  const moved = { ...trigger, nextRunAt: nextSlot(schedule, latest) };
+  const missed = skip(moved, now, lastMissed, 'Signoff was not running when it fell due');
+  if (!runs) return missed;
+  const ran = run(standing, now, { ...due, trigger: missed.trigger, slot: latest });
+  return { trigger: ran.trigger, changes: merge([missed.changes, ran.changes]) };
+}
+
+function run(standing: Standing, now: number, due: Due): Firing {
+  const { definition, schedule, slot, active, ref } = due;
+  const trigger = { ...due.trigger, nextRunAt: nextSlot(schedule, slot) };
+  const because = obstacle(standing, due);
+  if (because) return skip(trigger, now, slot, because);
+  const queued = schedule.overlap === 'queue' && active > 0;
+  return start(standing, now, trigger, definition, { ref, at: slot, slot: isoTime(slot), queued });
+}
+
+function obstacle(standing: Standing, { trigger, definition, schedule, active }: Due): string | undefined {
+  const hold = holdOn(standing.holds, definition);
+  if (hold) return describeHold(hold);
+  if (trigger.requested && !isStillPermitted(standing, definition))
+    return 'The config no longer lets its agent have this schedule';
+  if (schedule.overlap === 'skip' && active > 0) return 'An earlier run had yet to end';
+  if (schedule.overlap === 'queue' && active > MOST_QUEUED) return `${MOST_QUEUED} runs were already queued`;
+  return undefined;
+}
+
+/** The config's own schedules were checked with it. An agent's must fit whatever it has become since. */
+function isStillPermitted({ rulebook }: Standing, { agent, owner, channel }: Definition): boolean {
+  const settings = rulebook.agent(agent);
+  return (
+    settings !== undefined &&
+    matchesAny(settings.allowed_tools, SCHEDULE_TOOL.name) &&
+    rulebook.directory.isNamed(owner) &&
+    (channel === null || [settings.channel, ...settings.channels].includes(channel))
+  );
+}

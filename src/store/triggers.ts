@@ -1,0 +1,84 @@
+import { and, count, eq, lte, sql } from 'drizzle-orm';
+import type { Hold } from '../rules/holds.ts';
+import type { Sighting } from '../rules/triggers/event.ts';
+import type { Trigger } from '../rules/triggers/trigger.ts';
+import type { Db } from './database/index.ts';
+import { inChunks, isAmong } from './sql.ts';
+import { holds } from './tables/setup.ts';
+import { tasks } from './tables/tasks.ts';
+import { sightings, triggers } from './tables/triggers.ts';
+
+export interface TriggerFilter {
+  names?: readonly string[] | undefined;
+  agents?: readonly string[] | undefined;
+  dueBy?: number;
+}
+
+/** The next to run comes first. */
+export const findTriggers = (db: Db, { names, agents, dueBy }: TriggerFilter) =>
+  db
+    .select()
+    .from(triggers)
+    .where(
+      and(
+        names && isAmong(triggers.name, names),
+        agents && isAmong(triggers.agent, agents),
+        dueBy === undefined ? undefined : lte(triggers.nextRunAt, dueBy),
+      ),
+    )
+    .orderBy(triggers.nextRunAt, triggers.name);
+
+const changing = {
+  agent: sql`excluded.agent`,
+  basis: sql`excluded.basis`,
+  nextRunAt: sql`excluded.next_run_at`,
+  lastRun: sql`excluded.last_run`,
+  lastSkip: sql`excluded.last_skip`,
+};
+
+export async function writeTriggers(tx: Db, rows: readonly Trigger[]): Promise<void> {
+  for (const chunk of inChunks(rows))
+    await tx.insert(triggers).values(chunk).onConflictDoUpdate({ target: triggers.name, set: changing });
+}
+
+/** False if the name is taken. */
+export async function addTrigger(tx: Db, row: Trigger): Promise<boolean> {
+  return (await tx.insert(triggers).values(row).onConflictDoNothing().returning()).length > 0;
+}
+
+export async function dropTriggers(tx: Db, names: readonly string[]): Promise<void> {
+  await tx.delete(triggers).where(isAmong(triggers.name, names));
+}
+
+/** By name alone, so that a trigger stays disabled when the config gives it to another agent. */
+export async function disablesOf(db: Db, names?: readonly string[]): Promise<Map<string, Hold>> {
+  const rows = await db
+    .select()
+    .from(holds)
+    .where(and(eq(holds.scope, 'trigger'), names && isAmong(holds.target, names)));
+  return new Map(rows.map((hold) => [hold.target, hold]));
+}
+
+/** How many tasks of each trigger are in one of these states. */
+export async function countRuns(
+  db: Db,
+  names: readonly string[],
+  states: readonly string[],
+): Promise<Map<string | null, number>> {
+  const rows = await db
+    .select({ name: tasks.trigger, runs: count() })
+    .from(tasks)
+    .where(and(isAmong(tasks.trigger, names), isAmong(tasks.state, states)))
+    .groupBy(tasks.trigger);
+  return new Map(rows.map(({ name, runs }) => [name, runs]));
+}
+
+export const sightingsOf = (db: Db, event: string): Promise<Sighting[]> =>
+  db.select().from(sightings).where(eq(sightings.event, event));
+
+export async function writeSighting(tx: Db, row: Sighting): Promise<void> {
+  await tx
+    .insert(sightings)
+    .values(row)
+    .onConflictDoUpdate({ target: [sightings.event, sightings.trigger], set: row });
+}
