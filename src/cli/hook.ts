@@ -1,3 +1,94 @@
-export async function run(): Promise<number> {
-  throw new Error('signoff hook is not built yet.');
+import { Link, messageOf, objectIn } from '../client/link.ts';
+import { before } from './hooks/before.ts';
+import { HOSTS, type Host, type Input } from './hooks/hosts.ts';
+import { nodeTransport } from './hooks/transport.ts';
+
+/** Under the shortest of the hosts' own default timeouts, past which they would run the tool. */
+const DEFAULT_WAIT_SECONDS = 50;
+const LONGEST_WAIT_SECONDS = 86_400;
+const REPORT_MS = 10_000;
+const FIRST_CONTACT_MS = 2_000;
+
+/** Every host takes exit code 2 for a denial, and any other failure for permission. */
+const BLOCK = 2;
+
+export async function run(args: string[]): Promise<number> {
+  try {
+    const { values, positionals } = process.getBuiltinModule('node:util').parseArgs({
+      args,
+      allowPositionals: true,
+      options: {
+        wait: { type: 'string' },
+        'print-settings': { type: 'boolean' },
+        'print-policy': { type: 'boolean' },
+        help: { type: 'boolean', short: 'h' },
+      },
+    });
+    const name = positionals.join(' ').toLowerCase();
+    const wait = secondsOf(values.wait);
+    if (values.help) console.log((await import('./hooks/setup.ts')).USAGE);
+    else if (values['print-policy']) process.stdout.write((await import('./hooks/policy.ts')).STARTER_POLICY);
+    else if (values['print-settings'])
+      (await import('./hooks/setup.ts')).printSettings(name, hostOf(name), wait);
+    else await answer(hostOf(name), wait ?? DEFAULT_WAIT_SECONDS);
+    return 0;
+  } catch (error) {
+    console.error(`signoff hook: ${messageOf(error)}`);
+    return BLOCK;
+  }
+}
+
+function hostOf(name: string): Host {
+  const host = HOSTS.get(name);
+  if (!host) throw new Error(`Name one of ${[...HOSTS.keys()].join(', ')}. See signoff hook --help.`);
+  return host;
+}
+
+function secondsOf(typed: string | undefined): number | undefined {
+  if (typed === undefined) return undefined;
+  if (/^[1-9]\d*$/.test(typed) && Number(typed) <= LONGEST_WAIT_SECONDS) return Number(typed);
+  throw new Error(`--wait takes a whole number of seconds, from 1 to ${LONGEST_WAIT_SECONDS}.`);
+}
+
+async function answer(host: Host, waitSeconds: number): Promise<void> {
+  const event = objectIn((await readInput()).replace(/^\uFEFF/, ''));
+  const name = String(event?.hook_event_name);
+  if (event && (Object.hasOwn(host.after, name) || host.ends.includes(name))) {
+    const { after } = await import('./hooks/after.ts');
+    // The tool has run, and to block here would hide its result or keep the turn from ending.
+    try {
+      return await after(connect(), host, event, AbortSignal.timeout(REPORT_MS));
+    } catch (error) {
+      return console.error(`Signoff has yet to hear how a call went. ${messageOf(error)}`);
+    }
+  }
+  const output = await decide(host, event, waitSeconds).catch((error) =>
+    host.deny(`Signoff: This call was not run. ${messageOf(error)}`),
+  );
+  if (output) console.log(JSON.stringify(output));
+}
+
+async function decide(host: Host, event: Input | undefined, waitSeconds: number): Promise<Input | undefined> {
+  if (!event) throw new Error('The hook’s input is not a JSON object.');
+  if (event.hook_event_name !== host.before)
+    throw new Error(
+      `${host.title} has no hook event ${JSON.stringify(event.hook_event_name)} that Signoff takes.`,
+    );
+  const waiting = new AbortController();
+  const end = (why: string) => () => waiting.abort(new Error(why));
+  setTimeout(end(`No answer came within ${waitSeconds} s.`), waitSeconds * 1_000).unref();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
+    process.once(signal, end('The wait was interrupted.'));
+  return before(connect(), host, event, waiting.signal);
+}
+
+async function readInput(): Promise<string> {
+  let text = '';
+  for await (const chunk of process.stdin.setEncoding('utf8')) text += chunk;
+  return text;
+}
+
+function connect(): Link {
+  const { SIGNOFF_URL: url, SIGNOFF_KEY: key } = process.env;
+  return new Link({ url, key, transport: nodeTransport, firstContactMs: FIRST_CONTACT_MS, warn: () => {} });
 }

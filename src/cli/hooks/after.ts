@@ -1,0 +1,51 @@
+import { callPath, report } from '../../client/attempt.ts';
+import { isRefusal, type Link } from '../../client/link.ts';
+import type { Host, Input } from './hosts.ts';
+import { isSame, type OpenCall, OpenCalls } from './open-calls.ts';
+
+const LONGEST_ERROR = 200;
+
+const NO_RESULT = {
+  outcome: 'failed',
+  evidence: 'The turn ended with no result: the tool was refused or stopped in the coding agent itself.',
+} as const;
+
+/** Reports a tool's result, or at the end of a turn closes the calls that got none. */
+export async function after(link: Link, host: Host, event: Input, signal: AbortSignal): Promise<void> {
+  const name = String(event.hook_event_name);
+  const open = new OpenCalls(event.session_id);
+  const close = async (call: OpenCall) => {
+    const { outcome, evidence } = call.result ?? NO_RESULT;
+    try {
+      if (call.offer) await link.send('DELETE', callPath(call.call_id), { signal });
+      else await report(link, call, outcome, evidence, signal);
+    } catch (error) {
+      if (!isRefusal(error, 404, 409)) throw error;
+    }
+    open.drop(call);
+  };
+
+  const ending = host.after[name]?.(event);
+  if (!ending) {
+    // A subagent in the background goes on working when the main turn ends.
+    const isOver = (call: OpenCall) =>
+      name === 'SessionEnd' || call.result || call.agent_id === event.agent_id;
+    await Promise.all(open.list().filter(isOver).map(close));
+    return;
+  }
+  const call = useOf(event, open.list());
+  if (!call) return;
+  // A tool's output may hold anything that it read, so only the first line of an error leaves the machine.
+  const evidence = typeof ending.error === 'string' ? ending.error.split('\n')[0] : undefined;
+  call.result = { outcome: ending.outcome, evidence: evidence?.slice(0, LONGEST_ERROR) };
+  open.keep(call);
+  await close(call);
+}
+
+function useOf({ tool_name, tool_use_id, tool_input }: Input, calls: OpenCall[]): OpenCall | undefined {
+  const uses = calls.filter(
+    (call) => !call.offer && !call.result && call.tool_name === tool_name && call.tool_use_id === tool_use_id,
+  );
+  // The host, or another hook, may have changed the input since.
+  return uses.find(({ inputs }) => inputs?.some((input) => isSame(input, tool_input))) ?? uses[0];
+}

@@ -1,0 +1,159 @@
+import type { CallRecord, Outcome } from '../wire/calls.ts';
+import { Attempt, callPath, type Notice, report } from './attempt.ts';
+import { isObject, type Link, messageOf } from './link.ts';
+
+export interface ToolCall<Args extends object = Record<string, unknown>> {
+  tool: string;
+  args: Args;
+  /** The same id never runs twice, in any process. Unset, each call is a new one. */
+  call_id?: string | undefined;
+  /** Why the agent wants this, for the approver. */
+  summary?: string | undefined;
+  /** What would change. */
+  plan?: unknown;
+}
+
+export interface RunOptions<Result> {
+  /** Ends the wait. It does not interrupt a function that has started. */
+  signal?: AbortSignal | undefined;
+  /** What to put on record of the function's result. By default, nothing. */
+  evidence?: ((result: Result) => unknown) | undefined;
+}
+
+export interface GuardOptions<Args, Result> extends Pick<RunOptions<Result>, 'evidence'> {
+  summary?(args: Args): string;
+  plan?(args: Args): unknown;
+}
+
+/** Throw this from a guarded function that is certain to have changed nothing. */
+export class NoEffectError extends Error {
+  override readonly name = 'NoEffectError';
+}
+
+export const isNotice = (result: unknown): result is Notice =>
+  isObject(result) && typeof result.signoff === 'string' && typeof result.message === 'string';
+
+/** The task that calls are made in. */
+export interface Within {
+  task_id: string;
+  lease: string;
+  signal: AbortSignal;
+  /** Hears each refusal, which may be the first news of a pause. */
+  hear(code: Notice['signoff']): void;
+}
+
+const LONGEST_ERROR = 1_000;
+
+export class Calls {
+  constructor(
+    protected readonly link: Link,
+    private readonly within?: Within,
+  ) {}
+
+  /**
+   * Wraps a tool's function so that it runs only once Signoff permits it. The wrapper finds the tool call's id
+   * and abort signal in what the Vercel AI SDK, OpenAI Agents or LangChain pass after the arguments.
+   *
+   * @example
+   * const refund = signoff.guard('refunds.create', createRefund);
+   */
+  guard<Args extends object, Result, Context extends unknown[] = unknown[]>(
+    tool: string,
+    fn: (args: Args, ...context: Context) => Result,
+    { summary, plan, evidence }: GuardOptions<Args, Awaited<Result>> = {},
+  ): (args: Args, ...context: [...Context, ...unknown[]]) => Promise<Awaited<Result> | Notice> {
+    return async (args, ...context): Promise<Awaited<Result> | Notice> => {
+      const { call_id, signal } = hintsIn(context);
+      const call = { tool, args, call_id, summary: summary?.(args), plan: await plan?.(args) };
+      const run = (approved: Args) => fn(approved, ...(context as unknown[] as Context));
+      return this.run(call, run, { signal, evidence });
+    };
+  }
+
+  /** Runs `fn` once if the call is permitted, with the arguments as they were approved. */
+  async run<Args extends object, Result>(
+    call: ToolCall<Args>,
+    fn: (args: Args, record: CallRecord) => Result,
+    { signal: own, evidence }: RunOptions<Awaited<Result>> = {},
+  ): Promise<Awaited<Result> | Notice> {
+    const signal = AbortSignal.any([own, this.within?.signal].filter((one) => one !== undefined));
+    signal.throwIfAborted();
+    const attempt = new Attempt(this.link, this.#requestOf(call), crypto.randomUUID());
+    // A call with an id of the caller's stays open, for the attempt that comes back to it.
+    const giveUp = () => attempt.giveUp({ withdraw: call.call_id === undefined });
+    const answer = await attempt.obtain({ signal }).catch(async (error) => {
+      if (signal.aborted) await giveUp();
+      throw error;
+    });
+    if ('notice' in answer && !answer.record) this.within?.hear(answer.notice.signoff);
+    if (signal.aborted || ('notice' in answer && !answer.record)) await giveUp();
+    signal.throwIfAborted();
+    if ('notice' in answer) return answer.notice;
+
+    const claim = { call_id: answer.permit.call.call_id, claim_id: attempt.claimId };
+    // Whatever becomes of the report, the caller is owed what the function did.
+    const tell = (outcome: Outcome, shown: unknown) =>
+      report(this.link, claim, outcome, shown).catch((error) =>
+        this.link.warn(`Signoff did not take the result of ${claim.call_id}: ${messageOf(error)}`),
+      );
+    let result: Awaited<Result>;
+    try {
+      result = await fn(answer.permit.call.args as Args, answer.permit);
+    } catch (error) {
+      await tell(
+        error instanceof NoEffectError ? 'failed' : 'unknown',
+        messageOf(error).slice(0, LONGEST_ERROR),
+      );
+      throw error;
+    }
+    await tell('succeeded', await this.#evidenceOf(result, evidence));
+    return result;
+  }
+
+  /** Submits a call without waiting or claiming. Its record permits nothing. */
+  submit<Args extends object>(call: ToolCall<Args>): Promise<CallRecord> {
+    return this.link.send('POST', '/v1/calls', { body: this.#requestOf(call), signal: this.within?.signal });
+  }
+
+  /** Submits a call and says whether it went to a person. The answer stays the same once they have decided. */
+  async asks<Args extends object>(call: ToolCall<Args>): Promise<boolean> {
+    return ['person', 'quorum'].includes((await this.submit(call)).snapshot.approval_mode);
+  }
+
+  readCall(callId: string): Promise<CallRecord> {
+    return this.link.send('GET', callPath(callId));
+  }
+
+  withdraw(callId: string): Promise<CallRecord> {
+    return this.link.send('DELETE', callPath(callId));
+  }
+
+  #requestOf({ tool, args, call_id = crypto.randomUUID(), summary, plan }: ToolCall<object>) {
+    const { task_id, lease } = this.within ?? {};
+    // A copy, so that each repeat of the request is the same call.
+    return { call_id, tool, args: JSON.parse(JSON.stringify(args ?? {})), summary, plan, task_id, lease };
+  }
+
+  async #evidenceOf<Result>(result: Result, evidence: RunOptions<Result>['evidence']): Promise<unknown> {
+    try {
+      return await evidence?.(result);
+    } catch (error) {
+      return this.link.warn(`The evidence function threw: ${messageOf(error)}`);
+    }
+  }
+}
+
+function hintsIn(context: unknown[]): { call_id: string | undefined; signal: AbortSignal | undefined } {
+  const holders = context.filter(isObject);
+  const ids = holders.flatMap(({ call_id, toolCallId, toolCall }) => [
+    call_id,
+    toolCallId,
+    // OpenAI Agents has both, and its `id` names the response item.
+    isObject(toolCall) && (toolCall.callId ?? toolCall.id),
+  ]);
+  const signals = holders.flatMap(({ signal, abortSignal }) => [signal, abortSignal]);
+  return {
+    call_id: ids.find((id): id is string => typeof id === 'string' && id !== ''),
+    signal: signals.find((signal) => signal instanceof AbortSignal),
+  };
+}

@@ -1,0 +1,8 @@
+export type { CallRecord, CallState } from '../wire/calls.ts';
+export type { MemoryRecord, MemoryRequest, RecallRecord } from '../wire/memory.ts';
+export type { LeaseRecord, TaskRecord, TaskRequest } from '../wire/tasks.ts';
+export type { Notice } from './attempt.ts';
+export { type GuardOptions, isNotice, NoEffectError, type RunOptions, type ToolCall } from './calls.ts';
+export { SignoffError, type Transport, type TransportRequest } from './link.ts';
+export { Signoff, type SignoffOptions } from './signoff.ts';
+export { type Task, TaskStopped, type Worker } from './task.ts';

@@ -1,0 +1,72 @@
+import { execFile, spawn } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import { onTestFinished } from 'vitest';
+import { Signoff } from '../../src/client/index.ts';
+import { keyOf } from '../support/sample.ts';
+
+export const tsc = (...args) =>
+  promisify(execFile)(process.execPath, ['node_modules/typescript/bin/tsc', ...args]).catch(({ stdout }) => {
+    throw new Error(stdout);
+  });
+
+/** A project that has the built package installed. Its other packages are this repository's. */
+export async function installPackage() {
+  fs.mkdirSync('node_modules/.cache', { recursive: true });
+  const project = path.resolve(fs.mkdtempSync('node_modules/.cache/signoff-user-'));
+  const installed = path.join(project, 'node_modules', 'signoff');
+  await tsc('--noCheck', '--outDir', path.join(installed, 'dist'));
+  fs.copyFileSync('package.json', path.join(installed, 'package.json'));
+  fs.writeFileSync(path.join(project, 'package.json'), '{"type": "module"}');
+  return {
+    project,
+    main: path.join(installed, 'dist', 'cli', 'main.js'),
+    remove: () => fs.rmSync(project, { recursive: true, force: true }),
+  };
+}
+
+/** A client that follows the world's server to the port that it has after a restart. */
+export function clientOf(world, { agent = 'biller', through = (send) => send(), ...options } = {}) {
+  const first = world.url;
+  const transport = (url, request) =>
+    through(
+      async () => {
+        const response = await fetch(url.replace(first, world.replicas[0]?.url ?? first), request);
+        return { status: response.status, text: await response.text() };
+      },
+      url,
+      request,
+    );
+  return new Signoff({ url: first, key: keyOf(agent), transport, warn: () => {}, ...options });
+}
+
+/** Starts a program. The promise has its `child`, and resolves when that ends. */
+export function start(command, args, { input = '', ...options } = {}) {
+  const child = spawn(command, args, options);
+  onTestFinished(() => void child.kill('SIGKILL'));
+  const printed = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr'])
+    child[name].setEncoding('utf8').on('data', (text) => {
+      printed[name] += text;
+    });
+  // A program may end without reading its input.
+  child.stdin.on('error', () => {}).end(input);
+  const ended = new Promise((resolve) => child.on('close', (code) => resolve({ code, ...printed })));
+  return Object.assign(ended, { child });
+}
+
+/** The states of all calls, oldest first. */
+export const statesIn = async (world) =>
+  (await world.sql('select state from calls order by created_at')).map(({ state }) => state);
+
+export async function answer(world, button, { place = 'billing', shows = '', by = 'ana' } = {}) {
+  const card = await world.chat.card(place, new RegExp(`(?=.*${shows})(?=.*may answer)`, 's'));
+  await world.chat.as(by).click(card, button);
+}
+
+export async function denyWithNote(world, note, place = 'billing') {
+  const ana = world.chat.as('ana');
+  const dialog = await ana.press(await world.chat.card(place, 'may answer'), 'More');
+  await ana.press(dialog, 'Deny', { inputs: { note } });
+}
