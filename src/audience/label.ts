@@ -15,3 +15,9 @@ export function narrowest(one: Label, other: Label): Label {
   if (one.level === 'channel' && other.level === 'channel' && one.channel !== other.channel) return APPROVERS;
   return WIDEST_FIRST.indexOf(other.level) > WIDEST_FIRST.indexOf(one.level) ? other : one;
 }
+
+/** Equal for equal labels, and made of names from the config only. */
+export function keyOf(label: Label): string {
+  if (label.level === 'channel') return `channel:${label.channel}`;
+  return label.level === 'private' ? `private:${label.person}` : label.level;
+}

@@ -4,8 +4,7 @@ import { MAX_WORDS_LENGTH, withLease } from './tasks.ts';
 
 const words = z.string().max(MAX_WORDS_LENGTH).regex(/\S/, 'Must not be blank');
 
-export const MEMORY_SCOPES = ['private', 'channel', 'workspace', 'public'] as const;
-export type MemoryScope = (typeof MEMORY_SCOPES)[number];
+const MEMORY_SCOPES = ['private', 'approvers', 'channel', 'workspace', 'public'] as const;
 
 const sensitivity = z.enum(['normal', 'sensitive']);
 

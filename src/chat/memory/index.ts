@@ -1,3 +1,46 @@
-import type { Feature } from '../feature.ts';
+import { countMemories } from '../../operations/sheets/memory.ts';
+import { type Drawer, toPeople } from '../delivery/drawing.ts';
+import type { ActionHandler, CommandHandler, Feature } from '../feature.ts';
+import { buttons, present, text } from '../layout/words.ts';
+import { FIRST, listView, OPENS } from './list.ts';
+import { drawMessage } from './messages.ts';
+import { reviewActions } from './review.ts';
 
-export const memory: Feature = {};
+const command: CommandHandler = async (visit) => {
+  const view = await listView(visit, FIRST);
+  if (visit.place.kind !== 'shared') return { kind: 'dialog', view };
+  // The same for everyone, whether or not anything is remembered of them.
+  const open = (await visit.here()).button('Open my memories', ['memories', ...FIRST], OPENS);
+  return {
+    kind: 'dialog',
+    view,
+    opener: { title: 'Your memories are private', blocks: present(buttons(open)) },
+  };
+};
+
+const memories: ActionHandler = async (visit, [list = '', page = ''], { query }) => ({
+  kind: 'dialog',
+  view: await listView(visit, [list, page], { query }),
+});
+
+/** It quotes no memory, so that one which is later forgotten leaves no copy in the chat. */
+const drawReminder: Drawer = async (chat, dateAndOwner) => {
+  const owner = dateAndOwner.slice(dateAndOwner.indexOf('/') + 1);
+  return {
+    destinations: toPeople(chat, [owner]),
+    wanted: (await countMemories(chat.core, { owner, due: true })) > 0,
+    view: (pen) => ({
+      title: 'Is this still true of you?',
+      blocks: present(
+        text('Some of what agents remember of you is due for review. Confirm, correct or forget it.'),
+        buttons(pen.button('Review', ['memories', 'due', 0], { ...OPENS, style: 'primary' })),
+      ),
+    }),
+  };
+};
+
+export const memory: Feature = {
+  commands: { memory: command },
+  actions: { memories, ...reviewActions },
+  drawers: { message: drawMessage, memory: drawReminder },
+};

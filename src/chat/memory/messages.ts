@@ -1,0 +1,69 @@
+import type { Audience } from '../../audience/audience.ts';
+import { visible } from '../../audience/visible.ts';
+import { copiesOf } from '../../operations/outbox.ts';
+import { type MessageSheet, messageSheet } from '../../operations/sheets/memory.ts';
+import { draw } from '../../rules/jobs.ts';
+import { sharedAudience } from '../audiences.ts';
+import { type Destination, type Drawer, toChannel, toPeople } from '../delivery/drawing.ts';
+import type { Chat } from '../feature.ts';
+import { aside, present, text } from '../layout/words.ts';
+import { excerpt, type Pen } from '../pen.ts';
+import { ROOM, type View, weigh } from '../view.ts';
+
+const LONGEST_WHOLE = ROOM.message.weight - 500;
+const SHORTENED_TO = 2_000;
+
+async function audienceAt({ core, platforms }: Chat, { platform, address }: Destination): Promise<Audience> {
+  const readers = (await platforms[platform]?.readers(address)) ?? 'unknown';
+  return sharedAudience(core.rulebook, platform, address, readers);
+}
+
+export const readersOfChannel = (chat: Chat, channel: string): Promise<Audience[]> =>
+  Promise.all(toChannel(chat, channel).map((to) => audienceAt(chat, to)));
+
+const EXPIRED: View = {
+  title: 'An earlier message',
+  blocks: [aside('It was taken down because the readers of this conversation changed.')],
+};
+
+/** To the task's channel wherever its readers may see it, and otherwise to the task's owner. */
+export const drawMessage: Drawer = async (chat, ref) => {
+  const message = await messageSheet(chat.core, ref);
+  if (!message) return { destinations: [], wanted: false, retire: true, view: () => EXPIRED };
+  const { label, owner } = message;
+  const channel = toChannel(chat, label.level === 'channel' ? label.channel : null);
+  const copies = await copiesOf(chat.core, draw('message', ref).subject);
+  const open: Destination[] = [];
+  for (const to of channel) {
+    // One that was posted and is now held back has been delivered, and the owner does not get it again.
+    const posted = copies.some(({ address }) => address === to.address);
+    if (posted || message.text.shownTo(await audienceAt(chat, to)) !== undefined) open.push(to);
+  }
+  const direct = toPeople(chat, [owner]);
+  return {
+    destinations: open.length > 0 && open.length === channel.length ? open : [...open, ...direct],
+    instead: () => direct,
+    wanted: true,
+    view: (pen) => viewOf(pen, message),
+  };
+};
+
+function viewOf(pen: Pen, message: MessageSheet): View {
+  const { agent, task, label } = message;
+  const title = `${agent}, in task ${task}`;
+  const said = pen.read(message.text);
+  if (said === undefined)
+    return { title, blocks: [aside('This message is held back here, because not every reader may see it.')] };
+  const whole = visible(said.replaceAll('\r\n', '\n'));
+  const fits = weigh(whole) <= LONGEST_WHOLE;
+  return {
+    title,
+    blocks: present(
+      text(fits ? whole : excerpt(said, SHORTENED_TO)),
+      !fits && aside('It was too long to show whole.'),
+      pen.reader &&
+        label.level === 'channel' &&
+        aside(`It comes to you because it could not be shown in ${label.channel}.`),
+    ),
+  };
+}

@@ -1,0 +1,45 @@
+import { randomUUID } from 'node:crypto';
+import { holdsToken } from '../../audience/sensitive.ts';
+import { draw } from '../../rules/jobs.ts';
+import { say } from '../../rules/memory/message.ts';
+import { admit, type Caller } from '../../rules/standing.ts';
+import { addMessage, countMessages } from '../../store/messages.ts';
+import { findTask } from '../../store/tasks.ts';
+import type { MessageRecord, MessageRequest } from '../../wire/memory.ts';
+import { isoTime } from '../../wire/primitives.ts';
+import type { Core } from '../core/core.ts';
+import { found, refuseSecrets } from '../core/facts.ts';
+import { fenced } from '../core/turn.ts';
+
+export function postMessage(
+  core: Core,
+  caller: Caller,
+  taskId: string,
+  request: MessageRequest,
+): Promise<MessageRecord> {
+  const { agent } = caller;
+  refuseSecrets(core, request);
+  return fenced(core, [agent], async (turn) => {
+    const { tx, now } = turn;
+    turn.quiet();
+    const standing = await turn.standing(agent);
+    admit(standing, caller);
+    const task = found(await findTask(tx, { agent, taskId }), 'task');
+    const message = say(
+      { standing, task, now },
+      randomUUID(),
+      request,
+      await countMessages(tx, task.ref, now),
+    );
+    const { ref, label, text, expiresAt } = message;
+    await addMessage(tx, message);
+    turn.write({
+      events: [
+        { at: now, type: 'message.posted', actor: agent, agent, task: task.ref, data: { message: ref } },
+      ],
+      jobs: [draw('message', ref)],
+    });
+    const to = label.level === 'channel' && !holdsToken(text) ? 'conversation' : 'owner';
+    return { message_id: ref, to, expires_at: isoTime(expiresAt) };
+  });
+}

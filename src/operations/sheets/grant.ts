@@ -1,0 +1,81 @@
+import { APPROVERS, narrowest } from '../../audience/label.ts';
+import { Written } from '../../audience/written.ts';
+import type { Rulebook } from '../../config/rulebook.ts';
+import type { Grant } from '../../rules/calls/allowances.ts';
+import type { Call } from '../../rules/calls/call.ts';
+import { grantable } from '../../rules/calls/grant.ts';
+import { keepersOf } from '../../rules/rights.ts';
+import { unexpiredGrants } from '../../store/grants.ts';
+import { readUsage } from '../../store/standing.ts';
+import type { Core } from '../core/core.ts';
+import { found } from '../core/facts.ts';
+import { recall } from '../core/step.ts';
+import { sheetOfCall } from './call.ts';
+
+/** What a grant is about, taken from the call in whose review it is given. */
+export interface Scope {
+  agent: string;
+  /** The name of the tool's entry in the config. */
+  toolName: string;
+  /** Unset once that call is past the ledger's retention. */
+  target?: Written<{ tool: string; resource: unknown }>;
+}
+
+export interface Offer extends Scope {
+  /** Empty when this person can give no grant. */
+  covers: Grant['covers'][];
+}
+
+export interface GrantSheet
+  extends Scope,
+    Pick<Grant, 'ref' | 'call' | 'covers' | 'by' | 'uses' | 'expiresAt'> {
+  usesLeft: number;
+}
+
+function scopeOf(rulebook: Rulebook, call: Call): Scope & { keepers: readonly string[] } {
+  const { agent, toolName, insiders, home } = sheetOfCall(rulebook, call);
+  const target = { tool: call.document.tool, resource: call.terms.snapshot.resource };
+  return {
+    agent,
+    toolName,
+    keepers: home.keepers,
+    target: new Written(target, narrowest(home.label, APPROVERS), insiders),
+  };
+}
+
+function scopeWithoutCall(rulebook: Rulebook, { agent, toolDigest }: Grant): ReturnType<typeof scopeOf> {
+  const tool = rulebook.tools.all().find(({ digest }) => digest === toolDigest);
+  return {
+    agent,
+    toolName: tool?.name ?? 'a tool that has changed',
+    keepers: keepersOf(rulebook, { agents: [agent] }),
+  };
+}
+
+export async function offerTo(core: Core, person: string, ref: string): Promise<Offer> {
+  const call = found(await recall(core, ref), 'call');
+  const { rulebook } = core;
+  return { ...scopeOf(rulebook, call), covers: grantable(rulebook, call, person) };
+}
+
+/** The unexpired grants that this person gave, or whose agent they may stop. Oldest first. */
+export async function grantsKnownTo(core: Core, person: string): Promise<GrantSheet[]> {
+  const { db } = core.store;
+  const grants = await unexpiredGrants(db);
+  const usage = await readUsage(
+    db,
+    grants.map(({ ref }) => ref),
+    core.store.now(),
+  );
+  const sheets = grants.map(async (grant) => {
+    const { ref, covers, by, uses, expiresAt } = grant;
+    const call = await recall(core, grant.call);
+    const { keepers, ...scope } = call
+      ? scopeOf(core.rulebook, call)
+      : scopeWithoutCall(core.rulebook, grant);
+    if (by !== person && !keepers.includes(person)) return [];
+    const usesLeft = uses - (usage.get(ref)?.calls ?? 0);
+    return [{ ...scope, ref, call: grant.call, covers, by, uses, expiresAt, usesLeft }];
+  });
+  return (await Promise.all(sheets)).flat();
+}
