@@ -1,5 +1,5 @@
 import { sql } from 'drizzle-orm';
-import { bigserial, index, json, pgTable, text } from 'drizzle-orm/pg-core';
+import { bigint, bigserial, index, integer, json, pgTable, text } from 'drizzle-orm/pg-core';
 import { instant } from './columns.ts';
 
 /** A trigger refuses every update, delete and truncation. */
@@ -16,4 +16,22 @@ export const events = pgTable(
     data: json().$type<Record<string, unknown>>(),
   },
   (table) => [index('events_of_task').on(table.task, table.seq).where(sql`${table.task} is not null`)],
+);
+
+/** The hash chain over `events`. A trigger refuses every update, delete and truncation. */
+export const seals = pgTable(
+  'seals',
+  {
+    number: integer().primaryKey(),
+    through: bigint({ mode: 'number' }).notNull(),
+    latest: instant().notNull(),
+    sealedAt: instant().notNull(),
+    contents: text().notNull(),
+    marks: text().notNull(),
+    previous: text().notNull(),
+    signer: text(),
+    signature: text(),
+  },
+  // Stands in for an index on the time of each event, which the hot path would pay for.
+  (table) => [index('seals_latest').on(table.latest, table.number)],
 );
