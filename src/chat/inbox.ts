@@ -1,8 +1,12 @@
+import type { CallSheet } from '../operations/sheets/call.ts';
 import { tasksKnownTo, waitingFor } from '../operations/sheets/work.ts';
 import { reviewButton } from './calls/card.ts';
 import { titleOf } from './calls/wording.ts';
 import type { Feature, Visit } from './feature.ts';
+import { grantsInBrief } from './grants/list.ts';
+import { briefly } from './grants/wording.ts';
 import { aside, buttons, DIVIDER, present, span, text } from './layout/words.ts';
+import type { Pen } from './pen.ts';
 import type { Reply } from './platform.ts';
 import { entryOfTask } from './tasks/entry.ts';
 import type { View } from './view.ts';
@@ -10,7 +14,7 @@ import type { View } from './view.ts';
 const MOST_CALLS = 8;
 const MOST_TASKS = 5;
 
-/** What waits for the person, oldest first, with their tasks. */
+/** What waits for the person, oldest first, with their tasks and grants. */
 export async function inboxOf(visit: Visit): Promise<View> {
   const { core, person } = visit;
   const pen = visit.privately();
@@ -31,7 +35,8 @@ export async function inboxOf(visit: Visit): Promise<View> {
       ...waiting
         .slice(0, MOST_CALLS)
         .flatMap((call) => [
-          text({ bold: titleOf(call) }, ` for ${span(pen.now - call.createdAt)}`),
+          text({ bold: titleOf(call) }),
+          aside(`${resourceOf(pen, call)}Waiting for ${span(pen.now - call.createdAt)}.`),
           buttons(reviewButton(pen, call.ref)),
         ]),
       waiting.length > MOST_CALLS && aside(`And ${waiting.length - MOST_CALLS} newer.`),
@@ -39,8 +44,19 @@ export async function inboxOf(visit: Visit): Promise<View> {
         ? [DIVIDER, text({ bold: 'Your tasks' }), ...tasks.flatMap((task) => entryOfTask(pen, task))]
         : []),
       total > MOST_TASKS && buttons(pen.button('All your work', ['status-privately'], { opensDialog: true })),
+      ...(await grantsInBrief(visit)),
     ),
   };
+}
+
+/** Tells one call of a tool from the next. */
+function resourceOf(pen: Pen, call: CallSheet): string {
+  const parts = call
+    .parts()
+    .slice(0, 2)
+    .map((part) => pen.read(part));
+  const resource = parts.find((part) => part?.kind === 'resource');
+  return resource ? `On ${briefly(resource.value)}. ` : '';
 }
 
 async function approvals(visit: Visit): Promise<Reply> {

@@ -1,3 +1,7 @@
+import { sweepGrants } from '../../operations/calls/grant.ts';
 import type { PartMaker } from '../part.ts';
 
-export const grants: PartMaker = () => ({});
+/** An expired grant allows nothing, swept or not. */
+export const grants: PartMaker = ({ core }) => ({
+  sweeps: [{ name: 'grants', everySeconds: 600, run: () => sweepGrants(core) }],
+});

@@ -9,17 +9,19 @@ import { readableCall } from './review.ts';
 import { titleOf } from './wording.ts';
 
 /** Identity comes from the verified request alone, and is checked now. */
-export async function voteAs(
+export async function voterOf(visit: Visit, ref: string): Promise<Pick<Vote, 'person' | 'platform'>> {
+  const { core, person, sender } = visit;
+  if (!sender) throw new Problem('forbidden', 'Only a person in Slack or Teams can answer a call.');
+  refuseIfGroupUnchecked(visit, person, await approversOfCall(core, ref));
+  return { person, platform: sender.platform };
+}
+
+export const voteAs = async (
   visit: Visit,
   ref: string,
   vote: Vote['vote'],
   note?: string,
-): Promise<CallState> {
-  const { core, person, sender } = visit;
-  if (!sender) throw new Problem('forbidden', 'Only a person in Slack or Teams can answer a call.');
-  refuseIfGroupUnchecked(visit, person, await approversOfCall(core, ref));
-  return castVote(core, ref, { person, vote, note, platform: sender.platform });
-}
+): Promise<CallState> => castVote(visit.core, ref, { ...(await voterOf(visit, ref)), vote, note });
 
 const answer =
   (vote: Vote['vote']): ActionHandler =>

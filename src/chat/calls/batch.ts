@@ -10,7 +10,7 @@ import type { Reply } from '../platform.ts';
 import { type Block, type Button, ROOM } from '../view.ts';
 import { voteAs } from './answers.ts';
 import { bodyOf } from './body.ts';
-import { reviewButton } from './card.ts';
+import { awaitsApprovalOf, reviewButton } from './card.ts';
 import { effectOf, titleOf } from './wording.ts';
 
 const MOST_ON_A_PAGE = 10;
@@ -91,7 +91,7 @@ async function pageAfter(visit: Visit, agent: string, after: string, done?: stri
 
 function entryOf(pen: Pen, call: CallSheet, deny: Button): { blocks: Block[]; whole: boolean } {
   // What is destructive or was edited is read on its own.
-  const plain = call.action !== 'destructive' && !call.replaces && call.eligible.includes(pen.reader ?? '');
+  const plain = call.action !== 'destructive' && !call.replaces && awaitsApprovalOf(call, pen.reader ?? '');
   const body = plain ? bodyOf(pen, call, ONE_CALL) : undefined;
   const whole = body !== undefined && body.lacks === undefined;
   return {

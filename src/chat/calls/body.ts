@@ -1,9 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { CallSheet, Part } from '../../operations/sheets/call.ts';
+import { SIGNOFF } from '../../rules/changes.ts';
 import { fits, joinFields, less, type Room, sizeOf } from '../layout/pages.ts';
 import { blocksOfValue, keyName } from '../layout/values.ts';
 import type { Pen } from '../pen.ts';
 import type { Block } from '../view.ts';
+
+const FEWEST_LINES_SPARED = 3;
 
 /** What an audience is shown of what the agent wrote. */
 export interface Body {
@@ -14,9 +17,10 @@ export interface Body {
 
 /** The parts that the audience may see and that fit. A part is shown whole or not at all. */
 export function bodyOf(pen: Pen, call: CallSheet, room?: Room): Body {
-  const earlier = new Map(
-    (call.earlierParts ?? []).flatMap((written) => pen.read(written) ?? []).map((part) => [idOf(part), part]),
-  );
+  const earlierParts = call.earlierParts?.map((written) => pen.read(written));
+  const earlier = new Map(earlierParts?.flatMap((part) => (part ? [[idOf(part), part]] : [])));
+  // A part that is held back, then or now, must not look as if it had been added or removed.
+  const knowsEarlier = earlierParts?.every(Boolean);
   const blocks: Block[] = [];
   let lacks: Body['lacks'];
   let left = room;
@@ -38,31 +42,55 @@ export function bodyOf(pen: Pen, call: CallSheet, room?: Room): Body {
     }
     const before = earlier.get(idOf(part));
     earlier.delete(idOf(part));
-    const changed = before && !isDeepStrictEqual(before.value, part.value);
-    const name = nameOf(call, part);
+    const name = `${nameOf(call, part)}${knowsEarlier && !before ? ' (added)' : ''}`;
     add(() => [
-      ...blocksOfValue(name, part.value),
-      ...(changed ? blocksOfValue(`${name} (was)`, before.value) : []),
+      ...blocksOfValue(name, part.value, part.name),
+      ...(before ? changeOf(name, before, part) : []),
     ]);
   }
-  // Only privately: elsewhere, a part that is held back now would look as if it had been removed.
-  if (pen.reader)
+  if (lacks !== 'permission')
     for (const part of earlier.values())
-      add(() => blocksOfValue(`${nameOf(call, part)} (removed)`, part.value));
+      add(() => blocksOfValue(`${nameOf(call, part)} (removed)`, part.value, part.name));
   return { blocks: room ? joinFields(blocks) : blocks, lacks };
+}
+
+/** What a part was before. Of a text in lines, only the lines that changed, so that nobody has to hunt for them. */
+function changeOf(name: string, { value: was }: Part, { value: now, name: key }: Part): Block[] {
+  if (isDeepStrictEqual(was, now)) return [];
+  const lines = typeof was === 'string' && typeof now === 'string' && changedLines(was, now);
+  if (!lines) return blocksOfValue(`${name} (was)`, was, key);
+  return [
+    ...blocksOfValue(`${name} (from line ${lines.first}, was)`, lines.was, key),
+    ...blocksOfValue(`${name} (from line ${lines.first}, is now)`, lines.now, key),
+  ];
+}
+
+/** Undefined when too few lines are the same for it to help. */
+function changedLines(before: string, after: string) {
+  const [was, now] = [before.split('\n'), after.split('\n')];
+  const most = Math.min(was.length, now.length) - 1;
+  let head = 0;
+  while (head < most && was[head] === now[head]) head++;
+  let tail = 0;
+  while (head + tail < most && was.at(-1 - tail) === now.at(-1 - tail)) tail++;
+  if (head + tail < FEWEST_LINES_SPARED) return undefined;
+  const middle = (lines: string[]) => lines.slice(head, lines.length - tail).join('\n');
+  return { first: head + 1, was: middle(was), now: middle(now) };
 }
 
 const idOf = ({ kind, name }: Part): string => `${kind}/${name}`;
 
 /** The card's own labels have spaces, and an argument's name with a space is quoted, so neither passes for the other. */
-function nameOf({ dryRun }: CallSheet, { kind, name }: Part): string {
+function nameOf({ dryRun, replaces }: CallSheet, { kind, name }: Part): string {
+  const edited = replaces !== undefined && replaces.by !== SIGNOFF;
   switch (kind) {
     case 'tool':
       return 'Exact tool';
     case 'summary':
-      return 'The agent says';
+      return edited ? 'The agent said, before the edit' : 'The agent says';
     case 'plan':
-      return dryRun ? 'Plan, from a dry run' : 'Plan, from the agent';
+      if (dryRun) return 'Plan, from a dry run';
+      return edited ? 'Plan, from the agent, before the edit' : 'Plan, from the agent';
     case 'resource':
       return `${keyName(name)} (resource)`;
     case 'argument':

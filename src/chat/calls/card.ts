@@ -38,6 +38,15 @@ export const NO_PLAN: Block = text(
 export const lacksPlan = (pen: Pen, call: CallSheet): boolean =>
   call.action === 'destructive' && !call.parts().some((part) => pen.read(part)?.kind === 'plan');
 
+/** Whether this person's Approve would change anything. */
+export function awaitsApprovalOf(
+  { state, eligible, votes, approvals, ask }: CallSheet,
+  person: string,
+): boolean {
+  const isCounted = votes.some((vote) => vote.person === person) && approvals < (ask?.quorum ?? 0);
+  return state === 'pending' && eligible.includes(person) && !isCounted;
+}
+
 function buttonsOf(pen: Pen, call: CallSheet, whole: boolean): Button[] {
   const { ref, state } = call;
   if (state !== 'pending') {
@@ -47,7 +56,7 @@ function buttonsOf(pen: Pen, call: CallSheet, whole: boolean): Button[] {
       !whole && reviewButton(pen, ref, state === 'handed_off' ? 'Review' : 'Details'),
     );
   }
-  const mayApprove = pen.reader === undefined || call.eligible.includes(pen.reader);
+  const mayApprove = pen.reader === undefined || awaitsApprovalOf(call, pen.reader);
   const approve = whole && mayApprove && pen.button('Approve', ['approve', ref], { style: 'primary' });
   return present(
     approve || reviewButton(pen, ref, 'Review', 'primary'),

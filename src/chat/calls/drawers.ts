@@ -93,10 +93,12 @@ export const drawAlert = drawerOf((chat, call) => ({
 /** One card for all of an agent's calls that got none of their own. */
 export const drawBurst: Drawer = async (chat, agent) => {
   const pending = await pendingCalls(chat.core, agent);
-  const subjects = pending.flatMap(({ ref }) =>
-    (['call', 'reminder', 'escalation'] as const).map((topic) => draw(topic, ref).subject),
-  );
-  const folded = await foldedCopiesOf(chat.core, subjects);
+  const subjectsOf = ({ ref }: CallSheet) =>
+    (['call', 'reminder', 'escalation'] as const).map((topic) => draw(topic, ref).subject);
+  const folded = await foldedCopiesOf(chat.core, pending.flatMap(subjectsOf));
+  // Only a folded call's answer redraws the summary, so counting any other would go stale.
+  const subjects = new Set(folded.map(({ subject }) => subject));
+  const calls = pending.filter((call) => subjectsOf(call).some((subject) => subjects.has(subject)));
   return {
     destinations: folded.map(({ platform, address, bare }) => ({ platform, address, bare, name: address })),
     wanted: folded.length > 0,
@@ -106,7 +108,7 @@ export const drawBurst: Drawer = async (chat, agent) => {
       summaryOf(
         pen,
         agent,
-        folded.length === 0 ? [] : pending.filter(({ home }) => mayKnowOf(pen.audience, home)),
+        calls.filter(({ home }) => mayKnowOf(pen.audience, home)),
       ),
   };
 };
@@ -128,7 +130,7 @@ function summaryOf(pen: Pen, agent: string, calls: CallSheet[]): View {
     ),
   ];
   return {
-    title: `${agent} has ${counted(calls.length, 'call')} waiting`,
+    title: `${agent} has ${counted(calls.length, 'more call')} waiting`,
     blocks: present(
       text(listed([...byTool].map(([tool, count]) => `${count} × ${tool}`))),
       text(...pen.mentions(approvers), ' may answer. There are too many for a card each.'),

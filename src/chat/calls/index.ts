@@ -2,6 +2,7 @@ import type { Feature } from '../feature.ts';
 import { approve, deny, settle, settleForm, share } from './answers.ts';
 import { approveThese, batch, denyOne } from './batch.ts';
 import { drawAlert, drawBurst, drawCall, drawEscalation, drawReminder } from './drawers.ts';
+import { edit, editForm } from './edit.ts';
 import { review } from './review.ts';
 
 export const calls: Feature = {
@@ -9,6 +10,8 @@ export const calls: Feature = {
     approve,
     deny,
     review,
+    'edit-form': editForm,
+    edit,
     share,
     settle,
     'settle-form': settleForm,

@@ -1,6 +1,7 @@
 import { maySee } from '../../audience/audience.ts';
 import { noteReviewed } from '../../operations/calls/answer.ts';
 import { type CallSheet, callSheet } from '../../operations/sheets/call.ts';
+import { offerTo } from '../../operations/sheets/grant.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { ActionHandler, Visit } from '../feature.ts';
 import { less, paginate } from '../layout/pages.ts';
@@ -9,7 +10,7 @@ import { aside, buttons, labelled, present, text } from '../layout/words.ts';
 import { excerpt, type Pen } from '../pen.ts';
 import { type Block, ROOM, type View } from '../view.ts';
 import { bodyOf } from './body.ts';
-import { lacksPlan, NO_PLAN, shareButton } from './card.ts';
+import { awaitsApprovalOf, lacksPlan, NO_PLAN, shareButton } from './card.ts';
 import { effectOf, standingOf, titleOf } from './wording.ts';
 
 /** Fixed, so that a page holds the same part of the call however its heading and footing change. */
@@ -27,36 +28,45 @@ export async function readableCall({ core, person, privately }: Visit, ref: stri
   return call;
 }
 
-/** Each page's Next is drawn only on the page before, and Approve only on the last. */
+/** Each page's Next is drawn only on the page before, and Approve, Edit and a grant only on the last. */
 export const review: ActionHandler = async (visit, [ref = '', number], inputs) => {
+  const { core, person } = visit;
   const call = await readableCall(visit, ref);
   const pen = visit.privately();
-  const body = bodyOf(pen, call);
-  const result = pen.read(call.result);
-  const pages = paginate([...body.blocks, ...(result ? blocksOfValue('Its result', result) : [])], PAGE);
+  const { pages, whole } = pagesOf(pen, call);
   const page = Math.min(Number(number), pages.length - 1);
-  await noteReviewed(visit.core, visit.person, [call], { page: page + 1, of: pages.length });
-  const place = { page, of: pages.length, whole: body.lacks === undefined };
+  await noteReviewed(core, person, [call], { page: page + 1, of: pages.length });
+  const grantable = (await offerTo(core, person, ref)).covers.length > 0;
+  const place = { page, of: pages.length, whole, grantable };
   return { kind: 'dialog', view: pageOf(pen, call, pages[page] ?? [], place, inputs.note) };
 };
+
+export function pagesOf(pen: Pen, call: CallSheet): { pages: Block[][]; whole: boolean } {
+  const { blocks, lacks } = bodyOf(pen, call);
+  const result = pen.read(call.result);
+  const pages = paginate([...blocks, ...(result ? blocksOfValue('Its result', result) : [])], PAGE);
+  return { pages, whole: lacks === undefined };
+}
 
 interface Place {
   page: number;
   of: number;
   whole: boolean;
+  grantable: boolean;
 }
 
-function pageOf(
+export function pageOf(
   pen: Pen,
   call: CallSheet,
   body: Block[],
-  { page, of, whole }: Place,
+  { page, of, whole, grantable }: Place,
   note: string | undefined,
 ): View {
   const { ref, agent } = call;
   const isLast = page === of - 1;
   const pending = call.state === 'pending';
-  const mayApprove = pending && whole && isLast && call.eligible.includes(pen.reader ?? '');
+  const mayAnswer = pending && whole && isLast && call.eligible.includes(pen.reader ?? '');
+  const mayApprove = mayAnswer && awaitsApprovalOf(call, pen.reader ?? '');
   const next = isLast ? undefined : pen.button('Next', ['review', ref, page + 1]);
   const submit =
     next ??
@@ -82,6 +92,8 @@ function pageOf(
       buttons(
         page > 0 && pen.button('Back', ['review', ref, page - 1]),
         pending && pen.button('Deny', ['deny', ref], { style: 'danger' }),
+        mayAnswer && pen.button('Edit', ['edit-form', ref, page]),
+        mayApprove && grantable && pen.button('Allow more like it', ['grant-form', ref, page]),
         pending && submit?.label !== 'Share with approvers' && shareButton(pen, call),
         call.inDoubt && pen.button('Record outcome', ['settle-form', ref]),
         pending && pen.button(`Pause ${agent}`, ['pause', 'agent', agent]),

@@ -1,4 +1,5 @@
-import { type Block, type Line, weigh } from '../view.ts';
+import { type Block, type Input, type Line, weigh } from '../view.ts';
+import { withVisibleEnds } from './edges.ts';
 
 export interface Room {
   weight: number;
@@ -15,11 +16,15 @@ export function sizeOf(blocks: Block[]): Room {
     size.blocks += block.type === 'fields' ? block.fields.length : 1;
     if (block.type === 'text') size.weight += weighLine(block.line);
     if (block.type === 'code') size.weight += weigh(block.text) + weigh(block.caption ?? '');
+    if (block.type === 'input') size.weight += weighInput(block);
     if (block.type === 'fields')
       for (const { name, value } of block.fields) size.weight += weigh(name) + weighLine(value);
   }
   return size;
 }
+
+const weighInput = ({ label, hint, initial, choices = [] }: Input): number =>
+  weigh([label, hint, initial, ...choices.flatMap(Object.values)].join(' '));
 
 const weighLine = (line: Line): number =>
   line.reduce((sum, span) => {
@@ -54,21 +59,30 @@ export function paginate(blocks: Iterable<Block>, room: Room): Block[][] {
   return pages.map(joinFields);
 }
 
+/** Cuts a long text, between lines where it can. Each caption says whether a line break came before it. */
 function* piecesOf(block: Block): Generator<Block> {
   if (block.type !== 'code') return yield block;
-  for (let from = 0; from < block.text.length; ) {
-    let piece = block.text.slice(from, from + LONGEST_PIECE);
+  const { text, caption: name = '' } = block;
+  let { caption } = block;
+  let length = LONGEST_PIECE;
+  for (let from = 0; from < text.length; ) {
+    let piece = text.slice(from, from + length);
     while (weigh(piece) > LONGEST_PIECE) piece = piece.slice(0, piece.length / 2);
-    // A piece never ends inside a surrogate pair or an escape.
-    if (from + piece.length < block.text.length)
-      piece = piece.replace(/([\uD800-\uDBFF]|\\(u(\{[0-9A-F]*)?)?)$/, '');
-    yield {
-      type: 'code',
-      caption: from === 0 ? block.caption : `${block.caption ?? ''} (continued)`,
-      text: piece,
-    };
+    length = Math.min(LONGEST_PIECE, 2 * piece.length);
+    if (from + piece.length < text.length) piece = cutCleanly(piece);
+    yield { type: 'code', caption, text: withVisibleEnds(piece) };
     from += piece.length;
+    const betweenLines = text[from] === '\n';
+    if (betweenLines) from++;
+    caption = `${name} (${betweenLines ? 'continued' : 'the same line, continued'})`;
   }
+}
+
+/** Ends at a late line break if there is one, and never inside a surrogate pair or an escape. */
+function cutCleanly(piece: string): string {
+  const lineEnd = piece.lastIndexOf('\n');
+  if (lineEnd > piece.length / 2) return piece.slice(0, lineEnd);
+  return piece.replace(/([\uD800-\uDBFF]|\\(u(\{[0-9A-F]*)?)?)$/, '');
 }
 
 /** Fields that follow one another make one table. */

@@ -1,5 +1,5 @@
 import type { Tool } from '../../config/catalog.ts';
-import type { Rule } from '../../config/rulebook.ts';
+import type { Rule, Rulebook } from '../../config/rulebook.ts';
 import { digestOf } from '../../policy/digest.ts';
 import { matchesAny } from '../../policy/patterns.ts';
 import { valueAt } from '../../policy/pointer.ts';
@@ -85,14 +85,7 @@ function applyRules({ standing, task, now }: Facts, tool: Tool, question: Questi
     const reason = [...(allowed && !rule ? [] : [given]), ...remarks].join('; ');
     if (decision === 'allow' || decision === 'deny')
       return { decision, reason, tool, rule, passed, spending };
-    const ask: Ask = {
-      approvers: rule?.approvers ?? rulebook.agent(agent)?.approvers ?? [],
-      quorum: rule?.quorum ?? 1,
-      excluded: rule?.exclude_requester ? (task?.requester ?? task?.owner) : undefined,
-      escalateTo: rule?.escalate_to,
-      rule: rule?.key ?? null,
-    };
-    return { decision, reason, tool, rule, passed, ask };
+    return { decision, reason, tool, rule, passed, ask: askUnder(rulebook, agent, rule, task) };
   };
 
   for (const rule of rulebook.rulesFor(agent, question.tool)) {
@@ -117,6 +110,15 @@ function applyRules({ standing, task, now }: Facts, tool: Tool, question: Questi
   }
   return verdict('ask');
 }
+
+/** Who is asked under a rule, or under none. */
+export const askUnder = (rulebook: Rulebook, agent: string, rule: Rule | undefined, task?: Task): Ask => ({
+  approvers: rule?.approvers ?? rulebook.agent(agent)?.approvers ?? [],
+  quorum: rule?.quorum ?? 1,
+  excluded: rule?.exclude_requester ? (task?.requester ?? task?.owner) : undefined,
+  escalateTo: rule?.escalate_to,
+  rule: rule?.key ?? null,
+});
 
 /** A grant stands in for one person's Approve, and only while that person could still give it. */
 function applyGrants({ standing, now }: Facts, tool: Tool, question: Question, verdict: Verdict): Verdict {

@@ -23,13 +23,16 @@ export function vote(call: Call, facts: Facts, ballot: Ballot): Ruling {
   const opening = answerable(call, facts, person, ballot.vote);
   if ('changes' in opening) return opening;
   const ask = opening;
-  if (progress.votes.some((cast) => cast.person === person && cast.vote === ballot.vote)) {
+  const others = progress.votes.filter((cast) => cast.person !== person || cast.vote !== ballot.vote);
+  // A new config may have lowered the quorum. It decides nothing itself, so a second press does.
+  const isRepeat = others.length < progress.votes.length;
+  if (isRepeat && approvals(standing.rulebook, ask, progress.votes) < ask.quorum) {
     return refuse(
       new Problem('pending', 'Your approval is already counted. The call needs someone else’s too.'),
     );
   }
 
-  const votes = [...progress.votes, { person, vote: ballot.vote, platform, at: now }];
+  const votes = [...others, { person, vote: ballot.vote, platform, at: now }];
   const note = [progress.note, ballot.note].filter(Boolean).join('\n') || undefined;
   const cast = { actor: person, event: 'voted', data: { platform }, progress: { ask, votes, note } };
   const notAfter = call.terms.expiresAt;

@@ -1,0 +1,128 @@
+import { editCall } from '../../operations/calls/edit.ts';
+import { type CallSheet, callSheet } from '../../operations/sheets/call.ts';
+import type { Objection } from '../../rules/calls/edit.ts';
+import { Problem } from '../../wire/problems.ts';
+import { type ActionHandler, notice, type Visit } from '../feature.ts';
+import { less, sizeOf } from '../layout/pages.ts';
+import { aside, buttons, listed, present, sentence, text } from '../layout/words.ts';
+import { excerpt, type Pen } from '../pen.ts';
+import type { Reply } from '../platform.ts';
+import { type Block, ROOM } from '../view.ts';
+import { voterOf } from './answers.ts';
+import { fieldsOf, LONGEST_INPUT, labelOf } from './edit-fields.ts';
+import { readForm } from './edit-typed.ts';
+import { readableCall, review } from './review.ts';
+import { titleOf } from './wording.ts';
+
+const MOST_FAULTS = 4;
+/** Leaves room for the words around the inputs, and for inputs that come back longer than they went out. */
+const FOR_WORDS = { weight: 3_000, blocks: 40 };
+const FOR_GROWTH = { weight: 2_000, blocks: 0 };
+
+interface Form extends ReturnType<typeof fieldsOf> {
+  pen: Pen;
+  call: CallSheet;
+  /** The last page of the Review that it was opened from. */
+  page: string;
+}
+
+async function formFor(visit: Visit, [ref = '', page = '']: string[]): Promise<Form> {
+  const call = await readableCall(visit, ref);
+  if (call.state !== 'pending' || !call.tool)
+    throw new Problem(call.state, 'This call no longer waits for an answer, so it cannot be edited.');
+  if (!call.eligible.includes(visit.person))
+    throw new Problem('forbidden', 'Only someone who may answer this call can edit it.');
+  const pen = visit.privately();
+  const args = new Map<string, unknown>();
+  for (const written of call.parts()) {
+    const part = pen.read(written);
+    if (!part) throw new Problem('forbidden', 'Only someone who may read the whole call can edit it.');
+    if (part.kind === 'argument' || part.kind === 'resource') args.set(part.name, part.value);
+  }
+  return {
+    pen,
+    call,
+    page,
+    ...fieldsOf(call.tool.argsSchema, args, less(less(ROOM.dialog, FOR_WORDS), FOR_GROWTH)),
+  };
+}
+
+export const editForm: ActionHandler = async (visit, params) => viewOf(await formFor(visit, params));
+
+export const edit: ActionHandler = async (visit, params, inputs) => {
+  const form = await formFor(visit, params);
+  const { pen, call } = form;
+  const { edits, faults } = readForm(form.fields, inputs);
+  if (faults.length > 0) return viewOf(form, faults, inputs);
+  if (edits.size === 0) return viewOf(form, ['You changed nothing.'], inputs);
+  try {
+    const { person } = await voterOf(visit, call.ref);
+    const edited = await editCall(visit.core, call.ref, person, edits);
+    if ('ref' in edited) return await landOn(visit, edited.ref);
+    return viewOf(form, faultsOf(pen.read(edited.objection)), inputs);
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    // What was typed is kept, unless the call has ended meanwhile.
+    return viewOf(await formFor(visit, params), [error.message], inputs);
+  }
+};
+
+/** A stricter rule may ask other people, and then the editor may not even read the new call. */
+async function landOn(visit: Visit, ref: string): Promise<Reply> {
+  const call = await callSheet(visit.core, ref, true);
+  if (call?.insiders.includes(visit.person)) return review(visit, [ref, '0'], {});
+  return notice(
+    `Your edit is saved. A different rule applies to it, which asks ${listed(call?.ask?.approvers ?? [])}.`,
+  );
+}
+
+function faultsOf(objection: Objection | undefined): string[] {
+  const { reason = '', errors = [] } = objection ?? {};
+  const inArguments = errors.filter(({ path }) => path.startsWith('/args'));
+  if (inArguments.length === 0) return [`It would be denied: ${sentence(reason)}`];
+  return inArguments.map(({ path, message }) =>
+    sentence(`${path.slice('/args/'.length) || 'The call'} ${message}`),
+  );
+}
+
+function viewOf(form: Form, faults: string[] = [], typed?: Record<string, string>): Reply {
+  const { pen, call, page, fields, kept } = form;
+  const { inputs, reset } = typed
+    ? refilled(form, typed)
+    : { inputs: fields.map(({ input }) => input), reset: [] };
+  const blocks = present<Block>(
+    text({ bold: titleOf(call) }),
+    faults.length > 0 && text({ bold: 'Not saved. The call is as it was.' }),
+    ...faults.slice(0, MOST_FAULTS).map((fault) => text(excerpt(fault, 200))),
+    reset.length > 0 &&
+      text(`What you typed was too long to bring back, so these start again: ${listed(reset)}`),
+    ...inputs,
+    kept.length > 0 &&
+      text(`Kept unchanged, because they do not fit in this form: ${listed(kept.map(labelOf))}`),
+    aside(
+      fields.length > 0
+        ? 'Saving runs nothing. It puts a new call in this one’s place, for you to review and approve.'
+        : 'There is nothing here that can be edited.',
+    ),
+    buttons(pen.button('Back', ['review', call.ref, page])),
+  );
+  const submit = fields.length > 0 ? pen.button('Save and review', ['edit', call.ref, page]) : undefined;
+  return { kind: 'dialog', view: { title: 'Edit', blocks, submit } };
+}
+
+/** The inputs with what was typed in them. None is ever cut short, since the rest would pass for an edit. */
+function refilled({ fields, left }: Form, typed: Record<string, string>) {
+  let spare = left.weight + FOR_GROWTH.weight;
+  const reset: string[] = [];
+  const inputs = fields.map(({ input }) => {
+    const filled = { ...input, initial: typed[input.id] ?? '' };
+    const growth = sizeOf([filled]).weight - sizeOf([input]).weight;
+    if (filled.initial.length > LONGEST_INPUT || growth > spare) {
+      reset.push(input.label);
+      return input;
+    }
+    spare -= growth;
+    return filled;
+  });
+  return { inputs, reset };
+}

@@ -1,0 +1,126 @@
+import { giveGrant } from '../../operations/calls/grant.ts';
+import { type Offer, offerTo } from '../../operations/sheets/grant.ts';
+import { type Bounds, notGrantable } from '../../rules/calls/grant.ts';
+import { voterOf } from '../calls/answers.ts';
+import { readableCall } from '../calls/review.ts';
+import { type ActionHandler, notice, type Visit } from '../feature.ts';
+import { aside, buttons, counted, present, text } from '../layout/words.ts';
+import type { Pen } from '../pen.ts';
+import type { Reply } from '../platform.ts';
+import type { Input } from '../view.ts';
+import { briefly } from './wording.ts';
+
+const MINUTES = new Map([
+  ['15', '15 minutes'],
+  ['60', '1 hour'],
+  ['480', '8 hours'],
+  ['1440', '24 hours'],
+  ['10080', '7 days'],
+]);
+const USES = ['1', '5', '20', '100'];
+
+interface Choice {
+  covers: Bounds['covers'];
+  minutes: string;
+  uses: string;
+}
+
+/** Whatever the form did not offer falls back to its default, which the preview then spells out. */
+const choiceOf = (
+  offer: Offer,
+  { covers, minutes = '', uses = '' }: Partial<Record<string, string>>,
+): Choice => ({
+  covers: offer.covers.find((offered) => offered === covers) ?? 'arguments',
+  minutes: MINUTES.has(minutes) ? minutes : '60',
+  uses: USES.includes(uses) ? uses : '5',
+});
+
+async function openOffer(visit: Visit, ref: string): Promise<Offer> {
+  await readableCall(visit, ref);
+  const offer = await offerTo(visit.core, visit.person, ref);
+  if (offer.covers.length === 0) throw notGrantable();
+  return offer;
+}
+
+export const grantForm: ActionHandler = async (visit, [ref = '', page = '', covers, minutes, uses]) => {
+  const offer = await openOffer(visit, ref);
+  const pen = visit.privately();
+  const chosen = choiceOf(offer, { covers, minutes, uses });
+  const select = (id: keyof Choice, label: string, choices: [value: string, label: string][]): Input => {
+    return {
+      type: 'input',
+      id,
+      label,
+      initial: chosen[id],
+      choices: choices.map(([value, label]) => ({ value, label })),
+    };
+  };
+  const names = { arguments: 'These exact arguments', resource: 'This resource, with any other arguments' };
+  return {
+    kind: 'dialog',
+    view: {
+      title: 'Allow more like it',
+      submit: pen.button('Preview', ['grant-preview', ref, page]),
+      blocks: present(
+        text(`Approve this call, and let ${offer.agent} make more like it without asking.`),
+        select(
+          'covers',
+          'Which calls?',
+          offer.covers.map((one) => [one, names[one]]),
+        ),
+        select('minutes', 'For how long?', [...MINUTES]),
+        select(
+          'uses',
+          'How many more calls, at most?',
+          USES.map((count) => [count, count]),
+        ),
+        buttons(pen.button('Back', ['review', ref, page])),
+      ),
+    },
+  };
+};
+
+/** The only view that draws the button which gives a grant, with the bounds that it spells out signed into it. */
+export const grantPreview: ActionHandler = async (visit, [ref = '', page = ''], inputs): Promise<Reply> => {
+  const offer = await openOffer(visit, ref);
+  const pen = visit.privately();
+  const choice = choiceOf(offer, inputs);
+  const bounds = [choice.covers, choice.minutes, choice.uses];
+  return {
+    kind: 'dialog',
+    view: {
+      title: 'Allow more like it',
+      submit: pen.button('Approve and allow', ['grant', ref, ...bounds], { style: 'primary' }),
+      blocks: present(
+        text({ bold: promiseOf(pen, offer, choice) }),
+        text('Nobody will be asked about those calls. This call is approved too.'),
+        aside(
+          'A call that falls under another rule still asks, and a deny rule, a pause or a cancel still stops it. You can revoke the grant from your approvals.',
+        ),
+        buttons(pen.button('Back', ['grant-form', ref, page, ...bounds])),
+      ),
+    },
+  };
+};
+
+function promiseOf(pen: Pen, { agent, toolName, target }: Offer, { covers, minutes, uses }: Choice): string {
+  const seen = pen.read(target);
+  const how =
+    covers === 'arguments'
+      ? 'with exactly these arguments'
+      : `on ${briefly(seen?.resource ?? 'this resource')}, whatever its other arguments are`;
+  const times = counted(Number(uses), 'more time');
+  return `For the next ${MINUTES.get(minutes)}, ${agent} may run ${briefly(seen?.tool ?? toolName)} up to ${times} ${how}.`;
+}
+
+export const grant: ActionHandler = async (visit, [ref = '', covers, minutes = '', uses]) => {
+  const bounds = {
+    covers: covers as Bounds['covers'],
+    uses: Number(uses),
+    lastsMs: Number(minutes) * 60_000,
+  };
+  await giveGrant(visit.core, ref, await voterOf(visit, ref), bounds);
+  return notice(
+    `Approved. Your grant lasts for ${MINUTES.get(minutes)} or ${counted(bounds.uses, 'more call')}, whichever ends first.`,
+  );
+};

@@ -1,0 +1,40 @@
+import { Written } from '../../audience/written.ts';
+import { edit, type Objection } from '../../rules/calls/edit.ts';
+import { checkExact } from '../../wire/json.ts';
+import { LIMITS } from '../../wire/primitives.ts';
+import { Problem } from '../../wire/problems.ts';
+import type { Core } from '../core/core.ts';
+import { found, refuseSecrets } from '../core/facts.ts';
+import { fencedCall } from '../core/fenced-call.ts';
+import { recall, usageFor } from '../core/step.ts';
+import { successorNames } from './supersede.ts';
+
+/** New values by argument. Undefined takes one out, and those not named stay as they are. */
+export type Edits = ReadonlyMap<string, unknown>;
+
+/** The new call's ref, or why there is none. An objection quotes arguments' names, so it is the editor's alone. */
+export type Edited = { ref: string } | { objection: Written<Objection> };
+
+export async function editCall(core: Core, ref: string, person: string, edits: Edits): Promise<Edited> {
+  const original = found(await recall(core, ref), 'call');
+  const { agent, document } = original;
+  const merged = new Map([...Object.entries(document.args), ...edits]);
+  const args = Object.fromEntries([...merged].filter(([, value]) => value !== undefined));
+  checkExact({ args });
+  refuseSecrets(core, args);
+  if (Buffer.byteLength(JSON.stringify(args)) > LIMITS.bytes)
+    throw new Problem('too_large', 'The edited call would be larger than 1 MiB.');
+
+  const plan = await core.planFor(original, args);
+  const names = successorNames(core, agent);
+  const outcome = await fencedCall(core, ref, async (call, facts, turn) => {
+    const usage = await usageFor(turn, facts.standing, document.tool);
+    const outcome = edit(call, facts, { ...names, usage, by: person, args, plan });
+    if ('changes' in outcome) turn.write(outcome.changes);
+    turn.quiet();
+    return outcome;
+  });
+  if (!('changes' in outcome)) return { objection: new Written(outcome, { level: 'private', person }, []) };
+  if (outcome.refusal) throw outcome.refusal;
+  return { ref: names.ref };
+}
