@@ -1,3 +1,4 @@
+import type { IncomingHttpHeaders } from 'node:http';
 import type { z } from 'zod';
 import type { Core } from '../operations/core/core.ts';
 import type { Wait } from '../operations/core/signals.ts';
@@ -11,6 +12,7 @@ export interface Exchange<Body, Query> {
   id: string;
   body: Body;
   query: Query;
+  headers: IncomingHttpHeaders;
   /** Set when the request says `?wait=`. */
   wait: Wait | undefined;
   /** For an answer other than 200 with JSON. */
@@ -25,6 +27,8 @@ export interface Route<Body = never, Query = never> {
   key?: 'admin' | 'audit' | 'none';
   body?: z.ZodType<Body>;
   query?: z.ZodType<Query>;
+  /** The body is signed, so the handler gets its bytes unparsed. */
+  raw?: boolean;
   /** For OpenAPI only. */
   response?: z.ZodType;
   /** It answers 201 for something new, and 200 for the same again. */

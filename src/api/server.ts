@@ -16,6 +16,9 @@ declare module 'fastify' {
   interface FastifyRequest {
     caller: Caller;
   }
+  interface FastifyContextConfig {
+    raw?: boolean | undefined;
+  }
 }
 
 export interface ApiOptions {
@@ -66,7 +69,8 @@ export async function createApi({ core, keys, routes, listeners }: ApiOptions): 
   );
   api.setSerializerCompiler(() => JSON.stringify);
   api.removeAllContentTypeParsers();
-  api.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, bytes: Buffer, done) => {
+  api.addContentTypeParser('*', { parseAs: 'buffer' }, (request, bytes: Buffer, done) => {
+    if (request.routeOptions.config.raw) return done(null, bytes);
     let body: unknown;
     try {
       body = bytes.length === 0 ? {} : parseExactJson(bytes);
@@ -86,13 +90,14 @@ function mount(api: FastifyInstance, core: Core, route: AnyRoute, door: ReturnTy
     method: route.method,
     url: route.path,
     schema: schemaOf(route),
+    config: { raw: route.raw },
     // Before the body is read, so that a stranger costs nothing.
     onRequest(request, _reply, done) {
       request.caller = door(request.headers.authorization);
       request.body = {};
       done();
     },
-    async handler({ caller = NOBODY, params, body, query }, reply) {
+    async handler({ caller = NOBODY, params, body, query, headers }, reply) {
       const [id = ''] = Object.values(params);
       checkExact([id, query]);
       const wait = query.wait ? waitOf(query.wait, reply) : undefined;
@@ -100,7 +105,7 @@ function mount(api: FastifyInstance, core: Core, route: AnyRoute, door: ReturnTy
         reply.code(status);
         if (contentType) reply.type(contentType);
       };
-      return route.handle({ core, caller, id, body, query, wait, respond });
+      return route.handle({ core, caller, id, body, query, headers, wait, respond });
     },
   });
 }

@@ -52,7 +52,7 @@ export async function run(args: string[]): Promise<number> {
   if (settings.slack) count += print('Slack', inSlack);
   if (settings.teams) {
     // A running server has the embedded database locked, so it is asked first.
-    const served = (await serverDiagnosis(settings))?.filter((problem) => !inSlack.includes(problem));
+    const served = (await serverDiagnosis())?.filter((problem) => !inSlack.includes(problem));
     if (served) count += print('Teams, with the config that the server is running', served);
     else count += print('Teams', await diagnoseTeams(settings.teams, settings, config));
   }

@@ -47,11 +47,7 @@ export class Courier {
     };
     const key = hash('sha256', job.subject).slice(0, 32);
 
-    // A retired subject's older messages have the same key, so it cannot be looked for.
-    const lost =
-      job.dirty &&
-      drawing.retire === undefined &&
-      (await platform.find?.(conversation, key, job.createdAt - CLOCK_SLACK_MS));
+    const lost = job.dirty && (await platform.find?.(conversation, key, job.createdAt - CLOCK_SLACK_MS));
     if (lost) return { ...blank, message: lost, exposed: !isDirect(destination) };
     if (!drawing.wanted) return undefined;
     if (drawing.fold?.crowded) return { ...blank, message: null };

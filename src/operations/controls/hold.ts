@@ -1,6 +1,5 @@
 import { type Hold, lift, place, sameHold } from '../../rules/holds.ts';
 import { redraw } from '../../rules/jobs.ts';
-import { mayRestart } from '../../rules/rights.ts';
 import { hasEnded } from '../../rules/tasks/task.ts';
 import { hasCard } from '../../rules/tasks/transition.ts';
 import { openCalls } from '../../store/calls.ts';
@@ -10,7 +9,7 @@ import { Problem } from '../../wire/problems.ts';
 import type { Core } from '../core/core.ts';
 import { fenced, type Turn } from '../core/turn.ts';
 import type { Effect } from './receipt.ts';
-import { type Reach, reachOf, refuseUnlessKeeper, type Target } from './target.ts';
+import { type Reach, reachOf, refuseUnlessKeeper, refuseUnlessRestarter, type Target } from './target.ts';
 
 /** Refuses new calls and claims from the moment that it returns. Open cards stay answerable. */
 export const pause = (core: Core, person: string, target: Target) => hold(core, person, target, 'pause');
@@ -48,12 +47,7 @@ async function release(core: Core, person: string, target: Target, kinds: Hold['
     );
     if (held.length === 0) refuseUnlessKeeper(core.rulebook, person, reach);
     for (const one of held) {
-      if (!mayRestart(core.rulebook, person, reach.owned, one.by)) {
-        throw new Problem(
-          'forbidden',
-          'Only its owner, an admin or the person who stopped it can start it again.',
-        );
-      }
+      refuseUnlessRestarter(core.rulebook, person, reach.owned, one.by);
       turn.write(lift(one, person, turn.now));
     }
     await redrawTasks(turn, reach);

@@ -1,6 +1,6 @@
 import type { Rulebook } from '../../config/rulebook.ts';
 import { EVERY_AGENT, type HoldKey } from '../../rules/holds.ts';
-import { mayStop, type Owned } from '../../rules/rights.ts';
+import { mayRestart, mayStop, type Owned } from '../../rules/rights.ts';
 import type { Task } from '../../rules/tasks/task.ts';
 import type { Scope } from '../../store/fence.ts';
 import { findTask, type TaskFilter } from '../../store/tasks.ts';
@@ -53,11 +53,25 @@ export async function reachOf(core: Core, target: Target): Promise<Reach> {
   return { ...reach, hold: { ...reach.hold, target: environment }, tasks: { agents, environment } };
 }
 
-export function refuseUnlessKeeper(rulebook: Rulebook, person: string, { target, owned }: Reach): void {
+export function refuseUnlessKeeper(
+  rulebook: Rulebook,
+  person: string,
+  { target, owned }: { target?: Target; owned: Owned },
+): void {
   if (mayStop(rulebook, person, owned)) return;
   const who =
-    target.kind === 'all'
+    target?.kind === 'all'
       ? 'operators and admins can stop everything'
       : 'its owner, its approvers, operators and admins can stop it';
   throw new Problem('forbidden', `Only ${who}. Nothing was changed.`);
+}
+
+export function refuseUnlessRestarter(
+  rulebook: Rulebook,
+  person: string,
+  owned: Owned,
+  stoppedBy: string,
+): void {
+  if (mayRestart(rulebook, person, owned, stoppedBy)) return;
+  throw new Problem('forbidden', 'Only its owner, an admin or the person who stopped it can start it again.');
 }

@@ -3,6 +3,7 @@ import type { Logger } from 'pino';
 import type { Env } from '../../config/expand.ts';
 import { Rulebook } from '../../config/rulebook.ts';
 import { type Secrets, secretsOf } from '../../config/secrets.ts';
+import type { Call } from '../../rules/calls/call.ts';
 import type { Job } from '../../rules/jobs.ts';
 import type { Database, Db } from '../../store/database/index.ts';
 import { readPulse, readSetup } from '../../store/setup.ts';
@@ -24,6 +25,8 @@ export class Core {
   readonly known = new Known();
   /** Told of the jobs that this process has just committed. */
   onJobs: (jobs: Job[]) => void = () => {};
+  /** The plan that the tool's dry run gives for these arguments. Undefined if it has none, or they would be refused. */
+  planFor: (call: Call, args: Call['document']['args']) => Promise<unknown> = async () => undefined;
   #setup: Setup | undefined;
 
   constructor(
@@ -33,7 +36,7 @@ export class Core {
     readonly log: Logger,
   ) {
     this.store = new Store(database);
-    this.signals = new Signals(database, this.store.processId);
+    this.signals = new Signals(database);
     this.signals.observe((topic) => {
       if (topic.startsWith(topics.call(''))) this.known.calls.delete(topic.slice(topics.call('').length));
       // The next pulse makes up for a failure.

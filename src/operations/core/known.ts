@@ -23,6 +23,8 @@ export class Known {
   readonly agents = new Map<string, KnownAgent>();
   /** How many new pending calls of each agent are on their way to the database. */
   readonly asking = new Map<string, number>();
+  /** The last of each agent's transactions that wait their turn. */
+  readonly lines = new Map<string, Promise<unknown>>();
   readonly calls = new LRUCache<string, Call>({
     maxSize: MOST_CACHED_BYTES,
     sizeCalculation: ({ document }) => BYTES_BESIDE_THE_DOCUMENT + JSON.stringify(document).length,

@@ -21,22 +21,19 @@ const TOPICS_IN_A_HINT = 25;
 /** Wakes whoever waits: directly in this process, and by a hint in the others. A hint may be lost. */
 export class Signals {
   readonly #database: Database;
-  readonly #sender: string;
   readonly #waiters = new Map<string, Set<() => void>>();
   readonly #observers: ((topic: string) => void)[] = [];
   readonly #unsent = new Set<string>();
   #closed = false;
 
-  constructor(database: Database, processId: string) {
+  constructor(database: Database) {
     this.#database = database;
-    this.#sender = processId;
   }
 
   /** `onGap` runs whenever hints may have been missed. */
   listen(onGap: () => void): Promise<void> {
     const onHint = (payload: string) => {
-      const [sender, ...hinted] = payload.split('\n');
-      if (sender !== this.#sender) for (const topic of hinted) this.hear(topic);
+      for (const topic of payload.split('\n')) this.hear(topic);
     };
     return this.#database.listen(onHint, () => {
       onGap();
@@ -122,7 +119,6 @@ export class Signals {
   #flush(): void {
     const unsent = [...this.#unsent];
     this.#unsent.clear();
-    while (unsent.length > 0)
-      this.#database.notify([this.#sender, ...unsent.splice(0, TOPICS_IN_A_HINT)].join('\n'));
+    while (unsent.length > 0) this.#database.notify(unsent.splice(0, TOPICS_IN_A_HINT).join('\n'));
   }
 }

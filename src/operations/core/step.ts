@@ -5,11 +5,12 @@ import type { Facts, Standing } from '../../rules/standing.ts';
 import { findCall } from '../../store/calls.ts';
 import { lockUsage } from '../../store/standing.ts';
 import { findTask } from '../../store/tasks.ts';
+import { LIMITS } from '../../wire/primitives.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { Core } from './core.ts';
 import { found, readAgent, refreshAgent, refreshTask } from './facts.ts';
 import { complete, publish } from './publish.ts';
-import { fenced, type Turn } from './turn.ts';
+import { fencedInLine, type Turn } from './turn.ts';
 
 /** The call that a step is about. With `submitted`, it may not exist yet. */
 export interface Subject {
@@ -28,6 +29,8 @@ const NOTHING_SPENT: Usage = new Map();
 const MOST_GUARDED_TRIES = 3;
 /** Other replicas ask and answer too, so the count of pending calls is read again this often. */
 const COUNT_LASTS_MS = 1_000;
+/** Near the limit, that count is not good enough, and each new ask is counted behind the fence. */
+const COUNTED_EXACTLY_FROM = 0.8 * LIMITS.pendingCalls;
 
 /**
  * Load, decide, commit. The first try decides on what this process remembers and costs one statement.
@@ -53,10 +56,11 @@ export async function step(core: Core, subject: Subject, rule: (scene: Scene) =>
     }
     const { calls = [], spent, events } = ruling.changes;
     if (calls.length > 1 || spent?.length || changesStanding(facts.call, ruling)) break;
+    if (pending >= COUNTED_EXACTLY_FROM && isNewAsk(calls[0])) break;
     if (calls.length === 0 && !fresh) continue;
     if (!events || (await commit(core, ruling, known.standing.epoch))) return conclude(ruling);
   }
-  return conclude(await fenced(core, [subject.agent], (turn) => ruleInTurn(core, turn, subject, rule)));
+  return conclude(await fencedInLine(core, subject.agent, (turn) => ruleInTurn(core, turn, subject, rule)));
 }
 
 /** A step on a call that exists. */
@@ -99,8 +103,7 @@ async function commit(core: Core, ruling: Ruling, epoch: number): Promise<boolea
   const call = changes.calls?.[0];
   const { asking } = core.known;
   const countAsking = (by: number) => {
-    if (call?.version === 1 && call.state === 'pending')
-      asking.set(call.agent, (asking.get(call.agent) ?? 0) + by);
+    if (call && isNewAsk(call)) asking.set(call.agent, (asking.get(call.agent) ?? 0) + by);
   };
   countAsking(1);
   try {
@@ -142,6 +145,8 @@ export function usageFor(
   const granted = grants.filter(({ toolDigest }) => toolDigest === digest);
   return lockUsage(tx, [...limits.map(({ key }) => key), ...granted.map(({ ref }) => ref)], now);
 }
+
+const isNewAsk = (call: Call | undefined): boolean => call?.version === 1 && call.state === 'pending';
 
 /** Denials and unknown writes bear on the agent's later calls. */
 const changesStanding = (before: Call | undefined, { call, changes }: Ruling): boolean =>

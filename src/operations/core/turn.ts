@@ -1,7 +1,7 @@
 import { type Changes, merge } from '../../rules/changes.ts';
 import type { Standing } from '../../rules/standing.ts';
 import { applyChanges, StaleWrite } from '../../store/apply.ts';
-import type { Db } from '../../store/database/index.ts';
+import { type Db, isUnavailable } from '../../store/database/index.ts';
 import { raiseEpochs, type Scope, takeFence } from '../../store/fence.ts';
 import type { Core } from './core.ts';
 import { readAgent } from './facts.ts';
@@ -37,6 +37,21 @@ export async function fenced<T>(core: Core, scope: Scope, work: (turn: Turn) => 
       if (!(error instanceof StaleWrite) || tries === MOST_TRIES) throw error;
     }
   }
+}
+
+/**
+ * The same for what an agent itself asks for, which waits its turn in this process. So a busy agent
+ * holds one connection at most, and a control is never behind more than one of its transactions.
+ */
+export function fencedInLine<T>(core: Core, agent: string, work: (turn: Turn) => Promise<T>): Promise<T> {
+  const { lines } = core.known;
+  const take = () => fenced(core, [agent], work);
+  // An outage that failed the turn ahead fails the whole line at once.
+  const turn = (lines.get(agent) ?? Promise.resolve()).then(take, (error) =>
+    isUnavailable(error) ? Promise.reject(error) : take(),
+  );
+  lines.set(agent, turn);
+  return turn.finally(() => lines.get(agent) === turn && lines.delete(agent));
 }
 
 async function takeTurn<T>(core: Core, tx: Db, scope: Scope, work: (turn: Turn) => Promise<T>) {

@@ -9,7 +9,7 @@ import { Problem } from '../../wire/problems.ts';
 import type { TaskRequest } from '../../wire/tasks.ts';
 import type { Core } from '../core/core.ts';
 import { refuseSecrets } from '../core/facts.ts';
-import { fenced } from '../core/turn.ts';
+import { fenced, fencedInLine } from '../core/turn.ts';
 
 /** No letter that reads as a digit on a phone, and no vowel, so that no ref spells a word. */
 const REF_LETTERS = '23456789bcdfghjkmnpqrstvwxz';
@@ -22,7 +22,7 @@ export const newTaskRef = (): string =>
 export function createTask(core: Core, caller: Caller, request: TaskRequest): Promise<boolean> {
   const { agent } = caller;
   refuseSecrets(core, request);
-  return fenced(core, [agent], async (turn) => {
+  return fencedInLine(core, agent, async (turn) => {
     turn.quiet();
     const standing = await turn.standing(agent);
     admit(standing, caller);

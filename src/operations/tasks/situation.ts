@@ -7,14 +7,14 @@ import { findTask, lockTask, openTasks, type TaskKey } from '../../store/tasks.t
 import type { Core } from '../core/core.ts';
 import { found } from '../core/facts.ts';
 import { topics } from '../core/signals.ts';
-import { fenced, type Turn } from '../core/turn.ts';
+import { fencedInLine, type Turn } from '../core/turn.ts';
 
 export type TaskRule = (situation: Situation) => Situation;
 
 /** Applies a rule to one task behind its agent's fence. */
 export async function changeTask(core: Core, key: TaskKey, rule: TaskRule): Promise<Situation> {
   const { agent } = 'agent' in key ? key : found(await findTask(core.store.db, key), 'task');
-  return fenced(core, [agent], async (turn) => {
+  return fencedInLine(core, agent, async (turn) => {
     const [after] = await changeTasks(turn, [found(await lockTask(turn.tx, key), 'task')], rule);
     if (!after?.changes.tasks) turn.quiet();
     return found(after, 'task');

@@ -43,6 +43,8 @@ export interface Terms {
   dryRun?: boolean | undefined;
   /** The agent already had many cards open. */
   crowded?: boolean | undefined;
+  /** What was written in the call is gone, past the retention period. */
+  erased?: boolean | undefined;
   replaces?: { ref: string; by: string; why: string } | undefined;
 }
 
@@ -59,6 +61,8 @@ export interface Progress {
   /** The lease of its latest submission. */
   lease?: string | undefined;
   claim?: { id: string; endsAt: number } | undefined;
+  /** How many times Signoff has set out to send it again. */
+  retries?: number | undefined;
   /** It was cancelled while it ran, so its claim may not be repeated. */
   stopped?: boolean | undefined;
   /** Signoff has yet to finish reading the outcome back, or trying again. */

@@ -8,6 +8,7 @@ import { type Facts, writingLabel } from '../standing.ts';
 import { refuseIfStopped, requireLease } from '../tasks/lease.ts';
 import { isActive } from '../tasks/task.ts';
 import type { Usage } from './allowances.ts';
+import { boundDigest } from './bound-digest.ts';
 import { type Call, isUnclaimed, type Progress, type Terms } from './call.ts';
 import { claim, claimed, refuseIfRunBySignoff } from './claim.ts';
 import { fingerprintOf, judge, resourceOf, type Verdict } from './judge.ts';
@@ -117,15 +118,11 @@ export function judged(facts: Facts, submission: Submission): { call: Call; verd
   const settings = rulebook.agent(agent);
 
   const terms: Terms = {
-    digest: digestOf({
-      agent,
-      tool: name,
-      tool_definition: tool?.digest ?? null,
-      args,
-      plan: plan ?? null,
-      task: task?.ref ?? null,
-      intent_version: task?.intent.version ?? null,
-      binding: task?.execution.binding ?? null,
+    digest: boundDigest(agent, document, {
+      toolDefinition: tool?.digest,
+      task: task?.ref,
+      intentVersion: task?.intent.version,
+      binding: task?.execution.binding,
     }),
     fingerprint,
     tool: tool && {

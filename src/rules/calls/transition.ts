@@ -16,7 +16,8 @@ export interface Ruling {
 
 const NEXT: Record<CallState, CallState[]> = {
   pending: ['allowed', 'denied', 'expired', 'cancelled', 'superseded'],
-  allowed: ['running', 'expired', 'cancelled', 'superseded'],
+  // The last two only when a backup is restored: the call may have run since.
+  allowed: ['running', 'expired', 'cancelled', 'superseded', 'unknown', 'failed'],
   running: ['completed', 'verified', 'failed', 'unknown'],
   unknown: ['completed', 'verified', 'failed'],
   completed: ['verified', 'failed'],

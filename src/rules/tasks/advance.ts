@@ -76,7 +76,8 @@ function verify(situation: Situation, verifiedTools: string[]): Situation {
       : end('succeeded', 'Nobody checked it against its definition of done');
   }
   if (!done_when.verified.every((pattern) => verifiedTools.some((tool) => matchesPattern(pattern, tool)))) {
-    return end('failed', 'Its definition of done names a tool with no verified call');
+    const execution = { because: 'Its definition of done names a tool with no verified call' };
+    return move(situation, { actor: SIGNOFF, to: 'failed', data: { verified: false }, execution });
   }
   const data = { verified: true, postcondition: digestOf(done_when) };
   return move(situation, { actor: SIGNOFF, to: 'succeeded', data, execution: { verified: { by: SIGNOFF } } });

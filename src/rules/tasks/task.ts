@@ -62,13 +62,13 @@ export interface Execution {
   alerts?: number | undefined;
 }
 
+export const ACTIVE: StoredState[] = ['planned', 'ready', 'running'];
 export const ENDED: StoredState[] = ['succeeded', 'failed', 'cancelled'];
 
 export const hasEnded = ({ state }: Task): boolean => ENDED.includes(state);
 
 /** There is still work for a worker to do. */
-export const isActive = ({ state }: Task): boolean =>
-  state === 'planned' || state === 'ready' || state === 'running';
+export const isActive = ({ state }: Task): boolean => ACTIVE.includes(state);
 
 /** Only a person can move it on. */
 export const needsPerson = ({ state, deadline, execution }: Task): boolean =>

@@ -13,7 +13,7 @@ import { rowsOf } from './rows.ts';
 
 const UPKEEP_MS = 30_000;
 
-export async function openEmbedded(dataDir: string, log: Logger): Promise<Database> {
+export async function openEmbedded(dataDir: string, log: Logger, asFound: boolean): Promise<Database> {
   const folder = path.resolve(dataDir);
   const unlock = lockFolder(folder);
   let session: Session | undefined;
@@ -21,7 +21,7 @@ export async function openEmbedded(dataDir: string, log: Logger): Promise<Databa
     session = createSession(await startEngine(await clusterIn(folder, log), log));
     // Drizzle asks for a whole PGlite, and calls only `query` and `transaction`.
     const db = drizzle({ client: session as unknown as PGlite, casing: 'snake_case' });
-    await migrate(db);
+    if (!asFound) await migrate(db);
     return serve(db, session, unlock, log);
   } catch (error) {
     await session?.close();

@@ -10,12 +10,14 @@ export async function openDatabase(options: {
   url?: string;
   dataDir: string;
   log: Logger;
+  /** Leaves the schema as it is found, for a backup or a restore. */
+  asFound?: boolean;
 }): Promise<Database> {
-  const { url, dataDir, log } = options;
+  const { url, dataDir, log, asFound = false } = options;
   if (url) {
     const { openPostgres } = await import('./postgres.ts');
-    return openPostgres(url, log);
+    return openPostgres(url, log, asFound);
   }
   const { openEmbedded } = await import('./embedded.ts');
-  return openEmbedded(dataDir, log);
+  return openEmbedded(dataDir, log, asFound);
 }

@@ -8,9 +8,10 @@ const migrationsFolder = fileURLToPath(new URL('../../../drizzle', import.meta.u
 
 /**
  * Applies what is missing, all or nothing, one process at a time. Drizzle's own migrator takes no
- * lock, runs on a newer schema, and needs the right to create a schema.
+ * lock, runs on a newer schema, and needs the right to create a schema. A restore stops at
+ * `writtenBy`, to load a backup into the schema that it came from.
  */
-export async function migrate(db: Db): Promise<void> {
+export async function migrate(db: Db, writtenBy = Number.POSITIVE_INFINITY): Promise<void> {
   const migrations = readMigrationFiles({ migrationsFolder });
   await db.transaction(async (tx) => {
     await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended('signoff_migrations', 0))`);
@@ -27,7 +28,7 @@ export async function migrate(db: Db): Promise<void> {
       );
     }
     for (const migration of migrations) {
-      if (applied.includes(migration.folderMillis)) continue;
+      if (applied.includes(migration.folderMillis) || migration.folderMillis > writtenBy) continue;
       for (const statement of migration.sql) await tx.execute(sql.raw(statement));
       await tx.execute(sql`insert into signoff_migrations (written_at) values (${migration.folderMillis})`);
     }

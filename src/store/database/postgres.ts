@@ -12,11 +12,11 @@ const JSON_TYPES = [114, 3802];
 
 const drizzleOn = (client: postgres.Sql): Db => drizzle({ client, casing: 'snake_case' });
 
-export async function openPostgres(url: string, log: Logger): Promise<Database> {
+export async function openPostgres(url: string, log: Logger, asFound: boolean): Promise<Database> {
   if (!/^postgres(ql)?:\/\//.test(url)) {
     throw new Error('DATABASE_URL must look like postgres://USER:PASSWORD@HOST:5432/DATABASE.');
   }
-  await checkAndMigrate(url, log);
+  await checkAndMigrate(url, log, asFound);
 
   // Two pools, so that transactions waiting for a lock never take the hot statements' connections.
   const general = createPool(url, { max: 8 });
@@ -56,7 +56,7 @@ export async function openPostgres(url: string, log: Logger): Promise<Database> 
 }
 
 /** On a connection of its own, without time limits: a migration, or the wait for one, may be long. */
-async function checkAndMigrate(url: string, log: Logger): Promise<void> {
+async function checkAndMigrate(url: string, log: Logger, asFound: boolean): Promise<void> {
   const sql = createPool(
     url,
     { max: 1, query_timeout: 0, connection: { lock_timeout: 0, statement_timeout: 0 } },
@@ -76,7 +76,7 @@ async function checkAndMigrate(url: string, log: Logger): Promise<void> {
       throw new Error(`Signoff needs a database with the encoding UTF8, and this one has ${encoding}.`);
     }
     if (fsync?.[0] === 'off') log.warn('PostgreSQL runs with fsync off: a power cut can lose decisions');
-    await migrate(drizzleOn(sql));
+    if (!asFound) await migrate(drizzleOn(sql));
   } finally {
     await sql.end({ timeout: 1 });
   }

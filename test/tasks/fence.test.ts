@@ -1,0 +1,44 @@
+import { expect, test } from 'vitest';
+import { postgresAvailable } from '../support/database.ts';
+import { REFUND } from '../support/sample.ts';
+import { startWorld, until } from '../support/world.ts';
+
+const WORKERS = 32;
+
+test.skipIf(!postgresAvailable)(
+  'with 32 workers on two processes, no claim succeeds after a control’s reply',
+  async () => {
+    const world = await startWorld({ database: 'postgres', config: { agents: { biller: { lease: '1h' } } } });
+    const replicas = [world.replicas[0], await world.addReplica({ process: true })];
+    const agents = replicas.map((via) => world.agent('biller', via));
+
+    for (const [round, verb] of ['pause', 'cancel', 'pause', 'cancel'].entries()) {
+      const task = await world.biller.startTask();
+      const submission = { ...task.within, args: { ...REFUND, amount: 5 } };
+      const won = [];
+      let replied = false;
+      const workers = Array.from({ length: WORKERS }, async (_, index) => {
+        const agent = agents[index % 2];
+        for (let late = 0; late < 3; ) {
+          const call = index % 4 < 2 ? await agent.submit(submission) : undefined;
+          const sentLate = replied;
+          const claim = await (call?.http === 201
+            ? agent.claim(call)
+            : agent.submit({ ...submission, claim_id: 'attempt-1' }));
+          if (claim.state === 'running') won.push({ sentLate });
+          if (sentLate) late++;
+        }
+      });
+      await until(() => expect(won.length).toBeGreaterThan(100));
+      // The simulator fails a command whose ack takes more than three seconds.
+      await world.chat.as('ana').type('billing', `${verb} ${task.ref}`, { via: replicas[round >> 1] });
+      replied = true;
+      await Promise.all(workers);
+
+      expect(won.filter(({ sentLate }) => sentLate)).toEqual([]);
+      const history = await world.history(task.ref);
+      const stoppedAt = history.indexOf(verb === 'pause' ? 'hold.placed' : 'task.cancel_requested');
+      expect(history.lastIndexOf('call.running')).toBeLessThan(stoppedAt);
+    }
+  },
+);
