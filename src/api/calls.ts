@@ -5,11 +5,12 @@ import { submitCall } from '../operations/calls/submit.ts';
 import { withdrawCall } from '../operations/calls/withdraw.ts';
 import { isAwaited } from '../rules/calls/call.ts';
 import { decisionOf, recordOf } from '../rules/calls/record.ts';
+import type { Runner } from '../runner/index.ts';
 import { callRecord, claimRequest, decisionDocument, resultRequest, submitRequest } from '../wire/calls.ts';
 import { jsonObject, waitQuery } from '../wire/primitives.ts';
 import { route } from './route.ts';
 
-export const callRoutes = [
+export const submitRoute = (runner: Runner) =>
   route({
     method: 'POST',
     path: '/v1/calls',
@@ -19,14 +20,16 @@ export const callRoutes = [
     response: callRecord,
     creates: true,
     async handle({ core, caller, body, wait, respond }) {
-      const { call, created } = await submitCall(core, caller, body);
+      const { call, created } = await runner.submit(caller, body);
       if (created) respond(201);
       if (!wait || !isAwaited(call)) return recordOf(call);
       const answered = await readCall(core, caller, body.call_id, wait);
       if (body.claim_id === undefined || wait.signal?.aborted) return recordOf(answered);
       return recordOf((await submitCall(core, caller, body)).call);
     },
-  }),
+  });
+
+export const callRoutes = [
   route({
     method: 'GET',
     path: '/v1/calls/:call_id',

@@ -7,6 +7,7 @@ import { type Env, readSettings } from '../config/settings.ts';
 import { activate } from '../operations/activate.ts';
 import { Core } from '../operations/core/core.ts';
 import { recoverJobs } from '../operations/outbox.ts';
+import { Runner } from '../runner/index.ts';
 import { openDatabase } from '../store/database/index.ts';
 import { Outbox } from '../worker/outbox.ts';
 import { Ticker } from '../worker/ticker.ts';
@@ -55,7 +56,7 @@ export async function startSignoff(readEnv: () => Env, logTo?: DestinationStream
     await activate(core, loaded.config);
     await core.signals.listen(() => core.known.forget());
 
-    const context: Context = { core, settings, platforms: {} };
+    const context: Context = { core, settings, platforms: {}, runner: new Runner(core) };
     const parts: Part[] = [];
     for (const make of PARTS) {
       const part = await make(context);

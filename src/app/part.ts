@@ -2,11 +2,13 @@ import type { RequestListener } from 'node:http';
 import type { AnyRoute } from '../api/route.ts';
 import type { Chat } from '../chat/feature.ts';
 import type { Settings } from '../config/settings.ts';
+import type { Runner } from '../runner/index.ts';
 import type { JobHandlers } from '../worker/outbox.ts';
 import type { Sweep } from '../worker/ticker.ts';
 
 export interface Context extends Chat {
   settings: Settings;
+  runner: Runner;
 }
 
 /** What one feature adds to the server. */

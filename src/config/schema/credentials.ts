@@ -1,10 +1,25 @@
 import { z } from 'zod';
-import { name } from './primitives.ts';
+import { name, secret, url } from './primitives.ts';
+
+const oauth = z.strictObject({
+  token_url: url,
+  client_id: z.string().min(1),
+  client_secret: secret.optional(),
+  refresh_token: secret.optional().describe('Leave out for the client credentials grant.'),
+  scope: z.string().optional(),
+  client_auth: z
+    .enum(['body', 'basic'])
+    .default('body')
+    .describe('Where the token endpoint takes the client’s secret.'),
+});
 
 export const credential = z.strictObject({
-  owner: name,
-  env: z.string().optional(),
-  file: z.string().optional(),
+  owner: name.describe('Who is told when the login expires or is revoked.'),
+  env: z.string().optional().describe('The name of the variable that holds the secret.'),
+  file: z.string().optional().describe('A file that holds the secret, read at each use.'),
+  oauth: oauth.optional(),
+  revoke_url: url.optional().describe('Where /credential-revoke ends the token at its provider (RFC 7009).'),
 });
 
 export type Credential = z.output<typeof credential>;
+export type OAuth = z.output<typeof oauth>;

@@ -9,8 +9,9 @@ import { type Call, isInDoubt, isWrite } from './call.ts';
 import { refusalOf } from './close.ts';
 import { contradict, move, type Ruling, unchanged } from './transition.ts';
 
-/** Takes a result under any control. The first definite one stands. */
-export function report(call: Call, facts: Facts, { claim_id, outcome, evidence }: ResultRequest): Ruling {
+/** Takes a result under any control. The first definite one stands. `because` is in Signoff's own words. */
+export function report(call: Call, facts: Facts, request: ResultRequest, because?: string): Ruling {
+  const { claim_id, outcome, evidence } = request;
   const { state, terms, progress } = call;
   const actor = terms.runBy === 'agent' ? call.agent : SIGNOFF;
   if (!progress.claim) throw refusalOf(call);
@@ -27,10 +28,10 @@ export function report(call: Call, facts: Facts, { claim_id, outcome, evidence }
     event: 'reported',
     data: digestOfEvidence(evidence),
     progress: {
-      result: { outcome, evidence },
-      resultLabel: narrowest(progress.label, writingLabel(facts.standing, facts.task)),
+      result: { ...progress.result, outcome, evidence },
+      resultLabel: labelOfResult(call, facts),
       checking: to === 'failed' ? undefined : progress.checking,
-      because: undefined,
+      because,
     },
   });
 }
@@ -39,10 +40,12 @@ export function report(call: Call, facts: Facts, { claim_id, outcome, evidence }
 export interface Reading {
   passed: boolean | undefined;
   evidence?: unknown;
+  /** Why it could not be made, in Signoff's own words. */
+  because?: string | undefined;
 }
 
 /** Only a passed check makes a call Verified. A failed one settles nothing, and is raised with a person. */
-export function check(call: Call, facts: Facts, { passed, evidence }: Reading): Ruling {
+export function check(call: Call, facts: Facts, { passed, evidence, because }: Reading): Ruling {
   const { state, progress } = call;
   if (!progress.checking) return unchanged(call);
   const result = {
@@ -50,15 +53,20 @@ export function check(call: Call, facts: Facts, { passed, evidence }: Reading): 
     outcome: passed ? ('succeeded' as const) : (progress.result?.outcome ?? 'unknown'),
     check: { passed: passed === true, by: SIGNOFF, evidence },
   };
-  const failure =
-    passed === undefined ? 'The outcome could not be read back' : 'The read-back does not show the effect';
+  const unread = `The outcome could not be read back${because ? `. ${because}` : ''}`;
+  const failure = passed === undefined ? unread : 'The read-back does not show the effect';
   const unverified: CallState = state === 'running' ? 'unknown' : state;
   return move(call, facts, {
     actor: SIGNOFF,
     to: passed ? 'verified' : unverified,
     event: 'check_failed',
-    data: digestOfEvidence(evidence),
-    progress: { result, checking: undefined, because: passed ? undefined : failure },
+    data: { ...digestOfEvidence(evidence), verified: passed === true },
+    progress: {
+      result,
+      resultLabel: labelOfResult(call, facts),
+      checking: undefined,
+      because: passed ? undefined : failure,
+    },
   });
 }
 
@@ -93,6 +101,9 @@ export function settle(call: Call, facts: Facts, { person, happened, evidence }:
     },
   });
 }
+
+const labelOfResult = ({ progress }: Call, { standing, task }: Facts) =>
+  narrowest(progress.resultLabel ?? progress.label, writingLabel(standing, task));
 
 const digestOfEvidence = (evidence: unknown) =>
   evidence === undefined ? {} : { evidence: digestOf(evidence) };

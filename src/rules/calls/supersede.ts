@@ -30,9 +30,6 @@ export function supersede(old: Call, facts: Facts, replacement: Replacement): Ru
   if (!isUnclaimed(old)) throw refusalOf(old);
   const { ref, callId, usage, by, why, args } = replacement;
   const { document, terms, progress } = old;
-  if (args && terms.dryRun && replacement.plan === undefined) {
-    throw new Problem('plan_unavailable', 'The plan is for the old arguments, and no new one could be made.');
-  }
   const { call, verdict } = judged(facts, {
     ref,
     request: { ...document, call_id: callId, args: args ?? document.args, lease: progress.lease },
@@ -44,6 +41,9 @@ export function supersede(old: Call, facts: Facts, replacement: Replacement): Ru
     replaces: { ref: old.ref, by, why },
     mustAsk: replacement.mustAsk ? why : undefined,
   });
+  if (args && terms.dryRun && replacement.plan === undefined && isUnclaimed(call)) {
+    throw new Problem('plan_unavailable', 'The plan is for the old arguments, and no new one could be made.');
+  }
   const retired = move(old, facts, {
     actor: by,
     to: 'superseded',

@@ -1,0 +1,89 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as after } from 'node:timers/promises';
+import { type Call, isUnclaimed } from '../../rules/calls/call.ts';
+import { claim } from '../../rules/calls/claim.ts';
+import { check, type Reading, report } from '../../rules/calls/result.ts';
+import { confirmClaim, retry } from '../../rules/calls/run.ts';
+import { judged, submit } from '../../rules/calls/submit.ts';
+import { unchanged } from '../../rules/calls/transition.ts';
+import { refuseIfHeld } from '../../rules/holds.ts';
+import { admit, type Caller } from '../../rules/standing.ts';
+import { isUnavailable } from '../../store/database/index.ts';
+import type { CallDocument, Outcome, SubmitRequest } from '../../wire/calls.ts';
+import type { Core } from '../core/core.ts';
+import { step, stepOn } from '../core/step.ts';
+
+const MOST_TRIES_TO_REPORT = 30;
+const REPORT_AGAIN_MS = 1_000;
+
+/** How one try at a call went. */
+export interface Attempt {
+  outcome: Outcome;
+  evidence?: unknown;
+  /** In Signoff's own words, which any audience may read. */
+  because?: string | undefined;
+  /** The provider no longer takes the credential. */
+  loginExpired?: boolean | undefined;
+}
+
+/** Whether this is a new call that would be allowed or asked about. Stores nothing, and throws what a submission would. */
+export async function wouldBeTaken(core: Core, caller: Caller, request: SubmitRequest): Promise<boolean> {
+  const ref = core.refOf(caller.agent, request.call_id);
+  let taken = false;
+  await step(core, { agent: caller.agent, ref, submitted: request }, (scene) => {
+    admit(scene.standing, caller);
+    const call = scene.call ?? submit(scene, { ...scene, ref, request }).call;
+    taken = !scene.call && isUnclaimed(call);
+    return unchanged(call);
+  });
+  return taken;
+}
+
+/** The same for a call with other arguments. */
+export async function wouldBeTakenWith(core: Core, call: Call, args: CallDocument['args']): Promise<boolean> {
+  let taken = false;
+  await stepOn(core, call, (stored, scene) => {
+    refuseIfHeld(scene.standing.holds, { agent: call.agent, task: scene.task });
+    const request = { ...stored.document, args };
+    taken = isUnclaimed(stored) && isUnclaimed(judged(scene, { ...scene, ref: call.ref, request }).call);
+    return unchanged(stored);
+  });
+  return taken;
+}
+
+/** Throws what a claim would, and uses nothing up. */
+export const rehearseClaim = (core: Core, call: Call): Promise<Call> =>
+  stepOn(core, call, (stored, scene) => {
+    const ruling = claim(stored, scene, randomUUID());
+    return ruling.refusal ? ruling : unchanged(stored);
+  });
+
+export function claimToRun(core: Core, call: Call): Promise<Call> {
+  const claimId = randomUUID();
+  return stepOn(core, call, (stored, scene) => claim(stored, scene, claimId));
+}
+
+export const confirmRun = (core: Core, call: Call): Promise<Call> => stepOn(core, call, confirmClaim);
+
+export const retryRun = (core: Core, call: Call, withinMs: number): Promise<Call> =>
+  stepOn(core, call, (stored, scene) => retry(stored, scene, withinMs));
+
+/** The provider's answer exists nowhere else, so it is held on to through a short outage of the database. */
+export async function reportRun(core: Core, call: Call, attempt: Attempt): Promise<Call> {
+  const { outcome, evidence, because } = attempt;
+  const result = { claim_id: call.progress.claim?.id ?? '', outcome, evidence };
+  for (let tries = 1; ; tries++) {
+    try {
+      return await stepOn(core, call, (stored, scene) => ({
+        ...report(stored, scene, result, because),
+        refusal: undefined,
+      }));
+    } catch (error) {
+      if (!isUnavailable(error) || tries === MOST_TRIES_TO_REPORT) throw error;
+      await after(REPORT_AGAIN_MS);
+    }
+  }
+}
+
+export const recordReading = (core: Core, call: Call, reading: Reading): Promise<Call> =>
+  stepOn(core, call, (stored, scene) => check(stored, scene, reading));

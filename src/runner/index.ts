@@ -1,0 +1,172 @@
+import type { Tool } from '../config/catalog.ts';
+import {
+  type Attempt,
+  claimToRun,
+  recordReading,
+  rehearseClaim,
+  reportRun,
+  wouldBeTaken,
+  wouldBeTakenWith,
+} from '../operations/calls/run.ts';
+import { type Submitted, submitCall } from '../operations/calls/submit.ts';
+import { askAboutNewPlan } from '../operations/calls/supersede.ts';
+import type { Core } from '../operations/core/core.ts';
+import { found, refuseSecrets } from '../operations/core/facts.ts';
+import { recall, reread } from '../operations/core/step.ts';
+import { renewLogin } from '../operations/credentials/login.ts';
+import type { JobOutcome, LeasedJob } from '../operations/outbox.ts';
+import type { Call } from '../rules/calls/call.ts';
+import { SIGNOFF } from '../rules/changes.ts';
+import type { Caller } from '../rules/standing.ts';
+import type { SubmitRequest } from '../wire/calls.ts';
+import { Problem } from '../wire/problems.ts';
+import { reportExpired, resolveCredential } from './credentials.ts';
+import { LoginExpired, NotSent } from './errors.ts';
+import { planOf, readBack } from './reads.ts';
+import { type Execute, hasPlan, notSent, Sending } from './send.ts';
+import { storable } from './storable.ts';
+
+/** Lifting a hold starts what waited at once. This is for whatever else made a call wait. */
+const LOOK_AGAIN_MS = 15_000;
+const CRASHED: Attempt = { outcome: 'unknown', because: 'Signoff stopped while the call was under way' };
+
+/** Runs the tools whose credentials the agents never see. */
+export class Runner {
+  readonly #executors: { handles: (tool: Tool) => boolean; execute: Execute }[] = [];
+  readonly #running = new Map<string, Promise<Call>>();
+
+  constructor(private readonly core: Core) {}
+
+  /** The secret's value now, which is scrubbed from then on. Throws for a revoked or unreadable one. */
+  credential(name: string): Promise<string> {
+    return resolveCredential(this.core, name);
+  }
+
+  /** Lets another part run the tools that `handles` picks. */
+  use(handles: (tool: Tool) => boolean, execute: Execute): void {
+    this.#executors.push({ handles, execute });
+  }
+
+  /** Submits a call, with the plan from its tool's dry run. A call that would be refused gets no dry run. */
+  async submit(caller: Caller, request: SubmitRequest, options?: { gateway?: boolean }): Promise<Submitted> {
+    const { core } = this;
+    const tool = core.rulebook.tools.find(request.tool);
+    if (!tool?.dry_run || (request.dot_id ?? caller.agent) !== caller.agent)
+      return submitCall(core, caller, request, options);
+    refuseSecrets(core, request);
+    const ref = core.refOf(caller.agent, request.call_id);
+    const plan = (await wouldBeTaken(core, caller, request))
+      ? await this.#plan(tool, request.args, ref)
+      : undefined;
+    return submitCall(core, caller, request, { ...options, plan });
+  }
+
+  /** The plan for a call with edited arguments. Undefined if its tool has no dry run, or they would be refused. */
+  async planFor(call: Call, args: SubmitRequest['args']): Promise<unknown> {
+    const tool = this.core.rulebook.tools.find(call.document.tool);
+    if (!tool?.dry_run) return undefined;
+    return (await wouldBeTakenWith(this.core, call, args)) ? this.#plan(tool, args, call.ref) : undefined;
+  }
+
+  /** Claims, runs, reports and verifies one allowed call. Throws the claim's refusal. */
+  run(ref: string): Promise<Call> {
+    return this.#alone(ref, async () => this.#run(found(await recall(this.core, ref), 'call')));
+  }
+
+  /** The `run` job: does whatever the call still needs. */
+  async resume({ subject: ref, first, dirty }: LeasedJob): Promise<JobOutcome | undefined> {
+    const { core } = this;
+    const call = await (first ? recall(core, ref) : reread(core, ref));
+    if (!call) return undefined;
+    const { state, terms } = call;
+    try {
+      if (state === 'allowed' && terms.runBy === 'signoff') await this.run(ref);
+      else if (state !== 'running') await this.#alone(ref, () => this.#verify(call));
+      else if (dirty && terms.runBy === 'signoff') await this.#alone(ref, () => this.#recover(call));
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      if ((await reread(core, ref))?.state === 'allowed') return { retryInMs: LOOK_AGAIN_MS, deferred: true };
+    }
+    return undefined;
+  }
+
+  #alone(ref: string, work: () => Promise<Call>): Promise<Call> {
+    const running = this.#running.get(ref) ?? work().finally(() => this.#running.delete(ref));
+    this.#running.set(ref, running);
+    return running;
+  }
+
+  async #run(allowed: Call): Promise<Call> {
+    const { core } = this;
+    const refusal = await this.#checkPlan(allowed);
+    const call = await claimToRun(core, allowed);
+    return this.#finish(call, refusal ?? (await this.#sending(call)?.start()));
+  }
+
+  /** A changed plan supersedes the call, so that its claim is refused. Returns why the plan could not be had. */
+  async #checkPlan(call: Call): Promise<Attempt | undefined> {
+    const { core } = this;
+    // Another replica may have taken the call under a config that this one has yet to hear of.
+    if (call.terms.dryRun) await core.pulse();
+    const tool = this.#toolOf(call);
+    if (!tool?.dry_run) return undefined;
+    await rehearseClaim(core, call);
+    let plan: unknown;
+    try {
+      plan = await planOf(core, tool, call.document.args, call.ref);
+    } catch (error) {
+      return notSent(error);
+    }
+    if (!hasPlan(call, plan)) await askAboutNewPlan(core, call, plan);
+    return undefined;
+  }
+
+  async #recover(call: Call): Promise<Call> {
+    return this.#finish(call, (await this.#sending(call)?.goOn(CRASHED)) ?? CRASHED);
+  }
+
+  async #finish(
+    call: Call,
+    attempt = notSent(new NotSent('The tool’s definition has changed')),
+  ): Promise<Call> {
+    const { core } = this;
+    const credential = call.terms.tool?.credential;
+    // The task is blocked first, so that an agent that hears of the failure finds it so.
+    if (credential && attempt.loginExpired) await reportExpired(core, credential, call);
+    const reported = await reportRun(core, call, { ...attempt, evidence: storable(core, attempt.evidence) });
+    if (credential && attempt.outcome === 'succeeded') await renewLogin(core, credential, SIGNOFF);
+    return this.#verify(reported);
+  }
+
+  async #verify(call: Call): Promise<Call> {
+    if (!call.progress.checking) return call;
+    return recordReading(this.core, call, await readBack(this.core, call, this.#toolOf(call)));
+  }
+
+  async #plan(tool: Tool, args: SubmitRequest['args'], ref: string): Promise<unknown> {
+    try {
+      return await planOf(this.core, tool, args, ref);
+    } catch (error) {
+      if (!(error instanceof NotSent)) throw error;
+      if (error instanceof LoginExpired && tool.credential) await reportExpired(this.core, tool.credential);
+      throw new Problem(
+        'plan_unavailable',
+        `No plan could be made, so nothing was stored. ${error.message}.`,
+      );
+    }
+  }
+
+  #sending(call: Call): Sending | undefined {
+    const tool = this.#toolOf(call);
+    return (
+      tool &&
+      new Sending(this.core, call, tool, this.#executors.find(({ handles }) => handles(tool))?.execute)
+    );
+  }
+
+  /** Undefined once the definition is no longer the one that the call was allowed under. */
+  #toolOf({ document, terms }: Call): Tool | undefined {
+    const tool = this.core.rulebook.tools.find(document.tool);
+    return tool?.digest === terms.tool?.digest ? tool : undefined;
+  }
+}
