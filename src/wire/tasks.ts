@@ -53,6 +53,7 @@ export type LeaseRequest = z.infer<typeof leaseRequest>;
 export const withLease = z.strictObject({ lease: id });
 
 export const heartbeatRequest = withLease.extend({
+  intent_version: z.int().optional().describe('The version that the worker has. A newer one ends a wait'),
   step: id.optional().describe('The step that the worker has just finished'),
   snapshot: z.unknown().optional().describe('What another worker would need to go on from that step'),
 });

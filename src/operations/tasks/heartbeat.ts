@@ -29,7 +29,10 @@ export async function beat(
   const signal = (seen: Seen) => signalOf(seen, request.lease);
 
   const watched = [topics.task(renewed.task.ref), topics.holds(caller.agent), topics.holds(EVERY_AGENT)];
-  const hasNews = (seen: Seen) => signal(seen) !== null || seen.task.version !== renewed.task.version;
+  const hasNews = (seen: Seen) =>
+    signal(seen) !== null ||
+    seen.task.version !== renewed.task.version ||
+    seen.task.intent.version > (request.intent_version ?? Number.POSITIVE_INFINITY);
   const seen = wait
     ? await core.signals.until(
         watched,
