@@ -1,0 +1,95 @@
+import { inventIds } from '../harmless.ts';
+import { type Policy, policyOf } from '../policy.ts';
+
+const object = (properties: object, required = Object.keys(properties)) => ({
+  type: 'object',
+  required,
+  properties,
+});
+const text = (example: string) => ({ type: 'string', examples: [example] });
+const invoice = text('INV-2041');
+
+const agent = (channel: string, allowed_tools: string[], more = {}) => ({
+  owner: 'ana',
+  channel,
+  approvers: ['leads'],
+  allowed_tools,
+  context: 'per_task',
+  ...more,
+});
+
+/** A made-up company, with one rule or tool for each thing that the scenes show. */
+const sampleConfig = () => ({
+  people: { ana: {}, ben: {}, cy: {}, oli: {}, gus: {} },
+  groups: { leads: ['ana', 'ben'] },
+  admins: ['ana'],
+  operators: ['oli'],
+  channels: { billing: {}, support: {}, partners: {} },
+  agents: {
+    biller: agent('billing', ['refunds.*', 'invoices.*'], { channels: ['partners'] }),
+    mailer: agent('support', ['email.send']),
+    assistant: agent('support', ['travel.book']),
+    'your-agent': agent('billing', ['refunds.*', 'invoices.*', 'email.send']),
+  },
+  tools: {
+    'refunds.create': {
+      effect: 'Returns money to the customer’s card',
+      resource: '/invoice',
+      show: ['invoice', 'amount', 'currency', 'summary'],
+      schema: object({
+        invoice,
+        amount: { type: 'number', exclusiveMinimum: 0 },
+        currency: { enum: ['EUR', 'USD'] },
+      }),
+    },
+    'invoices.remind': {
+      effect: 'Emails the customer a payment reminder',
+      resource: '/invoice',
+      show: 'all',
+      schema: object({ invoice }),
+    },
+    'invoices.delete_drafts': {
+      action: 'destructive',
+      effect: 'Deletes draft invoices for good',
+      show: 'all',
+      schema: object({ older_than_days: { type: 'integer', minimum: 1 } }),
+    },
+    'email.send': {
+      effect: 'Sends an email in the company’s name',
+      show: ['subject'],
+      schema: object({
+        to: { type: 'string', format: 'email' },
+        subject: text('Hello'),
+        body: text('A sample.'),
+      }),
+    },
+    'travel.book': {
+      effect: 'Books a train ticket',
+      show: 'all',
+      schema: object({ to: text('Hamburg'), departs: text('Thursday 14:10') }),
+    },
+  },
+  rules: [
+    { tools: ['refunds.create'], when: 'args.amount <= 50.0', decision: 'allow', reason: 'a small refund' },
+    {
+      tools: ['refunds.create'],
+      when: 'args.amount > 1000.0',
+      decision: 'ask',
+      quorum: 2,
+      reason: 'a refund over 1,000',
+    },
+    { tools: ['refunds.create'], decision: 'ask', reason: 'a refund over 50' },
+    { tools: ['invoices.remind'], decision: 'allow', reason: 'reminders are routine' },
+    { tools: ['email.send'], decision: 'ask', reason: 'it goes to a customer' },
+    { tools: ['travel.book'], decision: 'ask', reason: 'it costs money' },
+  ],
+});
+
+export function samplePolicy(folder: string): Policy {
+  const written = sampleConfig();
+  inventIds(written);
+  return {
+    ...policyOf(written, { guest: 'gus', guestChannel: 'partners', groups: {} }, folder, {}),
+    notes: [],
+  };
+}
