@@ -1,8 +1,8 @@
-import { isIPv6 } from 'node:net';
 import { pino } from 'pino';
 import { z } from 'zod';
 import type { Config } from '../config/schema/index.ts';
 import type { Settings, SlackSettings, TeamsSettings } from '../config/settings.ts';
+import { askServer } from './server-link.ts';
 
 const SERVER_WAIT_MS = 60_000;
 const log = pino({ level: 'silent' });
@@ -18,17 +18,13 @@ export async function diagnoseSlack(settings: SlackSettings, config: Config): Pr
 }
 
 /** What the running server finds, on both platforms and for its own config. Undefined if none answers. */
-export async function serverDiagnosis({ host, port, adminKey }: Settings): Promise<string[] | undefined> {
-  if (!adminKey || port === 0) return undefined;
-  const address = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host;
+export async function serverDiagnosis(): Promise<string[] | undefined> {
   try {
-    const response = await fetch(
-      `http://${isIPv6(address) ? `[${address}]` : address}:${port}/admin/diagnosis`,
-      {
-        headers: { authorization: `Bearer ${adminKey}` },
-        redirect: 'error',
-        signal: AbortSignal.timeout(SERVER_WAIT_MS),
-      },
+    const response = await askServer(
+      '/admin/diagnosis',
+      'audit',
+      undefined,
+      AbortSignal.timeout(SERVER_WAIT_MS),
     );
     return z.object({ problems: z.array(z.string()) }).parse(await response.json()).problems;
   } catch {

@@ -1,21 +1,73 @@
-import { and, asc, desc, eq, sql } from 'drizzle-orm';
+import { and, asc, desc, eq, gt, gte, lt, lte, min, sql } from 'drizzle-orm';
+import type { StoredEvent } from '../rules/audit/seal.ts';
 import type { LedgerEvent } from '../rules/changes.ts';
 import type { Db } from './database/index.ts';
+import { isAmong } from './sql.ts';
 import { events } from './tables/ledger.ts';
 
+export const EVENTS_IN_A_PAGE = 1_000;
+/** How far one statement looks for events that no index leads to. It stays well within its time limit. */
+const SCANNED_AT_A_TIME = 100_000;
+export const BEFORE_ALL_EVENTS = Number.MIN_SAFE_INTEGER;
+
 /** What starts and stops a task's clocks: its own events, its holds, and its calls' waits for people. */
-export const milestonesOf = (db: Db, task: string): Promise<LedgerEvent[]> =>
+const IS_MILESTONE = sql`(${events.call} is null or ${events.type} = 'call.pending' or ${events.data}->>'was' = 'pending')`;
+
+export const milestonesOf = (db: Db, ...tasks: string[]): Promise<StoredEvent[]> =>
   db
     .select()
     .from(events)
-    .where(
-      and(
-        eq(events.task, task),
-        sql`(${events.call} is null or ${events.type} = 'call.pending' or ${events.data}->>'was' = 'pending')`,
-      ),
-    )
+    .where(and(isAmong(events.task, tasks), IS_MILESTONE))
     .orderBy(asc(events.seq));
 
 /** Newest first. */
 export const latestEventsOf = (db: Db, task: string, skip: number, limit: number): Promise<LedgerEvent[]> =>
   db.select().from(events).where(eq(events.task, task)).orderBy(desc(events.seq)).offset(skip).limit(limit);
+
+/** One page, oldest first. */
+export const eventsBetween = (db: Db, after: number, through: number): Promise<StoredEvent[]> =>
+  db
+    .select()
+    .from(events)
+    .where(and(gt(events.seq, after), lte(events.seq, through)))
+    .orderBy(asc(events.seq))
+    .limit(EVENTS_IN_A_PAGE);
+
+export interface EventFilter {
+  from?: number | undefined;
+  until?: number | undefined;
+  agent?: string | undefined;
+  task?: string | undefined;
+  call?: string | undefined;
+}
+
+/** Pages of the events that match, oldest first. */
+export async function* eventsMatching(
+  db: Db,
+  after: number,
+  { from, until, agent, task, call }: EventFilter,
+): AsyncGenerator<StoredEvent[]> {
+  const matches = and(
+    from === undefined ? undefined : gte(events.at, from),
+    until === undefined ? undefined : lt(events.at, until),
+    agent === undefined ? undefined : eq(events.agent, agent),
+    task === undefined ? undefined : eq(events.task, task),
+    call === undefined ? undefined : eq(events.call, call),
+  );
+  for (let cursor = after; ; ) {
+    const [next] = await db
+      .select({ seq: min(events.seq) })
+      .from(events)
+      .where(gt(events.seq, cursor));
+    if (typeof next?.seq !== 'number') return;
+    const through = next.seq + SCANNED_AT_A_TIME;
+    const page = await db
+      .select()
+      .from(events)
+      .where(and(gt(events.seq, cursor), lte(events.seq, through), matches))
+      .orderBy(asc(events.seq))
+      .limit(EVENTS_IN_A_PAGE);
+    yield page;
+    cursor = page[EVENTS_IN_A_PAGE - 1]?.seq ?? through;
+  }
+}

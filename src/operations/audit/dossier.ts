@@ -1,0 +1,100 @@
+import { matchesOrigin, Origins } from '../../rules/audit/origins.ts';
+import type { StoredEvent } from '../../rules/audit/seal.ts';
+import type { Call } from '../../rules/calls/call.ts';
+import { recordOf } from '../../rules/calls/record.ts';
+import { findCall } from '../../store/calls.ts';
+import type { Db } from '../../store/database/index.ts';
+import { eventsMatching, milestonesOf } from '../../store/events.ts';
+import { callsNamed, configAt, everyAgent } from '../../store/records.ts';
+import { placeBefore } from '../../store/seals.ts';
+import { readSchema } from '../../store/setup.ts';
+import { findTask } from '../../store/tasks.ts';
+import { isoTime } from '../../wire/primitives.ts';
+import { Problem } from '../../wire/problems.ts';
+import type { Core } from '../core/core.ts';
+import { exported } from './export.ts';
+
+export type Dossier = Awaited<ReturnType<typeof dossierOf>>;
+
+/** A replica's reading of the database's clock may be a little behind another's. */
+const CLOCK_SLACK_MS = 60_000;
+
+/** All that is known of one call, named by its ref or its `call_id`, without any text that is private. */
+export async function dossierOf(core: Core, name: string, agent: string | undefined) {
+  const { db } = core.store;
+  const call = (await findCall(db, name)) ?? (await callWithId(core, name, agent));
+  const { terms, progress } = call;
+  const version = terms.snapshot.policy_version;
+  const [events, policy, schema, hidden] = await Promise.all([
+    eventsOf(db, call),
+    configAt(db, version),
+    terms.tool && readSchema(db, terms.tool.schema),
+    isPrivate(db, call),
+  ]);
+  const record = recordOf(call);
+  const { call_id: _callId, ...decision } = record.decision;
+  const { resource: _resource, tool: _tool, environment: _environment, ...snapshot } = record.snapshot;
+  const resultHidden = hidden || progress.resultLabel?.level === 'private';
+  const ofType = (...types: string[]) => events.filter(({ type }) => types.includes(type)).map(exported);
+  return {
+    ref: call.ref,
+    agent: call.agent,
+    task: call.task,
+    tool: terms.tool?.name ?? null,
+    state: call.state,
+    state_reason: record.state_reason,
+    digest: terms.digest,
+    matches_ledger: terms.erased ? null : await matchesLedger(db, call, events),
+    private: hidden,
+    schema: schema ?? null,
+    ...(hidden
+      ? { call: null, decision, snapshot }
+      : {
+          call: record.call,
+          decision: record.decision,
+          snapshot: record.snapshot,
+          errors: record.errors,
+          note: record.note,
+        }),
+    result: resultHidden ? record.result && { outcome: record.result.outcome } : record.result,
+    policy: { version, activated_at: policy && isoTime(policy.activatedAt), config: policy?.config },
+    seen: ofType('call.shown', 'call.reviewed'),
+    votes: progress.votes.map((vote) => ({ ...vote, at: isoTime(vote.at) })),
+    events: events.map(exported),
+  };
+}
+
+/** A private call's id is private too, so it finds nothing. */
+async function callWithId(core: Core, callId: string, agent: string | undefined): Promise<Call> {
+  const { db } = core.store;
+  const refs = (agent === undefined ? await everyAgent(db) : [agent]).map((one) => core.refOf(one, callId));
+  const matches: Call[] = [];
+  for await (const calls of callsNamed(db, refs))
+    for (const call of calls) if (!(await isPrivate(db, call))) matches.push(call);
+  const [only, another] = matches;
+  if (!only) throw new Problem('not_found', 'No call has this ref or call_id.');
+  if (!another) return only;
+  const agents = matches.map((call) => call.agent).join(', ');
+  throw new Problem('conflict', `Several agents have used this call_id: ${agents}. Name the agent.`);
+}
+
+/** A call holds its task's id and environment, so it is as private as its task has become. */
+async function isPrivate(db: Db, { progress, task }: Call): Promise<boolean> {
+  if (progress.label.level === 'private') return true;
+  return task !== null && (await findTask(db, { ref: task }))?.label.level === 'private';
+}
+
+async function eventsOf(db: Db, { ref, task, createdAt }: Call): Promise<StoredEvent[]> {
+  const after = await placeBefore(db, createdAt - CLOCK_SLACK_MS);
+  const events: StoredEvent[] = [];
+  for await (const page of eventsMatching(db, after, { call: ref, task: task ?? undefined }))
+    events.push(...page);
+  return events;
+}
+
+async function matchesLedger(db: Db, call: Call, [first]: StoredEvent[]): Promise<boolean> {
+  if (!first) return false;
+  const earlier = call.task ? (await milestonesOf(db, call.task)).filter(({ seq }) => seq < first.seq) : [];
+  const origin = new Origins().among([...earlier, first]).get(call.ref);
+  return origin !== undefined && matchesOrigin(call, origin);
+}

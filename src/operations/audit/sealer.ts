@@ -1,0 +1,77 @@
+import { setTimeout as after } from 'node:timers/promises';
+import type { LedgerKey } from '../../rules/audit/ledger-key.ts';
+import { checkpointOf, nextSeal, type Seal } from '../../rules/audit/seal.ts';
+import type { Db } from '../../store/database/index.ts';
+import { BEFORE_ALL_EVENTS, eventsBetween } from '../../store/events.ts';
+import { addSeal, lastEventSeq, lastSeal, transactionsWritingEvents } from '../../store/seals.ts';
+import type { Core } from '../core/core.ts';
+import { addTotals, totalsOf } from '../metrics/totals.ts';
+
+/** A round leaves the rest to the next, so that neither a scrape nor a shutdown waits long for one. */
+const LONGEST_ROUND_MS = 2_000;
+const LOOK_AGAIN_MS = 20;
+const LOG_CHECKPOINT_EVERY_MS = 600_000;
+
+/** Adds the newest events to the chain. It takes no lock that a call waits for, and any replica may do it. */
+export class Sealer {
+  #round: Promise<void> | undefined;
+  #loggedAt = 0;
+
+  constructor(
+    private readonly core: Core,
+    readonly key: LedgerKey | undefined,
+  ) {}
+
+  /** Seals what had committed when this was called, as far as one round goes. */
+  async seal(): Promise<void> {
+    await this.#round?.catch(() => {});
+    this.#round ??= this.#runRound().finally(() => {
+      this.#round = undefined;
+    });
+    return this.#round;
+  }
+
+  async #runRound(): Promise<void> {
+    const { db } = this.core.store;
+    const endsAt = Date.now() + LONGEST_ROUND_MS;
+    let head = await lastSeal(db);
+    const horizon = await lastEventSeq(db);
+    const isBehind = () => (head?.through ?? BEFORE_ALL_EVENTS) < horizon;
+    if (!isBehind() || !(await outlastWriters(db, endsAt))) return;
+    do head = await this.#extend(head, horizon);
+    while (head && isBehind() && Date.now() < endsAt);
+  }
+
+  /** Undefined if another replica is at it. */
+  async #extend(head: Seal | undefined, horizon: number): Promise<Seal | undefined> {
+    const { store, log } = this.core;
+    const events = await eventsBetween(store.db, head?.through ?? BEFORE_ALL_EVENTS, horizon);
+    const seal = nextSeal(head, events, store.now(), this.key);
+    const totals = await totalsOf(store.db, events);
+    const added = await store.database.transaction(async (tx) => {
+      if (!(await addSeal(tx, seal))) return false;
+      await addTotals(tx, totals);
+      return true;
+    });
+    if (!added) return undefined;
+    if (Date.now() - this.#loggedAt >= LOG_CHECKPOINT_EVERY_MS) {
+      this.#loggedAt = Date.now();
+      log.info({ checkpoint: checkpointOf(seal), signer: seal.signer }, 'The ledger was sealed');
+    }
+    return seal;
+  }
+}
+
+/**
+ * Sequence numbers commit out of order. But whoever drew one below a number that is already visible is
+ * writing now or has ended, so once today's writers have ended, each gap below it is a gap for good.
+ */
+async function outlastWriters(db: Db, endsAt: number): Promise<boolean> {
+  let writers = await transactionsWritingEvents(db);
+  while (writers.length > 0 && Date.now() < endsAt) {
+    await after(LOOK_AGAIN_MS);
+    const current = await transactionsWritingEvents(db);
+    writers = writers.filter((writer) => current.includes(writer));
+  }
+  return writers.length === 0;
+}

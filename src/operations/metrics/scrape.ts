@@ -1,0 +1,42 @@
+import { AggregatorRegistry, Gauge, Registry } from 'prom-client';
+import { jobCounts, openCallCounts } from '../../store/gauges.ts';
+import type { Core } from '../core/core.ts';
+import { storedTotals, totalsOf } from './totals.ts';
+
+export const METRICS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
+
+/** All of it comes from the database, so every replica gives the same figures. */
+export async function scrape({ store, rulebook }: Core): Promise<string> {
+  const { db } = store;
+  const agents = rulebook.agentNames();
+  const [zeros, totals, calls, jobs] = await Promise.all([
+    totalsOf(db, [], agents),
+    storedTotals(db),
+    openCallCounts(db),
+    jobCounts(db),
+  ]);
+  const registry = AggregatorRegistry.aggregate([zeros, totals]);
+  const gauge = (name: string, help: string, ...labelNames: string[]) =>
+    new Gauge({ name: `signoff_${name}`, help, labelNames, registers: [registry] });
+
+  const pending = gauge('approvals_pending', 'Calls that wait for a person', 'agent');
+  const age = gauge('approval_age_seconds', 'How long the oldest of them has waited', 'agent');
+  const unsettled = gauge('unknown_writes_open', 'Unknown writes that nothing has settled', 'agent');
+  for (const agent of agents) for (const each of [pending, age, unsettled]) each.set({ agent }, 0);
+  for (const { agent, state, count, oldest } of calls) {
+    if (state === 'unknown') unsettled.set({ agent }, count);
+    if (state !== 'pending') continue;
+    pending.set({ agent }, count);
+    age.set({ agent }, Math.max(0, store.now() - Number(oldest)) / 1_000);
+  }
+
+  const waiting = gauge('jobs', 'Jobs in the outbox', 'kind');
+  const failing = gauge('jobs_retrying', 'Jobs whose last run failed', 'kind');
+  for (const { kind, count, failing: failed } of jobs) {
+    waiting.set({ kind }, count);
+    failing.set({ kind }, failed);
+  }
+  const lagMs = Math.max(0, ...jobs.map(({ overdueMs }) => overdueMs));
+  gauge('job_lag_seconds', 'How long the most overdue job has waited to start').set(lagMs / 1_000);
+  return registry.metrics();
+}

@@ -1,0 +1,43 @@
+import { boundDigest } from '../calls/bound-digest.ts';
+import type { Call } from '../calls/call.ts';
+import type { StoredEvent } from './seal.ts';
+
+/** A call's first event, with how often its task had been revised or moved by then. */
+export interface Origin {
+  event: StoredEvent;
+  task: { intentVersion?: number; binding?: number } | undefined;
+}
+
+export const isFirstOfCall = (event: StoredEvent): event is StoredEvent & { call: string } =>
+  typeof event.call === 'string' && event.data?.digest !== undefined && event.data.mode !== undefined;
+
+/** Reads the ledger in order, and remembers only the tasks that were revised or moved. */
+export class Origins {
+  readonly #tasks = new Map<string | null | undefined, Origin['task']>();
+
+  /** Of the calls that begin among these events, by ref. */
+  among(events: StoredEvent[]): Map<string, Origin> {
+    const origins = new Map<string, Origin>();
+    for (const event of events) {
+      const { type, data } = event;
+      const task = this.#tasks.get(event.task);
+      if (type === 'task.revised')
+        this.#tasks.set(event.task, { ...task, intentVersion: Number(data?.version) });
+      if (type === 'task.moved') this.#tasks.set(event.task, { ...task, binding: Number(data?.binding) });
+      if (isFirstOfCall(event)) origins.set(event.call, { event, task });
+    }
+    return origins;
+  }
+}
+
+/** Whether the stored call is still the one that the ledger recorded. */
+export function matchesOrigin({ agent, task, document, terms }: Call, origin: Origin): boolean {
+  const ofTask = task !== null && {
+    task,
+    intentVersion: 1,
+    binding: terms.snapshot.environment === null ? undefined : 1,
+    ...origin.task,
+  };
+  const digest = boundDigest(agent, document, { toolDefinition: terms.tool?.digest, ...ofTask });
+  return digest === origin.event.data?.digest && digest === terms.digest;
+}
