@@ -10,6 +10,7 @@ export class Written<T = string> {
   readonly #value: T;
   readonly #label: Label;
   readonly #insiders: readonly string[];
+  #holdsToken: boolean | undefined;
 
   constructor(value: T, label: Label, insiders: readonly string[]) {
     this.#value = value;
@@ -19,7 +20,8 @@ export class Written<T = string> {
 
   shownTo(audience: Audience): T | undefined {
     if (!maySee(audience, this.#label, this.#insiders)) return undefined;
-    if (audience.kind === 'shared' && holdsToken(this.#value)) return undefined;
-    return this.#value;
+    if (audience.kind === 'person') return this.#value;
+    this.#holdsToken ??= holdsToken(this.#value);
+    return this.#holdsToken ? undefined : this.#value;
   }
 }

@@ -35,10 +35,6 @@ export function detailsOfTask(pen: Pen, task: TaskSheet): Block[] {
 
 function cardOfTask(pen: Pen, task: TaskSheet): View {
   const { ref, agent, status, needs, owner } = task;
-  // The card was posted before the task became private, and it follows the task no further.
-  if (task.home.label.level === 'private' && !mayKnowOf(pen.audience, task.home)) {
-    return { title: `Task ${ref} of ${agent}`, blocks: [aside('This task is no longer shown here.')] };
-  }
   return {
     title: `${status}: task ${ref} of ${agent}`,
     blocks: present(
@@ -50,13 +46,23 @@ function cardOfTask(pen: Pen, task: TaskSheet): View {
   };
 }
 
-function drawingOf(chat: Chat, task: TaskSheet, wanted: boolean): Drawing {
+const stubOf = ({ ref, agent }: TaskSheet, words: string): View => ({
+  title: `Task ${ref} of ${agent}`,
+  blocks: [aside(words)],
+});
+
+function drawingOf(chat: Chat, task: TaskSheet, wanted: boolean, viewOf = cardOfTask): Drawing {
   const { label, channel } = task.home;
   const route =
     label.level === 'private'
       ? toChannelElse(chat, null, [label.person])
       : toChannelElse(chat, channel, [task.owner]);
-  return { ...route, wanted, view: (pen) => cardOfTask(pen, task) };
+  // A card that was posted before the task became private follows the task no further.
+  const view = (pen: Pen) =>
+    label.level === 'private' && !mayKnowOf(pen.audience, task.home)
+      ? stubOf(task, 'This task is no longer shown here.')
+      : viewOf(pen, task);
+  return { ...route, wanted, view };
 }
 
 export const drawTask: Drawer = async (chat, ref) => {
@@ -70,9 +76,5 @@ export const drawTaskAlert: Drawer = async (chat, subject) => {
   const task = await taskSheet(chat.core, ref);
   if (!task) return undefined;
   if (Number(number) === task.alerts) return drawingOf(chat, task, task.needs !== undefined);
-  const view = () => ({
-    title: `Task ${ref} of ${task.agent}`,
-    blocks: [aside('A newer message says what it needs.')],
-  });
-  return { ...drawingOf(chat, task, false), view };
+  return drawingOf(chat, task, false, () => stubOf(task, 'A newer message says what it needs.'));
 };

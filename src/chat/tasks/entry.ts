@@ -45,7 +45,7 @@ export const entryOfTask = (pen: Pen, task: TaskSheet): Block[] =>
  * Whether a person who names this task gets any other answer than for one that does not exist. Whoever
  * may stop it can name it from anywhere, but a private task only in private.
  */
-export function isWithinReach(pen: Pen, person: string, { home }: TaskSheet): boolean {
+export function isWithinReach(pen: Pen, person: string, { home }: Pick<TaskSheet, 'home'>): boolean {
   if (mayKnowOf(pen.audience, home)) return true;
   return home.keepers.includes(person) && (home.label.level !== 'private' || pen.reader !== undefined);
 }

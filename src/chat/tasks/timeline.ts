@@ -17,6 +17,8 @@ const WORDS: Record<string, string> = {
   'task.reconciliation_required': 'Needs reconciling',
   'task.verifying': 'Work finished',
   'task.revised': 'Intent changed',
+  'task.made_private': 'Became private',
+  'task.flagged': 'A memory that it read changed',
   'call.pending': 'Call asked',
   'call.shown': 'Card posted',
   'hold.placed': 'Paused',

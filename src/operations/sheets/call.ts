@@ -1,9 +1,10 @@
 import type { Home } from '../../audience/audience.ts';
 import { APPROVERS, narrowest } from '../../audience/label.ts';
-import { isSecretArgument } from '../../audience/sensitive.ts';
+import { holdsToken } from '../../audience/sensitive.ts';
 import { Written } from '../../audience/written.ts';
 import type { Tool } from '../../config/catalog.ts';
 import type { Rulebook } from '../../config/rulebook.ts';
+import { isSecretArgument } from '../../policy/secret-arguments.ts';
 import {
   type Ask,
   type Call,
@@ -81,7 +82,8 @@ export function sheetOfCall(rulebook: Rulebook, call: Call): CallSheet {
     approvals: ask ? approvals(rulebook, ask, votes) : 0,
     eligible: ask ? eligible(rulebook, ask) : [],
     owners: label.level === 'private' ? [label.person] : insidersOf(rulebook, agent, terms.owner, []),
-    home: { label, channel: terms.channel, keepers },
+    // Its owner shares a private call with the approvers, and never with the channel that its task began in.
+    home: { label, channel: terms.snapshot.data_label === 'private' ? null : terms.channel, keepers },
     inFlight: isInFlight(call),
     inDoubt: isInDoubt(call),
     checkFailed: result?.check?.passed === false,
@@ -92,7 +94,9 @@ export function sheetOfCall(rulebook: Rulebook, call: Call): CallSheet {
     undelivered: progress.undelivered ?? [],
     sent: progress.sent ?? [],
     parts: () =>
-      partsOf(call, tool).map((part) => new Written(part, isShown(tool, part) ? label : closely, insiders)),
+      partsOf(call, tool).map(
+        (part) => new Written(part, isShown(tool, document.args, part) ? label : closely, insiders),
+      ),
     note: note === undefined ? undefined : new Written(note, closely, insiders),
     result: result && new Written(result, narrowest(closely, progress.resultLabel ?? closely), insiders),
   };
@@ -111,9 +115,13 @@ function partsOf({ document, terms }: Call, tool: Tool | undefined): Part[] {
   return parts;
 }
 
-function isShown(tool: Tool | undefined, { kind, name }: Part): boolean {
+function isShown(tool: Tool | undefined, args: object, { kind, name, value }: Part): boolean {
   if (!tool || (tool.show !== 'all' && !tool.show.includes(name))) return false;
-  return (kind !== 'argument' && kind !== 'resource') || !isSecretArgument(tool.argsSchema, name);
+  // A summary or a plan is apt to quote the arguments.
+  if (kind === 'summary' || kind === 'plan')
+    return !Object.keys(args).some((key) => isSecretArgument(tool, key));
+  // Some keys are known only by the name beside them.
+  return kind === 'tool' || !(isSecretArgument(tool, name) || holdsToken({ [name]: value }));
 }
 
 /** `justWritten` says that this process committed the call a moment ago, which saves reading it back. */

@@ -27,7 +27,6 @@ export interface TaskSheet
   /** What it needs of a person now, and how many times it has needed one. */
   needs: 'reconciling' | 'attempts' | 'checking' | undefined;
   alerts: number;
-  flags: string[];
   id: Written;
   intent: Written<IntentTerms>;
   environment: Written | undefined;
@@ -59,7 +58,6 @@ function sheetOfTask(rulebook: Rulebook, task: Task, condition: Condition): Task
     hasCard: hasCard(task),
     needs: needsPerson(task) ? NEEDS[task.state as keyof typeof NEEDS] : undefined,
     alerts: execution.alerts ?? 0,
-    flags: execution.flags ?? [],
     id: new Written(task.taskId, asked, insiders),
     intent: new Written({ outcome, scope, sources, forbidden_tools, done_when }, asked, insiders),
     environment: written(task.environment, asked),

@@ -45,9 +45,7 @@ export const memories = pgTable(
 export const readings = pgTable(
   'readings',
   {
-    memory: text()
-      .notNull()
-      .references(() => memories.ref, { onDelete: 'cascade' }),
+    memory: text().notNull(),
     task: text().notNull(),
   },
   (table) => [primaryKey({ columns: [table.memory, table.task] })],

@@ -1,0 +1,1 @@
+ALTER TABLE "readings" DROP CONSTRAINT "readings_memory_memories_ref_fk";
