@@ -15,12 +15,13 @@ export interface ProvidedTool {
   /** What its provider says of it. Shown, never trusted. */
   description?: string;
   annotations?: Record<string, unknown>;
-  /** Signoff's own tools only: the card's sentence, and that no rule or grant may allow it. */
+  /** Signoff's own tools only: the card's sentence and fields, and that no rule or grant may allow it. */
   effect?: string;
+  show?: ToolSettings['show'];
   alwaysAsks?: boolean;
 }
 
-export interface Tool extends ToolSettings, Omit<ProvidedTool, 'schema' | 'effect'> {
+export interface Tool extends ToolSettings, Omit<ProvidedTool, 'schema' | 'effect' | 'show'> {
   /** The entry's name, which may be a pattern. Only this is config text; a call's `tool` is the agent's. */
   name: string;
   schema: Schema;
@@ -70,7 +71,7 @@ function define(config: Config, settings: ToolSettings, source: ProvidedTool, pr
   const server = source.server === undefined ? undefined : config.mcp_servers[source.server];
   const schema = settings.schema ?? source.schema;
   const effect = settings.effect ?? source.effect;
-  const credential = settings.credential ?? server?.credential;
+  const credential = server ? server.credential : settings.credential;
   const { action, resource, http, precondition } = settings;
   const does = {
     name,

@@ -1,3 +1,55 @@
+import { dirname, resolve } from 'node:path';
+import { setTimeout as after } from 'node:timers/promises';
+import { behindDoor } from '../../mcp/door.ts';
+import type { Gateway } from '../../mcp/gateway.ts';
 import type { PartMaker } from '../part.ts';
 
-export const mcp: PartMaker = () => ({});
+const PATIENCE_MS = 5_000;
+
+/** A slow MCP server must not keep Signoff from starting or stopping. */
+const briefly = (work: unknown) => Promise.race([work, after(PATIENCE_MS, undefined, { ref: false })]);
+
+/** The MCP gateway. The SDK is loaded when a config first names a server, or an agent first comes to `/mcp`. */
+export const mcp: PartMaker = ({ core, settings, runner }) => {
+  let gateway: Gateway | undefined;
+  async function load(): Promise<Gateway> {
+    if (gateway) return gateway;
+    const { createGateway } = await import('../../mcp/gateway.ts');
+    gateway ??= createGateway(core, runner, resolve(dirname(settings.configPath)));
+    return gateway;
+  }
+  /** Another replica may have activated the config that names the first server. */
+  const loadIfNeeded = async () =>
+    Object.keys(core.rulebook.config.mcp_servers).length > 0 ? load() : gateway;
+
+  runner.use(
+    ({ server }) => server !== undefined,
+    async (call, tool, signal) => (await load()).upstreams.execute(call, tool, signal),
+  );
+  return {
+    listeners: {
+      '/mcp': behindDoor(core, settings.host, async (visit) => (await load()).endpoint.serve(visit)),
+    },
+    sweeps: [
+      {
+        name: 'mcp',
+        everySeconds: 1,
+        async run() {
+          void (await loadIfNeeded())?.upstreams.tend();
+          gateway?.endpoint.announceChanges();
+        },
+      },
+    ],
+    async onConfig() {
+      const tended = (await loadIfNeeded())?.upstreams.tend();
+      await briefly(tended);
+    },
+    drain: () => gateway?.endpoint.drain(),
+    async stop() {
+      await briefly(gateway?.exchanges.idle());
+      await gateway?.upstreams.stop();
+      // The calls that this has cut off are recorded as unknown.
+      await briefly(gateway?.exchanges.idle());
+    },
+  };
+};

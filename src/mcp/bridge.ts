@@ -1,0 +1,83 @@
+import {
+  Client,
+  ProtocolError,
+  SdkHttpError,
+  StreamableHTTPClientTransport,
+} from '@modelcontextprotocol/client';
+import { Server } from '@modelcontextprotocol/server';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { refusal } from './answers.ts';
+import { systemCodeOf } from './connect.ts';
+import { IDENTITY, INTRODUCTION } from './identity.ts';
+import { LONGEST_WAIT_SECONDS } from './limits.ts';
+
+/** Serves the gateway's tools on stdin and stdout, until stdin ends. */
+export async function bridge(url: URL, key: string): Promise<void> {
+  let server: Server | undefined;
+  let connection: Promise<Client> | undefined;
+
+  async function connect(): Promise<Client> {
+    const onChanged = () => void server?.sendToolListChanged().catch(() => {});
+    const client = new Client(IDENTITY, {
+      versionNegotiation: { mode: 'auto' },
+      listChanged: { tools: { autoRefresh: false, onChanged } },
+    });
+    const requestInit = { headers: { authorization: `Bearer ${key}` }, redirect: 'error' as const };
+    await client.connect(new StreamableHTTPClientTransport(url, { requestInit }));
+    return client;
+  }
+  /** Connects when first needed, so that the host may start before Signoff does. */
+  function gateway(): Promise<Client> {
+    connection ??= connect().catch((error) => {
+      connection = undefined;
+      throw error;
+    });
+    return connection;
+  }
+  function describe(error: unknown): string {
+    if (error instanceof SdkHttpError && error.status === 401)
+      return 'Signoff knows no agent with this SIGNOFF_KEY.';
+    const code = systemCodeOf(error);
+    if (code) return `Signoff does not answer at ${url.origin} (${code}). Start it, or set SIGNOFF_URL.`;
+    return `The request to Signoff failed: ${(error as Error).message}`;
+  }
+
+  const serving = serveStdio(() => {
+    server = new Server(IDENTITY, INTRODUCTION);
+    server.setRequestHandler('tools/list', async () => {
+      try {
+        return { tools: (await (await gateway()).listTools(undefined, { cacheMode: 'refresh' })).tools };
+      } catch (error) {
+        throw new Error(describe(error));
+      }
+    });
+    server.setRequestHandler('tools/call', async ({ params }, { mcpReq }) => {
+      const progressToken = params._meta?.progressToken;
+      try {
+        return await (await gateway()).callTool(
+          { name: params.name, arguments: params.arguments },
+          {
+            signal: mcpReq.signal,
+            timeout: 2 * LONGEST_WAIT_SECONDS * 1_000,
+            onprogress(progress) {
+              if (progressToken === undefined) return;
+              const notice = { method: 'notifications/progress', params: { ...progress, progressToken } };
+              mcpReq.notify(notice).catch(() => {});
+            },
+          },
+        );
+      } catch (error) {
+        if (error instanceof ProtocolError) throw error;
+        return refusal(describe(error));
+      }
+    });
+    return server;
+  });
+
+  await new Promise((resolve) => process.stdin.once('end', resolve).once('close', resolve));
+  await serving.close();
+  await connection?.then(
+    (client) => client.close(),
+    () => {},
+  );
+}

@@ -1,0 +1,107 @@
+import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
+import type { Logger } from 'pino';
+import type { Env } from '../config/expand.ts';
+import { agentOf } from '../operations/authenticate.ts';
+import type { Core } from '../operations/core/core.ts';
+import { admitted } from '../operations/core/facts.ts';
+import { valueAt } from '../policy/pointer.ts';
+import type { Caller } from '../rules/standing.ts';
+import { isUnavailable } from '../store/database/index.ts';
+import { parseExactJson } from '../wire/json.ts';
+import { LIMITS } from '../wire/primitives.ts';
+import { PROBLEMS, Problem } from '../wire/problems.ts';
+import { DEFAULT_WAIT_SECONDS, LONGEST_WAIT_SECONDS } from './limits.ts';
+
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[?::1\]?)$/;
+const SERVER_ERROR = -32_000;
+
+/** A request that has passed the door. */
+export interface Visit {
+  request: IncomingMessage;
+  response: ServerResponse;
+  caller: Caller;
+  /** The body. Unset for a GET. */
+  message: unknown;
+  waitMs: number;
+}
+
+/** Checks who is asking, and what with, before the SDK sees any of it. */
+export function behindDoor(
+  core: Core,
+  listeningOn: string,
+  serve: (visit: Visit) => Promise<void>,
+): RequestListener {
+  return async (request, response) => {
+    try {
+      checkHostAndOrigin(request, listeningOn, core.env);
+      const caller = agentOf(core, request.headers.authorization);
+      const waitMs = waitMsOf(request);
+      if (request.method !== 'POST' && request.method !== 'GET') {
+        response.writeHead(405, { allow: 'GET, POST' }).end();
+        return;
+      }
+      const message = request.method === 'POST' ? await readMessage(request) : undefined;
+      // A call is admitted in the step that stores it, which saves a read.
+      if (valueAt(message, '/method') !== 'tools/call') await admitted(core, caller);
+      await serve({ request, response, caller, message, waitMs });
+    } catch (error) {
+      if (response.headersSent || response.destroyed) response.destroy();
+      else sendRefusal(response, problemOf(error, core.log));
+    }
+  };
+}
+
+/** Keeps web pages out, those that have rebound their own name to this machine included. */
+function checkHostAndOrigin({ headers }: IncomingMessage, listeningOn: string, env: Env): void {
+  const listed = env.SIGNOFF_MCP_HOSTS?.toLowerCase().match(/[^\s,]+/g) ?? [];
+  const hostnameOf = (address: string) =>
+    URL.parse(address.includes('://') ? address : `http://${address}`)?.hostname;
+  const isKnown = (address: string) => {
+    const hostname = hostnameOf(address) ?? '';
+    return LOOPBACK.test(hostname) || listed.some((entry) => hostnameOf(entry) === hostname);
+  };
+  const refuse = (header: string) =>
+    new Problem(
+      'forbidden',
+      `The ${header} header names a host that is not in the server’s SIGNOFF_MCP_HOSTS.`,
+    );
+  if ((LOOPBACK.test(listeningOn) || listed.length > 0) && !isKnown(headers.host ?? '')) throw refuse('Host');
+  if (headers.origin !== undefined && !isKnown(headers.origin)) throw refuse('Origin');
+}
+
+function waitMsOf({ url = '' }: IncomingMessage): number {
+  const written = new URLSearchParams(url.split('?')[1]).get('wait');
+  const seconds = written ? Number(written) : DEFAULT_WAIT_SECONDS;
+  if (seconds >= 0 && seconds <= LONGEST_WAIT_SECONDS) return seconds * 1_000;
+  throw new Problem('invalid_request', `wait is a number of seconds from 0 to ${LONGEST_WAIT_SECONDS}.`);
+}
+
+async function readMessage(request: IncomingMessage): Promise<unknown> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
+    bytes += chunk.length;
+    if (bytes > LIMITS.bytes)
+      throw new Problem('too_large', `A request may be at most ${LIMITS.bytes} bytes.`);
+    chunks.push(chunk);
+  }
+  return parseExactJson(Buffer.concat(chunks));
+}
+
+export function problemOf(error: unknown, log: Logger): Problem {
+  if (error instanceof Problem) return error;
+  if (isUnavailable(error))
+    return new Problem('unavailable', 'Signoff cannot reach its database, so nothing is permitted for now.');
+  log.error({ err: error }, 'An MCP request failed');
+  return new Problem('internal', 'Signoff failed to handle the request. Its log says why.');
+}
+
+function sendRefusal(response: ServerResponse, { code, message }: Problem): void {
+  const status = PROBLEMS[code];
+  response.req.resume();
+  if (status === 401) response.setHeader('www-authenticate', 'Bearer');
+  response.writeHead(status, { 'content-type': 'application/json' });
+  response.end(
+    JSON.stringify({ jsonrpc: '2.0', id: null, error: { code: SERVER_ERROR, message, data: { code } } }),
+  );
+}

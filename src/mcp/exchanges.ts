@@ -1,0 +1,166 @@
+import { randomUUID } from 'node:crypto';
+import type { CallToolResult } from '@modelcontextprotocol/server';
+import { awaitCall } from '../operations/calls/read.ts';
+import { hasEnded, Unanswered } from '../operations/calls/unanswered.ts';
+import { withdrawCall } from '../operations/calls/withdraw.ts';
+import type { Core } from '../operations/core/core.ts';
+import { admitted, found } from '../operations/core/facts.ts';
+import { topics, type Wait } from '../operations/core/signals.ts';
+import { reread } from '../operations/core/step.ts';
+import { type Call, isInFlight } from '../rules/calls/call.ts';
+import { fingerprintOf } from '../rules/calls/judge.ts';
+import type { Caller } from '../rules/standing.ts';
+import type { Runner } from '../runner/index.ts';
+import { Problem } from '../wire/problems.ts';
+import { answerTo, notYet } from './answers.ts';
+import { DEFAULT_WAIT_SECONDS } from './limits.ts';
+import type { Reporter } from './progress.ts';
+import { outputOf } from './results.ts';
+import type { Upstreams } from './upstreams.ts';
+
+/** One `tools/call` of one client. */
+export interface Exchange {
+  caller: Caller;
+  tool: string;
+  args: Record<string, unknown>;
+  /** How long it waits for a person. */
+  waitMs: number;
+  reporter: Reporter | undefined;
+  /** Fires when the client has given up. `lookAgain` makes sure of that after a wait. */
+  gone: AbortSignal;
+  lookAgain(): Promise<void>;
+}
+
+interface Standstill {
+  call: Call;
+  /** Why an allowed call could not be run. */
+  obstacle?: string | undefined;
+}
+
+/** Takes a client's request as far as it will go while the client is there, and remembers what is still owed. */
+export class Exchanges {
+  readonly #unanswered: Unanswered;
+  readonly #turns = new Map<string, Promise<unknown>>();
+  readonly #runs = new Set<Promise<unknown>>();
+
+  constructor(
+    private readonly core: Core,
+    private readonly runner: Runner,
+    private readonly upstreams: Upstreams,
+  ) {
+    this.#unanswered = new Unanswered(core);
+  }
+
+  async call(exchange: Exchange): Promise<CallToolResult> {
+    const { caller, gone } = exchange;
+    const fingerprint = fingerprintOf(caller.agent, exchange);
+    const { first, owed } = await this.#inTurn(fingerprint, () => this.#attach(exchange, fingerprint));
+    const { call, obstacle } = await this.#pursue(exchange, first, owed);
+
+    if (hasEnded(call) && !gone.aborted) {
+      if (owed) await admitted(this.core, caller);
+      const answer = answerTo(first, call, await outputOf(this.#unanswered, call));
+      if (owed && !gone.aborted) await this.#unanswered.answered(first);
+      return answer;
+    }
+    if (!owed && (call.state === 'allowed' || call.progress.claim))
+      await this.#inTurn(fingerprint, () => this.#unanswered.keep(first));
+    return notYet(call, obstacle);
+  }
+
+  /** Resolves when no tool is running, whether or not its client is still there. */
+  async idle(): Promise<void> {
+    await Promise.allSettled(this.#runs);
+  }
+
+  /** `owed` says that a retry would find the call. Calls that a rule allows are not, so that each of them runs. */
+  async #attach({ caller, tool, args, gone }: Exchange, fingerprint: string) {
+    const earlier = await this.#unanswered.find(fingerprint);
+    if (earlier) {
+      await admitted(this.core, caller);
+      return { first: earlier, owed: true };
+    }
+    if (gone.aborted) throw new Problem('cancelled', 'The request was given up.');
+    const request = { call_id: `mcp-${randomUUID()}`, tool, args };
+    const { call } = await this.runner.submit(caller, request, { gateway: true });
+    const owed = call.state === 'pending';
+    if (owed) await this.#unanswered.keep(call);
+    return { first: call, owed };
+  }
+
+  async #pursue(exchange: Exchange, first: Call, owed: boolean): Promise<Standstill> {
+    const { gone, waitMs, reporter } = exchange;
+    const began = performance.now();
+    const within = (ms: number) => ({ ms: Math.max(1, began + ms - performance.now()), signal: gone });
+    // A short wait for people does not cut short a tool that is under way.
+    const forTool = () => within(Math.max(waitMs, DEFAULT_WAIT_SECONDS * 1_000));
+    for (let call = first; ; ) {
+      call = await this.#unanswered.latest(call);
+      if (hasEnded(call)) return { call };
+      if (call.state === 'pending') {
+        reporter?.say('Waiting for approval');
+        call = await awaitCall(this.core, call.ref, within(waitMs));
+        if (call.state === 'pending') return { call };
+      } else if (call.state === 'allowed') {
+        const run = await this.#run(exchange, call, owed, forTool);
+        call = run.call;
+        if (call.state === 'allowed' || run.unfinished) return run;
+      } else {
+        const { ref } = call;
+        call = await this.core.signals.until([topics.call(ref)], forTool(), () => this.#read(ref), hasEnded);
+        if (isInFlight(call)) return { call };
+      }
+    }
+  }
+
+  /** Once a tool has begun it is left to finish: stopping a write half way would make its outcome unknown. */
+  async #run(
+    exchange: Exchange,
+    call: Call,
+    owed: boolean,
+    wait: () => Wait,
+  ): Promise<Standstill & { unfinished?: true }> {
+    const { caller, gone, reporter } = exchange;
+    const { ref } = call;
+    try {
+      await this.upstreams.prepare(call);
+      if (owed) await exchange.lookAgain();
+      if (gone.aborted)
+        return { call: owed ? call : await withdrawCall(this.core, caller, call.document.call_id) };
+
+      if (reporter) this.upstreams.listeners.set(ref, reporter.relay);
+      const run = this.runner.run(ref).finally(() => this.#runs.delete(run));
+      this.#runs.add(run);
+      const ended = await atMost(wait(), run);
+      return ended ? { call: ended } : { call: await this.#read(ref), unfinished: true };
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      return { call: await this.#read(ref), obstacle: error.message };
+    } finally {
+      this.upstreams.listeners.delete(ref);
+    }
+  }
+
+  async #read(ref: string): Promise<Call> {
+    return found(await reread(this.core, ref), 'call');
+  }
+
+  /** Identical requests look and submit one after the other, so that they put one card before people. */
+  #inTurn<T>(fingerprint: string, work: () => Promise<T>): Promise<T> {
+    const turn = (this.#turns.get(fingerprint) ?? Promise.resolve()).then(work, work).finally(() => {
+      if (this.#turns.get(fingerprint) === turn) this.#turns.delete(fingerprint);
+    });
+    this.#turns.set(fingerprint, turn);
+    return turn;
+  }
+}
+
+/** Undefined if the wait ends first. */
+function atMost<T>({ ms, signal }: Wait, work: Promise<T>): Promise<T | undefined> {
+  return new Promise((resolve, reject) => {
+    const giveUp = () => resolve(undefined);
+    const timer = setTimeout(giveUp, ms);
+    signal?.addEventListener('abort', giveUp);
+    work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}

@@ -1,0 +1,6 @@
+/** Most clients give up after a minute. */
+export const DEFAULT_WAIT_SECONDS = 45;
+export const LONGEST_WAIT_SECONDS = 86_400;
+
+/** The SDK's stdio clients take a message of up to 10 MiB. */
+export const LARGEST_RESULT_BYTES = 8 * 1024 * 1024;

@@ -1,0 +1,185 @@
+import type { Client } from '@modelcontextprotocol/client';
+import type { McpServer } from '../config/schema/mcp.ts';
+import { learn } from '../operations/activate.ts';
+import type { Core } from '../operations/core/core.ts';
+import { scrubbed } from '../operations/core/facts.ts';
+import { NotSent } from '../runner/errors.ts';
+import { Problem } from '../wire/problems.ts';
+import { connect, describeFailure } from './connect.ts';
+import { readDefinitions } from './definitions.ts';
+
+const FIRST_DELAY_MS = 500;
+const LONGEST_DELAY_MS = 30_000;
+/** Not every server says when its tools change. */
+const RELIST_MS = 60_000;
+
+export interface Surroundings {
+  core: Core;
+  /** The config's folder, in which programs start. */
+  folder: string;
+  /** The credential's value now. Throws if it has none or is revoked. */
+  credential(name: string): Promise<string>;
+}
+
+interface Link {
+  secret: string | undefined;
+  client: Promise<Client>;
+  ending: AbortController;
+}
+
+/** This process's connection to one server: started, kept up and kept in step with its credential. */
+export class Upstream {
+  #link: Link | undefined;
+  #secret: string | undefined;
+  #busy = 0;
+  #ended: Promise<unknown>;
+  #listing: Promise<unknown> = Promise.resolve();
+  #listedAt = 0;
+  #unusable: string[] = [];
+  #trouble = '';
+  #failures = 0;
+  #retryAt = 0;
+  #stopped = false;
+
+  constructor(
+    readonly name: string,
+    readonly server: McpServer,
+    private readonly around: Surroundings,
+    predecessorEnded: Promise<unknown>,
+  ) {
+    this.#ended = predecessorEnded;
+  }
+
+  /** A connection whose tools have been learned. Throws a `Problem` that says why there is none. */
+  async client(): Promise<Client> {
+    const { credential } = this.server;
+    try {
+      this.#secret = credential === undefined ? undefined : await this.around.credential(credential);
+    } catch (error) {
+      if (!(error instanceof Problem || error instanceof NotSent)) throw error;
+      this.#drop();
+      this.#complain(error.message.replace(/\.$/, ''));
+      throw this.#unavailable();
+    }
+    // A program gets a new value only by a restart, which waits for its calls to end.
+    if (this.server.command && this.#busy === 0 && this.#link?.secret !== this.#secret) this.#drop();
+    if (!this.#link && (this.#stopped || performance.now() < this.#retryAt)) throw this.#unavailable();
+    this.#link ??= this.#open();
+    return this.#link.client;
+  }
+
+  busyWith<T>(request: Promise<T>): Promise<T> {
+    this.#busy++;
+    return request.finally(() => this.#busy--);
+  }
+
+  /** Learns the tools as they are at this moment. */
+  async relist(): Promise<void> {
+    const client = await this.client();
+    await this.#learn(client).catch(async () => {
+      if (this.#busy > 0)
+        throw new Problem('unavailable', `The MCP server ${this.name} does not list its tools.`);
+      await this.discard(client);
+      await this.client();
+    });
+  }
+
+  /** Starts it again if it is down. Its trouble is logged, not thrown. */
+  async tend(): Promise<void> {
+    const due = this.#link && performance.now() - this.#listedAt > RELIST_MS;
+    if (due) this.#listedAt = performance.now();
+    await (due ? this.relist() : this.client()).catch(() => {});
+  }
+
+  /** Gives up a connection that no longer works, unless another has taken its place. */
+  async discard(client: Client): Promise<void> {
+    const link = this.#link;
+    if ((await link?.client.catch(() => undefined)) === client && this.#link === link) this.#drop();
+  }
+
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    this.#drop();
+    await this.#ended;
+  }
+
+  #open(): Link {
+    const ending = new AbortController();
+    this.#listedAt = performance.now();
+    return { secret: this.#secret, ending, client: this.#start(ending.signal) };
+  }
+
+  async #start(signal: AbortSignal): Promise<Client> {
+    const { core, folder } = this.around;
+    const { name, server } = this;
+    let client: Client | undefined;
+    try {
+      // Two of one program may not be able to share its files or port.
+      await this.#ended;
+      signal.throwIfAborted();
+      const onToolsChanged = () => void this.relist().catch(() => {});
+      const { config } = core.rulebook;
+      const secret = () => this.#secret;
+      client = await connect({ server, config, env: core.env, folder, secret, signal, onToolsChanged });
+      await this.#learn(client);
+    } catch (error) {
+      await client?.close();
+      if (!signal.aborted) this.#lose(describeFailure(error));
+      throw this.#unavailable();
+    }
+    const startedAt = performance.now();
+    client.onclose = () => {
+      if (performance.now() - startedAt > LONGEST_DELAY_MS) this.#failures = 0;
+      if (!signal.aborted) this.#lose('it exited');
+    };
+    this.#trouble = '';
+    core.log.info({ server: name }, 'An MCP server is connected');
+    return client;
+  }
+
+  /** One at a time, so that an older list never replaces a newer one. */
+  #learn(client: Client): Promise<void> {
+    const { core } = this.around;
+    const listing = this.#listing.then(async () => {
+      const { tools, unusable } = await readDefinitions(client, this.name);
+      for (const reason of unusable.filter((one) => !this.#unusable.includes(one)))
+        core.log.warn({ server: this.name, reason }, 'A tool of an MCP server is left out');
+      this.#unusable = unusable;
+      await learn(core, 'tools', this.name, scrubbed(core, tools));
+    });
+    this.#listing = listing.catch(() => {});
+    return listing;
+  }
+
+  /** The first restart comes at once, and each further one later. */
+  #lose(trouble: string): void {
+    this.#link = undefined;
+    const delay = Math.min(FIRST_DELAY_MS * (2 ** this.#failures++ - 1), LONGEST_DELAY_MS);
+    this.#retryAt = performance.now() + delay;
+    this.#complain(trouble);
+  }
+
+  #complain(reason: string): void {
+    if (reason !== this.#trouble)
+      this.around.core.log.warn(
+        { server: this.name, reason },
+        'An MCP server is down; signoff check says more',
+      );
+    this.#trouble = reason;
+  }
+
+  #drop(): void {
+    const link = this.#link;
+    if (!link) return;
+    this.#link = undefined;
+    link.ending.abort();
+    this.#ended = link.client.then((client) => client.close()).catch(() => {});
+  }
+
+  #unavailable(): Problem {
+    return new Problem(
+      'unavailable',
+      `The MCP server ${this.name} is down: ${this.#trouble || 'it is being restarted'}.`,
+    );
+  }
+}

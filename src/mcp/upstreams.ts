@@ -1,0 +1,138 @@
+import { isDeepStrictEqual } from 'node:util';
+import {
+  type CallToolResult,
+  type Tool as ListedTool,
+  type Progress,
+  ProtocolError,
+  ProtocolErrorCode,
+  SdkHttpError,
+  UnauthorizedError,
+} from '@modelcontextprotocol/client';
+import type { Tool } from '../config/catalog.ts';
+import type { Attempt } from '../operations/calls/run.ts';
+import { Unanswered } from '../operations/calls/unanswered.ts';
+import { scrubbed } from '../operations/core/facts.ts';
+import type { Call } from '../rules/calls/call.ts';
+import { NotSent } from '../runner/errors.ts';
+import { Problem } from '../wire/problems.ts';
+import { refusal } from './answers.ts';
+import { describeFailure, systemCodeOf } from './connect.ts';
+import { evidenceOf } from './results.ts';
+import { type Surroundings, Upstream } from './upstream.ts';
+
+const NEVER_CONNECTED = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT'];
+/** A server that has restarted answers one of these to a session that it no longer knows. */
+const SESSION_LOST = [400, 404];
+/** The call's own signal ends it. */
+const NO_TIMEOUT_MS = 2 ** 31 - 1;
+
+/** The servers of the active config, and the running of their tools. */
+export class Upstreams {
+  /** By ref, who wants to hear how a call is getting on. */
+  readonly listeners = new Map<string, (progress: Progress) => void>();
+  readonly #upstreams = new Map<string, Upstream>();
+  readonly #stopping = new Set<Promise<void>>();
+  readonly #unanswered: Unanswered;
+  #stopped = false;
+
+  constructor(private readonly around: Surroundings) {
+    this.#unanswered = new Unanswered(around.core);
+  }
+
+  /** Starts what is new or down, and stops what is gone or revoked. Resolves when each is up or has failed. */
+  async tend(): Promise<void> {
+    this.#follow();
+    await Promise.all([...this.#upstreams.values()].map((upstream) => upstream.tend()));
+  }
+
+  /**
+   * Throws a `Problem` while the tool's server is down, so that no approval is used up on it. What a person
+   * approved may have changed unannounced while they thought it over, so then the tools are read again.
+   */
+  async prepare({ document, progress }: Call): Promise<void> {
+    const server = this.around.core.rulebook.tools.find(document.tool)?.server;
+    if (server === undefined) return;
+    const upstream = this.#named(server);
+    await (progress.ask ? upstream.relist() : upstream.client());
+  }
+
+  async execute(call: Call, tool: Tool, signal: AbortSignal, again = false): Promise<Attempt> {
+    const { core } = this.around;
+    let upstream: Upstream;
+    let client: Awaited<ReturnType<Upstream['client']>>;
+    try {
+      upstream = this.#named(tool.server ?? '');
+      if (call.terms.runBy === 'signoff') await this.prepare(call);
+      client = await upstream.client();
+    } catch (error) {
+      throw error instanceof Problem ? new NotSent(error.message) : error;
+    }
+    if (core.rulebook.tools.find(tool.name)?.digest !== tool.digest)
+      throw new NotSent('The tool’s definition has changed');
+
+    const name = tool.name.slice(upstream.name.length + 1);
+    const listener = this.listeners.get(call.ref);
+    const evidence = (result: CallToolResult) => evidenceOf(core, this.#unanswered, call, result);
+    let result: CallToolResult;
+    try {
+      result = await upstream.busyWith(
+        client.callTool(
+          { name, arguments: call.document.args },
+          {
+            signal,
+            timeout: NO_TIMEOUT_MS,
+            toolDefinition: { name, inputSchema: tool.argsSchema as ListedTool['inputSchema'] },
+            onprogress: listener && ((progress) => listener(scrubbed(core, progress))),
+          },
+        ),
+      );
+    } catch (error) {
+      const because = `The MCP server ${upstream.name} gave no result: ${describeFailure(error)}`;
+      if (error instanceof ProtocolError) {
+        const outcome = error.code === ProtocolErrorCode.InternalError ? 'unknown' : 'failed';
+        return { outcome, because, evidence: await evidence(refusal(error.message)) };
+      }
+      if (!wasTurnedAway(error)) return { outcome: 'unknown', because };
+      await upstream.discard(client);
+      if (!again && error instanceof SdkHttpError && SESSION_LOST.includes(error.status))
+        return this.execute(call, tool, signal, true);
+      return { outcome: 'failed', because, loginExpired: error instanceof UnauthorizedError };
+    }
+    return result.isError
+      ? { outcome: 'failed', evidence: await evidence(result), because: 'The tool answered with an error' }
+      : { outcome: 'succeeded', evidence: await evidence(result) };
+  }
+
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    this.#follow();
+    await Promise.all(this.#stopping);
+  }
+
+  #named(name: string): Upstream {
+    this.#follow();
+    const upstream = this.#upstreams.get(name);
+    if (!upstream) throw new Problem('unavailable', `The MCP server ${name} has been stopped.`);
+    return upstream;
+  }
+
+  #follow(): void {
+    const wanted = this.#stopped ? {} : this.around.core.rulebook.config.mcp_servers;
+    for (const [name, upstream] of this.#upstreams) {
+      if (isDeepStrictEqual(upstream.server, wanted[name])) continue;
+      this.#upstreams.delete(name);
+      const stopping = upstream.stop().finally(() => this.#stopping.delete(stopping));
+      this.#stopping.add(stopping);
+    }
+    for (const [name, server] of Object.entries(wanted)) {
+      if (!this.#upstreams.has(name))
+        this.#upstreams.set(name, new Upstream(name, server, this.around, Promise.all(this.#stopping)));
+    }
+  }
+}
+
+/** The request certainly had no effect. */
+const wasTurnedAway = (error: unknown): boolean =>
+  error instanceof UnauthorizedError ||
+  (error instanceof SdkHttpError && error.status >= 400 && error.status < 500) ||
+  NEVER_CONNECTED.includes(systemCodeOf(error) ?? '');

@@ -1,0 +1,172 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { PLATFORMS } from '../support/world.ts';
+import {
+  allow,
+  CLIENTS,
+  connect,
+  reference,
+  sample,
+  scratchFolder,
+  startGateway,
+  statesOf,
+  textOf,
+} from './support.ts';
+
+const POSTGRES_ONLY = process.env.SIGNOFF_TEST_DATABASE === 'embedded';
+
+async function withFiles(options) {
+  const folder = scratchFolder();
+  const world = await startGateway({ files: reference('filesystem', folder) }, options);
+  const file = (name) => ({ path: path.join(folder, name), content: `Text of ${name}` });
+  const cardOf = (args) => world.chat.card('billing', args.content);
+  const answer = async (args, button) => world.chat.as('ben').click(await cardOf(args), button);
+  return { world, file, cardOf, answer };
+}
+
+const marksIn = ({ folder }) => (fs.existsSync(`${folder}/marks`) ? fs.statSync(`${folder}/marks`).size : 0);
+
+describe.each(PLATFORMS)('on %s', (on) => {
+  test('a file exists only after Approve, and never after Deny', async () => {
+    const { world, file, cardOf, answer } = await withFiles({ on });
+    for (const [index, kind] of CLIENTS.entries()) {
+      const client = await connect(world, { kind });
+      const [wanted, unwanted] = [file(`yes-${index}`), file(`no-${index}`)];
+      const written = client.call('files_write_file', wanted);
+      expect((await cardOf(wanted)).text).toContain('files.write_file');
+      expect(fs.existsSync(wanted.path)).toBe(false);
+      await answer(wanted, 'Approve');
+      expect(await written).toMatchObject({
+        structuredContent: { content: expect.stringContaining('Successfully') },
+      });
+      expect(fs.readFileSync(wanted.path, 'utf8')).toBe(wanted.content);
+
+      const refused = client.call('files_write_file', unwanted);
+      const dialog = await world.chat.as('ana').press(await cardOf(unwanted), 'More');
+      await world.chat.as('ana').press(dialog, 'Deny', { inputs: { note: 'Not that file' } });
+      expect(await refused).toMatchObject({ isError: true });
+      expect(textOf(await refused)).toMatch(/Denied by ana.*Not that file/s);
+      expect(textOf(await client.call('files_write_file', unwanted))).toContain('just denied');
+      expect(fs.existsSync(unwanted.path)).toBe(false);
+    }
+  });
+});
+
+test('an approval after the client timed out runs nothing until the retry, which gets the result once', async () => {
+  const { world, file, cardOf, answer } = await withFiles();
+  for (const kind of CLIENTS) {
+    const client = await connect(world, { kind });
+    const args = file(`late for ${kind}.`);
+    await expect(client.call('files_write_file', args, { timeout: 1_000 })).rejects.toThrow(/timed out/);
+    await cardOf(args);
+    await client.listTools();
+    await answer(args, 'Approve');
+    await world.settled();
+    expect((await statesOf(world)).at(-1)).toBe('allowed');
+    expect(fs.existsSync(args.path)).toBe(false);
+
+    const before = await statesOf(world);
+    expect(textOf(await client.call('files_write_file', args))).toContain('Successfully wrote');
+    expect(await statesOf(world)).toEqual([...before.slice(0, -1), 'completed']);
+
+    fs.rmSync(args.path);
+    const impatient = await connect(world, { kind, wait: 0 });
+    expect(textOf(await impatient.call('files_write_file', args))).toContain('Waiting for approval');
+    expect(fs.existsSync(args.path)).toBe(false);
+  }
+});
+
+test('retries ask nobody twice, under either name, and outlive a restart', async () => {
+  const { world, file, answer } = await withFiles();
+  const args = file('patient');
+  const client = await connect(world, { wait: 0 });
+  const reordered = { content: args.content, path: args.path };
+  const answers = await Promise.all([
+    client.call('files_write_file', args),
+    client.call('files.write_file', reordered),
+  ]);
+  for (const one of answers)
+    expect(textOf(one)).toMatch(/^Waiting for approval.*again with exactly the same arguments/);
+  expect(await statesOf(world)).toEqual(['pending']);
+
+  const patient = await connect(world);
+  const heard = [];
+  const held = patient.call('files_write_file', args, { onprogress: ({ message }) => heard.push(message) });
+  await expect.poll(() => heard).toEqual(['Waiting for approval']);
+  await world.restart();
+  expect(textOf(await held)).toContain('Waiting for approval');
+
+  await answer(args, 'Approve');
+  expect(textOf(await (await connect(world)).call('files_write_file', args))).toContain('Successfully wrote');
+  expect(await statesOf(world)).toEqual(['completed']);
+});
+
+test.skipIf(POSTGRES_ONLY)('a cancellation and a retry may each reach another replica', async () => {
+  const { world, file, cardOf, answer } = await withFiles();
+  const other = await world.addReplica();
+  const balanced = (url, init) =>
+    fetch(init.body?.includes('notifications/cancelled') ? `${other.url}/mcp` : url, init);
+  const client = await connect(world, { kind: CLIENTS[0], fetch: balanced });
+  const args = file('elsewhere');
+  await expect(client.call('files_write_file', args, { timeout: 1_000 })).rejects.toThrow(/timed out/);
+  await cardOf(args);
+  await expect.poll(() => world.sql("select 1 from notes where key like 'mcp/%'")).toHaveLength(1);
+  await answer(args, 'Approve');
+  await world.settled();
+  expect(await statesOf(world)).toEqual(['allowed']);
+
+  expect(textOf(await (await connect(other)).call('files_write_file', args))).toContain('Successfully wrote');
+  expect(await statesOf(world)).toEqual(['completed']);
+});
+
+test('one client’s cancellation leaves alone another’s request with the same id', async () => {
+  const { world, file, cardOf, answer } = await withFiles();
+  const [staying, leaving] = [
+    await connect(world, { kind: CLIENTS[0] }),
+    await connect(world, { kind: CLIENTS[0] }),
+  ];
+  const held = staying.call('files_write_file', file('staying'));
+  await cardOf(file('staying'));
+  await expect(leaving.call('files_write_file', file('leaving'), { timeout: 300 })).rejects.toThrow();
+  await cardOf(file('leaving'));
+  await answer(file('staying'), 'Approve');
+  expect(textOf(await held)).toContain('Successfully wrote');
+});
+
+test('a pause holds an approved call back without using the approval up', async () => {
+  const { world, file, answer } = await withFiles();
+  const client = await connect(world, { wait: 0 });
+  const args = file('paused');
+  await client.call('files_write_file', args);
+  await world.chat.as('ana').type('billing', '/pause biller');
+  await answer(args, 'Approve');
+  expect(textOf(await client.call('files_write_file', args))).toMatch(/not run yet.*ana paused biller/);
+  expect(textOf(await client.call('files_write_file', file('new')))).toContain('ana paused biller');
+  expect(fs.existsSync(args.path)).toBe(false);
+  await world.chat.as('ana').type('billing', '/resume biller');
+  expect(textOf(await client.call('files_write_file', args))).toContain('Successfully wrote');
+});
+
+test('identical calls that a rule allows each run, and one whose client left is not run again by its retry', async () => {
+  const world = await startGateway({ sample: sample() }, { config: { rules: allow('sample.*') } });
+  const client = await connect(world);
+  const both = [1, 2].map(() => client.call('sample_mark', { until: 'first' }));
+  await expect.poll(() => marksIn(world)).toBe(2);
+  fs.writeFileSync(`${world.folder}/first`, '');
+  expect((await Promise.all(both)).map(textOf)).toEqual(['Marked', 'Marked']);
+
+  const leaving = new AbortController();
+  const left = client.call('sample_mark', { until: 'second' }, { signal: leaving.signal });
+  await expect.poll(() => marksIn(world)).toBe(3);
+  leaving.abort();
+  await expect(left).rejects.toThrow();
+  await expect.poll(() => world.sql("select 1 from notes where key like 'unanswered/%'")).toHaveLength(1);
+  fs.writeFileSync(`${world.folder}/second`, '');
+  await expect.poll(() => statesOf(world)).toEqual(['completed', 'completed', 'completed']);
+
+  expect(textOf(await client.call('sample_mark', { until: 'second' }))).toBe('Marked');
+  expect(marksIn(world)).toBe(3);
+  await client.call('sample_mark', { until: 'second' });
+  expect(marksIn(world)).toBe(4);
+});
