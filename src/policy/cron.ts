@@ -32,8 +32,11 @@ export function lastSlotBy(timing: Timing, time: number): number | undefined {
   return slots.map(Number).find((slot) => slot <= limit);
 }
 
+export const describeTiming = (timing: Timing): string | undefined => patternOf(timing).describe();
+
 export function cronProblem(cron: string): string | undefined {
-  const help = 'write minute, hour, day, month and weekday, such as "0 9 * * 1-5", with seconds first if need be';
+  const help =
+    'write minute, hour, day, month and weekday, such as "0 9 * * 1-5", with seconds first if need be';
   if (/[^ -~]/.test(cron)) return 'use plain spaces, dashes and digits, as a keyboard types them';
   // The library would take anything with a colon for a single date.
   if (cron.includes(':') || !/^(@\w+|\S+( +\S+){4,5})$/.test(cron)) return help;

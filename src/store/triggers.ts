@@ -1,5 +1,6 @@
 import { and, count, eq, lte, sql } from 'drizzle-orm';
 import type { Hold } from '../rules/holds.ts';
+import { ACTIVE } from '../rules/tasks/task.ts';
 import type { Sighting } from '../rules/triggers/event.ts';
 import type { Trigger } from '../rules/triggers/trigger.ts';
 import type { Db } from './database/index.ts';
@@ -59,16 +60,12 @@ export async function disablesOf(db: Db, names?: readonly string[]): Promise<Map
   return new Map(rows.map((hold) => [hold.target, hold]));
 }
 
-/** How many tasks of each trigger are in one of these states. */
-export async function countRuns(
-  db: Db,
-  names: readonly string[],
-  states: readonly string[],
-): Promise<Map<string | null, number>> {
+/** How many tasks of each trigger are under way or queued. */
+export async function countActiveRuns(db: Db, names: readonly string[]): Promise<Map<string | null, number>> {
   const rows = await db
     .select({ name: tasks.trigger, runs: count() })
     .from(tasks)
-    .where(and(isAmong(tasks.trigger, names), isAmong(tasks.state, states)))
+    .where(and(isAmong(tasks.trigger, names), isAmong(tasks.state, ACTIVE)))
     .groupBy(tasks.trigger);
   return new Map(rows.map(({ name, runs }) => [name, runs]));
 }

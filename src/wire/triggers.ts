@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { id, time } from './primitives.ts';
+import { time } from './primitives.ts';
 import { intentTerms } from './tasks.ts';
 
 const UNTIL_HELP = 'write a date or a time, such as 2030-06-30 or 2030-06-30T17:00:00';
@@ -11,7 +11,8 @@ export const timingKeys = {
   until: z
     .string()
     .refine(
-      (text) => z.union([z.iso.date(), z.iso.datetime({ offset: true, local: true })]).safeParse(text).success,
+      (text) =>
+        z.union([z.iso.date(), z.iso.datetime({ offset: true, local: true })]).safeParse(text).success,
       UNTIL_HELP,
     )
     .optional()
@@ -29,12 +30,6 @@ export const timingKeys = {
 /** The arguments of the tool with which an agent asks for a schedule. */
 export const scheduleArguments = intentTerms.extend(timingKeys);
 export type ScheduleArguments = z.output<typeof scheduleArguments>;
-
-export const scheduleRequest = scheduleArguments.extend({
-  call_id: id.describe('Names the call that people are asked to approve'),
-  task_id: id.optional(),
-  lease: id.optional(),
-});
 
 export const scheduleRecord = scheduleArguments.extend({
   name: z.string().describe('What people see and type, and the `trigger` of its tasks'),

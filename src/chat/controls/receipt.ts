@@ -2,8 +2,11 @@ import type { Receipt } from '../../operations/controls/receipt.ts';
 import type { CallSheet } from '../../operations/sheets/call.ts';
 import { aside, buttons, counted, labelled, listed, present, sentence } from '../layout/words.ts';
 import type { Pen } from '../pen.ts';
+import { nextOf, switchOf } from '../triggers/entry.ts';
 import type { Block, Button, View } from '../view.ts';
 import type { Verb } from './picker.ts';
+
+const MOST_TRIGGERS = 3;
 
 const DONE: Record<Verb, [changed: string, already: string]> = {
   pause: ['Paused', 'Already paused:'],
@@ -27,6 +30,7 @@ export function receiptView(pen: Pen, verb: Verb, receipt: Receipt): View {
     title: `${DONE[verb][changed ? 0 : 1]} ${verb === 'cancel' && target.kind === 'agent' ? `the work of ${subject}` : subject}`,
     blocks: present(
       ...(stopping ? stopped(verb, receipt) : restarted(receipt)),
+      ...(verb === 'cancel' ? toCome(pen, receipt) : []),
       target.kind !== 'task' &&
         aside('It covers work that you cannot see from here as well. That is not counted above.'),
       buttons(...remaining(pen, verb, receipt)),
@@ -57,14 +61,31 @@ function stopped(verb: Verb, receipt: Receipt): Block[] {
     waiting > 0
       ? ` ${counted(waiting, 'open card')} can still be answered, but nothing runs until this is lifted.`
       : '';
+  const skipped =
+    receipt.target.kind === 'agent' && receipt.triggers.some(({ nextRunAt }) => nextRunAt !== null)
+      ? ' A scheduled run that falls due meanwhile is skipped.'
+      : '';
   return [
     labelled('Stopped', sentence(`new calls and claims${which ? `, in ${which}` : ''}`)),
     ...unsettled(calls),
     labelled(
       'Left alone',
-      `${verb === 'disconnect' ? 'other environments, ' : ''}schedules and credentials.${cards}`,
+      `${verb === 'disconnect' ? 'other environments, ' : ''}schedules and credentials.${skipped}${cards}`,
     ),
   ];
+}
+
+/** Cancelling today's run does not stop tomorrow's. */
+function toCome(pen: Pen, { triggers }: Receipt): Block[] {
+  const live = triggers.filter(
+    ({ kind, disabled, nextRunAt }) => !disabled && (kind === 'trigger' || nextRunAt !== null),
+  );
+  const first = live.slice(0, MOST_TRIGGERS);
+  return present(
+    ...first.map((trigger) => labelled(`The ${trigger.kind} ${trigger.name} goes on`, ...nextOf(trigger))),
+    live.length > first.length && aside(`So do ${counted(live.length - first.length, 'other')}.`),
+    buttons(...first.map((trigger) => switchOf(pen, trigger))),
+  );
 }
 
 export function unsettled(calls: CallSheet[]): Block[] {

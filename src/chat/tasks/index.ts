@@ -1,8 +1,10 @@
+import { mayKnowOf } from '../../audience/audience.ts';
 import { taskSheet } from '../../operations/sheets/task.ts';
 import { tasksNamed } from '../controls/targets.ts';
 import type { ActionHandler, CommandHandler, Feature } from '../feature.ts';
 import { aside } from '../layout/words.ts';
 import { nameAmong } from '../parse.ts';
+import { triggerNamed, triggerView } from '../triggers/status.ts';
 import { drawTask, drawTaskAlert } from './card.ts';
 import { start } from './start.ts';
 import { statusView } from './status.ts';
@@ -13,6 +15,14 @@ const agentStatus: CommandHandler = async (visit, words) => {
   const agent = nameAmong(words, visit.core.rulebook.agentNames());
   if (words === '' || agent)
     return { kind: 'message', view: await statusView(visit, await visit.here(), agent, 0) };
+
+  // Before tasks, whose ids agents choose.
+  const trigger = await triggerNamed(visit, words);
+  if (trigger) {
+    const here = await visit.here([trigger.home.channel]);
+    if (mayKnowOf(here.audience, trigger.home))
+      return { kind: 'message', view: await triggerView(visit, here, trigger) };
+  }
 
   const { pen, tasks } = await tasksNamed(visit, words);
   const [task] = tasks;

@@ -2,21 +2,25 @@ import type { CallSheet } from '../../operations/sheets/call.ts';
 import { agentsOf, callsKnownTo, namedHolds, tasksKnownTo } from '../../operations/sheets/work.ts';
 import { describeHold, type Hold, holdOn } from '../../rules/holds.ts';
 import type { Visit } from '../feature.ts';
+import { less, sizeOf } from '../layout/pages.ts';
 import { aside, buttons, counted, present, sentence, span, text } from '../layout/words.ts';
 import type { Pen } from '../pen.ts';
-import type { Block, View } from '../view.ts';
+import { firstTriggers } from '../triggers/status.ts';
+import { type Block, ROOM, type View } from '../view.ts';
 import { entryOfTask } from './entry.ts';
 
 const AGENTS_ON_A_PAGE = 4;
 const TASKS_ON_A_PAGE = 6;
+const FOOTER = { weight: 100, blocks: 3 };
 
 /** The work that belongs to the conversation: a channel's own, or in private all that is the person's. */
 export async function statusView(
-  { core }: Visit,
+  visit: Visit,
   pen: Pen,
   agent: string | undefined,
   page: number,
 ): Promise<View> {
+  const { core } = visit;
   const { audience } = pen;
   const agents = agent === undefined ? agentsOf(core, audience) : [agent];
   const [holds, calls, { tasks, total }] = await Promise.all([
@@ -29,6 +33,21 @@ export async function statusView(
   const pages = Math.max(Math.ceil(total / TASKS_ON_A_PAGE), Math.ceil(agents.length / AGENTS_ON_A_PAGE));
   const turn = (label: string, to: number) => pen.button(label, ['status', agent ?? '', to]);
   const revoked = holds.filter(({ scope }) => scope === 'credential').slice(0, 5);
+  const work = present(
+    pages === 0 && text(pen.reader ? 'No agent or task is yours.' : 'No agent works in this conversation.'),
+    ...ordered.slice(page * AGENTS_ON_A_PAGE, (page + 1) * AGENTS_ON_A_PAGE).flatMap((name) =>
+      entryOfAgent(
+        pen,
+        name,
+        holdOn(holds, { agent: name }),
+        calls.filter((call) => call.agent === name),
+      ),
+    ),
+    pages > 0 && revoked.length > 0 && aside(revoked.map((hold) => sentence(describeHold(hold))).join(' ')),
+    ...tasks.flatMap((task) => entryOfTask(pen, task)),
+  );
+  const room = less(less(ROOM.message, sizeOf(work)), FOOTER);
+  const triggers = page === 0 ? await firstTriggers(visit, pen, agent, room) : undefined;
 
   return {
     title:
@@ -38,21 +57,13 @@ export async function statusView(
           : 'Work in this conversation'
         : `The work of ${agent}`,
     blocks: present(
-      pages === 0 && text(pen.reader ? 'No agent or task is yours.' : 'No agent works in this conversation.'),
-      ...ordered.slice(page * AGENTS_ON_A_PAGE, (page + 1) * AGENTS_ON_A_PAGE).flatMap((name) =>
-        entryOfAgent(
-          pen,
-          name,
-          holdOn(holds, { agent: name }),
-          calls.filter((call) => call.agent === name),
-        ),
-      ),
-      pages > 0 && revoked.length > 0 && aside(revoked.map((hold) => sentence(describeHold(hold))).join(' ')),
-      ...tasks.flatMap((task) => entryOfTask(pen, task)),
+      ...work,
+      ...(triggers?.blocks ?? []),
       pages > 1 && aside(`Page ${page + 1} of ${pages}, with ${counted(total, 'task')} in all.`),
       buttons(
         page > 0 && turn('Back', page - 1),
         page + 1 < pages && turn('Next', page + 1),
+        triggers?.more,
         !pen.reader &&
           pen.button('See mine privately', ['status-privately', agent ?? ''], { opensDialog: true }),
       ),

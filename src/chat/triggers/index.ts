@@ -1,3 +1,54 @@
-import type { Feature } from '../feature.ts';
+import { found } from '../../operations/core/facts.ts';
+import { type TriggerSheet, triggerSheets } from '../../operations/triggers/sheet.ts';
+import { disable, enable } from '../../operations/triggers/switch.ts';
+import type { ActionHandler, CommandHandler, Feature, Visit } from '../feature.ts';
+import type { Reply } from '../platform.ts';
+import { disabledView, enabledView } from './receipt.ts';
+import { pickerView, triggerNamed, triggersView } from './status.ts';
 
-export const triggers: Feature = {};
+const SWITCHES = {
+  Disable: { operate: disable, receipt: disabledView },
+  Enable: { operate: enable, receipt: enabledView },
+};
+type Verb = keyof typeof SWITCHES;
+
+async function act(visit: Visit, verb: Verb, before: TriggerSheet): Promise<Reply> {
+  const { operate, receipt } = SWITCHES[verb];
+  const switched = await operate(visit.core, visit.person, before.name);
+  const [after = before] = await triggerSheets(visit.core, { names: [before.name] });
+  return { kind: 'message', view: await receipt(visit, await visit.here(), after, switched) };
+}
+
+const command =
+  (verb: Verb): CommandHandler =>
+  async (visit, words) => {
+    const trigger = await triggerNamed(visit, words);
+    if (trigger) return act(visit, verb, trigger);
+    return { kind: 'message', refused: true, view: await pickerView(visit, verb, words) };
+  };
+
+const action =
+  (verb: Verb): ActionHandler =>
+  async (visit, [name = '']) =>
+    act(visit, verb, found(await triggerNamed(visit, name), 'schedule or trigger'));
+
+const list: ActionHandler = async (visit, [agent, page]) => ({
+  kind: 'message',
+  replace: page !== undefined,
+  view: await triggersView(visit, await visit.here(), agent || undefined, Number(page ?? 0)),
+});
+
+const listPrivately: ActionHandler = async (visit) => ({
+  kind: 'dialog',
+  view: await triggersView(visit, visit.privately(), undefined, 0),
+});
+
+export const triggers: Feature = {
+  commands: { 'schedule-disable': command('Disable'), 'schedule-enable': command('Enable') },
+  actions: {
+    'schedule-disable': action('Disable'),
+    'schedule-enable': action('Enable'),
+    triggers: list,
+    'triggers-privately': listPrivately,
+  },
+};

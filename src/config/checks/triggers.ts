@@ -30,7 +30,8 @@ export function checkTriggers(config: Config, report: Report): void {
       const help = suggestion(source, Object.keys(event_sources)) || '; add it under event_sources:';
       report(['triggers', name, 'source'], `no event source is called "${source}"${help}`);
     }
-    if (when) checkCompiles(report, ['triggers', name, 'when'], () => compileCondition(when, EVENT_VARIABLES));
+    if (when)
+      checkCompiles(report, ['triggers', name, 'when'], () => compileCondition(when, EVENT_VARIABLES));
   }
 }
 
@@ -39,7 +40,8 @@ export function* timingProblems({ cron, timezone }: Timing): Generator<[key: str
   if (problem) yield ['cron', problem];
   if (isTimeZone(timezone)) return;
   const zones = Intl.supportedValuesOf('timeZone');
-  const meant = nearest(timezone, zones) ?? zones.find((zone) => nearest(timezone, zone.split('/').slice(-1)));
+  const meant =
+    nearest(timezone, zones) ?? zones.find((zone) => nearest(timezone, zone.split('/').slice(-1)));
   const help = meant ? `did you mean "${meant}"?` : 'write UTC, or a name such as Europe/Berlin';
   yield ['timezone', `is not a time zone; ${help}`];
 }

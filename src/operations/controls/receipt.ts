@@ -8,6 +8,7 @@ import { openTasks } from '../../store/tasks.ts';
 import type { Core } from '../core/core.ts';
 import { type CallSheet, sheetOfCall } from '../sheets/call.ts';
 import { homeOfTask, sheetsOfTasks, type TaskSheet } from '../sheets/task.ts';
+import { type TriggerSheet, triggerSheets, triggersKnownTo } from '../triggers/sheet.ts';
 import type { Reach, Target } from './target.ts';
 
 const MOST_NAMED = 8;
@@ -35,6 +36,8 @@ export interface Receipt {
   calls: CallSheet[];
   /** What else holds the target, each in words. */
   holds: string[];
+  /** What may start more of the same work, the next to run first. */
+  triggers: TriggerSheet[];
 }
 
 export async function receiptFor(core: Core, audience: Audience, effect: Effect): Promise<Receipt> {
@@ -67,5 +70,15 @@ export async function receiptFor(core: Core, audience: Audience, effect: Effect)
     closed: known(effect.closed ?? []).length,
     calls: known(open),
     holds: holds.map(describeHold),
+    triggers: await triggersBehind(core, audience, effect.reach),
   };
+}
+
+async function triggersBehind(
+  core: Core,
+  audience: Audience,
+  { target, task }: Reach,
+): Promise<TriggerSheet[]> {
+  if (target.kind === 'agent') return triggersKnownTo(core, audience, target.name);
+  return target.kind === 'task' && task?.trigger ? triggerSheets(core, { names: [task.trigger] }) : [];
 }

@@ -1,7 +1,19 @@
-import type { EventSource } from '../../config/schema/triggers.ts';
+import type { Rulebook } from '../../config/rulebook.ts';
+import { EVENT_VARIABLES, type EventSource } from '../../config/schema/triggers.ts';
+import { compileCondition } from '../../policy/condition.ts';
 import { valueAt } from '../../policy/pointer.ts';
 import { id as idSchema, time } from '../../wire/primitives.ts';
 import { Problem } from '../../wire/problems.ts';
+import { configured, type Definition } from './trigger.ts';
+
+/** An event trigger, and what its filter makes of one event. */
+export interface Listener {
+  name: string;
+  definition: Definition;
+  edited: 'update' | 'start';
+  /** Undefined when the filter cannot be evaluated. */
+  wants: boolean | undefined;
+}
 
 /** Which event this is, and which edit of it. The id and the slot are the sender's writing. */
 export interface Identity {
@@ -19,6 +31,14 @@ export interface Sighting {
   /** The latest task that it started. */
   task: string;
 }
+
+export const listenersOf = (rulebook: Rulebook, source: string, event: unknown): Listener[] =>
+  Object.entries(rulebook.config.triggers).flatMap(([name, { source: own, when, edited }]) => {
+    const definition = own === source && configured(rulebook, name);
+    if (!definition) return [];
+    const wants = when === undefined || compileCondition(when, EVENT_VARIABLES)({ event });
+    return { name, definition, edited, wants };
+  });
 
 /** A problem matters only to a trigger that wants the event: a sender's ping has no id of this kind. */
 export function identify(source: EventSource, event: unknown, deliveryId: string): Identity | Problem {

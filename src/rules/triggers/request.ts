@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ProvidedTool } from '../../config/catalog.ts';
 import { timingProblems } from '../../config/checks/triggers.ts';
-import { endOf, slotsAfter } from '../../policy/cron.ts';
+import { describeTiming, endOf, slotsAfter } from '../../policy/cron.ts';
 import { Problem } from '../../wire/problems.ts';
 import { type ScheduleArguments, scheduleArguments } from '../../wire/triggers.ts';
 import type { Call } from '../calls/call.ts';
@@ -33,19 +33,18 @@ export function readSchedule(args: unknown, now: number): ScheduleArguments {
 }
 
 /** What the approver reads in place of a cron expression. */
-export function planOf(schedule: ScheduleArguments, now: number): Record<string, string> {
+export function planOf(schedule: ScheduleArguments, now: number): string {
   const { timezone: timeZone, until } = schedule;
   const inWords = (time: number) => {
     const timeStyle = time % 60_000 === 0 ? 'short' : 'medium';
     return new Intl.DateTimeFormat('en-GB', { timeZone, dateStyle: 'full', timeStyle }).format(time);
   };
-  return {
-    ...Object.fromEntries(
-      slotsAfter(schedule, now, RUNS_SHOWN).map((slot, index) => [`run_${index + 1}`, inWords(slot)]),
-    ),
-    ends: until === undefined ? 'never' : inWords(endOf(schedule)),
-    times_in: timeZone,
-  };
+  return [
+    describeTiming(schedule),
+    `The next runs, in ${timeZone} time:`,
+    ...slotsAfter(schedule, now, RUNS_SHOWN).map(inWords),
+    until === undefined ? 'It has no end.' : `It ends on ${inWords(endOf(schedule))}.`,
+  ].join('\n');
 }
 
 /** A schedule may do no more than the task that asked for it, and is as closely held as the call. */

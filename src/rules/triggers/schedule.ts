@@ -22,10 +22,19 @@ export function planned(
 ): Trigger {
   const { agent, schedule } = definition;
   const nextRunAt = schedule ? nextSlot(schedule, Math.max(now, stored.lastRun?.at ?? 0)) : null;
-  return { requested: null, lastRun: null, lastSkip: null, ...stored, agent, basis: basisOf(definition), nextRunAt };
+  return {
+    requested: null,
+    lastRun: null,
+    lastSkip: null,
+    ...stored,
+    agent,
+    basis: basisOf(definition),
+    nextRunAt,
+  };
 }
 
-const nextSlot = (schedule: Schedule, after: number): number | null => slotsAfter(schedule, after, 1)[0] ?? null;
+const nextSlot = (schedule: Schedule, after: number): number | null =>
+  slotsAfter(schedule, after, 1)[0] ?? null;
 
 export interface Due {
   trigger: Trigger;

@@ -7,6 +7,7 @@ import type { ScheduleArguments } from '../../wire/triggers.ts';
 import { type Changes, SIGNOFF } from '../changes.ts';
 import { labelOfChannel, type Standing } from '../standing.ts';
 import { create } from '../tasks/create.ts';
+import type { Task } from '../tasks/task.ts';
 
 /** What a schedule or an event trigger starts, apart from any task that it has started. */
 export interface Definition {
@@ -75,7 +76,14 @@ export function configured(rulebook: Rulebook, name: string): Definition | undef
   };
 }
 
-export function termsOf({ outcome, scope, sources, forbidden_tools, notify, done_when }: IntentTerms): IntentTerms {
+export function termsOf({
+  outcome,
+  scope,
+  sources,
+  forbidden_tools,
+  notify,
+  done_when,
+}: IntentTerms): IntentTerms {
   return { outcome, scope, sources, forbidden_tools, notify, done_when };
 }
 
@@ -90,7 +98,10 @@ function labelAt(level: EventSource['label'], person: string, channel: string | 
   return level === 'private' ? { level, person } : { level };
 }
 
-export interface Occurrence {
+export const isQueued = ({ state, execution }: Task): boolean =>
+  state === 'planned' && execution.blocked === 'queued';
+
+interface Occurrence {
   /** The ref for its task. */
   ref: string;
   at: number;
@@ -126,8 +137,8 @@ export const skip = (trigger: Trigger, now: number, at: number, because: string)
 });
 
 export const noted = (
-  { name, agent }: Trigger,
-  what: 'created' | 'skipped' | 'deleted',
+  { name, agent }: Pick<Trigger, 'name' | 'agent'>,
+  what: 'created' | 'deleted' | 'skipped' | 'duplicate' | 'outdated',
   actor: string,
   at: number,
   data?: Record<string, unknown>,

@@ -1,0 +1,56 @@
+import { mayKnowOf } from '../../audience/audience.ts';
+import { openRunsOf, type TriggerSheet } from '../../operations/triggers/sheet.ts';
+import type { Switched } from '../../operations/triggers/switch.ts';
+import type { Visit } from '../feature.ts';
+import { buttons, counted, labelled, present } from '../layout/words.ts';
+import type { Pen } from '../pen.ts';
+import type { View } from '../view.ts';
+import { nextOf, switchOf } from './entry.ts';
+
+const MOST_NAMED = 3;
+
+/** What stopped, the run that goes on, and the way to stop that too. */
+export async function disabledView(
+  { core }: Visit,
+  pen: Pen,
+  trigger: TriggerSheet,
+  { changed, dequeued }: Switched,
+): Promise<View> {
+  // Whoever named it has shown that they know of its runs, unless one has become private.
+  const { runs, total } = await openRunsOf(
+    core,
+    trigger,
+    (home) => home.label.level !== 'private' || mayKnowOf(pen.audience, home),
+    MOST_NAMED,
+  );
+  const named = runs.map(({ ref, status }) => `${ref} (${status})`).join(', ');
+  const queue = dequeued > 0 ? ` ${counted(dequeued, 'queued run')} will not start.` : '';
+  return {
+    title: `${changed ? 'Disabled' : 'Already disabled:'} the ${trigger.kind} ${trigger.name}`,
+    blocks: present(
+      labelled('Stopped', `its future runs, until it is enabled.${queue}`),
+      labelled(
+        'Still under way',
+        total > 0 ? `${named}${total > runs.length ? ` and ${total - runs.length} more` : ''}.` : 'nothing.',
+      ),
+      labelled(
+        'Left alone',
+        `${total > 0 ? 'what is under way, and ' : ''}the other work of ${trigger.agent}.`,
+      ),
+      buttons(
+        ...runs
+          .filter(({ state }) => state !== 'cancel_requested')
+          .map(({ ref }) => pen.button(`Cancel ${ref}`, ['cancel', 'task', ref], { style: 'danger' })),
+        switchOf(pen, trigger),
+      ),
+    ),
+  };
+}
+
+export const enabledView = (_visit: Visit, pen: Pen, trigger: TriggerSheet, { changed }: Switched): View => ({
+  title: `${changed ? 'Enabled' : 'Already enabled:'} the ${trigger.kind} ${trigger.name}`,
+  blocks: present(
+    labelled('Going on', ...nextOf(trigger), changed ? ' What it skipped meanwhile is not made up for.' : ''),
+    buttons(switchOf(pen, trigger)),
+  ),
+});

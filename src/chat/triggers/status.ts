@@ -1,0 +1,108 @@
+import { mayKnowOf } from '../../audience/audience.ts';
+import { nearest } from '../../config/suggest.ts';
+import {
+  openRunsOf,
+  type TriggerSheet,
+  triggerSheets,
+  triggersKnownTo,
+} from '../../operations/triggers/sheet.ts';
+import { configuredNames } from '../../rules/triggers/trigger.ts';
+import type { Visit } from '../feature.ts';
+import { fits, type Room, sizeOf } from '../layout/pages.ts';
+import { aside, buttons, counted, present, text } from '../layout/words.ts';
+import { nameAmong, plainName } from '../parse.ts';
+import type { Pen } from '../pen.ts';
+import { entryOfTask, isWithinReach } from '../tasks/entry.ts';
+import type { Block, View } from '../view.ts';
+import { entryOfTrigger } from './entry.ts';
+
+const BESIDE_THE_WORK = 3;
+const ON_A_PAGE = 6;
+const MOST_RUNS = 4;
+
+/** The one that these words name exactly, if it is within the person's reach. */
+export async function triggerNamed(visit: Visit, words: string): Promise<TriggerSheet | undefined> {
+  const name = nameAmong(words, configuredNames(visit.core.rulebook)) ?? plainName(words).toLowerCase();
+  const [trigger] = await triggerSheets(visit.core, { names: [name] });
+  if (!trigger) return undefined;
+  const { label, channel, keepers } = trigger.home;
+  // Whoever may stop it does not wait for a platform to say who reads the conversation.
+  if (label.level !== 'private' && keepers.includes(visit.person)) return trigger;
+  return isWithinReach(await visit.here([channel]), visit.person, trigger) ? trigger : undefined;
+}
+
+async function entriesOf({ core }: Visit, pen: Pen, triggers: TriggerSheet[]): Promise<Block[][]> {
+  return Promise.all(triggers.map((trigger) => entryOfTrigger(core, pen, trigger)));
+}
+
+/** For `/agent-status`: the next few to run, as many as fit, and the way to the rest. */
+export async function firstTriggers(visit: Visit, pen: Pen, agent: string | undefined, room: Room) {
+  const all = await triggersKnownTo(visit.core, pen.audience, agent);
+  const entries = await entriesOf(visit, pen, all.slice(0, BESIDE_THE_WORK));
+  while (entries.length > 0 && !fits(sizeOf(entries.flat()), room)) entries.pop();
+  const more = entries.length < all.length;
+  return {
+    blocks: entries.flat(),
+    more: more && pen.button(`Schedules and triggers (${all.length})`, ['triggers', agent ?? '']),
+  };
+}
+
+export async function triggersView(
+  visit: Visit,
+  pen: Pen,
+  agent: string | undefined,
+  page: number,
+): Promise<View> {
+  const all = await triggersKnownTo(visit.core, pen.audience, agent);
+  const pages = Math.ceil(all.length / ON_A_PAGE);
+  const turn = (label: string, to: number) => pen.button(label, ['triggers', agent ?? '', to]);
+  return {
+    title: 'Schedules and triggers',
+    blocks: present(
+      ...(await entriesOf(visit, pen, all.slice(page * ON_A_PAGE, (page + 1) * ON_A_PAGE))).flat(),
+      aside(page < pages ? `Page ${page + 1} of ${pages}, the next to run first.` : 'There are no more.'),
+      buttons(page > 0 && turn('Back', page - 1), page + 1 < pages && turn('Next', page + 1)),
+    ),
+  };
+}
+
+/** One schedule or trigger, with its runs that have not ended. */
+export async function triggerView(visit: Visit, pen: Pen, trigger: TriggerSheet): Promise<View> {
+  const { runs, total } = await openRunsOf(
+    visit.core,
+    trigger,
+    (home) => mayKnowOf(pen.audience, home),
+    MOST_RUNS,
+  );
+  return {
+    title: `The ${trigger.kind} ${trigger.name}`,
+    blocks: present(
+      ...(await entryOfTrigger(visit.core, pen, trigger)),
+      ...runs.flatMap((run) => entryOfTask(pen, run)),
+      total > runs.length && aside(`And ${counted(total - runs.length, 'more run')}.`),
+    ),
+  };
+}
+
+/** With no name or a near miss: buttons, never a guess. It never repeats what was typed. */
+export async function pickerView(visit: Visit, verb: 'Disable' | 'Enable', words: string): Promise<View> {
+  const pen = await visit.here();
+  const choices = (await triggersKnownTo(visit.core, pen.audience)).filter(
+    ({ home, disabled }) => home.keepers.includes(visit.person) && (verb === 'Enable') === Boolean(disabled),
+  );
+  const meant = nearest(
+    plainName(words),
+    choices.map(({ name }) => name),
+  );
+  choices.sort((one, other) => Number(other.name === meant) - Number(one.name === meant));
+  return {
+    title: `${verb} what?`,
+    blocks: present(
+      words !== '' && text({ bold: 'No schedule or trigger here has that name. Nothing was changed.' }),
+      choices.length === 0 && text(`There is nothing here that you can ${verb.toLowerCase()}.`),
+      ...(await entriesOf(visit, pen, choices.slice(0, ON_A_PAGE))).flat(),
+      choices.length > ON_A_PAGE && aside(`And ${choices.length - ON_A_PAGE} more, by name.`),
+      !pen.reader && buttons(pen.button('See mine privately', ['triggers-privately'], { opensDialog: true })),
+    ),
+  };
+}

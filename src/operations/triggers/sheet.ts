@@ -1,0 +1,74 @@
+import { type Audience, type Home, mayKnowOf } from '../../audience/audience.ts';
+import { Written } from '../../audience/written.ts';
+import { ADMIN_KEY } from '../../rules/changes.ts';
+import type { Hold } from '../../rules/holds.ts';
+import { insidersOf, keepersOf } from '../../rules/rights.ts';
+import { type Definition, definitionOf, type Trigger } from '../../rules/triggers/trigger.ts';
+import { openTasks } from '../../store/tasks.ts';
+import { disablesOf, findTriggers, type TriggerFilter } from '../../store/triggers.ts';
+import type { Core } from '../core/core.ts';
+import { homeOfTask, sheetsOfTasks, type TaskSheet } from '../sheets/task.ts';
+
+/** A schedule or an event trigger as chat gets it: what an agent may have written is labelled. */
+export interface TriggerSheet extends Pick<Trigger, 'name' | 'agent' | 'nextRunAt' | 'lastRun' | 'lastSkip'> {
+  kind: 'schedule' | 'trigger';
+  home: Home;
+  outcome: Written;
+  disabled: Hold | undefined;
+}
+
+/** The next to run comes first. */
+export async function triggerSheets(core: Core, filter: TriggerFilter): Promise<TriggerSheet[]> {
+  const { rulebook, store } = core;
+  const triggers = await findTriggers(store.db, filter);
+  const disables = triggers.length > 0 ? await disablesOf(store.db, filter.names) : undefined;
+  // Thousands of schedules share a few owners.
+  const people = new Map<string, { keepers: string[]; insiders: string[] }>();
+  const peopleOf = ({ agent, owner }: Definition) => {
+    const known = people.get(`${agent} ${owner}`) ?? {
+      keepers: [...keepersOf(rulebook, { agents: [agent], owner }), ADMIN_KEY],
+      insiders: [...insidersOf(rulebook, agent, owner), ADMIN_KEY],
+    };
+    people.set(`${agent} ${owner}`, known);
+    return known;
+  };
+
+  return triggers.flatMap((trigger): TriggerSheet[] => {
+    const definition = definitionOf(rulebook, trigger);
+    if (!definition) return [];
+    const { name, agent, nextRunAt, lastRun, lastSkip, requested } = trigger;
+    const { label, channel, terms, schedule } = definition;
+    const { keepers, insiders } = peopleOf(definition);
+    const disabled = disables?.get(name);
+    return [
+      {
+        ...{ name, agent, lastRun, lastSkip, disabled },
+        kind: schedule ? 'schedule' : 'trigger',
+        nextRunAt: disabled ? null : nextRunAt,
+        home: { label, channel, keepers },
+        outcome: new Written(terms.outcome, requested ? label : { level: 'public' }, insiders),
+      },
+    ];
+  });
+}
+
+export async function triggersKnownTo(
+  core: Core,
+  audience: Audience,
+  agent?: string,
+): Promise<TriggerSheet[]> {
+  const sheets = await triggerSheets(core, { agents: agent === undefined ? undefined : [agent] });
+  return sheets.filter(({ home }) => mayKnowOf(audience, home));
+}
+
+/** Its runs that have not ended, oldest first, as far as `isKnown` lets the reader learn of them. */
+export async function openRunsOf(
+  core: Core,
+  { name }: TriggerSheet,
+  isKnown: (home: Home) => boolean,
+  limit: number,
+): Promise<{ runs: TaskSheet[]; total: number }> {
+  const tasks = await openTasks(core.store.db, { trigger: name });
+  const known = tasks.filter((task) => isKnown(homeOfTask(core.rulebook, task)));
+  return { runs: await sheetsOfTasks(core, known.slice(0, limit)), total: known.length };
+}
