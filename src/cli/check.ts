@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { adviceOn } from '../config/checks/advice.ts';
 import { loadConfig } from '../config/load.ts';
@@ -10,7 +11,7 @@ import { PLACEHOLDER_USER } from './starter.ts';
 
 const USAGE = `Usage: signoff check [--config FILE] [--offline]
 
-Checks the settings and the config, then asks Slack and Teams what is wrong with the installation.
+Checks the settings and the config, then asks Slack, Teams and each MCP server what is wrong with the installation.
 
   --config FILE  Default: SIGNOFF_CONFIG, or signoff.yaml
   --offline      Check the files only`;
@@ -48,6 +49,10 @@ export async function run(args: string[]): Promise<number> {
   let count = 0;
   if (Object.keys(config.credentials).length > 0)
     count += print('Credentials', missingCredentials(config, env));
+  if (Object.keys(config.mcp_servers).length > 0) {
+    const { diagnoseMcp } = await import('../mcp/diagnose.ts');
+    count += print('MCP servers', await diagnoseMcp(config, env, resolve(dirname(path))));
+  }
   const inSlack = settings.slack ? await diagnoseSlack(settings.slack, config) : [];
   if (settings.slack) count += print('Slack', inSlack);
   if (settings.teams) {

@@ -87,6 +87,9 @@ DATABASE_URL=
 # HOST=127.0.0.1
 # PORT=3000
 
+# Host names, besides loopback, under which /mcp may be reached.
+# SIGNOFF_MCP_HOSTS=signoff.example.com
+
 # Other clouds, and simulators.
 # SLACK_API_URL=
 # TEAMS_LOGIN_URL=
