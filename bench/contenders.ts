@@ -24,9 +24,13 @@ export function installBaseline(): void {
 }
 
 /** Runs in an empty folder with only the settings given, so that no `.env` or real token reaches it. */
-export async function startServer(command: string[], settings: Record<string, string>) {
+export async function startServer(
+  command: string[],
+  settings: Record<string, string>,
+  config: object = CONFIG,
+) {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'signoff-bench-'));
-  fs.writeFileSync(path.join(folder, 'signoff.yaml'), stringify(CONFIG, { aliasDuplicateObjects: false }));
+  fs.writeFileSync(path.join(folder, 'signoff.yaml'), stringify(config, { aliasDuplicateObjects: false }));
   const logFile = path.join(folder, 'log');
   const log = fs.openSync(logFile, 'w');
   const port = await freePort();
