@@ -1,11 +1,11 @@
 import { and, asc, desc, eq, gt, gte, lt, lte, min, sql } from 'drizzle-orm';
 import type { StoredEvent } from '../rules/audit/seal.ts';
 import type { LedgerEvent } from '../rules/changes.ts';
-import type { Db } from './database/index.ts';
+import { type Db, rowsOf } from './database/index.ts';
 import { isAmong } from './sql.ts';
 import { events } from './tables/ledger.ts';
 
-export const EVENTS_IN_A_PAGE = 1_000;
+const EVENTS_IN_A_PAGE = 1_000;
 /** How far one statement looks for events that no index leads to. It stays well within its time limit. */
 const SCANNED_AT_A_TIME = 100_000;
 export const BEFORE_ALL_EVENTS = Number.MIN_SAFE_INTEGER;
@@ -24,14 +24,12 @@ export const milestonesOf = (db: Db, ...tasks: string[]): Promise<StoredEvent[]>
 export const latestEventsOf = (db: Db, task: string, skip: number, limit: number): Promise<LedgerEvent[]> =>
   db.select().from(events).where(eq(events.task, task)).orderBy(desc(events.seq)).offset(skip).limit(limit);
 
-/** One page, oldest first. */
+/** One page, oldest first. Every event passes through here, so it skips Drizzle's mapping of rows. */
 export const eventsBetween = (db: Db, after: number, through: number): Promise<StoredEvent[]> =>
-  db
-    .select()
-    .from(events)
-    .where(and(gt(events.seq, after), lte(events.seq, through)))
-    .orderBy(asc(events.seq))
-    .limit(EVENTS_IN_A_PAGE);
+  rowsOf(
+    db,
+    sql`select * from events where seq > ${after} and seq <= ${through} order by seq limit ${EVENTS_IN_A_PAGE}`,
+  );
 
 export interface EventFilter {
   from?: number | undefined;

@@ -59,7 +59,12 @@ export async function dossierOf(core: Core, name: string, agent: string | undefi
     result: resultHidden ? record.result && { outcome: record.result.outcome } : record.result,
     policy: { version, activated_at: policy && isoTime(policy.activatedAt), config: policy?.config },
     seen: ofType('call.shown', 'call.reviewed'),
-    votes: progress.votes.map((vote) => ({ ...vote, at: isoTime(vote.at) })),
+    // From the ledger, which is sealed, and not from the call's row, which is not.
+    votes: ofType('call.voted', 'call.allowed', 'call.denied').flatMap(({ at, type, actor, data }) =>
+      data?.platform
+        ? { at, person: actor, vote: type === 'call.denied' ? 'deny' : 'approve', platform: data.platform }
+        : [],
+    ),
     events: events.map(exported),
   };
 }

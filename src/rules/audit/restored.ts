@@ -4,6 +4,10 @@ import { type Changes, merge, SIGNOFF } from '../changes.ts';
 import { redraw } from '../jobs.ts';
 import type { Task } from '../tasks/task.ts';
 
+/** The one reason for which an expired call cannot be said not to have run. */
+export const ANSWER_LOST =
+  'A backup was restored. If it was approved after the backup was made, it may have run';
+
 /**
  * What a restore does to a call that was open at the backup. Anything may have happened to it since,
  * so it can no longer run, and it is never called cancelled.
@@ -15,10 +19,7 @@ export function restoredCall(call: Call, now: number): Changes {
 
 function fateOf(call: Call): Omit<Move, 'actor'> {
   // Not `unknown`, whose decision reads `allow`: as far as the backup shows, nobody approved it.
-  if (call.state === 'pending') {
-    const because = 'A backup was restored. If it was approved after the backup was made, it may have run';
-    return { to: 'expired', progress: { because } };
-  }
+  if (call.state === 'pending') return { to: 'expired', progress: { because: ANSWER_LOST } };
   const stopped = { stopped: true, checking: undefined };
   if (!isUnclaimed(call) && call.state !== 'running')
     return { event: 'restored', progress: call.state === 'unknown' ? stopped : {} };
