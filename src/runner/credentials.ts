@@ -50,7 +50,7 @@ export async function noticeRenewals(core: Core): Promise<void> {
 }
 
 /** Changes when the secret does. It is too short to confirm a guess at the secret. Undefined if there is none. */
-async function markOf(core: Core, name: string): Promise<string | undefined> {
+export async function markOf(core: Core, name: string): Promise<string | undefined> {
   try {
     const { oauth } = settingsOf(core, name);
     const secret = oauth ? new Login(core, name, oauth).secrets : await readSecret(core, name);

@@ -1,6 +1,6 @@
 import { Client, type Dispatcher } from 'undici';
 import type { Core } from '../operations/core/core.ts';
-import { NotSent } from './errors.ts';
+import { NoAnswer, NotSent } from './errors.ts';
 import type { Request } from './request.ts';
 import { parseAnswer } from './storable.ts';
 
@@ -14,9 +14,6 @@ export interface Answer {
   /** The body was too long or broke off, and this is only the start of its text. */
   truncated?: true;
 }
-
-/** The request may have arrived, and no answer came. */
-export class NoAnswer extends Error {}
 
 export const isOk = ({ status }: Answer): boolean => status >= 200 && status < 300;
 

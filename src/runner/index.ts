@@ -30,9 +30,16 @@ import { storable } from './storable.ts';
 const LOOK_AGAIN_MS = 15_000;
 const CRASHED: Attempt = { outcome: 'unknown', because: 'Signoff stopped while the call was under way' };
 
+interface Executor {
+  handles(tool: Tool): boolean;
+  execute: Execute;
+  /** Makes the plan of a tool that has no dry run, and may refuse with a Problem. It is not asked again. */
+  describe?: ((args: SubmitRequest['args']) => unknown) | undefined;
+}
+
 /** Runs the tools whose credentials the agents never see. */
 export class Runner {
-  readonly #executors: { handles: (tool: Tool) => boolean; execute: Execute }[] = [];
+  readonly #executors: Executor[] = [];
   readonly #running = new Map<string, Promise<Call>>();
 
   constructor(private readonly core: Core) {}
@@ -43,15 +50,15 @@ export class Runner {
   }
 
   /** Lets another part run the tools that `handles` picks. */
-  use(handles: (tool: Tool) => boolean, execute: Execute): void {
-    this.#executors.push({ handles, execute });
+  use(handles: Executor['handles'], execute: Execute, describe?: Executor['describe']): void {
+    this.#executors.push({ handles, execute, describe });
   }
 
   /** Submits a call, with the plan from its tool's dry run. A call that would be refused gets no dry run. */
   async submit(caller: Caller, request: SubmitRequest, options?: { gateway?: boolean }): Promise<Submitted> {
     const { core } = this;
     const tool = core.rulebook.tools.find(request.tool);
-    if (!tool?.dry_run || (request.dot_id ?? caller.agent) !== caller.agent)
+    if (!this.#hasPlans(tool) || (request.dot_id ?? caller.agent) !== caller.agent)
       return submitCall(core, caller, request, options);
     refuseSecrets(core, request);
     const ref = core.refOf(caller.agent, request.call_id);
@@ -64,7 +71,7 @@ export class Runner {
   /** The plan for a call with edited arguments. Undefined if its tool has no dry run, or they would be refused. */
   async planFor(call: Call, args: SubmitRequest['args']): Promise<unknown> {
     const tool = this.core.rulebook.tools.find(call.document.tool);
-    if (!tool?.dry_run) return undefined;
+    if (!this.#hasPlans(tool)) return undefined;
     return (await wouldBeTakenWith(this.core, call, args)) ? this.#plan(tool, args, call.ref) : undefined;
   }
 
@@ -144,6 +151,8 @@ export class Runner {
   }
 
   async #plan(tool: Tool, args: SubmitRequest['args'], ref: string): Promise<unknown> {
+    const describe = this.#executorOf(tool)?.describe;
+    if (describe) return describe(args);
     try {
       return await planOf(this.core, tool, args, ref);
     } catch (error) {
@@ -158,10 +167,15 @@ export class Runner {
 
   #sending(call: Call): Sending | undefined {
     const tool = this.#toolOf(call);
-    return (
-      tool &&
-      new Sending(this.core, call, tool, this.#executors.find(({ handles }) => handles(tool))?.execute)
-    );
+    return tool && new Sending(this.core, call, tool, this.#executorOf(tool)?.execute);
+  }
+
+  #executorOf(tool: Tool): Executor | undefined {
+    return this.#executors.find(({ handles }) => handles(tool));
+  }
+
+  #hasPlans(tool: Tool | undefined): tool is Tool {
+    return tool !== undefined && Boolean(tool.dry_run ?? this.#executorOf(tool)?.describe);
   }
 
   /** Undefined once the definition is no longer the one that the call was allowed under. */

@@ -68,7 +68,11 @@ export class Login {
       for (const [hint, token] of Object.entries(tokens)) {
         if (!token) continue;
         const options = optionsWith({ token_type_hint: hint });
-        const response = await oauth.revocationRequest(server, this.#client, this.#auth, token, options);
+        const response = await oauth
+          .revocationRequest(server, this.#client, this.#auth, token, options)
+          .catch(() => {
+            throw new NotSent('The provider could not be reached');
+          });
         await response.body?.cancel();
         // Some providers end the access token with the refresh token, and then no longer know it.
         const gone = hint === 'access_token' && tokens.refresh_token && response.status === 400;

@@ -21,7 +21,7 @@ export interface Request {
   body?: string | undefined;
 }
 
-const FORM = 'application/x-www-form-urlencoded';
+export const FORM = 'application/x-www-form-urlencoded';
 const HEADER_VALUE = /^[\t\x20-\x7e]*$/;
 
 /** Fills a request in. Each value is put in once, as data, and is never read as a template itself. */

@@ -7,8 +7,7 @@ import type { Call } from '../rules/calls/call.ts';
 import { pauseBeforeRetry } from '../rules/calls/run.ts';
 import { Problem } from '../wire/problems.ts';
 import { resolveCredential } from './credentials.ts';
-import { LoginExpired, NotSent } from './errors.ts';
-import { NoAnswer } from './exchange.ts';
+import { LoginExpired, NoAnswer, NotSent } from './errors.ts';
 import { runOverHttp } from './http.ts';
 import { planOf, requirePrecondition } from './reads.ts';
 

@@ -6,12 +6,19 @@ import type { Core } from '../core/core.ts';
 
 const ASK_AGAIN_MS = 50;
 
+/** How the request to a credential's `revoke_url` went. */
+export interface ProviderRevocation {
+  state: 'ended' | 'retrying' | 'failed';
+  because?: string | undefined;
+  /** Of the secret that was to be ended. */
+  mark?: string | undefined;
+}
+
 /** What all replicas know of a credential, besides its holds. */
 interface Notes {
   /** Its login has expired. `mark` tells whether the secret has been replaced since. */
   expiry: { at: number; mark: string; tasks: string[] };
-  /** How the request to its `revoke_url` went. */
-  revocation: { ended: boolean; because?: string | undefined; again?: boolean | undefined };
+  revocation: ProviderRevocation;
   /** Its OAuth tokens, sealed with a secret that the database does not hold. */
   tokens: string;
 }

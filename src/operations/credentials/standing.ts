@@ -1,4 +1,7 @@
+import type { Rulebook } from '../../config/rulebook.ts';
+import { matchesAny, matchesPattern } from '../../policy/patterns.ts';
 import type { Hold } from '../../rules/holds.ts';
+import type { Owned } from '../../rules/rights.ts';
 import type { Db } from '../../store/database/index.ts';
 import { allHolds } from '../../store/standing.ts';
 import type { Core } from '../core/core.ts';
@@ -7,6 +10,24 @@ import type { Core } from '../core/core.ts';
 export interface Revocable {
   kind: 'credential' | 'agent';
   name: string;
+}
+
+export const revocablesOf = ({ config }: Rulebook): Revocable[] => [
+  ...Object.keys(config.credentials).map((name) => ({ kind: 'credential' as const, name })),
+  ...Object.keys(config.agents).map((name) => ({ kind: 'agent' as const, name })),
+];
+
+/** A credential belongs to its owner, and to the agents that may call a tool that uses it. */
+export function ownersOf(rulebook: Rulebook, { kind, name }: Revocable): Owned {
+  if (kind === 'agent') return { agents: [name] };
+  const tools = rulebook.tools.all().filter(({ credential }) => credential === name);
+  const agents = rulebook.agentNames().filter((agent) => {
+    const allowed = rulebook.agent(agent)?.allowed_tools ?? [];
+    return tools.some(
+      (tool) => matchesAny(allowed, tool.name) || allowed.some((one) => matchesPattern(tool.name, one)),
+    );
+  });
+  return { agents, owner: rulebook.config.credentials[name]?.owner };
 }
 
 export const revocationIn = async (db: Db, { kind, name }: Revocable): Promise<Hold | undefined> =>

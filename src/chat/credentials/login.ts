@@ -1,0 +1,63 @@
+import { expiryOf, renewLogin } from '../../operations/credentials/login.ts';
+import { providerRevocation } from '../../operations/credentials/revoke.ts';
+import { revocationOf } from '../../operations/credentials/standing.ts';
+import { describeHold } from '../../rules/holds.ts';
+import { mayRestart } from '../../rules/rights.ts';
+import { Problem } from '../../wire/problems.ts';
+import { type Drawer, toPeople } from '../delivery/drawing.ts';
+import { type ActionHandler, notice } from '../feature.ts';
+import { aside, buttons, present, sentence, text } from '../layout/words.ts';
+import type { Pen } from '../pen.ts';
+import type { View } from '../view.ts';
+import { cleanUp } from './receipt.ts';
+
+/** One message that tells a credential's owner what is wrong with it, and stays true until that is over. */
+export const drawLogin: Drawer = async (chat, name) => {
+  const { core } = chat;
+  const { config, directory } = core.rulebook;
+  const settings = config.credentials[name];
+  const [revocation, provider, expiry] = await Promise.all([
+    revocationOf(core, name),
+    providerRevocation(core, name),
+    expiryOf(core, name),
+  ]);
+  const troubled = settings !== undefined && Boolean(revocation ?? expiry);
+  const admins = toPeople(chat, directory.peopleIn(config.admins));
+  const owner = toPeople(chat, present(settings?.owner));
+
+  function view(pen: Pen): View {
+    if (!troubled) return { title: `${name} is no longer held`, blocks: [text('Nothing more is needed.')] };
+    if (revocation) {
+      return {
+        title: `The credential ${name} is revoked`,
+        blocks: [
+          text(`${sentence(describeHold(revocation))} Signoff will not use it until an admin restores it.`),
+          cleanUp(pen, name, provider),
+          aside('Since ', { time: revocation.at }),
+        ],
+      };
+    }
+    const where = settings.file
+      ? 'Put a new secret in its file.'
+      : `Set a new ${settings.env ?? 'refresh token or client secret'} and reload Signoff.`;
+    return {
+      title: `The login of ${name} has expired`,
+      blocks: present(
+        text('Its provider no longer accepts it. Calls that need it fail, and their tasks are blocked.'),
+        text(`${where} The tasks then go on by themselves. If you mended it at the provider, try again.`),
+        expiry && aside('Since ', { time: expiry.at }),
+        buttons(pen.button('Try again', ['renew-login', name], { style: 'primary' })),
+      ),
+    };
+  }
+  const destinations = owner.length > 0 ? owner : admins;
+  return { view, destinations, instead: () => admins, wanted: troubled, retire: !troubled };
+};
+
+export const tryLoginAgain: ActionHandler = async ({ core, person }, [name = '']) => {
+  const owner = core.rulebook.config.credentials[name]?.owner;
+  if (!mayRestart(core.rulebook, person, { agents: [], owner }))
+    throw new Problem('forbidden', 'Only its owner or an admin can say that a login works again.');
+  const renewed = await renewLogin(core, name, person);
+  return notice(renewed ? `The tasks that waited for ${name} may go on.` : `Nothing waits for ${name}.`);
+};

@@ -1,0 +1,62 @@
+import type { ProviderRevocation } from '../../operations/credentials/notes.ts';
+import type { RevocationReceipt } from '../../operations/credentials/receipt.ts';
+import type { Revocable } from '../../operations/credentials/standing.ts';
+import { unsettled } from '../controls/receipt.ts';
+import { aside, buttons, counted, labelled, present } from '../layout/words.ts';
+import type { Pen } from '../pen.ts';
+import type { Block, View } from '../view.ts';
+
+export const subjectOf = ({ kind, name }: Revocable): string =>
+  kind === 'agent' ? `the key of ${name}` : `the credential ${name}`;
+
+/** What stopped, the last verified effect, what is still in flight, and the clean-up that is left. */
+export function receiptView(pen: Pen, receipt: RevocationReceipt): View {
+  const { target, changed, closed, calls, lastVerified: last } = receipt;
+  const { kind, name } = target;
+  const doubt = calls.find(({ inDoubt }) => inDoubt);
+  return {
+    title: `${changed ? 'Revoked' : 'Already revoked:'} ${subjectOf(target)}`,
+    blocks: present(
+      labelled(
+        'Stopped',
+        `every later use of it, until an admin restores it; ${counted(closed, 'open approval')} closed.`,
+      ),
+      labelled(
+        'Last verified effect',
+        ...(last ? [`${last.toolName} for ${last.agent}, at `, { time: last.changedAt }] : ['none.']),
+      ),
+      ...unsettled(calls),
+      kind === 'agent'
+        ? labelled(
+            'Clean-up',
+            `give ${name} a new key before you restore it. Any token that it holds itself still works at its provider.`,
+          )
+        : cleanUp(pen, name, receipt.provider),
+      labelled('Left alone', 'tasks, schedules and other credentials. Nothing that was done is undone.'),
+      aside('It covers work that you cannot see from here as well. That is not counted above.'),
+      buttons(
+        doubt &&
+          pen.button('Record outcome', ['settle-form', doubt.ref], { style: 'primary', opensDialog: true }),
+        kind === 'agent' && pen.button('Cancel its work', ['cancel', 'agent', name], { style: 'danger' }),
+        pen.button('Restore', ['restore', kind, name]),
+        !pen.reader && pen.button('See mine privately', ['status-privately'], { opensDialog: true }),
+      ),
+    ),
+  };
+}
+
+/** Says plainly whether the token is dead at its provider. */
+export function cleanUp({ rulebook }: Pen, name: string, provider: ProviderRevocation | undefined): Block {
+  const { owner = 'its owner', revoke_url } = rulebook.config.credentials[name] ?? {};
+  const say = (words: string) => labelled('Clean-up', words);
+  const byHand = `${owner} must revoke it there.`;
+  if (!revoke_url) return say(`the token still works at its provider, and ${byHand}`);
+  if (!provider)
+    return say(
+      `the token still works until its provider answers. Signoff has asked, and will tell ${owner}.`,
+    );
+  if (provider.state === 'ended')
+    return say('the provider has revoked the token too. It needs a new secret before it is restored.');
+  const next = provider.state === 'retrying' ? `Signoff will ask again, and tell ${owner}.` : `So ${byHand}`;
+  return say(`the token still works at its provider. ${provider.because}. ${next}`);
+}
