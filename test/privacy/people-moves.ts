@@ -1,0 +1,124 @@
+import { expect } from 'vitest';
+import { COMMANDS } from '../../src/chat/command-table.ts';
+import { AGENTS, markersIn, ofScope, only, union } from './model.ts';
+import { MEMBERS } from './stage.ts';
+
+/** What people do: type any command anywhere, press any button, and put a marker in every input. */
+
+const MOST_PRESSES = 5;
+const PLACES = [...Object.keys(MEMBERS), ...['ana', 'ben', 'cy', 'oli', 'gus'].map((name) => `@${name}`)];
+/** Most of what can leak is drawn for these. */
+const READINGS = ['agent-status', 'agent-status', 'approvals', 'memory'];
+
+const someoneIn = (place, pick) => (place.startsWith('@') ? place.slice(1) : pick(MEMBERS[place]));
+
+async function command(run, pick) {
+  const { stage, model, tasks } = run;
+  const place = pick(PLACES);
+  const person = someoneIn(place, pick);
+  const name = pick([pick(READINGS), pick(COMMANDS).name]);
+  const task = pick(tasks);
+  const names = [
+    task.ref,
+    task.task_id,
+    task.environment,
+    task.task_id.slice(0, -1),
+    model.mark('typo', only()),
+  ];
+  const words = name === 'start' ? assignment(run, person, place) : pick(['', task.agent, pick(names)]);
+  await wander(run, pick, person, await stage.type(person, place, `${name} ${words}`.trim()));
+}
+
+function assignment({ model }, person, place) {
+  const isPrivate = place.startsWith('@');
+  if (isPrivate && ['ana', 'ben'].includes(person)) model.makePrivate('helper');
+  const { open } = model.writing('helper', { owner: person, channel: place, private: isPrivate });
+  return `helper ${model.mark('assignment', open)}`;
+}
+
+async function click(run, pick) {
+  const place = pick(PLACES.filter((one) => run.stage.cardsIn(one).length > 0));
+  if (place) await wander(run, pick, someoneIn(place, pick), pick(run.stage.cardsIn(place)));
+}
+
+/** Presses a button, then one on the answer, and so on. */
+async function wander(run, pick, person, first) {
+  const { stage, model } = run;
+  const as = stage.chat.as(person);
+  for (let screen = first, presses = 0; presses < MOST_PRESSES; presses++) {
+    const buttons = stage.buttonsOf(screen);
+    // Buttons that stop things would soon leave nothing to look at.
+    const mild = buttons.filter(({ action }) => !/^(pause|cancel|revoke|deny|memory-forget)/.test(action));
+    const button = pick(pick([buttons, mild, mild]));
+    if (!button) return;
+    const [verb, ref] = button.action.split(':');
+    const target = await targetOf(run, verb, ref);
+    // The card may have been redrawn during that lookup.
+    const nth = stage
+      .buttonsOf(screen)
+      .filter(({ label }) => label === button.label)
+      .findIndex(({ action }) => action === button.action);
+    if (nth < 0) return;
+
+    const typed = ({ id, choices }) =>
+      choices ? pick(choices) : model.mark(`call ${verb} ${id}`, union(only(person), target.audienceOf(id)));
+    const inputs = Object.fromEntries(stage.inputsOf(screen).map((input) => [input.id, typed(input)]));
+    expect(model.leaks()).toEqual([]);
+    target.beforePress?.(inputs);
+    // An answer on a card is shown by the card alone.
+    if (verb === 'approve' || verb === 'deny')
+      return void (await as.click(screen, button.label, { inputs, nth }));
+    screen = await as.press(screen, button.label, { inputs, nth });
+  }
+}
+
+/** Who may see what is typed for the item that a button names, and how pressing it changes the model. */
+async function targetOf({ stage, model }, verb, ref) {
+  const known = /^[\w-]+$/.test(ref) ? ref : '';
+  const [memory] = await stage.sql(`select agent, text from memories where ref = '${known}'`);
+  if (memory) {
+    const [marker] = markersIn(memory.text);
+    return {
+      audienceOf: (id) => (id === 'text' ? { ...model.markers.get(marker), shown: false } : only()),
+      beforePress: ({ scope }) =>
+        verb === 'memory-share' && model.widen(marker, ofScope(scope, memory.agent)),
+    };
+  }
+  const [item] = await stage.sql(`
+    select c.agent, t.owner, t.channel, c.progress->'label'->>'level' as level,
+      c.document::text || c.progress::text || coalesce(e.document::text, '') as written
+    from calls c left join tasks t on t.ref = c.task left join calls e on e.ref = c.terms->'replaces'->>'ref'
+    where c.ref = '${known}'
+    union all select agent, owner, channel, label->>'level', '' from tasks where ref = '${known}'`);
+  if (!item) return { audienceOf: () => only() };
+
+  const { insiders, channel: home } = AGENTS[item.agent];
+  const close = only(item.owner, ...(item.level === 'private' ? [] : insiders));
+  const mayBeShown = item.level === 'channel' && (verb === 'edit' || verb === 'revise');
+  const isOfCall = (marker) => /^(call|memory|note)/.test(model.markers.get(marker).field);
+  return {
+    audienceOf: () =>
+      mayBeShown ? union(close, ofScope(`channel:${item.channel ?? home}`, item.agent)) : close,
+    beforePress() {
+      if (verb !== 'share') return;
+      for (const marker of markersIn(item.written).filter(isOfCall)) model.widen(marker, only(...insiders));
+    },
+  };
+}
+
+/** A guest joins or the channel is shared. Afterwards nothing that was written stands there. */
+async function widen({ stage, model }, pick) {
+  const place = pick(['billing', 'support']);
+  if (model.wide.has(place)) return;
+  await stage.settled();
+  expect(model.leaks()).toEqual([]);
+  await pick([() => stage.chat.join(place, 'gus'), () => stage.chat.share(place)])();
+  model.wide.add(place);
+  const standing = () => stage.cardsIn(place).flatMap(({ text }) => markersIn(text));
+  await expect
+    .poll(() => standing().filter((one) => !model.allows(one, { place })), { timeout: 20_000 })
+    .toEqual([]);
+  await stage.settled();
+}
+
+export const PEOPLE_MOVES = { command, click, widen };
