@@ -1,7 +1,11 @@
+// This runs before every tool call, so it imports no package and nothing of the server.
+import { Attempt } from '../client/attempt.ts';
 import { Link, messageOf, objectIn } from '../client/link.ts';
-import { before } from './hooks/before.ts';
-import { HOSTS, type Host, type Input } from './hooks/hosts.ts';
-import { nodeTransport } from './hooks/transport.ts';
+import type { CallRecord } from '../wire/calls.ts';
+import { after } from './hooks/after.ts';
+import { callOf, HOSTS, type Host, type Input } from './hooks/hosts.ts';
+import { isSame, OpenCalls } from './hooks/open-calls.ts';
+import { socketTransport } from './hooks/transport.ts';
 
 /** Under the shortest of the hosts' own default timeouts, past which they would run the tool. */
 const DEFAULT_WAIT_SECONDS = 50;
@@ -51,10 +55,9 @@ function secondsOf(typed: string | undefined): number | undefined {
 }
 
 async function answer(host: Host, waitSeconds: number): Promise<void> {
-  const event = objectIn((await readInput()).replace(/^\uFEFF/, ''));
+  const event = objectIn(process.getBuiltinModule('node:fs').readFileSync(0, 'utf8').trim());
   const name = String(event?.hook_event_name);
   if (event && (Object.hasOwn(host.after, name) || host.ends.includes(name))) {
-    const { after } = await import('./hooks/after.ts');
     // The tool has run, and to block here would hide its result or keep the turn from ending.
     try {
       return await after(connect(), host, event, AbortSignal.timeout(REPORT_MS));
@@ -82,13 +85,51 @@ async function decide(host: Host, event: Input | undefined, waitSeconds: number)
   return before(connect(), host, event, waiting.signal);
 }
 
-async function readInput(): Promise<string> {
-  let text = '';
-  for await (const chunk of process.stdin.setEncoding('utf8')) text += chunk;
-  return text;
-}
-
 function connect(): Link {
   const { SIGNOFF_URL: url, SIGNOFF_KEY: key } = process.env;
-  return new Link({ url, key, transport: nodeTransport, firstContactMs: FIRST_CONTACT_MS, warn: () => {} });
+  return new Link({ url, key, transport: socketTransport, firstContactMs: FIRST_CONTACT_MS, warn: () => {} });
+}
+
+/** An id need not be secret, since only the key gives access, and `crypto` is slow to load. */
+const uniqueId = () => [Date.now(), Math.random(), Math.random()].map((part) => part.toString(36)).join('-');
+
+/** What to tell the host before a tool runs. A throw is a denial too. */
+async function before(link: Link, host: Host, event: Input, signal: AbortSignal): Promise<Input | undefined> {
+  const { tool, args, input, inputOf } = callOf(host, event);
+  const open = new OpenCalls(event.session_id);
+  const offered = open.list().find(({ offer }) => offer?.tool === tool && isSame(offer.args, args));
+  if (offered) open.drop(offered);
+  const request = offered?.offer ?? { call_id: uniqueId(), tool, args };
+  const attempt = new Attempt(link, request, uniqueId());
+
+  const editOf = ({ call }: CallRecord) =>
+    call.call_id === request.call_id || isSame(call.args, args) ? undefined : inputOf(call.args);
+  const canRun = (replacement: CallRecord) => {
+    const edited = editOf(replacement);
+    return !edited || host.canEdit(input, edited);
+  };
+  const { tool_name, tool_use_id, agent_id } = event;
+  const use = () => {
+    const { call_id } = attempt.request;
+    return { call_id, claim_id: attempt.claimId, at: Date.now(), tool_name, tool_use_id, agent_id };
+  };
+
+  try {
+    const answer = await attempt.obtain({ signal, canRun });
+    if ('permit' in answer) {
+      const edited = editOf(answer.permit);
+      open.keep({ ...use(), inputs: tool_use_id ? undefined : [input, edited ?? {}] });
+      return host.allow({ approvers: answer.permit.votes.map(({ person }) => person), edited });
+    }
+    const { notice, record } = answer;
+    if (!record) await attempt.giveUp({ withdraw: true });
+    if (record?.state !== 'allowed') return host.deny(`Signoff: ${notice.message}`);
+    open.keep({ ...use(), offer: record.call });
+    return host.deny(
+      `Signoff: An approver changed this call, so it was not run. Call ${tool_name} again with exactly this input, which is approved: ${JSON.stringify(editOf(record))}`,
+    );
+  } catch (error) {
+    if (link.hasAnswered) await attempt.giveUp({ withdraw: true });
+    throw error;
+  }
 }

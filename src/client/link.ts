@@ -42,6 +42,7 @@ export class SignoffError extends Error {
 
 /** Under the minute after which proxies commonly drop a quiet request. */
 export const LONG_POLL_SECONDS = 25;
+const MOST_BYTES = 1024 * 1024;
 const ANSWER_MS = 15_000;
 const LONGEST_BACKOFF_MS = 5_000;
 
@@ -76,6 +77,9 @@ export class Link {
     );
     const url = `${this.#url}${path}${parameters.length > 0 ? `?${parameters.join('&')}` : ''}`;
     const request = { method, headers: this.#headers, body: JSON.stringify(body) };
+    // The server hangs up on a body that is too large, which would pass for an outage.
+    if (isTooLarge(request.body))
+      throw new SignoffError('too_large', `A request may be at most ${MOST_BYTES} bytes.`, 413);
     const began = Date.now();
     for (let failures = 0; ; failures++) {
       signal?.throwIfAborted();
@@ -156,6 +160,9 @@ export function objectIn(text: string): Record<string, unknown> | undefined {
 
 export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
+
+const isTooLarge = (body = ''): boolean =>
+  body.length * 3 > MOST_BYTES && new TextEncoder().encode(body).length > MOST_BYTES;
 
 function causeOf(error: unknown): string {
   const cause = (error instanceof Error && error.cause) || error;

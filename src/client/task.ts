@@ -75,8 +75,11 @@ export class Task extends Calls {
           await task.#end('finish', { outcome: 'failed', summary: 'The worker stopped with an error.' });
           throw error;
         });
+      const { outcome, summary, outputs } = finish ?? {};
       // A framework may swallow the abort, so a worker that returns after one has not finished.
-      return await (task.signal.aborted ? task.#end('release', {}) : task.#end('finish', { ...finish }));
+      return await (task.signal.aborted
+        ? task.#end('release', {})
+        : task.#end('finish', { outcome, summary, outputs }));
     } finally {
       ended.abort();
       await beating;
@@ -132,7 +135,11 @@ export class Task extends Calls {
       const lapse = setTimeout(() => this.#halt('lease_lost'), renewedAt + leaseMs - sentAt);
       try {
         const wait = Math.min(LONG_POLL_SECONDS, leaseMs / 4_000);
-        const beat = await this.#post<HeartbeatRecord>('heartbeat', {}, { signal: ended, wait });
+        const beat = await this.#post<HeartbeatRecord>(
+          'heartbeat',
+          { intent_version: this.record.intent.version },
+          { signal: ended, wait },
+        );
         [leaseMs, renewedAt] = [beat.lease_ms, sentAt];
         this.#hear(beat);
       } catch {

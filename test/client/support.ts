@@ -6,10 +6,12 @@ import { onTestFinished } from 'vitest';
 import { Signoff } from '../../src/client/index.ts';
 import { keyOf } from '../support/sample.ts';
 
-export const tsc = (...args) =>
-  promisify(execFile)(process.execPath, ['node_modules/typescript/bin/tsc', ...args]).catch(({ stdout }) => {
-    throw new Error(stdout);
+const node = (...args) =>
+  promisify(execFile)(process.execPath, args).catch(({ stdout, stderr }) => {
+    throw new Error(stdout + stderr);
   });
+
+export const tsc = (...args) => node('node_modules/typescript/bin/tsc', ...args);
 
 /** A project that has the built package installed. Its other packages are this repository's. */
 export async function installPackage() {
@@ -17,6 +19,7 @@ export async function installPackage() {
   const project = path.resolve(fs.mkdtempSync('node_modules/.cache/signoff-user-'));
   const installed = path.join(project, 'node_modules', 'signoff');
   await tsc('--noCheck', '--outDir', path.join(installed, 'dist'));
+  await node('--import', 'tsx', 'scripts/bundle-hook.ts', path.join(installed, 'dist'));
   fs.copyFileSync('package.json', path.join(installed, 'package.json'));
   fs.writeFileSync(path.join(project, 'package.json'), '{"type": "module"}');
   return {
@@ -69,4 +72,13 @@ export async function denyWithNote(world, note, place = 'billing') {
   const ana = world.chat.as('ana');
   const dialog = await ana.press(await world.chat.card(place, 'may answer'), 'More');
   await ana.press(dialog, 'Deny', { inputs: { note } });
+}
+
+/** Changes one argument in the Edit form, and approves the call that results. */
+export async function editAndApprove(world, name, value, place = 'billing') {
+  const ana = world.chat.as('ana');
+  const review = await ana.press(await world.chat.card(place, 'may answer'), 'More');
+  const form = await ana.press(review, 'Edit');
+  const edited = await ana.press(form, 'Save and review', { inputs: { [name]: value } });
+  await ana.press(edited, 'Approve');
 }

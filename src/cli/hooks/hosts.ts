@@ -1,4 +1,11 @@
+import { isObject } from '../../client/link.ts';
 import type { Outcome } from '../../wire/calls.ts';
+
+// An import of a built-in module evaluates each of its lazy exports, which costs milliseconds.
+const fs = process.getBuiltinModule('node:fs');
+const path = process.getBuiltinModule('node:path');
+
+const PATH_ARGUMENTS = ['file_path', 'dir_path', 'path'];
 
 export type Input = Record<string, unknown>;
 
@@ -113,3 +120,55 @@ const gemini: Host = {
 };
 
 export const HOSTS = new Map(Object.entries({ 'claude-code': claudeCode, codex, gemini }));
+
+export interface HostCall {
+  tool: string;
+  args: Input;
+  /** The host's own input, and the input that stands for other arguments. */
+  input: Input;
+  inputOf(args: Input): Input;
+}
+
+/** A host's tool call under the names that one policy can use for every host. */
+export function callOf(host: Host, { tool_name: name, tool_input: input, cwd }: Input): HostCall {
+  if (typeof name !== 'string' || name === '' || !isObject(input))
+    throw new Error('The hook’s input has no tool_name or no tool_input object.');
+  const common = Object.hasOwn(host.tools, name) ? host.tools[name] : undefined;
+  if (!common) return { tool: otherName(host, name), args: input, input, inputOf: (args) => args };
+
+  if (typeof cwd !== 'string' || !path.isAbsolute(cwd))
+    throw new Error('The hook’s input has no absolute cwd.');
+  if ('cwd' in input) throw new Error('The tool’s input has a cwd of its own, which the card would hide.');
+  const args: Input = { ...input, cwd: realPath(cwd) };
+  for (const key of PATH_ARGUMENTS) {
+    const written = input[key];
+    // Hosts differ on what `~` and `..` lead to, so those stay as written, for a person to judge.
+    if (typeof written === 'string' && !/^~|(^|[\\/])\.\.([\\/]|$)/.test(written))
+      args[key] = realPath(path.resolve(cwd, written));
+  }
+  return {
+    tool: typeof common === 'string' ? common : common(input),
+    args,
+    input,
+    inputOf({ cwd: approved, ...edited }) {
+      if (approved !== args.cwd)
+        throw new Error(`An approver changed cwd to ${JSON.stringify(approved)}, which a hook cannot do.`);
+      return edited;
+    },
+  };
+}
+
+function otherName(host: Host, name: string): string {
+  if (name.startsWith('mcp__')) return name.replace('__', '.').replace('__', '.');
+  return `${host.inert.includes(name) ? 'session' : 'host'}.${name}`;
+}
+
+/** Follows links as far as the path exists, so that policy and approver see the file that is really touched. */
+function realPath(file: string): string {
+  const parent = path.dirname(file);
+  if (fs.existsSync(file)) return fs.realpathSync.native(file);
+  if (parent === file) return file;
+  const isBrokenLink = fs.existsSync(parent) && fs.lstatSync(file, { throwIfNoEntry: false });
+  if (isBrokenLink) throw new Error(`${file} is a link to nothing, so what it would touch cannot be shown.`);
+  return path.join(realPath(parent), path.basename(file));
+}
