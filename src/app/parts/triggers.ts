@@ -18,8 +18,10 @@ export const triggers: PartMaker = ({ core, runner }) => {
   let aligned: number | undefined;
   // Every replica looks, since the one that activated a config may have died before it got this far.
   async function catchUp(): Promise<void> {
-    if (aligned === core.rulebook.version) return;
-    aligned = await alignTriggers(core);
+    const { version } = core.rulebook;
+    if (aligned === version) return;
+    await alignTriggers(core);
+    aligned = version;
     reportBadSecrets(core);
   }
   return {

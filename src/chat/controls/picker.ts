@@ -59,21 +59,21 @@ async function work({ core, person }: Visit, pen: Pen, verb: Verb, typed: string
   const agents = mine.toSorted((one, other) => rank(one) - rank(other)).slice(0, MOST_AGENTS);
   const everything =
     verb !== 'cancel' && applies(EVERYTHING.name) && mayStop(core.rulebook, person, { agents: [] });
-  return present(
+  const ofTasks = open
+    .toSorted((one, other) => rank(one.ref) - rank(other.ref))
+    .slice(0, MOST_TASKS)
+    .flatMap((task) =>
+      present(text(...lineOfTask(pen, task)), buttons(choice(pen, verb, { kind: 'task', name: task.ref }))),
+    );
+  const ofAgents = present(
     agents.length > 0 &&
       aside(`Agents: ${agents.join(', ')}${mine.length > agents.length ? ', and more by name' : ''}`),
     buttons(
       ...agents.map((name) => choice(pen, verb, { kind: 'agent', name })),
       everything && choice(pen, verb, EVERYTHING),
     ),
-    ...open
-      .toSorted((one, other) => rank(one.ref) - rank(other.ref))
-      .slice(0, MOST_TASKS)
-      .flatMap((task) => [
-        text(...lineOfTask(pen, task)),
-        buttons(choice(pen, verb, { kind: 'task', name: task.ref })),
-      ]),
   );
+  return meant && agents[0] === meant ? [...ofAgents, ...ofTasks] : [...ofTasks, ...ofAgents];
 }
 
 async function environments(visit: Visit, pen: Pen, verb: Verb): Promise<Block[]> {

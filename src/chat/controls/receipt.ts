@@ -49,7 +49,13 @@ function stopped(verb: Verb, receipt: Receipt): Block[] {
   const waiting = calls.filter(({ state }) => state === 'pending').length;
   if (verb === 'cancel') {
     return [
-      labelled('Stopped', sentence(present(which, `${counted(closed, 'open approval')} closed`).join('; '))),
+      labelled(
+        'Stopped',
+        sentence(
+          present(which, closed > 0 && `${counted(closed, 'open approval')} closed`).join('; ') ||
+            'nothing that you can see here was open',
+        ),
+      ),
       ...unsettled(calls),
       labelled(
         'Left alone',

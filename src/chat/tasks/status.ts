@@ -87,7 +87,7 @@ function entryOfAgent(pen: Pen, agent: string, hold: Hold | undefined, calls: Ca
   const everyone = hold?.scope === 'all';
   return present(
     text(
-      { bold: hold ? `Blocked ${agent}` : agent },
+      { bold: hold ? `${agent} is blocked` : agent },
       `\n${facts.map(sentence).join(' ') || 'No open calls.'}`,
     ),
     buttons(

@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { SIGNOFF } from '../../rules/changes.ts';
 import { cancel, makeReady } from '../../rules/tasks/advance.ts';
 import { isActive } from '../../rules/tasks/task.ts';
-import { basisOf, fire } from '../../rules/triggers/schedule.ts';
+import { fire, isAligned } from '../../rules/triggers/schedule.ts';
 import { definitionOf, isQueued, type Trigger } from '../../rules/triggers/trigger.ts';
 import { lockOpenTasks, openTasks } from '../../store/tasks.ts';
 import { countActiveRuns, disablesOf, findTriggers, writeTriggers } from '../../store/triggers.ts';
@@ -35,11 +35,11 @@ async function fireBatch(turn: Turn, agents: string[]): Promise<number> {
 
   const fired: Trigger[] = [];
   for (const trigger of due) {
-    const { name, agent, nextRunAt: slot, basis } = trigger;
+    const { name, agent, nextRunAt: slot } = trigger;
     const standing = await turn.standing(agent);
     const definition = definitionOf(standing.rulebook, trigger);
     // A config that has just changed or removed it is about to be caught up with.
-    if (!definition?.schedule || basisOf(definition) !== basis || slot === null) continue;
+    if (!definition?.schedule || !isAligned(trigger, definition) || slot === null) continue;
     const firing = fire(standing, now, {
       ...{ trigger, definition, slot },
       schedule: definition.schedule,

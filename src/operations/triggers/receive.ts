@@ -10,7 +10,7 @@ import {
   listenersOf,
   type Sighting,
 } from '../../rules/triggers/event.ts';
-import { basisOf, planned } from '../../rules/triggers/schedule.ts';
+import { aligned } from '../../rules/triggers/schedule.ts';
 import { type Firing, noted, skip, start } from '../../rules/triggers/trigger.ts';
 import { lockOpenTasks } from '../../store/tasks.ts';
 import { disablesOf, findTriggers, sightingsOf, writeSighting, writeTriggers } from '../../store/triggers.ts';
@@ -77,8 +77,7 @@ async function offer(
   if (wants === false) return 'filtered';
 
   const [stored] = await findTriggers(tx, { names: [name] });
-  const trigger =
-    stored?.basis === basisOf(definition) ? stored : planned(stored ?? { name }, definition, now);
+  const trigger = aligned(name, stored, definition, now);
   const conclude = async (firing: Firing, outcome: EventOutcome) => {
     turn.write(firing.changes);
     await writeTriggers(tx, [firing.trigger]);

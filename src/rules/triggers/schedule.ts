@@ -11,8 +11,20 @@ import { type Definition, type Firing, type Schedule, skip, start, type Trigger 
 const GRACE_MS = 60_000;
 const MOST_QUEUED = 10;
 
-export const basisOf = ({ agent, schedule }: Definition): string =>
+const basisOf = ({ agent, schedule }: Definition): string =>
   JSON.stringify([agent, schedule?.cron, schedule?.timezone, schedule?.until]);
+
+export const isAligned = ({ basis }: Trigger, definition: Definition | undefined): boolean =>
+  definition !== undefined && basis === basisOf(definition);
+
+/** The stored trigger, planned afresh only if it is new, or its agent or its times have changed. */
+export const aligned = (
+  name: string,
+  stored: Trigger | undefined,
+  definition: Definition,
+  now: number,
+): Trigger =>
+  stored && isAligned(stored, definition) ? stored : planned(stored ?? { name }, definition, now);
 
 /** Counts from now, so nothing that is past is made up for. No slot comes twice, even if the clock is set back. */
 export function planned(
