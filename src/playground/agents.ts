@@ -62,7 +62,12 @@ export class Agents {
     if (state === 'pending') this.say(agent, `${tool}: waits for a person`);
     if (state === 'allowed') this.say(agent, `${tool}: allowed (${decision.reason})`);
     const run = async (args: object) => {
-      this.say(agent, `${tool}: runs with ${JSON.stringify(args)}`);
+      this.say(
+        agent,
+        `${tool}: runs with ${Object.values(args)
+          .map((value) => JSON.stringify(value))
+          .join(', ')}`,
+      );
       await this.rest(PRETEND_WORK_MS);
     };
     const notice = await within.run(call, run, { signal: this.#stop.signal });

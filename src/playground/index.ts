@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { startSignoff } from '../app/index.ts';
 import { Agents } from './agents.ts';
+import { startCalendar } from './calendar.ts';
 import { Changes } from './changes.ts';
 import { serveOnLoopback } from './loopback.ts';
 import { ownPolicy, type Policy } from './policy.ts';
@@ -50,7 +51,9 @@ export async function startPlayground({
 
   try {
     const policy =
-      config === undefined ? samplePolicy(folder) : ownPolicy(config, folder, kept(await startStandIn()).url);
+      config === undefined
+        ? samplePolicy(folder, kept(await startCalendar()).env)
+        : ownPolicy(config, folder, kept(await startStandIn()).url);
     const { cast, notes } = policy;
     const changes = new Changes();
     const slack = kept(await startSlackApp(cast, policy.config.command_prefix, changes.announce));

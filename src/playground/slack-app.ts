@@ -28,6 +28,7 @@ export async function startSlackApp(cast: Cast, commandPrefix: string, onChange:
       members: members.flatMap((member) => ids.get(member) ?? []),
     })),
     groups: Object.fromEntries(cast.groups.map(({ id, members }) => [id, members])),
+    rateLimits: true,
     log: false,
   });
   simulator.subscribe(onChange);

@@ -6,7 +6,7 @@ import { actionsOf } from './teams/reading.ts';
 
 /** The simulated Teams, with the cast in it. Dialogs live in the client, so they are kept here. */
 export async function startTeamsApp(cast: Cast, onChange: () => void) {
-  const simulator = await startTeamsSimulator({ rateLimits: false, log: false });
+  const simulator = await startTeamsSimulator({ log: false });
   const people = new Map(
     cast.people.map(({ name, teams, guest }) => [
       name,

@@ -5,6 +5,7 @@ import { Agent, type Dispatcher } from 'undici';
 import { platformError, rethrow, statusError } from './errors.ts';
 
 const TIMEOUT_MS = 10_000;
+const TOKEN_REFUSED = /^(invalid_auth|not_authed|token_revoked|token_expired|account_inactive)$/;
 
 export interface SlackSettings {
   botToken: string;
@@ -31,6 +32,7 @@ export function createClient({ botToken, apiUrl }: SlackSettings, log: Logger) {
   };
   const web = new WebClient(botToken, options);
   const headers = { authorization: `Bearer ${botToken}`, 'content-type': 'application/json; charset=utf-8' };
+  let tokenRefused = false;
 
   /** For cards, the hot path. WebClient copies each request and answer for a debug line that is never shown. */
   async function send(method: 'chat.postMessage' | 'chat.update', args: object): Promise<{ ts?: string }> {
@@ -44,11 +46,12 @@ export function createClient({ botToken, apiUrl }: SlackSettings, log: Logger) {
       error?: string;
       ts?: string;
     } | null;
+    tokenRefused = TOKEN_REFUSED.test(answer?.error ?? '');
     if (!answer?.ok) throw platformError(answer?.error ?? '', retryAfter);
     return answer;
   }
 
-  return { web, send, options, close: () => pool.destroy() };
+  return { web, send, options, tokenRefused: () => tokenRefused, close: () => pool.destroy() };
 }
 
 /** As much of `fetch` as Slack's clients use, without the web streams that make the real one slow. */

@@ -107,7 +107,8 @@ export function createSlack(options: { settings: SlackSettings; commandPrefix: s
     forgetReaders: (conversation) => conversations.forget(conversation),
     groupMembers: (group) => people.groupMembers(group),
     diagnose: (config) => diagnose({ settings, client, people, conversations }, config),
-    connected: () => state === 'listening' && identified && (socket?.connected() ?? true),
+    connected: () =>
+      state === 'listening' && identified && !client.tokenRefused() && (socket?.connected() ?? true),
     start,
     stop,
     requestListener: socket ? undefined : requestListener,

@@ -1,7 +1,8 @@
 import type { PlainTextElement, RichTextElement } from '@slack/types';
 import type { Line, Mention, Span } from '../chat/view.ts';
 
-const TIME_FORMAT = '{date_short_pretty} at {time}';
+/** The time comes first, so that it reads on from "at" or "since": at 9:00 AM tomorrow. */
+const TIME_FORMAT = '{time} {date_short_pretty}';
 /** `chat.update` refuses more than 4,000 characters of top-level text. */
 const PREVIEW_CHARACTERS = 3_000;
 /** Markup, of which mrkdwn can escape only a part, and emoji codes. */

@@ -8,6 +8,8 @@ export const ACTION_KEY = 'signoff.action';
 const BUTTONS_IN_A_SET = 5;
 /** Columns take so much JSON that more rows than this could put a full dialog over Teams' size limit. */
 const MOST_ROWS_IN_COLUMNS = 40;
+/** On a phone, a longer word would be broken in the middle to fit the names' column. */
+const TOO_LONG_FOR_A_COLUMN = /\S{15}/;
 const STYLES = { primary: 'positive', danger: 'destructive' } as const;
 
 type Surface = 'message' | 'dialog';
@@ -43,11 +45,16 @@ function fieldRow({ name, value }: Field, index: number, { mentions, inColumns }
     type: 'ColumnSet',
     ...(index > 0 && { spacing: 'Small' }),
     columns: [
-      { type: 'Column', width: 1, items: literal([name], { isSubtle: true }) },
-      { type: 'Column', width: 2, items: mentions.draw(value, {}) },
+      { type: 'Column', width: 2, items: literal([name], { isSubtle: true }) },
+      { type: 'Column', width: 3, items: mentions.draw(value, {}) },
     ],
   };
   return [row];
+}
+
+function fieldRows(fields: Field[], canvas: Canvas): Element[] {
+  const inColumns = canvas.inColumns && !fields.some(({ name }) => TOO_LONG_FOR_A_COLUMN.test(name));
+  return fields.flatMap((field, index) => fieldRow(field, index, { ...canvas, inColumns }));
 }
 
 function input({ id, label, hint, initial, multiline, choices }: Input): Element[] {
@@ -74,7 +81,7 @@ function elements(block: Block, canvas: Canvas): Element[] {
     case 'text':
       return canvas.mentions.draw(block.line, block.subtle ? { isSubtle: true, size: 'Small' } : {});
     case 'fields':
-      return block.fields.flatMap((field, index) => fieldRow(field, index, canvas));
+      return fieldRows(block.fields, canvas);
     case 'code':
       return [
         ...literal([block.caption ?? ''], { isSubtle: true }),
@@ -112,7 +119,10 @@ function cardAttachment(view: View, surface: Surface) {
       body: [
         ...literal([view.title], { weight: 'Bolder', size: 'Medium' }),
         ...blocks,
-        ...actionSets(view.submit ? [view.submit] : [], surface),
+        ...actionSets(
+          view.submit ? [{ ...view.submit, style: view.submit.style ?? 'primary' }] : [],
+          surface,
+        ),
       ],
       msteams: { width: 'Full', ...(entities.length > 0 && { entities }) },
     },

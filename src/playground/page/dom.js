@@ -21,17 +21,39 @@ export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(
 const drawnFrom = new WeakMap();
 
 /**
+ * Keeps a list at its newest item, unless the reader has scrolled away. A tall item shows from its top.
+ * @param {HTMLElement} list
+ * @returns {() => void} Goes back to the newest item.
+ */
+export function followNewest(list) {
+  let away = false;
+  const top = () => /** @type {HTMLElement | null} */ (list.lastElementChild)?.offsetTop ?? 0;
+  const end = () => Math.min(list.scrollHeight - list.clientHeight, top());
+  let settled = 0;
+  const follow = () => {
+    if (!away) list.scrollTop = end();
+    settled = list.scrollTop;
+  };
+  list.onscroll = () => {
+    if (list.scrollTop !== settled) away = list.scrollTop < end() - 40;
+  };
+  new ResizeObserver(follow).observe(list);
+  new MutationObserver(follow).observe(list, { childList: true });
+  return () => {
+    away = false;
+    follow();
+  };
+}
+
+/**
  * Makes a list show these items. One that has not changed keeps its element, and so its focus and what was
- * typed in it. The list stays at its end if it was there, unless that would hide the last item's top.
+ * typed in it.
  * @template {{ id: unknown }} Item
  * @param {HTMLElement} list
  * @param {Item[]} items
  * @param {(item: Item) => HTMLElement} draw
  */
 export function sync(list, items, draw) {
-  const last = () => /** @type {HTMLElement | null} */ (list.lastElementChild);
-  const end = () => Math.min(list.scrollHeight - list.clientHeight, last()?.offsetTop ?? 0);
-  const follows = list.scrollTop >= end() - 40;
   const hadFocus = list.contains(document.activeElement);
   const old = new Map([...list.children].map((element) => [drawnFrom.get(element)?.id, element]));
   const elements = items.map((item) => {
@@ -42,13 +64,11 @@ export function sync(list, items, draw) {
     drawnFrom.set(element, { id: item.id, source });
     return element;
   });
-  const changed = elements.some((element) => element.parentNode !== list);
   for (const element of old.values()) if (!elements.includes(element)) element.remove();
   for (const [index, element] of elements.entries()) {
     if (list.children[index] !== element) list.insertBefore(element, list.children[index] ?? null);
   }
   if (hadFocus && !list.contains(document.activeElement)) list.focus({ preventScroll: true });
-  if (follows && changed) list.scrollTop = end();
 }
 
 /** @param {number} at */

@@ -1,5 +1,5 @@
 /** @import { Cue, Platform, Screen, Setup } from '../screen.ts' */
-import { avatar, byId, h, sync } from './dom.js';
+import { avatar, byId, followNewest, h, sync } from './dom.js';
 import { setUpOwnCall } from './own-call.js';
 import { APP_NAMES, act, createPane, nameOfPlace } from './pane.js';
 
@@ -97,6 +97,7 @@ function openTab(tab) {
  */
 async function direct(gesture, cue) {
   const notice = await act(gesture);
+  for (const { toNewest } of panes) toNewest();
   openTab(dataset.platform ?? 'slack');
   look(notice ? { hint: notice } : cue);
 }
@@ -132,6 +133,7 @@ byId('tabs').append(...tabs);
 setUpOwnCall(setup, (call) =>
   direct({ kind: 'ask', ...call }, setup.calls.find(({ agent }) => agent === call.agent)?.cue ?? {}),
 );
+followNewest(byId('log'));
 document.addEventListener('visibilitychange', () => look({}));
 if (scenes[0]) scenes[0].ariaCurrent = 'true';
 openTab('slack');

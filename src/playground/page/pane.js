@@ -1,5 +1,5 @@
 /** @import { Dialog, Pane, Platform, Post, Setup } from '../screen.ts' */
-import { avatar, clock, h, sync } from './dom.js';
+import { avatar, clock, followNewest, h, sync } from './dom.js';
 import { drawBlocks, inputsIn } from './slack-blocks.js';
 import { drawCard } from './teams-card.js';
 
@@ -59,6 +59,7 @@ export function createPane(platform, setup, viewer) {
     h('header', '', h('h2', '', APP_NAMES[platform]), title),
     h('div', 'window', chat, overlay, notice),
   );
+  const toNewest = followNewest(posts);
   let noticeTimer = 0;
   let shownFor = '';
 
@@ -72,7 +73,7 @@ export function createPane(platform, setup, viewer) {
 
   /** @param {string} text */
   function type(text) {
-    posts.scrollTop = posts.scrollHeight;
+    toNewest();
     return send({ kind: 'type', text });
   }
 
@@ -132,7 +133,10 @@ export function createPane(platform, setup, viewer) {
    */
   function show({ posts: items, dialog }, caption) {
     const { as, place } = viewer;
-    if (shownFor !== `${as} ${place}`) for (const part of [posts, notice]) part.replaceChildren();
+    if (shownFor !== `${as} ${place}`) {
+      for (const part of [posts, notice, overlay]) part.replaceChildren();
+      toNewest();
+    }
     shownFor = `${as} ${place}`;
     title.textContent = caption;
     posts.dataset.empty = items
@@ -151,5 +155,5 @@ export function createPane(platform, setup, viewer) {
     if (toggled && hadFocus) (dialog ? overlay : posts).focus({ preventScroll: true });
   }
 
-  return { element, show };
+  return { element, show, toNewest };
 }

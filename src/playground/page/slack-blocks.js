@@ -11,7 +11,7 @@ const PARAGRAPHS = /** @type {const} */ ({
 const ENTITIES = { '&amp;': '&', '&lt;': '<', '&gt;': '>' };
 
 /**
- * Slack's `{date_short_pretty} at {time}`.
+ * Slack's `{time} {date_short_pretty}`.
  * @param {number} seconds
  */
 function prettyTime(seconds) {
@@ -21,7 +21,7 @@ function prettyTime(seconds) {
   );
   const day =
     ['yesterday', 'today', 'tomorrow'][days + 1] ?? date.toLocaleDateString([], { dateStyle: 'medium' });
-  return `${day} at ${clock(date.getTime())}`;
+  return `${clock(date.getTime())} ${day}`;
 }
 
 /**

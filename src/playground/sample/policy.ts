@@ -1,3 +1,5 @@
+import type { Env } from '../../config/expand.ts';
+import { CALENDAR_CONFIG } from '../calendar-config.ts';
 import { inventIds } from '../harmless.ts';
 import { type Policy, policyOf } from '../policy.ts';
 
@@ -29,8 +31,10 @@ const sampleConfig = () => ({
     biller: agent('billing', ['refunds.*', 'invoices.*'], { channels: ['partners'] }),
     mailer: agent('support', ['email.send']),
     assistant: agent('support', ['travel.book']),
-    'your-agent': agent('billing', ['refunds.*', 'invoices.*', 'email.send']),
+    scheduler: agent('support', ['calendar.*']),
+    'your-agent': agent('billing', ['refunds.*', 'invoices.*', 'email.send', 'calendar.*']),
   },
+  credentials: CALENDAR_CONFIG.credentials,
   tools: {
     'refunds.create': {
       effect: 'Returns money to the customer’s card',
@@ -68,6 +72,7 @@ const sampleConfig = () => ({
       show: 'all',
       schema: object({ to: text('Hamburg'), departs: text('Thursday 14:10') }),
     },
+    ...CALENDAR_CONFIG.tools,
   },
   rules: [
     { tools: ['refunds.create'], when: 'args.amount <= 50.0', decision: 'allow', reason: 'a small refund' },
@@ -80,16 +85,18 @@ const sampleConfig = () => ({
     },
     { tools: ['refunds.create'], decision: 'ask', reason: 'a refund over 50' },
     { tools: ['invoices.remind'], decision: 'allow', reason: 'reminders are routine' },
+    { tools: ['invoices.delete_drafts'], decision: 'ask', reason: 'it cannot be undone' },
     { tools: ['email.send'], decision: 'ask', reason: 'it goes to a customer' },
     { tools: ['travel.book'], decision: 'ask', reason: 'it costs money' },
+    ...CALENDAR_CONFIG.rules,
   ],
 });
 
-export function samplePolicy(folder: string): Policy {
+export function samplePolicy(folder: string, calendar: Env): Policy {
   const written = sampleConfig();
   inventIds(written);
   return {
-    ...policyOf(written, { guest: 'gus', guestChannel: 'partners', groups: {} }, folder, {}),
+    ...policyOf(written, { guest: 'gus', guestChannel: 'partners', groups: {} }, folder, calendar),
     notes: [],
   };
 }

@@ -66,6 +66,17 @@ async function planTrip(stage: Stage) {
   });
 }
 
+/** The agent only asks. Signoff holds the calendar's token, creates each event and reads it back. */
+async function bookMeetings({ agents }: Stage) {
+  const day = new Date(Date.now() + 86_400_000).toISOString().slice(0, 10);
+  const book = (title: string, hour: number, attendees: string[]) => {
+    const args = { title, start: `${day}T${hour}:00:00Z`, end: `${day}T${hour}:30:00Z`, attendees };
+    return agents.ask({ agent: 'scheduler', tool: 'calendar.create', args });
+  };
+  await book('Team check-in', 10, ['ana@example.com', 'ben@example.com']);
+  await book(`Call about ${nextInvoice()}`, 14, ['ana@example.com', 'customer@example.org']);
+}
+
 const inBilling = { as: 'ana', place: '#billing' };
 
 /** The first one plays as the playground starts. */
@@ -146,11 +157,34 @@ export const SCRIPTS: Script[] = [
       ),
   },
   {
+    id: 'guest',
+    title: 'A refund where a guest can read',
+    as: 'gus',
+    place: '#partners',
+    hint: 'You are a guest in this channel, so the card shows none of the arguments. Try Review as gus, then as ana.',
+    play({ agents }) {
+      const call = refund(300, 'We delivered late.');
+      const request = { outcome: 'Settle a complaint', channel: 'partners', notify: 'none' as const };
+      return agents.startTask('biller', request, async (task) => {
+        const refunded = await agents.ask({ ...call, call_id: `refund-${task.record.ref}` }, task);
+        return { outcome: refunded ? 'succeeded' : 'failed' };
+      });
+    },
+  },
+  {
     id: 'privacy',
     title: 'A task with a private memory',
     as: 'ana',
     place: 'compare',
-    hint: 'The task starts in #support, then reads something private about ana. From then on, even its paraphrases reach her alone.',
+    hint: 'The task starts in #support, then reads something private about ana. From then on even its paraphrases reach her alone, though cy and gus ask for it by name.',
     play: planTrip,
+  },
+  {
+    id: 'calendar',
+    title: 'A calendar event, verified',
+    as: 'ana',
+    place: '#support',
+    hint: 'An event for colleagues went straight through; this one has an outsider. Approve, and Signoff creates it with its own credential, then reads it back.',
+    play: bookMeetings,
   },
 ];

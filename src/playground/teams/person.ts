@@ -52,7 +52,8 @@ function filledIn(card: Card, given: Record<string, string> = {}): Record<string
   for (const [key, value] of Object.entries(given)) {
     const input = inputs.find(({ id, label }) => id === key || label === key);
     if (!input) throw new Error(`There is no input "${key}"`);
-    if (input.choices && !input.choices.includes(value)) throw new Error(`"${key}" has no choice "${value}"`);
+    if (value && input.choices && !input.choices.includes(value))
+      throw new Error(`"${key}" has no choice "${value}"`);
     values.set(input.id, value);
   }
   // Teams leaves out the inputs that are empty.
