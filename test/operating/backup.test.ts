@@ -70,6 +70,7 @@ test.each(MOVES)(
     const read = await biller.submit({ tool: 'invoices.list', args: {} });
     const task = await biller.startTask();
     await world.admin.post('/admin/commands', { command: 'pause', target: 'helper' });
+    await world.agent('biller').post('/v1/memories', { text: 'Prefers mornings', owner: 'ana' });
     await world.sql(`insert into grants (ref, agent, call, tool_digest, covers, match, by, uses, created_at, expires_at)
     values ('g', 'biller', '${approved.ref}', '', 'arguments', '', 'ben', 5, 0, 9e12)`);
     await world.settled();
@@ -99,12 +100,13 @@ test.each(MOVES)(
     expect(await world.agent('helper').submit()).toMatchObject({ http: 409, code: 'paused' });
     expect(await biller.report(running)).toMatchObject({ http: 200, state: 'completed' });
 
-    expect(
-      (await chat.card('billing', /PENDING-1.*may have run|may have run.*PENDING-1/s)).buttons,
-    ).not.toContain('Approve');
+    const lapsed = await chat.card('billing', /PENDING-1.*may have run/s);
+    expect(lapsed.buttons).not.toContain('Approve');
+    expect(lapsed.text).not.toContain('did not run');
     const alert = await chat.card('billing', /APPROVED-1.*may have run|may have run.*APPROVED-1/s);
     expect(alert.text).not.toMatch(/cancelled/i);
     expect((await chat.as('ben').forge(alert, oldButton)).text).toContain('did not draw that button');
+    expect(await world.sql(`select text from memories where search @@ 'morn'`)).toHaveLength(1);
     expect((await verify(world, '--checkpoint', checkpoint)).code).toBe(0);
     expect(await textAt(world, '/metrics')).toContain('signoff_calls_total{agent="biller"} 5');
     await world.replicas[0].stop();

@@ -57,6 +57,14 @@ describe('/readyz', () => {
     await expect.poll(() => readiness(world)).toMatchObject({ http: 503, database: true, slack: false });
   });
 
+  test('says so when Slack refuses the bot’s token', async () => {
+    const world = await startWorld();
+    await expect.poll(() => readiness(world)).toMatchObject({ http: 200, slack: true });
+    world.slack.sim.fail({ kind: 'error', error: 'token_revoked', times: Number.POSITIVE_INFINITY });
+    await world.biller.submit();
+    await expect.poll(() => readiness(world)).toMatchObject({ http: 503, slack: false });
+  });
+
   test('says so when Microsoft refuses the bot’s password', async () => {
     const world = await startWorld({ on: 'teams', env: { TEAMS_APP_PASSWORD: 'not-the-sample-password' } });
     await world.biller.submit();

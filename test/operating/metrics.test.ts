@@ -67,7 +67,23 @@ test('a chat outage shows as jobs that are being retried', async () => {
   const world = await startWorld();
   world.chat.outage();
   await world.biller.submit();
-  await expect
-    .poll(() => figuresOf(world))
-    .toMatchObject({ 'jobs_retrying{kind="draw"}': 1, job_lag_seconds: expect.any(Number) });
+  await expect.poll(() => figuresOf(world)).toMatchObject({ 'jobs_retrying{kind="draw"}': 1 });
+});
+
+test('retries and duplicate triggers are counted from the ledger, and a stalled outbox shows as lag', async () => {
+  const world = await startWorld();
+  await world.sql(`insert into events (at, type, actor, agent)
+    select 1, type, '(signoff)', 'biller' from unnest(array['call.retried', 'trigger.duplicate', 'trigger.duplicate']) as type`);
+  await world.sql(
+    `create or replace function lease_jobs(process text, most int) returns text language sql return null`,
+  );
+  await world.sql(
+    `insert into jobs (kind, subject, run_at, created_at) values ('recheck', 'biller', signoff_now() - 600000, 0)`,
+  );
+  expect(await figuresOf(world)).toMatchObject({
+    call_retries_total: 1,
+    duplicate_triggers_total: 2,
+    'jobs{kind="recheck"}': 1,
+    job_lag_seconds: expect.closeTo(630, -2),
+  });
 });
