@@ -37,7 +37,7 @@ export async function readSecret(core: Core, name: string): Promise<string> {
   return value;
 }
 
-export const reportExpired = async (core: Core, name: string, call?: Call): Promise<void> =>
+export const reportExpired = async (core: Core, name: string, call: Call): Promise<void> =>
   expireLogin(core, name, (await markOf(core, name)) ?? '', call);
 
 /** An expired login whose secret has been replaced deserves another try, with nobody having to say so. */

@@ -6,7 +6,7 @@ import type { Call } from '../rules/calls/call.ts';
 import { resolveCredential } from './credentials.ts';
 import { LoginExpired } from './errors.ts';
 import { type Answer, exchange, isOk } from './exchange.ts';
-import { fill, type Values } from './request.ts';
+import { fill, type Values, valuesOf } from './request.ts';
 
 /** Makes one of a tool's requests with its credential. `confirm` runs last before anything is sent. */
 export async function ask(
@@ -35,21 +35,14 @@ export async function ask(
 
 export async function runOverHttp(
   core: Core,
-  { ref, document }: Call,
+  call: Call,
   tool: Tool,
   http: HttpRequest,
   signal: AbortSignal,
   confirm: () => Promise<unknown>,
 ): Promise<Attempt> {
   const template = { ...http, headers: { 'idempotency-key': '{idempotency_key}', ...http.headers } };
-  const answer = await ask(
-    core,
-    tool,
-    template,
-    { args: document.args, idempotency_key: ref },
-    signal,
-    confirm,
-  );
+  const answer = await ask(core, tool, template, valuesOf(call), signal, confirm);
   if (isOk(answer)) return { outcome: 'succeeded', evidence: answer };
   const { status } = answer;
   const redirected = status < 400 ? ', a redirect that Signoff does not follow' : '';

@@ -4,9 +4,9 @@ import {
   claimToRun,
   recordReading,
   rehearseClaim,
+  rehearseEdit,
+  rehearseSubmit,
   reportRun,
-  wouldBeTaken,
-  wouldBeTakenWith,
 } from '../operations/calls/run.ts';
 import { type Submitted, submitCall } from '../operations/calls/submit.ts';
 import { askAboutNewPlan } from '../operations/calls/supersede.ts';
@@ -16,6 +16,7 @@ import { recall, reread } from '../operations/core/step.ts';
 import { renewLogin } from '../operations/credentials/login.ts';
 import type { JobOutcome, LeasedJob } from '../operations/outbox.ts';
 import type { Call } from '../rules/calls/call.ts';
+import { isOverdue } from '../rules/calls/lapse.ts';
 import { SIGNOFF } from '../rules/changes.ts';
 import type { Caller } from '../rules/standing.ts';
 import type { SubmitRequest } from '../wire/calls.ts';
@@ -61,18 +62,14 @@ export class Runner {
     if (!this.#hasPlans(tool) || (request.dot_id ?? caller.agent) !== caller.agent)
       return submitCall(core, caller, request, options);
     refuseSecrets(core, request);
-    const ref = core.refOf(caller.agent, request.call_id);
-    const plan = (await wouldBeTaken(core, caller, request))
-      ? await this.#plan(tool, request.args, ref)
-      : undefined;
+    const plan = await this.#plan(tool, await rehearseSubmit(core, caller, request));
     return submitCall(core, caller, request, { ...options, plan });
   }
 
   /** The plan for a call with edited arguments. Undefined if its tool has no dry run, or they would be refused. */
   async planFor(call: Call, args: SubmitRequest['args']): Promise<unknown> {
     const tool = this.core.rulebook.tools.find(call.document.tool);
-    if (!this.#hasPlans(tool)) return undefined;
-    return (await wouldBeTakenWith(this.core, call, args)) ? this.#plan(tool, args, call.ref) : undefined;
+    return this.#hasPlans(tool) ? this.#plan(tool, await rehearseEdit(this.core, call, args)) : undefined;
   }
 
   /** Claims, runs, reports and verifies one allowed call. Throws the claim's refusal. */
@@ -120,7 +117,7 @@ export class Runner {
     await rehearseClaim(core, call);
     let plan: unknown;
     try {
-      plan = await planOf(core, tool, call.document.args, call.ref);
+      plan = await planOf(core, call, tool);
     } catch (error) {
       return notSent(error);
     }
@@ -129,7 +126,9 @@ export class Runner {
   }
 
   async #recover(call: Call): Promise<Call> {
-    return this.#finish(call, (await this.#sending(call)?.goOn(CRASHED)) ?? CRASHED);
+    // After a long outage the provider may have forgotten the idempotency key.
+    const sending = isOverdue(call, this.core.store.now()) ? undefined : this.#sending(call);
+    return this.#finish(call, (await sending?.goOn(CRASHED)) ?? CRASHED);
   }
 
   async #finish(
@@ -150,14 +149,16 @@ export class Runner {
     return recordReading(this.core, call, await readBack(this.core, call, this.#toolOf(call)));
   }
 
-  async #plan(tool: Tool, args: SubmitRequest['args'], ref: string): Promise<unknown> {
+  async #plan(tool: Tool, call: Call | undefined): Promise<unknown> {
+    if (!call) return undefined;
     const describe = this.#executorOf(tool)?.describe;
-    if (describe) return describe(args);
+    if (describe) return describe(call.document.args);
     try {
-      return await planOf(this.core, tool, args, ref);
+      return await planOf(this.core, call, tool);
     } catch (error) {
       if (!(error instanceof NotSent)) throw error;
-      if (error instanceof LoginExpired && tool.credential) await reportExpired(this.core, tool.credential);
+      if (error instanceof LoginExpired && tool.credential)
+        await reportExpired(this.core, tool.credential, call);
       throw new Problem(
         'plan_unavailable',
         `No plan could be made, so nothing was stored. ${error.message}.`,

@@ -34,7 +34,11 @@ export class Login {
     this.#firstRefresh = read(settings.refresh_token);
     // Tokens that were got with another secret, or from another provider, do not open and so are not used.
     const root = this.#firstRefresh ?? this.#clientSecret ?? '';
-    const use = JSON.stringify([settings.token_url, settings.client_id]);
+    const use = JSON.stringify([
+      settings.token_url,
+      settings.client_id,
+      !this.#firstRefresh && settings.scope,
+    ]);
     this.#key = Buffer.from(hkdfSync('sha256', root, use, 'signoff tokens', 32));
   }
 

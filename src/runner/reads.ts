@@ -12,7 +12,7 @@ import { reportExpired } from './credentials.ts';
 import { LoginExpired, NoAnswer, NotSent } from './errors.ts';
 import { type Answer, isOk } from './exchange.ts';
 import { ask } from './http.ts';
-import type { Values } from './request.ts';
+import { type Values, valuesOf } from './request.ts';
 import { storable } from './storable.ts';
 
 const READ_WITHIN_MS = 15_000;
@@ -21,10 +21,10 @@ const READ_AGAIN_AFTER_MS = [300, 1_500];
 const READS_STATUS = /(?<![.\w"'])status\b/;
 
 /** The plan from the tool's dry run. Throws `NotSent` when there is none to show whole. */
-export async function planOf(core: Core, tool: Tool, args: Values['args'], key?: string): Promise<unknown> {
+export async function planOf(core: Core, call: Call, tool: Tool): Promise<unknown> {
   const { dry_run } = tool;
   if (!dry_run) return undefined;
-  const answer = await read(core, tool, dry_run, { args, idempotency_key: key });
+  const answer = await read(core, tool, dry_run, valuesOf(call));
   if (!isOk(answer)) throw new NotSent(`The provider answered the dry run with ${answer.status}`);
   if (answer.truncated) throw new NotSent('The dry run’s answer is too long to be shown whole');
   const plan = valueAt(answer.body, dry_run.plan ?? '');
@@ -33,10 +33,10 @@ export async function planOf(core: Core, tool: Tool, args: Values['args'], key?:
 }
 
 /** Throws `NotSent` unless the tool's precondition holds now. */
-export async function requirePrecondition(core: Core, { ref, document }: Call, tool: Tool): Promise<void> {
+export async function requirePrecondition(core: Core, call: Call, tool: Tool): Promise<void> {
   if (!tool.precondition) return;
-  const values = { args: document.args, idempotency_key: ref };
-  const { passed, because } = await test(core, tool, tool.precondition, values);
+
+  const { passed, because } = await test(core, tool, tool.precondition, valuesOf(call));
   if (passed === undefined) throw new NotSent(`Its precondition could not be read. ${because}`);
   if (!passed) throw new NotSent('Its precondition no longer holds');
 }
@@ -46,7 +46,7 @@ export async function readBack(core: Core, call: Call, tool: Tool | undefined): 
   if (!tool?.verify) return { passed: undefined, because: 'The tool’s definition has changed' };
   const evidence = call.progress.result?.evidence;
   const result = tool.http ? valueAt(evidence, '/body') : evidence;
-  const values = { args: call.document.args, idempotency_key: call.ref, result };
+  const values = { ...valuesOf(call), result };
   for (let tries = 0; ; tries++) {
     let reading: Reading;
     try {

@@ -3,6 +3,7 @@ import { onlyPlaceholder, piecesOf, placeholdersIn } from '../config/placeholder
 import type { HttpRequest } from '../config/schema/http.ts';
 import { valueAt } from '../policy/pointer.ts';
 import { isObject } from '../policy/subschemas.ts';
+import type { Call } from '../rules/calls/call.ts';
 import { NotSent } from './errors.ts';
 
 /** What placeholders stand for. */
@@ -12,6 +13,8 @@ export interface Values {
   result?: unknown;
   credential?: string | undefined;
 }
+
+export const valuesOf = ({ ref, document }: Call): Values => ({ args: document.args, idempotency_key: ref });
 
 export interface Request {
   method: string;

@@ -12,7 +12,8 @@ import { runOverHttp } from './http.ts';
 import { planOf, requirePrecondition } from './reads.ts';
 
 /** A try ends this long before its claim does, so that its own account is stored first. */
-const REPORT_WITHIN_MS = 200;
+const marginOf = ({ timeout }: Tool): number => Math.min(1_000, timeout / 4);
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Runs a claimed call once. A throw counts as unknown, unless it is a `NotSent`. */
 export type Execute = (call: Call, tool: Tool, signal: AbortSignal) => Promise<Attempt>;
@@ -47,8 +48,8 @@ export class Sending {
     await after(pause);
     const next = await this.#try();
     if (next.outcome !== 'failed') return this.goOn(next);
-    const because = [earlier.because, `It was not repeated with success. ${next.because ?? ''}`.trim()];
-    return { ...earlier, because: because.filter(Boolean).join('. '), loginExpired: next.loginExpired };
+    const because = `${earlier.because ?? 'No result came'}. ${next.because ?? 'A further try was refused'}`;
+    return { ...earlier, because, loginExpired: next.loginExpired };
   }
 
   async #try(): Promise<Attempt> {
@@ -57,12 +58,12 @@ export class Sending {
     try {
       if (call.progress.retries) {
         await confirm();
-        if (tool.dry_run && !hasPlan(call, await planOf(core, tool, call.document.args, call.ref)))
+        if (tool.dry_run && !hasPlan(call, await planOf(core, call, tool)))
           throw new NotSent('The plan has changed');
       }
       await requirePrecondition(core, call, tool);
-      const left = (call.progress.claim?.endsAt ?? 0) - core.store.now() - REPORT_WITHIN_MS;
-      const signal = AbortSignal.timeout(Math.min(Math.max(0, Math.floor(left)), 2 ** 31 - 1));
+      const left = (call.progress.claim?.endsAt ?? 0) - core.store.now() - marginOf(tool);
+      const signal = AbortSignal.timeout(Math.min(Math.max(0, Math.floor(left)), LONGEST_TIMER_MS));
       if (!execute && tool.http) return await runOverHttp(core, call, tool, tool.http, signal, confirm);
       if (!execute) throw new NotSent('Nothing on this server runs the tool');
       if (tool.credential) await resolveCredential(core, tool.credential);
@@ -73,14 +74,15 @@ export class Sending {
         throw new NoAnswer(signal.aborted ? 'No answer came in time' : 'The tool gave no result');
       });
     } catch (error) {
-      return error instanceof NoAnswer ? { outcome: 'unknown', because: error.message } : notSent(error);
+      if (error instanceof NoAnswer) return { outcome: 'unknown', because: error.message };
+      return notSent(error, call.progress.retries ? 'it was not sent again' : undefined);
     }
   }
 }
 
 /** The attempt that a refusal amounts to. Anything else is thrown on. */
-export function notSent(error: unknown): Attempt {
+export function notSent(error: unknown, consequence = 'it did not run'): Attempt {
   if (!(error instanceof NotSent || error instanceof Problem)) throw error;
-  const because = `${error.message.replace(/\.$/, '')}, so it did not run`;
+  const because = `${error.message.replace(/\.$/, '')}, so ${consequence}`;
   return { outcome: 'failed', because, loginExpired: error instanceof LoginExpired };
 }

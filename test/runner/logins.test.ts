@@ -46,7 +46,7 @@ describe.each(PLATFORMS)('on %s', (on) => {
     expect(await run(task.within)).toMatchObject({ state: 'completed' });
 
     provider.tokens.clear();
-    for (const fields of [task.within, {}])
+    for (const fields of [{}, task.within])
       expect(await run(fields)).toMatchObject({
         state: 'failed',
         state_reason: expect.stringContaining('expired'),
@@ -104,6 +104,9 @@ test('client credentials are exchanged once, and again when the token is old or 
   await run();
   expect(formsTo('POST /oauth/token')).toHaveLength(3);
   expect(provider.effects).toHaveLength(5);
+
+  await world.admin.post('/admin/commands', { command: 'credential-revoke', target: 'payments' });
+  await world.chat.card('@ben', 'The client secret still works at its provider');
 });
 
 test('a rotated refresh token is shared by replicas, outlives a restart and is nowhere in the clear', async () => {

@@ -10,7 +10,7 @@ const planned = (url) => ({
 });
 
 async function startPlanned(options) {
-  const world = await startPayments({ tool: planned, ...options });
+  const world = await startPayments({ tool: planned, config: () => ({ rules: [] }), ...options });
   const { provider } = world;
   provider.card = 'Visa 4242';
   provider.on['GET /plan'] = ({ query }) => [
@@ -105,4 +105,12 @@ test('a write is sent only while its precondition holds', async () => {
   expect(provider.effects).toHaveLength(1);
   expect(provider.requests[0].headers).toHaveProperty('x-api-key', TOKEN);
   expect(provider.requests[0].headers).not.toHaveProperty('if-match');
+});
+
+test('a login that has expired by the dry run blocks the task', async () => {
+  const { biller, provider } = await startPlanned();
+  const task = await biller.startTask();
+  provider.tokens.clear();
+  expect(await biller.submit(task.within)).toMatchObject({ code: 'plan_unavailable' });
+  expect(await biller.get(task.path)).toMatchObject({ state: 'paused' });
 });

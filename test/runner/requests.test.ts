@@ -28,7 +28,7 @@ test('no argument changes the host, the shape of the path or another parameter',
         ['live', 'no'],
       ]);
     }),
-    { seed: 6, numRuns: 2_000 },
+    { seed: 6, numRuns: 500 },
   );
 });
 

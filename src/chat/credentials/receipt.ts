@@ -47,7 +47,7 @@ export function receiptView(pen: Pen, receipt: RevocationReceipt): View {
 
 /** Says plainly whether the token is dead at its provider. */
 export function cleanUp({ rulebook }: Pen, name: string, provider: ProviderRevocation | undefined): Block {
-  const { owner = 'its owner', revoke_url } = rulebook.config.credentials[name] ?? {};
+  const { owner = 'its owner', revoke_url, oauth } = rulebook.config.credentials[name] ?? {};
   const say = (words: string) => labelled('Clean-up', words);
   const byHand = `${owner} must revoke it there.`;
   if (!revoke_url) return say(`the token still works at its provider, and ${byHand}`);
@@ -55,6 +55,8 @@ export function cleanUp({ rulebook }: Pen, name: string, provider: ProviderRevoc
     return say(
       `the token still works until its provider answers. Signoff has asked, and will tell ${owner}.`,
     );
+  if (provider.state === 'ended' && oauth && !oauth.refresh_token)
+    return say(`its access token is revoked. The client secret still works at its provider, and ${byHand}`);
   if (provider.state === 'ended')
     return say('the provider has revoked the token too. It needs a new secret before it is restored.');
   const next = provider.state === 'retrying' ? `Signoff will ask again, and tell ${owner}.` : `So ${byHand}`;

@@ -6,7 +6,7 @@ import { check, type Reading, report } from '../../rules/calls/result.ts';
 import { confirmClaim, retry } from '../../rules/calls/run.ts';
 import { judged, submit } from '../../rules/calls/submit.ts';
 import { unchanged } from '../../rules/calls/transition.ts';
-import { refuseIfHeld } from '../../rules/holds.ts';
+
 import { admit, type Caller } from '../../rules/standing.ts';
 import { isUnavailable } from '../../store/database/index.ts';
 import type { CallDocument, Outcome, SubmitRequest } from '../../wire/calls.ts';
@@ -26,29 +26,33 @@ export interface Attempt {
   loginExpired?: boolean | undefined;
 }
 
-/** Whether this is a new call that would be allowed or asked about. Stores nothing, and throws what a submission would. */
-export async function wouldBeTaken(core: Core, caller: Caller, request: SubmitRequest): Promise<boolean> {
+/** The new call that a submission would give, if it could go on to run. Stores nothing, and throws what that would. */
+export async function rehearseSubmit(
+  core: Core,
+  caller: Caller,
+  request: SubmitRequest,
+): Promise<Call | undefined> {
   const ref = core.refOf(caller.agent, request.call_id);
-  let taken = false;
-  await step(core, { agent: caller.agent, ref, submitted: request }, (scene) => {
+  let isNew = false;
+  const call = await step(core, { agent: caller.agent, ref, submitted: request }, (scene) => {
     admit(scene.standing, caller);
-    const call = scene.call ?? submit(scene, { ...scene, ref, request }).call;
-    taken = !scene.call && isUnclaimed(call);
-    return unchanged(call);
+    isNew = !scene.call;
+    return unchanged(scene.call ?? submit(scene, { ...scene, ref, request }).call);
   });
-  return taken;
+  return isNew && isUnclaimed(call) ? call : undefined;
 }
 
 /** The same for a call with other arguments. */
-export async function wouldBeTakenWith(core: Core, call: Call, args: CallDocument['args']): Promise<boolean> {
-  let taken = false;
-  await stepOn(core, call, (stored, scene) => {
-    refuseIfHeld(scene.standing.holds, { agent: call.agent, task: scene.task });
-    const request = { ...stored.document, args };
-    taken = isUnclaimed(stored) && isUnclaimed(judged(scene, { ...scene, ref: call.ref, request }).call);
-    return unchanged(stored);
+export async function rehearseEdit(
+  core: Core,
+  call: Call,
+  args: CallDocument['args'],
+): Promise<Call | undefined> {
+  const edited = await stepOn(core, call, (stored, scene) => {
+    if (!isUnclaimed(stored)) return unchanged(stored);
+    return unchanged(judged(scene, { ...scene, ref: call.ref, request: { ...stored.document, args } }).call);
   });
-  return taken;
+  return isUnclaimed(edited) ? edited : undefined;
 }
 
 /** Throws what a claim would, and uses nothing up. */

@@ -15,10 +15,9 @@ export const expiryOf = ({ store }: Core, credential: string) =>
   noteOn(store.db, 'expiry', credential).read();
 
 /** Blocks the call's task, and tells the credential's owner once however many calls meet the same. */
-export async function expireLogin(core: Core, credential: string, mark: string, call?: Call): Promise<void> {
-  const ref = call?.task;
-  const known = await expiryOf(core, credential);
-  if (known?.mark === mark && (!ref || known.tasks.includes(ref))) return;
+export async function expireLogin(core: Core, credential: string, mark: string, call: Call): Promise<void> {
+  const ref = call.task;
+  if (!ref && (await expiryOf(core, credential))?.mark === mark) return;
 
   await fenced(core, 'all', async (turn) => {
     const { tx, now } = turn;
