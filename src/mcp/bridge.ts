@@ -1,13 +1,8 @@
-import {
-  Client,
-  ProtocolError,
-  SdkHttpError,
-  StreamableHTTPClientTransport,
-} from '@modelcontextprotocol/client';
+import { Client, ProtocolError, UnauthorizedError } from '@modelcontextprotocol/client';
 import { Server } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { refusal } from './answers.ts';
-import { systemCodeOf } from './connect.ts';
+import { httpTransport, systemCodeOf } from './connect.ts';
 import { IDENTITY, INTRODUCTION } from './identity.ts';
 import { LONGEST_WAIT_SECONDS } from './limits.ts';
 
@@ -22,8 +17,7 @@ export async function bridge(url: URL, key: string): Promise<void> {
       versionNegotiation: { mode: 'auto' },
       listChanged: { tools: { autoRefresh: false, onChanged } },
     });
-    const requestInit = { headers: { authorization: `Bearer ${key}` }, redirect: 'error' as const };
-    await client.connect(new StreamableHTTPClientTransport(url, { requestInit }));
+    await client.connect(httpTransport(url, () => key));
     return client;
   }
   /** Connects when first needed, so that the host may start before Signoff does. */
@@ -35,8 +29,7 @@ export async function bridge(url: URL, key: string): Promise<void> {
     return connection;
   }
   function describe(error: unknown): string {
-    if (error instanceof SdkHttpError && error.status === 401)
-      return 'Signoff knows no agent with this SIGNOFF_KEY.';
+    if (error instanceof UnauthorizedError) return 'Signoff knows no agent with this SIGNOFF_KEY.';
     const code = systemCodeOf(error);
     if (code) return `Signoff does not answer at ${url.origin} (${code}). Start it, or set SIGNOFF_URL.`;
     return `The request to Signoff failed: ${(error as Error).message}`;

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import {
   Client,
   ProtocolError,
@@ -57,13 +58,7 @@ async function connectAs(mode: 'auto' | 'legacy', target: Target): Promise<Clien
 
 function transportTo({ server, config, env, folder, secret, onStderr }: Target) {
   const { url, command = '', credential = '' } = server;
-  if (url) {
-    const authProvider = { token: async () => secret() };
-    return new StreamableHTTPClientTransport(new URL(url), {
-      authProvider,
-      requestInit: { redirect: 'error' },
-    });
-  }
+  if (url) return httpTransport(new URL(url), secret);
   const given = Object.entries(server.env).map(([name, value]) => [name, expand(value, env)]);
   const variable = server.credential_env ?? config.credentials[credential]?.env;
   if (variable) given.push([variable, secret() ?? '']);
@@ -77,6 +72,17 @@ function transportTo({ server, config, env, folder, secret, onStderr }: Target) 
   });
   if (onStderr) transport.stderr?.on('data', onStderr);
   return transport;
+}
+
+export function httpTransport(url: URL, bearer: () => string | undefined) {
+  return new StreamableHTTPClientTransport(url, {
+    authProvider: { token: async () => bearer() },
+    fetch(input, init) {
+      // Requests share the transport's signal, and Node warns of each listener that awaits collection.
+      if (init?.signal) setMaxListeners(0, init.signal);
+      return fetch(input, { ...init, redirect: 'error' });
+    },
+  });
 }
 
 /** The system's code for a failure, such as ECONNREFUSED, however deeply it is wrapped. */

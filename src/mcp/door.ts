@@ -91,7 +91,10 @@ async function readMessage(request: IncomingMessage): Promise<unknown> {
 export function problemOf(error: unknown, log: Logger): Problem {
   if (error instanceof Problem) return error;
   if (isUnavailable(error))
-    return new Problem('unavailable', 'Signoff cannot reach its database, so nothing is permitted for now.');
+    return new Problem(
+      'unavailable',
+      'Signoff cannot reach its database, so it starts nothing. A tool that had begun may have run.',
+    );
   log.error({ err: error }, 'An MCP request failed');
   return new Problem('internal', 'Signoff failed to handle the request. Its log says why.');
 }

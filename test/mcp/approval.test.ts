@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { postgresAvailable } from '../support/database.ts';
 import { PLATFORMS } from '../support/world.ts';
 import {
   allow,
@@ -14,7 +15,7 @@ import {
   textOf,
 } from './support.ts';
 
-const POSTGRES_ONLY = process.env.SIGNOFF_TEST_DATABASE === 'embedded';
+const EMBEDDED = !postgresAvailable || process.env.SIGNOFF_TEST_DATABASE === 'embedded';
 
 async function withFiles(options) {
   const folder = scratchFolder();
@@ -22,7 +23,12 @@ async function withFiles(options) {
   const file = (name) => ({ path: path.join(folder, name), content: `Text of ${name}` });
   const cardOf = (args) => world.chat.card('billing', args.content);
   const answer = async (args, button) => world.chat.as('ben').click(await cardOf(args), button);
-  return { world, file, cardOf, answer };
+  /** The card is there first, so that a busy machine cannot make the client give up before it has asked. */
+  async function timeOut(client, args) {
+    await (await connect(world, { wait: 0 })).call('files_write_file', args);
+    await expect(client.call('files_write_file', args, { timeout: 1_000 })).rejects.toThrow(/timed out/);
+  }
+  return { world, file, cardOf, answer, timeOut };
 }
 
 const marksIn = ({ folder }) => (fs.existsSync(`${folder}/marks`) ? fs.statSync(`${folder}/marks`).size : 0);
@@ -51,15 +57,31 @@ describe.each(PLATFORMS)('on %s', (on) => {
       expect(fs.existsSync(unwanted.path)).toBe(false);
     }
   });
+
+  test('an edited call runs as edited, and the model is told, whether it waited or came back', async () => {
+    const { world, file, cardOf } = await withFiles({ on });
+    const ana = world.chat.as('ana');
+    for (const wait of [45, 0]) {
+      const client = await connect(world, { wait });
+      const args = file(`edited after ${wait}`);
+      const held = client.call('files_write_file', args);
+      const form = await ana.press(await ana.press(await cardOf(args), 'More'), 'Edit');
+      await ana.press(await ana.press(form, 'Save and review', { inputs: { content: 'Better' } }), 'Approve');
+      const answer = wait ? await held : await held.then(() => client.call('files_write_file', args));
+      expect(textOf(answer)).toMatch(
+        /Successfully wrote.*edited your arguments.*: content is now "Better"\.$/s,
+      );
+      expect(fs.readFileSync(args.path, 'utf8')).toBe('Better');
+    }
+  });
 });
 
 test('an approval after the client timed out runs nothing until the retry, which gets the result once', async () => {
-  const { world, file, cardOf, answer } = await withFiles();
+  const { world, file, answer, timeOut } = await withFiles();
   for (const kind of CLIENTS) {
     const client = await connect(world, { kind });
     const args = file(`late for ${kind}.`);
-    await expect(client.call('files_write_file', args, { timeout: 1_000 })).rejects.toThrow(/timed out/);
-    await cardOf(args);
+    await timeOut(client, args);
     await client.listTools();
     await answer(args, 'Approve');
     await world.settled();
@@ -102,15 +124,14 @@ test('retries ask nobody twice, under either name, and outlive a restart', async
   expect(await statesOf(world)).toEqual(['completed']);
 });
 
-test.skipIf(POSTGRES_ONLY)('a cancellation and a retry may each reach another replica', async () => {
-  const { world, file, cardOf, answer } = await withFiles();
+test.skipIf(EMBEDDED)('a cancellation and a retry may each reach another replica', async () => {
+  const { world, file, answer, timeOut } = await withFiles();
   const other = await world.addReplica();
   const balanced = (url, init) =>
     fetch(init.body?.includes('notifications/cancelled') ? `${other.url}/mcp` : url, init);
   const client = await connect(world, { kind: CLIENTS[0], fetch: balanced });
   const args = file('elsewhere');
-  await expect(client.call('files_write_file', args, { timeout: 1_000 })).rejects.toThrow(/timed out/);
-  await cardOf(args);
+  await timeOut(client, args);
   await expect.poll(() => world.sql("select 1 from notes where key like 'mcp/%'")).toHaveLength(1);
   await answer(args, 'Approve');
   await world.settled();
@@ -121,15 +142,14 @@ test.skipIf(POSTGRES_ONLY)('a cancellation and a retry may each reach another re
 });
 
 test('one client’s cancellation leaves alone another’s request with the same id', async () => {
-  const { world, file, cardOf, answer } = await withFiles();
+  const { world, file, cardOf, answer, timeOut } = await withFiles();
   const [staying, leaving] = [
     await connect(world, { kind: CLIENTS[0] }),
     await connect(world, { kind: CLIENTS[0] }),
   ];
   const held = staying.call('files_write_file', file('staying'));
   await cardOf(file('staying'));
-  await expect(leaving.call('files_write_file', file('leaving'), { timeout: 300 })).rejects.toThrow();
-  await cardOf(file('leaving'));
+  await timeOut(leaving, file('leaving'));
   await answer(file('staying'), 'Approve');
   expect(textOf(await held)).toContain('Successfully wrote');
 });
@@ -169,4 +189,32 @@ test('identical calls that a rule allows each run, and one whose client left is 
   expect(marksIn(world)).toBe(3);
   await client.call('sample_mark', { until: 'second' });
   expect(marksIn(world)).toBe(4);
+});
+
+test.skipIf(EMBEDDED)(
+  'a write that a crash cut off is reported as unknown to its retry, and not run again',
+  async () => {
+    const world = await startGateway({ sample: sample() }, { process: true });
+    const args = { until: 'released' };
+    void (await connect(world)).call('sample_mark', args).catch(() => {});
+    await world.chat.as('ben').click(await world.chat.card('billing', 'sample.mark'), 'Approve');
+    await expect.poll(() => marksIn(world)).toBe(1);
+    await world.addReplica({ process: false });
+    await world.replicas.shift().kill();
+    fs.writeFileSync(`${world.folder}/released`, '');
+    await world.advance(6 * 60_000);
+    expect(textOf(await (await connect(world)).call('sample_mark', args))).toContain(
+      'The outcome is unknown',
+    );
+    expect(marksIn(world)).toBe(1);
+  },
+);
+
+test('an answer that nobody came back for is not given to a much later call', async () => {
+  const { world, file, answer } = await withFiles();
+  const client = await connect(world, { wait: 0 });
+  await client.call('files_write_file', file('forgotten'));
+  await answer(file('forgotten'), 'Deny');
+  await world.advance(2 * 3_600_000);
+  expect(textOf(await client.call('files_write_file', file('forgotten')))).toContain('Waiting for approval');
 });

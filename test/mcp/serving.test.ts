@@ -124,7 +124,13 @@ test('an agent gets its own tools, http ones included, under names that every ho
 
 test('a result reaches the client whole up to the limit, whatever it holds', async () => {
   const world = await startGateway({ sample: sample() }, { config: { rules: allow('sample.*') } });
-  const client = await connect(world);
+  const types = [];
+  const watched = async (url, init) => {
+    const response = await fetch(url, init);
+    types.push(response.headers.get('content-type'));
+    return response;
+  };
+  const client = await connect(world, { fetch: watched });
   for (const [bytes, filler] of [
     [900_000, 'x'],
     [8_000_000, 'x'],
@@ -136,6 +142,8 @@ test('a result reaches the client whole up to the limit, whatever it holds', asy
   }
   const tooLarge = await client.call('sample_large', { bytes: 9_000_000, code: 120 });
   expect(textOf(tooLarge)).toMatch(/^The tool ran, but its result of 9000\d+ bytes cannot be passed on/);
+  // Only a stream can be kept alive through a long wait.
+  expect(types.at(-1)).toBe('text/event-stream');
   expect(new Set(await statesOf(world))).toEqual(new Set(['completed']));
 });
 

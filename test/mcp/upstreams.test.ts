@@ -1,5 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
-import { toNodeHandler } from '@modelcontextprotocol/node';
+import { NodeStreamableHTTPServerTransport, toNodeHandler } from '@modelcontextprotocol/node';
 import { createMcpHandler } from '@modelcontextprotocol/server';
 import { expect, test } from 'vitest';
 import { loadConfig } from '../../src/config/load.ts';
@@ -170,6 +171,22 @@ test('a server at a URL gets the credential, and an outage uses no approval up',
   expect(textOf(await client.call('remote_pid'))).toBe(String(process.pid));
   expect(await statesOf(world)).toEqual(['completed']);
   expect([...bearers]).toEqual([`Bearer ${TOKEN}`]);
+});
+
+test('a server that has forgotten its session gets a new one, and the call runs once', async () => {
+  let session;
+  const remote = await listen(async (request, response) => {
+    const id = request.headers['mcp-session-id'];
+    if (!id) {
+      session = new NodeStreamableHTTPServerTransport({ sessionIdGenerator: randomUUID });
+      await sampleServer().connect(session);
+    } else if (id !== session?.sessionId) return response.writeHead(404).end();
+    await session.handleRequest(request, response);
+  });
+  const world = await startGateway({ remote: { url: remote.url } }, { config: { rules: allow('remote.*') } });
+  session = undefined;
+  expect(textOf(await (await connect(world)).call('remote_pid'))).toBe(String(process.pid));
+  await logged(world, 'remote', 'is connected', 2);
 });
 
 test('slips in mcp_servers are named', async () => {

@@ -10,6 +10,8 @@ export function checkMcp(config: Config, report: Report): void {
     checkNames(config, report, at('credential'), 'credential', credential);
     if (name.includes('.'))
       report(at(), 'must have no dot in its name, since its tools are named SERVER.TOOL');
+    if (name.toLowerCase() === 'signoff')
+      report(at(), 'needs another name: signoff.* are Signoff’s own tools');
     if (!command === !url) report(at(), 'needs either command or url');
     if (url) {
       for (const key of ['args', 'env', 'credential_env'] as const)
