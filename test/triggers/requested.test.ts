@@ -44,10 +44,13 @@ describe.each(PLATFORMS)('on %s', (on) => {
     );
   });
 
-  test('a schedule asked for in a private task is its owner’s alone', async () => {
+  test('a schedule asked for in a private task is its owner’s alone, even if the call was shared', async () => {
     const world = await startAt({ on, config });
     const { within } = await world.biller.startTask({ channel: null, owner: 'ana' });
-    const { name } = await approve(world, await ask(world, {}, within), '@ana');
+    const call = await ask(world, {}, within);
+    await world.chat.as('ana').click(await world.chat.card('@ana'), 'Share with approvers');
+    await world.chat.card('@ben');
+    const { name } = await approve(world, call, '@ana');
     await world.jumpTo('2035-01-01T09:00:00Z');
     expect((await world.biller.get('/v1/tasks')).tasks.at(-1)).toMatchObject({
       trigger: name,

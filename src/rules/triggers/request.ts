@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Label } from '../../audience/label.ts';
 import type { ProvidedTool } from '../../config/catalog.ts';
 import { timingProblems } from '../../config/checks/triggers.ts';
 import { describeTiming, endOf, slotsAfter } from '../../policy/cron.ts';
@@ -49,16 +50,20 @@ export function planOf(schedule: ScheduleArguments, now: number): string {
 
 /** A schedule may do no more than the task that asked for it, and is as closely held as the call. */
 export function requestedBy(
-  { agent, terms, progress: { label } }: Call,
+  { agent, terms, progress }: Call,
   task: Task | undefined,
   agentsOwner: string,
   schedule: ScheduleArguments,
 ): Definition {
   const { allowed_tools, forbidden_tools = [], sources } = task?.intent ?? {};
   const forbidden = [...forbidden_tools, ...(schedule.forbidden_tools ?? [])];
+  const owner = progress.label.level === 'private' ? progress.label.person : (terms.owner ?? agentsOwner);
+  // Sharing a private call with its approvers shares none of the work that follows.
+  const label: Label =
+    terms.snapshot.data_label === 'private' ? { level: 'private', person: owner } : progress.label;
   return {
     agent,
-    owner: label.level === 'private' ? label.person : (terms.owner ?? agentsOwner),
+    owner,
     channel: terms.channel,
     label,
     terms: {

@@ -105,7 +105,7 @@ function isStillPermitted({ rulebook }: Standing, { agent, owner, channel }: Def
   return (
     settings !== undefined &&
     matchesAny(settings.allowed_tools, SCHEDULE_TOOL.name) &&
-    rulebook.directory.isNamed(owner) &&
+    rulebook.directory.peopleIn([owner]).length > 0 &&
     (channel === null || [settings.channel, ...settings.channels].includes(channel))
   );
 }
