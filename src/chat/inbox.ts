@@ -36,7 +36,7 @@ export async function inboxOf(visit: Visit): Promise<View> {
         .slice(0, MOST_CALLS)
         .flatMap((call) => [
           text({ bold: titleOf(call) }),
-          aside(`${resourceOf(pen, call)}Waiting for ${span(pen.now - call.createdAt)}.`),
+          aside(`${glimpseOf(pen, call)}Waiting for ${span(pen.now - call.createdAt)}`),
           buttons(reviewButton(pen, call.ref)),
         ]),
       waiting.length > MOST_CALLS && aside(`And ${waiting.length - MOST_CALLS} newer.`),
@@ -50,13 +50,14 @@ export async function inboxOf(visit: Visit): Promise<View> {
 }
 
 /** Tells one call of a tool from the next. */
-function resourceOf(pen: Pen, call: CallSheet): string {
+function glimpseOf(pen: Pen, call: CallSheet): string {
   const parts = call
     .parts()
     .slice(0, 2)
     .map((part) => pen.read(part));
-  const resource = parts.find((part) => part?.kind === 'resource');
-  return resource ? `On ${briefly(resource.value)}. ` : '';
+  // The resource, if there is one, comes before the other arguments.
+  const first = parts.find((part) => part?.kind === 'resource' || part?.kind === 'argument');
+  return first ? `${briefly(first.name)}: ${briefly(first.value)} · ` : '';
 }
 
 async function approvals(visit: Visit): Promise<Reply> {

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { startPayments } from '../runner/provider.ts';
 import { keyOf } from '../support/sample.ts';
 import { PLATFORMS, startWorld } from '../support/world.ts';
 import { inputsOf, openReview, reaches, refund } from './support.ts';
@@ -114,7 +115,7 @@ describe.each(PLATFORMS)('on %s', (on) => {
     const third = await edit('3000', await openReview(chat, 'ben', 'and has 1'));
     expect(third.text).toContain('It needs 2 people and has 0');
     expect((await biller.read((await biller.read(second)).superseded_by)).votes).toEqual([]);
-    expect((await edit('9500', third)).text).toContain('A different rule applies to it, which asks cy');
+    expect((await edit('9500', third)).text).toContain('The new call waits for cy');
   });
 
   test('each kind of argument has its input, and what is untouched stays byte for byte', async () => {
@@ -167,6 +168,40 @@ describe.each(PLATFORMS)('on %s', (on) => {
     const answer = await chat.as('ana').press(form, 'Save and review', { inputs: { to: 'y' } });
     expect(answer.text).toContain('Only someone who may answer');
     expect((await biller.read(call)).state).toBe('pending');
+  });
+
+  test('a tool with a dry run gets a fresh plan, and Signoff runs the edited call', async () => {
+    const world = await startPayments({
+      on,
+      tool: (url) => ({ dry_run: { method: 'POST', url: `${url}/plan` } }),
+    });
+    const { provider } = world;
+    provider.on['POST /plan'] = ({ json }) =>
+      json.amount === 99 ? [500, {}] : [200, { owed: 500 - json.amount }];
+    const { form, save, successor } = await formFor(world);
+    const invalid = await save(form, { amount: '-1' });
+    expect(invalid.text).toContain('amount must be >= 0');
+    const unplanned = await save(invalid, { amount: '99' });
+    expect(unplanned.text).toMatch(/Not saved.*dry run/s);
+
+    const review = await save(unplanned, { amount: '100' });
+    expect(review.text).toMatch(/Plan, from a dry run.owed: 400\n.*\(was\).owed: 380/);
+    await world.chat.as('ana').press(review, 'Approve');
+    await reaches(world.biller, await successor(), 'completed');
+    expect(provider.effects).toMatchObject([{ amount: 100 }]);
+  });
+
+  test('the fullest form fits the platform, and never cuts what was typed', async () => {
+    const world = await startWorld({ on });
+    const args = Object.fromEntries(
+      Array.from({ length: 60 }, (_, index) => [`key${index}`, { text: '語'.repeat(150) }]),
+    );
+    const { form, save } = await formFor(world, { tool: 'notes.write', args });
+    expect(form.text).toContain('do not fit in this form');
+    const unfinished = `"${'語'.repeat(2_000)}`;
+    const again = await save(form, { arg_0: unfinished, arg_1: unfinished });
+    expect(again.text).toContain('too long to bring back, so these start again: key1');
+    expect(inputsOf(again)).toEqual({ ...inputsOf(form), key0: unfinished });
   });
 
   test('an edit never stores a configured secret, and loses to a decision that came first', async () => {

@@ -1,4 +1,8 @@
 import { describe, expect, test } from 'vitest';
+import { Rulebook } from '../../src/config/rulebook.ts';
+import { configSchema } from '../../src/config/schema/index.ts';
+import { grantable } from '../../src/rules/calls/grant.ts';
+import { sampleConfig } from '../support/sample.ts';
 import { PLATFORMS, startWorld, until } from '../support/world.ts';
 import { MINUTE, openReview, reaches, refund, refundRule, times } from './support.ts';
 
@@ -7,7 +11,9 @@ const OFFER = 'Allow more like it';
 async function preview({ biller, chat }, inputs, fields = refund('INV-1')) {
   const call = await biller.submit(fields);
   const ben = chat.as('ben');
-  const form = await ben.press(await openReview(chat, 'ben', fields.args.invoice), OFFER);
+  const form = await ben.press(await openReview(chat, 'ben', fields.args.invoice), OFFER, {
+    inputs: { note: 'Go ahead' },
+  });
   const screen = await ben.press(form, 'Preview', { inputs });
   return { call, screen, give: () => ben.press(screen, 'Approve and allow') };
 }
@@ -21,11 +27,11 @@ describe.each(PLATFORMS)('on %s', (on) => {
     const { biller } = world;
     const { call, screen, give } = await preview(world, { covers: 'resource', minutes: '480', uses: '5' });
     expect(screen.text).toContain(
-      'For the next 8 hours, biller may run refunds.create up to 5 more times on INV-1, whatever its other arguments are.',
+      'For 8 hours, biller may run refunds.create up to 5 more times on INV-1, whatever its other arguments are.',
     );
     expect(await world.sql('select ref from grants')).toEqual([]);
     expect((await give()).text).toContain('Approved. Your grant lasts for 8 hours or 5 more calls');
-    expect((await biller.claim(call)).state).toBe('running');
+    expect(await biller.claim(call)).toMatchObject({ state: 'running', note: 'Go ahead' });
     expect(await world.history(call.ref)).toContain('grant.given');
 
     expect(await stateOf(biller, refund('INV-2'))).toBe('pending');
@@ -147,4 +153,23 @@ test('Slack’s Home tab lists a grant and revokes it', async () => {
   await ben.press(ben.home, 'Revoke');
   await until(() => expect(ben.home.text).not.toContain('Standing grants'));
   expect(await stateOf(world.biller, refund('INV-1'))).toBe('pending');
+});
+
+test('no grant is offered for a tool that always asks', () => {
+  const tool = { name: 'standing.create', schema: { type: 'object' } };
+  const offerFor = (provided) => {
+    const rulebook = new Rulebook(configSchema.parse(sampleConfig()), 1, {
+      slackGroups: {},
+      tools: { own: [provided] },
+    });
+    const progress = { label: { level: 'approvers' }, ask: { approvers: ['leads'], quorum: 1, rule: null } };
+    const terms = { snapshot: { resource: null } };
+    return grantable(
+      rulebook,
+      { agent: 'biller', state: 'pending', document: { tool: tool.name }, terms, progress },
+      'ana',
+    );
+  };
+  expect(offerFor(tool)).toEqual(['arguments']);
+  expect(offerFor({ ...tool, alwaysAsks: true })).toEqual([]);
 });

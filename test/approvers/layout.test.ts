@@ -84,8 +84,7 @@ const anyArgs = fc.oneof(
   { arbitrary: object, weight: 4 },
   fc.array(fc.tuple(short, short), { minLength: 20, maxLength: 120 }).map(Object.fromEntries),
 );
-const holds = (...parts) =>
-  fc.assert(fc.property(...parts), { seed: 9, numRuns: Number(process.env.RUNS ?? 200) });
+const holds = (...parts) => fc.assert(fc.property(...parts), { seed: 9, numRuns: 200 });
 const labelsOn = ({ blocks }) => blocks.flatMap((block) => block.buttons ?? []).map(({ label }) => label);
 function expectSame(one, other) {
   expect(JSON.stringify(one)).toBe(JSON.stringify(other));

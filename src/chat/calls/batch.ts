@@ -4,14 +4,14 @@ import { waitingFor } from '../../operations/sheets/work.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { ActionHandler, Visit } from '../feature.ts';
 import { fits, less, type Room, sizeOf } from '../layout/pages.ts';
-import { aside, buttons, counted, DIVIDER, present, text } from '../layout/words.ts';
+import { aside, buttons, counted, DIVIDER, present, sentence, text } from '../layout/words.ts';
 import type { Pen } from '../pen.ts';
 import type { Reply } from '../platform.ts';
 import { type Block, type Button, ROOM } from '../view.ts';
 import { voteAs } from './answers.ts';
 import { bodyOf } from './body.ts';
 import { awaitsApprovalOf, reviewButton } from './card.ts';
-import { effectOf, titleOf } from './wording.ts';
+import { effectOf, quorumOf, titleOf } from './wording.ts';
 
 const MOST_ON_A_PAGE = 10;
 const PAGE = less(ROOM.dialog, { weight: 500, blocks: 5 });
@@ -100,7 +100,11 @@ function entryOf(pen: Pen, call: CallSheet, deny: Button): { blocks: Block[]; wh
       text({ bold: titleOf(call) }),
       ...effectOf(call),
       ...(whole ? body.blocks : []),
-      aside(whole ? `Why it asks: ${call.reason}` : 'This one needs a Review of its own.'),
+      aside(
+        whole
+          ? `Why it asks: ${sentence(call.reason)}${quorumOf(call)}`
+          : 'This one needs a Review of its own.',
+      ),
       buttons(reviewButton(pen, call.ref), deny),
       DIVIDER,
     ),

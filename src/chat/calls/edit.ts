@@ -71,9 +71,7 @@ export const edit: ActionHandler = async (visit, params, inputs) => {
 async function landOn(visit: Visit, ref: string): Promise<Reply> {
   const call = await callSheet(visit.core, ref, true);
   if (call?.insiders.includes(visit.person)) return review(visit, [ref, '0'], {});
-  return notice(
-    `Your edit is saved. A different rule applies to it, which asks ${listed(call?.ask?.approvers ?? [])}.`,
-  );
+  return notice(`Your edit is saved. The new call waits for ${listed(call?.ask?.approvers ?? [])}.`);
 }
 
 function faultsOf(objection: Objection | undefined): string[] {

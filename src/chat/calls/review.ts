@@ -81,14 +81,7 @@ export function pageOf(
       !isLast && pending && aside('Approve is on the last page.'),
       isLast && lacksPlan(pen, call) && NO_PLAN,
       ...(isLast ? standingOf(pen, call) : []),
-      pending &&
-        submit && {
-          type: 'input',
-          id: 'note',
-          label: `Note for ${agent}`,
-          multiline: true,
-          initial: note?.slice(0, 3_000),
-        },
+      pending && submit && noteInput(agent, note),
       buttons(
         page > 0 && pen.button('Back', ['review', ref, page - 1]),
         pending && pen.button('Deny', ['deny', ref], { style: 'danger' }),
@@ -101,6 +94,14 @@ export function pageOf(
     ),
   };
 }
+
+export const noteInput = (agent: string, typed: string | undefined): Block => ({
+  type: 'input',
+  id: 'note',
+  label: `Note for ${agent}`,
+  multiline: true,
+  initial: typed?.slice(0, 3_000),
+});
 
 /** An MCP server describes its own tools. That is shown as its claim, and decides nothing. */
 function providersWords({ tool }: CallSheet): Block[] {

@@ -1,4 +1,5 @@
 import type { CallSheet } from '../../operations/sheets/call.ts';
+import { ANSWER_LOST } from '../../rules/audit/restored.ts';
 import type { CallState } from '../../wire/calls.ts';
 import { aside, labelled, listed, present, sentence, text } from '../layout/words.ts';
 import type { Pen } from '../pen.ts';
@@ -44,11 +45,10 @@ export function standingOf(pen: Pen, call: CallSheet): Block[] {
   );
 
   if (state === 'pending' && ask) {
-    const quorum = ask.quorum > 1 ? ` It needs ${ask.quorum} people and has ${call.approvals}.` : '';
     const excluded = ask.excluded ? ` Not ${ask.excluded}, who asked for the work.` : '';
     return present(
       labelled('Why it asks', reason),
-      text(...people, ` may answer.${excluded}${quorum}${approved ? ` ${approved}` : ''}`),
+      text(...people, ` may answer.${excluded}${quorumOf(call)}${approved ? ` ${approved}` : ''}`),
       aside('With no answer it is denied at ', { time: call.expiresAt }),
     );
   }
@@ -65,7 +65,9 @@ export function standingOf(pen: Pen, call: CallSheet): Block[] {
     state === 'allowed' && 'It has not started yet.',
     state === 'completed' && call.inFlight && 'Signoff is reading the outcome back.',
     state === 'verified' && !because && 'Signoff read the outcome back.',
-    ['expired', 'cancelled', 'superseded', 'denied'].includes(state) && 'It did not run.',
+    ['expired', 'cancelled', 'superseded', 'denied'].includes(state) &&
+      because !== ANSWER_LOST &&
+      'It did not run.',
   );
   const note = pen.excerpt(call.note, 300);
   return present(
@@ -75,6 +77,9 @@ export function standingOf(pen: Pen, call: CallSheet): Block[] {
     aside('As of ', { time: call.changedAt }),
   );
 }
+
+export const quorumOf = ({ ask, approvals }: CallSheet): string =>
+  ask && ask.quorum > 1 ? ` It needs ${ask.quorum} people and has ${approvals}.` : '';
 
 /** Says why, and never what or how much. */
 export function heldBack({ audience }: Pen): Block {

@@ -2,7 +2,7 @@ import { giveGrant } from '../../operations/calls/grant.ts';
 import { type Offer, offerTo } from '../../operations/sheets/grant.ts';
 import { type Bounds, notGrantable } from '../../rules/calls/grant.ts';
 import { voterOf } from '../calls/answers.ts';
-import { readableCall } from '../calls/review.ts';
+import { noteInput, readableCall } from '../calls/review.ts';
 import { type ActionHandler, notice, type Visit } from '../feature.ts';
 import { aside, buttons, counted, present, text } from '../layout/words.ts';
 import type { Pen } from '../pen.ts';
@@ -42,7 +42,11 @@ async function openOffer(visit: Visit, ref: string): Promise<Offer> {
   return offer;
 }
 
-export const grantForm: ActionHandler = async (visit, [ref = '', page = '', covers, minutes, uses]) => {
+export const grantForm: ActionHandler = async (
+  visit,
+  [ref = '', page = '', covers, minutes, uses],
+  { note },
+) => {
   const offer = await openOffer(visit, ref);
   const pen = visit.privately();
   const chosen = choiceOf(offer, { covers, minutes, uses });
@@ -74,6 +78,7 @@ export const grantForm: ActionHandler = async (visit, [ref = '', page = '', cove
           'How many more calls, at most?',
           USES.map((count) => [count, count]),
         ),
+        note && noteInput(offer.agent, note),
         buttons(pen.button('Back', ['review', ref, page])),
       ),
     },
@@ -97,6 +102,7 @@ export const grantPreview: ActionHandler = async (visit, [ref = '', page = ''], 
         aside(
           'A call that falls under another rule still asks, and a deny rule, a pause or a cancel still stops it. You can revoke the grant from your approvals.',
         ),
+        inputs.note && noteInput(offer.agent, inputs.note),
         buttons(pen.button('Back', ['grant-form', ref, page, ...bounds])),
       ),
     },
@@ -110,16 +116,16 @@ function promiseOf(pen: Pen, { agent, toolName, target }: Offer, { covers, minut
       ? 'with exactly these arguments'
       : `on ${briefly(seen?.resource ?? 'this resource')}, whatever its other arguments are`;
   const times = counted(Number(uses), 'more time');
-  return `For the next ${MINUTES.get(minutes)}, ${agent} may run ${briefly(seen?.tool ?? toolName)} up to ${times} ${how}.`;
+  return `For ${MINUTES.get(minutes)}, ${agent} may run ${briefly(seen?.tool ?? toolName)} up to ${times} ${how}.`;
 }
 
-export const grant: ActionHandler = async (visit, [ref = '', covers, minutes = '', uses]) => {
+export const grant: ActionHandler = async (visit, [ref = '', covers, minutes = '', uses], { note }) => {
   const bounds = {
     covers: covers as Bounds['covers'],
     uses: Number(uses),
     lastsMs: Number(minutes) * 60_000,
   };
-  await giveGrant(visit.core, ref, await voterOf(visit, ref), bounds);
+  await giveGrant(visit.core, ref, { ...(await voterOf(visit, ref)), note }, bounds);
   return notice(
     `Approved. Your grant lasts for ${MINUTES.get(minutes)} or ${counted(bounds.uses, 'more call')}, whichever ends first.`,
   );

@@ -9,6 +9,8 @@ import { rejudge } from './recheck.ts';
 import { approvals, eligible } from './tally.ts';
 import { contradict, move, type Ruling, withChanges } from './transition.ts';
 
+const MOST_NAMED = 5;
+
 export interface Ballot extends Omit<Vote, 'at'> {
   note?: string | undefined;
 }
@@ -62,10 +64,13 @@ export function answerable(call: Call, facts: Facts, person: string, attempt: st
     return refuse(new Problem('not_found', 'There is no such call.'));
   // Someone whose private call it is may always turn it down.
   if (!eligible(facts.standing.rulebook, ask).includes(person) && !(isOwn && attempt === 'deny')) {
+    const asked = facts.standing.rulebook.directory
+      .expand(ask.approvers)
+      .filter((name) => name !== ask.excluded);
     const why =
       person === ask.excluded
         ? 'You asked for this work, so someone else must answer.'
-        : `You are not an approver of this call. Ask ${ask.approvers.join(' or ')}.`;
+        : `You are not an approver of this call. Ask ${asked.slice(0, MOST_NAMED).join(' or ')}.`;
     return refuse(new Problem('forbidden', why));
   }
 
