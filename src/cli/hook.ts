@@ -1,6 +1,6 @@
 // This runs before every tool call, so it imports no package and nothing of the server.
 import { Attempt } from '../client/attempt.ts';
-import { Link, messageOf, objectIn } from '../client/link.ts';
+import { Link, messageOf, objectIn, SignoffError } from '../client/link.ts';
 import type { CallRecord } from '../wire/calls.ts';
 import { after } from './hooks/after.ts';
 import { callOf, HOSTS, type Host, type Input } from './hooks/hosts.ts';
@@ -129,7 +129,7 @@ async function before(link: Link, host: Host, event: Input, signal: AbortSignal)
       `Signoff: An approver changed this call, so it was not run. Call ${tool_name} again with exactly this input, which is approved: ${JSON.stringify(editOf(record))}`,
     );
   } catch (error) {
-    if (link.hasAnswered) await attempt.giveUp({ withdraw: true });
+    if (!(error instanceof SignoffError)) await attempt.giveUp({ withdraw: true });
     throw error;
   }
 }

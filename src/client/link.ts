@@ -53,7 +53,7 @@ export class Link {
   readonly #transport: Transport;
   readonly #firstContactMs: number;
   readonly warn: LinkOptions['warn'];
-  hasAnswered = false;
+  #hasAnswered = false;
 
   constructor({ url = '', key = '', transport, firstContactMs, warn }: LinkOptions) {
     this.#url = url.trim().replace(/\/+$/, '');
@@ -87,7 +87,7 @@ export class Link {
       if ('document' in answer) return answer.document as T;
       signal?.throwIfAborted();
       const trouble = `No answer from Signoff at ${this.#url} (${answer.trouble}).`;
-      if (!this.hasAnswered && Date.now() - began >= this.#firstContactMs)
+      if (!this.#hasAnswered && Date.now() - began >= this.#firstContactMs)
         throw new SignoffError('unreachable', trouble);
       if (failures === 2) this.warn(`${trouble} Still trying.`);
       await sleep(Math.min(LONGEST_BACKOFF_MS, 100 * 2 ** failures) * (0.5 + Math.random() / 2), signal);
@@ -118,7 +118,7 @@ export class Link {
     const document = objectIn(answer.text);
     const { code, detail = '' } = (document ?? {}) as Partial<ProblemDocument>;
     if (status < 300 && document) {
-      this.hasAnswered = true;
+      this.#hasAnswered = true;
       return { document };
     }
     if (code && (status < 500 || code === 'plan_unavailable')) throw new SignoffError(code, detail, status);

@@ -142,6 +142,15 @@ describe('an edit', () => {
     expect(await statesIn(world)).toEqual(['superseded', 'completed']);
   });
 
+  test('that removes an argument is denied to Gemini, whose merge would bring it back', async () => {
+    const { world, fire, use } = await setUp('gemini');
+    const asked = fire('before', use('run_shell_command', { command: 'npm start', is_background: true }));
+    await editAndApprove(world, 'is_background', '', '@ana');
+    expect(denialIn(await asked)).toContain('{"command":"npm start"}');
+    await fire('end');
+    expect(await statesIn(world)).toEqual(['superseded', 'cancelled']);
+  });
+
   test('is denied to Codex with what to run instead, which then needs no second approval', async () => {
     const { world, fire, shell } = await setUp('codex');
     const asked = fire('before', shell('rm -rf .'));

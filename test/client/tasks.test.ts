@@ -46,7 +46,9 @@ test('heartbeats hold the lease past its length', async () => {
   let beats = 0;
   const through = (send, url) => send().finally(() => (beats += url.includes('heartbeat') ? 1 : 0));
   const { signoff, task } = await setUp({ lease: '3s', client: { through } });
-  const ended = await signoff.work(task, () => expect.poll(() => beats).toBeGreaterThan(5));
+  const ended = await signoff.work(task, async () => {
+    await expect.poll(() => beats).toBeGreaterThan(5);
+  });
   expect(ended).toMatchObject({ state: 'succeeded', attempt: 1 });
 });
 
