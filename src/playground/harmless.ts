@@ -51,9 +51,9 @@ export function disconnect(written: Written, folder: string, standIn: string): s
   const hooked: string[] = [];
   const servers = entriesOf(written.mcp_servers).map(([name]) => name);
   delete written.mcp_servers;
-  if (servers.length > 0) {
-    const anyTool = Object.fromEntries(servers.map((name) => [`${name}.*`, {}]));
-    written.tools = { ...anyTool, ...(written.tools as Written) };
+  for (const server of servers) {
+    written.tools ??= {};
+    (written.tools as Written)[`${server}.*`] ??= {};
   }
   for (const [name, tool] of entriesOf(written.tools)) {
     const isRun = tool.http !== undefined;

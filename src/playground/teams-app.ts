@@ -20,7 +20,8 @@ export async function startTeamsApp(cast: Cast, onChange: () => void) {
       simulator.addChannel(name, { id: teams, members: members.map(as) }),
     ]),
   );
-  const dialogs = new Map<string, Dialog | undefined>();
+  /** A card, or the sentence that the bot answered with in its place. */
+  const dialogs = new Map<string, Dialog | string | undefined>();
   const postedAt = new WeakMap<Message, number>();
   simulator.onChange((change) => {
     if (change.type === 'posted') postedAt.set(change.message, Date.now());
@@ -40,7 +41,7 @@ export async function startTeamsApp(cast: Cast, onChange: () => void) {
     card: message.content.card,
   });
 
-  function show(person: string, dialog: Dialog | undefined): void {
+  function show(person: string, dialog: Dialog | string | undefined): void {
     dialogs.set(person, dialog);
     onChange();
   }
@@ -49,21 +50,25 @@ export async function startTeamsApp(cast: Cast, onChange: () => void) {
     posts: (person, place) => conversationOf(person, place)?.messages.map(postOf),
 
     dialog(person) {
-      const card = dialogs.get(person)?.card;
-      return card && { id: 'dialog', title: 'Signoff', card };
+      const shown = dialogs.get(person);
+      if (shown === undefined) return undefined;
+      const content = typeof shown === 'string' ? { text: shown } : { card: shown.card };
+      return { id: 'dialog', title: 'Signoff', ...content };
     },
 
     async press(person, place, { post, label, action, inputs }) {
       const message = conversationOf(person, place)?.messages.find(({ id }) => id === post);
       const target = message ?? (post === 'dialog' ? dialogs.get(person) : undefined);
-      const card = target && ('card' in target ? target.card : target.content.card);
+      if (typeof target !== 'object') return CHANGED;
+      const card = 'card' in target ? target.card : target.content.card;
       const nth = (card ? actionsOf(card) : [])
         .filter(({ title }) => title === label)
         .findIndex((one) => 'data' in one && one.data?.[ACTION_KEY] === action);
-      if (!target || nth < 0) return CHANGED;
-      const { error, dialog, notice } = await as(person).press(target, label, { inputs, nth });
-      if (!error) show(person, dialog);
-      return error ?? notice;
+      if (nth < 0) return CHANGED;
+      const { error, dialog, notice, activity } = await as(person).press(target, label, { inputs, nth });
+      if (error || activity.name === 'adaptiveCard/action') return error ?? notice;
+      show(person, dialog ?? notice);
+      return undefined;
     },
 
     async type(person, place, text) {

@@ -105,7 +105,7 @@ async function direct(gesture, cue) {
 const badges = new Map([...setup.channels, 'direct'].map((place) => [place, h('span', 'unread')]));
 const comparing = choice('place', 'compare', nameOfPlace('compare'));
 comparing.hidden = true;
-const tabs = Object.entries({ agent: 'Agent', ...APP_NAMES }).map(([value, label]) =>
+const tabs = Object.entries({ agent: 'Scenes and log', ...APP_NAMES }).map(([value, label]) =>
   h('button', { value, onclick: () => openTab(value) }, label),
 );
 const scenes = setup.scenes.map((scene) => {
