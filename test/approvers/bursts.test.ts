@@ -27,12 +27,13 @@ describe.each(PLATFORMS)('under the rate limits of %s', (on) => {
     expect(reached.toSorted()).toEqual(calls.map(({ call }) => call.args.invoice).toSorted());
 
     const stale = chat.cards('billing').find(({ buttons }) => buttons.includes('Approve'));
+    const approve = chat.actionOf(stale, 'Approve');
     await chat.as('ben').type('@ben', 'cancel biller');
     expect(await world.sql("select distinct state from calls where agent = 'biller'")).toEqual([
       { state: 'cancelled' },
     ]);
     expect((await ana.press(page, 'Approve these')).text).toContain('You approved 0 calls');
-    expect((await ana.press(stale, 'Approve')).text).toContain('cancelled');
+    expect((await ana.forge(stale, approve)).text).toContain('cancelled');
     await chat.card('billing', 'is over');
     expect(chat.cards('billing').length).toBeLessThanOrEqual(22);
   }, 90_000);
