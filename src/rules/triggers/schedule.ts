@@ -48,7 +48,7 @@ export function planned(
 const nextSlot = (schedule: Schedule, after: number): number | null =>
   slotsAfter(schedule, after, 1)[0] ?? null;
 
-export interface Due {
+interface Due {
   trigger: Trigger;
   definition: Definition;
   schedule: Schedule;
