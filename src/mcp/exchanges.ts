@@ -129,7 +129,7 @@ export class Exchanges {
         return { call: owed ? call : await withdrawCall(this.core, caller, call.document.call_id) };
 
       if (reporter) this.upstreams.listeners.set(ref, reporter.relay);
-      const run = this.runner.run(ref).finally(() => this.#runs.delete(run));
+      const run = this.runner.run(ref, gone).finally(() => this.#runs.delete(run));
       this.#runs.add(run);
       const ended = await atMost(wait(), run);
       return ended ? { call: ended } : { call: await this.#read(ref), unfinished: true };
