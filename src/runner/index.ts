@@ -72,9 +72,9 @@ export class Runner {
     return this.#hasPlans(tool) ? this.#plan(tool, await rehearseEdit(this.core, call, args)) : undefined;
   }
 
-  /** Claims, runs, reports and verifies one allowed call. Throws the claim's refusal. */
-  run(ref: string): Promise<Call> {
-    return this.#alone(ref, async () => this.#run(found(await recall(this.core, ref), 'call')));
+  /** Claims, runs, reports and verifies one allowed call. Throws the claim's refusal. Once `gone`, it claims nothing. */
+  run(ref: string, gone?: AbortSignal): Promise<Call> {
+    return this.#alone(ref, async () => this.#run(found(await recall(this.core, ref), 'call'), gone));
   }
 
   /** The `run` job: does whatever the call still needs. */
@@ -100,9 +100,10 @@ export class Runner {
     return running;
   }
 
-  async #run(allowed: Call): Promise<Call> {
+  async #run(allowed: Call, gone: AbortSignal | undefined): Promise<Call> {
     const { core } = this;
     const refusal = await this.#checkPlan(allowed);
+    if (gone?.aborted) return allowed;
     const call = await claimToRun(core, allowed);
     return this.#finish(call, refusal ?? (await this.#sending(call)?.start()));
   }

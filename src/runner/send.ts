@@ -67,7 +67,8 @@ export class Sending {
       if (!execute && tool.http) return await runOverHttp(core, call, tool, tool.http, signal, confirm);
       if (!execute) throw new NotSent('Nothing on this server runs the tool');
       if (tool.credential) await resolveCredential(core, tool.credential);
-      await confirm();
+      // Otherwise nothing has been waited for since the claim.
+      if (tool.credential || tool.precondition || call.progress.retries) await confirm();
       return await execute(call, tool, signal).catch((err) => {
         if (err instanceof NotSent) throw err;
         core.log.warn({ err, call: call.ref }, 'A tool gave no result');
