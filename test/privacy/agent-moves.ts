@@ -10,6 +10,7 @@ import { NAMED_CHANNELS } from './stage.ts';
 
 const OWNERS = ['ana', 'ben', 'cy'];
 const NOBODY = only();
+const STYLES = ['open', 'partial', 'secret'];
 
 async function task({ stage, model, tasks }, pick) {
   const [agent, owner] = [pick(['helper', 'helper', 'biller']), pick(OWNERS)];
@@ -33,10 +34,9 @@ async function task({ stage, model, tasks }, pick) {
   model.expectShown(request.outcome, request.done_when, request.environment, step);
 }
 
-async function submit({ stage, model, calls }, pick, agent, task, quoted = '') {
+async function submit({ stage, model, calls }, style, agent, task, quoted = '') {
   const { open, close } = model.writing(agent, task);
   const mark = (field, audience) => model.mark(`call ${field}`, audience);
-  const style = quoted ? 'open' : pick(['open', 'partial', 'secret']);
   const prose = style === 'open' ? open : close;
   const headline = mark('shown value', open);
   const args = {
@@ -63,9 +63,14 @@ async function submit({ stage, model, calls }, pick, agent, task, quoted = '') {
   return made;
 }
 
+/** Before anything is private, a call of each style reaches a channel. */
+async function opening(run) {
+  for (const style of STYLES) await submit(run, style, 'biller');
+}
+
 function call(run, pick) {
   const task = pick([undefined, ...run.tasks]);
-  return submit(run, pick, task?.agent ?? pick(Object.keys(AGENTS)), task);
+  return submit(run, pick(STYLES), task?.agent ?? pick(Object.keys(AGENTS)), task);
 }
 
 /** A call that is answered with a note and, if it is approved, runs to a result or an error. */
@@ -88,6 +93,21 @@ async function answeredCall(run, pick) {
   const evidence = { [model.mark('call evidence key', close)]: model.mark(`call ${outcome} text`, close) };
   await api.report(call_id, outcome, { claim_id, evidence });
   model.expectShown(...markersIn(JSON.stringify(evidence)));
+}
+
+/** An approved schedule keeps the label of the call that asked for it. */
+async function schedule(run, pick) {
+  const { stage, model, tasks, schedules } = run;
+  const task = pick([undefined, ...tasks.filter(({ owner }) => owner === 'ben')]);
+  const agent = task?.agent ?? 'helper';
+  const api = stage.agent(agent);
+  const outcome = model.mark('call schedule', model.writing(agent, task).open);
+  const args = { cron: '0 0 29 2 *', timezone: 'UTC', outcome };
+  const record = await api.submit({ tool: 'signoff.schedule', args, ...task?.within });
+  if (record.state !== 'pending') return;
+  await run.answer('ben', stage.replicas[0].core.refOf(agent, record.call.call_id), 'approve', '');
+  model.expectShown(outcome);
+  schedules.push(await until(async () => (await api.read(record, 20)).result.evidence.name));
 }
 
 /** Refused by schema or by policy, which no person is shown. */
@@ -139,7 +159,7 @@ async function recall(run, pick) {
   const said = model.mark('message', model.writing(agent, task).open);
   if ((await api.post(`${path}/messages`, { lease, text: `${said} ${quoted}` })).http === 201)
     model.expectShown(said);
-  if (quoted) await submit(run, pick, agent, task, quoted);
+  if (quoted) await submit(run, 'open', agent, task, quoted);
 }
 
 async function finish({ stage, model, tasks }, pick) {
@@ -152,4 +172,4 @@ async function finish({ stage, model, tasks }, pick) {
   if (http === 200) model.expectShown(summary);
 }
 
-export const AGENT_MOVES = { task, call, answeredCall, badCall, remember, recall, finish };
+export const AGENT_MOVES = { opening, task, call, answeredCall, schedule, badCall, remember, recall, finish };

@@ -17,11 +17,7 @@ const byRefOrPlace = (ref) => [
 
 /** Whoever may stop a private task can do so in private by its ref or environment, so they do not try that. */
 const ASKERS = [
-  ...['billing', 'vault', 'huddle', 'visited', 'partners', 'murky', 'random'].map((place) => [
-    'ana',
-    place,
-    true,
-  ]),
+  ...['billing', 'huddle', 'visited', 'murky'].map((place) => ['ana', place, true]),
   ['ben', 'pair', true],
   ['gus', 'trusting', true],
   ['gus', '@gus', true],
@@ -65,5 +61,11 @@ describe.each(PLATFORMS)('on %s', (on) => {
 
     const receipt = await stage.type('ana', 'billing', 'cancel biller');
     expect(receipt.text).toContain(`1 task: ${open.ref}; 1 open approval closed`);
+
+    await biller.submit(call);
+    await biller.submit({ ...call, ...(await biller.startTask({ owner: 'cy', channel: null })).within });
+    expect((await stage.type('ana', 'billing', 'credential-revoke biller')).text).toContain(
+      '1 open approval closed',
+    );
   }, 120_000);
 });

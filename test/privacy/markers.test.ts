@@ -12,9 +12,18 @@ import { startStage } from './stage.ts';
 /** `PRIVACY_SEEDS=7,8,9` runs other sequences. */
 const SEEDS = (process.env.PRIVACY_SEEDS ?? '1,2').split(',').map(Number);
 const MOVES = { ...AGENT_MOVES, ...PEOPLE_MOVES };
-const HOW_MANY = { task: 5, call: 5, answeredCall: 6, badCall: 3, remember: 8, recall: 8, finish: 2 };
-const DECK = Object.entries({ ...HOW_MANY, command: 40, click: 25, widen: 1 }).flatMap(([name, count]) =>
-  Array(count).fill(name),
+const HOW_MANY = {
+  task: 5,
+  call: 10,
+  answeredCall: 6,
+  schedule: 2,
+  badCall: 3,
+  remember: 8,
+  recall: 8,
+  finish: 2,
+};
+const DECK = Object.entries({ ...HOW_MANY, command: 40, click: 15, dig: 15, widen: 1 }).flatMap(
+  ([name, count]) => Array(count).fill(name),
 );
 const EVERYONE = ['ana', 'ben', 'cy', 'oli', 'gus'];
 
@@ -41,9 +50,19 @@ async function startRun(on) {
   }
   async function answer(person, ref, verb, note) {
     const review = await press(person, 'review', ref, 0);
-    await stage.chat.as(person).click(review, verb === 'deny' ? 'Deny' : 'Approve', { inputs: { note } });
+    await stage.chat.as(person).press(review, verb === 'deny' ? 'Deny' : 'Approve', { inputs: { note } });
   }
-  return { stage, model: new Model(stage), tasks: [], calls: [], memories: [], press, answer };
+  return {
+    stage,
+    model: new Model(stage),
+    tasks: [],
+    calls: [],
+    memories: [],
+    schedules: [],
+    pressed: [],
+    press,
+    answer,
+  };
 }
 
 /** People stop agents at random, and a stopped agent writes nothing. */
@@ -88,7 +107,7 @@ describe.each(PLATFORMS)('on %s', (on) => {
       const [[deck, rolls]] = fc.sample(games, { seed, numRuns: 1 });
       const run = await startRun(on);
       const { stage, model } = run;
-      for (const [index, move] of ['task', 'task', 'task', ...deck].entries()) {
+      for (const [index, move] of ['opening', 'task', 'task', ...deck].entries()) {
         if (move in AGENT_MOVES) await restartAgents(run);
         await MOVES[move](run, pickerOf(rolls[index]));
         expect(model.leaks(), `after move ${index}, ${move}`).toEqual([]);

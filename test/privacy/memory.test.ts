@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { ADMIN_KEY, REFUND } from '../support/sample.ts';
+import { ADMIN_KEY, REFUND, slackChannel, teamsChannel } from '../support/sample.ts';
 import { PLATFORMS, startWorld, until } from '../support/world.ts';
 
 const DAY = 86_400_000;
@@ -223,6 +223,19 @@ describe.each(PLATFORMS)('on %s', (on) => {
     await chat.card('@ana', 'Two have paid');
     await world.settled();
     expect([chat.cards('billing').length, chat.cards('@ana').length]).toEqual([1, 2]);
+  });
+
+  it('a conversation that the config no longer names is redrawn', async () => {
+    const world = await startWorld({ on });
+    const { biller, chat } = world;
+    await biller.submit();
+    await chat.card('billing', REFUND.invoice);
+    await world.settled();
+    await world.reload({
+      channels: { billing: { slack: slackChannel('random'), teams: teamsChannel('random') } },
+    });
+    await world.advance(1);
+    expect((await chat.card('billing', 'held back')).text).not.toContain(REFUND.invoice);
   });
 
   it('a task that turns private leaves its channel, even when its owner shares a call', async () => {

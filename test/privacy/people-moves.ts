@@ -22,6 +22,7 @@ async function command(run, pick) {
     task.ref,
     task.task_id,
     task.environment,
+    ...run.schedules,
     task.task_id.slice(0, -1),
     model.mark('typo', only()),
   ];
@@ -41,6 +42,22 @@ async function click(run, pick) {
   if (place) await wander(run, pick, someoneIn(place, pick), pick(run.stage.cardsIn(place)));
 }
 
+/** Starts where edits, grants, sharing and corrections are, which a walk from a card seldom reaches. */
+async function dig(run, pick) {
+  const pending = await run.stage.sql(`select ref from calls where state = 'pending'`);
+  const { ref, task } = pick(run.calls.filter((call) => pending.some((row) => row.ref === call.ref))) ?? {};
+  const memory = pick(run.memories);
+  const starts = [
+    ref && [task?.private ? task.owner : 'ben', 'review', ref, 0],
+    memory && [memory.owner, 'memories', 'all', 0],
+  ];
+  const [person, ...action] = pick([starts[0], ...starts]) ?? [];
+  if (person) await wander(run, pick, person, await run.press(person, ...action));
+}
+
+const timesPressed = ({ pressed }, { action }) =>
+  pressed.filter((verb) => action.startsWith(`${verb}:`)).length;
+
 /** Presses a button, then one on the answer, and so on. */
 async function wander(run, pick, person, first) {
   const { stage, model } = run;
@@ -49,7 +66,10 @@ async function wander(run, pick, person, first) {
     const buttons = stage.buttonsOf(screen);
     // Buttons that stop things would soon leave nothing to look at.
     const mild = buttons.filter(({ action }) => !/^(pause|cancel|revoke|deny|memory-forget)/.test(action));
-    const button = pick(pick([buttons, mild, mild]));
+    const fresh = mild
+      .toSorted((one, other) => timesPressed(run, one) - timesPressed(run, other))
+      .slice(0, 1);
+    const button = pick(pick([buttons, fresh, fresh, fresh, fresh]));
     if (!button) return;
     const [verb, ref] = button.action.split(':');
     const target = await targetOf(run, verb, ref);
@@ -65,8 +85,9 @@ async function wander(run, pick, person, first) {
     const inputs = Object.fromEntries(stage.inputsOf(screen).map((input) => [input.id, typed(input)]));
     expect(model.leaks()).toEqual([]);
     target.beforePress?.(inputs);
-    // An answer on a card is shown by the card alone.
-    if (verb === 'approve' || verb === 'deny')
+    run.pressed.push(verb);
+    // In Slack, an answer that is taken on a card is shown by the card alone.
+    if (/^(approve|deny)$/.test(verb) && screen.raw.kind === 'message' && target.takesAnswerFrom(person))
       return void (await as.click(screen, button.label, { inputs, nth }));
     screen = await as.press(screen, button.label, { inputs, nth });
   }
@@ -85,11 +106,11 @@ async function targetOf({ stage, model }, verb, ref) {
     };
   }
   const [item] = await stage.sql(`
-    select c.agent, t.owner, t.channel, c.progress->'label'->>'level' as level,
+    select c.agent, c.state, t.owner, t.channel, c.progress->'label'->>'level' as level,
       c.document::text || c.progress::text || coalesce(e.document::text, '') as written
     from calls c left join tasks t on t.ref = c.task left join calls e on e.ref = c.terms->'replaces'->>'ref'
     where c.ref = '${known}'
-    union all select agent, owner, channel, label->>'level', '' from tasks where ref = '${known}'`);
+    union all select agent, state, owner, channel, label->>'level', '' from tasks where ref = '${known}'`);
   if (!item) return { audienceOf: () => only() };
 
   const { insiders, channel: home } = AGENTS[item.agent];
@@ -99,6 +120,8 @@ async function targetOf({ stage, model }, verb, ref) {
   return {
     audienceOf: () =>
       mayBeShown ? union(close, ofScope(`channel:${item.channel ?? home}`, item.agent)) : close,
+    takesAnswerFrom: (person) =>
+      item.state === 'pending' && (item.level === 'private' || insiders.includes(person)),
     beforePress() {
       if (verb !== 'share') return;
       for (const marker of markersIn(item.written).filter(isOfCall)) model.widen(marker, only(...insiders));
@@ -121,4 +144,4 @@ async function widen({ stage, model }, pick) {
   await stage.settled();
 }
 
-export const PEOPLE_MOVES = { command, click, widen };
+export const PEOPLE_MOVES = { command, click, dig, widen };

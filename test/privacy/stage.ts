@@ -23,7 +23,11 @@ export const NAMED_CHANNELS = ['billing', 'support', 'vault', 'visited', 'trusti
 /** Those that have outsiders from the start, or might have. */
 export const WIDE = ['visited', 'partners', 'murky'];
 
-const anywhere = { channels: NAMED_CHANNELS, lease: '1000d', allowed_tools: ['notes.*', 'users.add'] };
+const anywhere = {
+  channels: NAMED_CHANNELS,
+  lease: '1000d',
+  allowed_tools: ['notes.*', 'users.add', 'signoff.schedule'],
+};
 const CONFIG = {
   channels: Object.fromEntries(
     NAMED_CHANNELS.map((name) => [
@@ -76,8 +80,13 @@ function slackStage(chat) {
     cardsIn: (place) => (place === 'pair' ? [] : chat.cards(place)),
     async type(person, place, words) {
       if (place !== 'pair') return chat.as(person).type(place, words);
-      const { body } = await chat.as(person).raw.type(idOf(place), `/signoff ${words}`);
-      return { text: body ? sim.as(slackUser(person)).ephemerals(idOf(place)).at(-1).text : '', buttons: [] };
+      const { raw } = chat.as(person);
+      const before = raw.modal;
+      const { body } = await raw.type(idOf(place), `/signoff ${words}`);
+      const answer = body
+        ? raw.ephemerals(idOf(place)).at(-1)
+        : await sim.until(() => raw.modal !== before && raw.modal);
+      return { text: answer.text, buttons: [] };
     },
     buttonsOf: ({ raw }) => raw?.buttons.map(({ label, value }) => ({ label, action: value })) ?? [],
     inputsOf: ({ raw }) =>

@@ -52,7 +52,7 @@ export async function listView(
       done && text({ bold: done }),
       searching && box,
       total === 0 && text(EMPTY[list] ?? ''),
-      ...memories.flatMap((memory) => entryOf(pen, memory, back)),
+      ...memories.flatMap((memory) => [DIVIDER, ...entryOf(pen, memory, back)]).slice(1),
       pages > 1 &&
         aside(`${page * ON_A_PAGE + 1} to ${page * ON_A_PAGE + memories.length} of ${total}, newest first.`),
       buttons(
@@ -78,6 +78,5 @@ function entryOf(pen: Pen, memory: MemorySheet, back: Bookmark): Block[] {
       act('Forget', 'memory-forget', 'danger'),
       (pen.read(memory.text)?.length ?? 0) > LONGEST_ENTRY && act('Read all', 'memory-read'),
     ),
-    DIVIDER,
   );
 }

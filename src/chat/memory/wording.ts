@@ -24,11 +24,11 @@ export function provenanceOf(pen: Pen, memory: MemorySheet): Block {
   const origin =
     author === 'owner' ? `You told ${agent}` : `${agent} noted it${task ? ` in task ${task}` : ''}`;
   return aside(
-    ...dated(`${origin} at `, createdAt),
+    ...dated(`${origin}, `, createdAt),
     ...present(source && ` Source: ${source}`),
-    `\nWho may hear it: ${scopeOf(label)}${sensitive ? ', as it is sensitive' : ''}.`,
-    ...dated(' Confirmed at ', author === 'owner' && confirmedAt === createdAt ? null : confirmedAt),
-    ...dated(' Expires at ', expiresAt),
+    `\n${scopeOf(label)} may hear it${sensitive ? ', as it is sensitive' : ''}.`,
+    ...dated(' Confirmed ', author === 'owner' && confirmedAt === createdAt ? null : confirmedAt),
+    ...dated(' Expires ', expiresAt),
     ...present(memory.reviewAt <= pen.now && ' Due for review.'),
   );
 }

@@ -14,7 +14,7 @@ const ASKS = {
 };
 
 /** What was written about a task, as far as the audience may see it. */
-export function detailsOfTask(pen: Pen, task: TaskSheet): Block[] {
+export function detailsOfTask(pen: Pen, task: TaskSheet, withStep = true): Block[] {
   const intent = pen.read(task.intent);
   const done = intent?.done_when;
   const detail = (label: string, value: string | undefined) => value && labelled(label, value);
@@ -27,7 +27,7 @@ export function detailsOfTask(pen: Pen, task: TaskSheet): Block[] {
       done && excerpt(typeof done === 'string' ? done : `verified: ${done.verified.join(', ')}`, 400),
     ),
     detail('Environment', pen.excerpt(task.environment, 60)),
-    detail('Last step', pen.excerpt(task.step, 100)),
+    detail('Last step', withStep ? pen.excerpt(task.step, 100) : undefined),
     detail(`${task.agent} says`, pen.excerpt(task.summary, 500)),
     task.because && text(sentence(task.because)),
   );
@@ -38,7 +38,8 @@ function cardOfTask(pen: Pen, task: TaskSheet): View {
   return {
     title: `${status}: task ${ref} of ${agent}`,
     blocks: present(
-      ...detailsOfTask(pen, task),
+      // A heartbeat redraws nothing, so a running task's step would be out of date.
+      ...detailsOfTask(pen, task, !task.active || task.state === 'ready'),
       needs && text(...pen.mentions([owner]), ASKS[needs]),
       aside('Since ', { time: task.since }),
       buttons(...controlsOfTask(pen, task), pen.button('Timeline', ['timeline', ref])),
