@@ -47,8 +47,8 @@ export class Agents {
   }
 
   /** Lets work go on in the background, and logs whatever ends it. */
-  begin(work: Promise<unknown> | undefined, agent = 'agent'): void {
-    const watched = Promise.resolve(work)
+  begin(work: Promise<unknown>, agent = 'agent'): void {
+    const watched = work
       .catch((error: Error) => this.#stop.signal.aborted || this.say(agent, error.message, 'bad'))
       .finally(() => this.#busy.delete(watched));
     this.#busy.add(watched);

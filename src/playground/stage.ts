@@ -77,9 +77,12 @@ export class Stage {
       case 'close':
         this.apps[gesture.platform].closeDialog(gesture.as);
         return {};
-      case 'play':
-        this.agents.begin(this.scripts.find(({ id }) => id === gesture.scene)?.play(this));
+      case 'play': {
+        const script = this.scripts.find(({ id }) => id === gesture.scene) as Script;
+        for (const app of Object.values(this.apps)) app.closeDialog(script.as);
+        this.agents.begin(script.play(this));
         return {};
+      }
       case 'ask':
         this.agents.begin(this.agents.ask(gesture));
         return {};

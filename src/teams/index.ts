@@ -50,6 +50,8 @@ export function createTeams(options: { settings: TeamsSettings; notebook: Notebo
     async start(handlers) {
       const replies = new Replies(connector, directory, handlers, log);
       turns = new Turns({ handlers, notebook, directory, roster, replies, log });
+      // So that a wrong password shows in `connected` before the first card is due.
+      connector.token().catch(() => {});
     },
     async stop() {
       const last = turns;

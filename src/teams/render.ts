@@ -9,7 +9,7 @@ const BUTTONS_IN_A_SET = 5;
 /** Columns take so much JSON that more rows than this could put a full dialog over Teams' size limit. */
 const MOST_ROWS_IN_COLUMNS = 40;
 /** On a phone, a longer word would be broken in the middle to fit the names' column. */
-const TOO_LONG_FOR_A_COLUMN = /\S{15}/;
+const TOO_LONG_FOR_A_COLUMN = /\S{12}/;
 const STYLES = { primary: 'positive', danger: 'destructive' } as const;
 
 type Surface = 'message' | 'dialog';
@@ -45,8 +45,8 @@ function fieldRow({ name, value }: Field, index: number, { mentions, inColumns }
     type: 'ColumnSet',
     ...(index > 0 && { spacing: 'Small' }),
     columns: [
-      { type: 'Column', width: 2, items: literal([name], { isSubtle: true }) },
-      { type: 'Column', width: 3, items: mentions.draw(value, {}) },
+      { type: 'Column', width: 1, items: literal([name], { isSubtle: true }) },
+      { type: 'Column', width: 2, items: mentions.draw(value, {}) },
     ],
   };
   return [row];

@@ -13,7 +13,7 @@ async function refused(how) {
   onTestFinished(() => printed.mockRestore());
   const { status } = await ana.say(ana.chat, 'pause all', how({ teams, ana }));
   expect([bot.heard, bot.changes, [...bot.notebook.pages], [...bot.notebook.seen]]).toEqual([[], [], [], []]);
-  expect(teams.log.filter(({ operation }) => !['keys', 'answer'].includes(operation))).toEqual([]);
+  expect(teams.log.filter(({ operation }) => !['keys', 'login', 'answer'].includes(operation))).toEqual([]);
   return status;
 }
 

@@ -146,7 +146,7 @@ export const SCRIPTS: Script[] = [
     title: `A burst of ${BURST} calls`,
     as: 'ana',
     place: '#support',
-    hint: 'Cards that back up fold into one, whose Review pages through them. /cancel mailer closes them all.',
+    hint: 'A few get cards. The rest fold into one, “more calls waiting”, whose Review pages through them all. /cancel mailer closes every one.',
     play: ({ agents }) =>
       Promise.all(
         Array.from({ length: BURST }, (_, index) =>
