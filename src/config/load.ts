@@ -34,6 +34,7 @@ export function loadConfig(path: string, env: Env): { config: Config; secrets: s
     }
     secrets.push(...secretsOf(config, env));
     refuseSecrets(config, new Secrets(secrets), report);
+    checkSigningSecrets(config, env, report);
     crossCheck(config, report);
     if (problems.size === 0)
       return { config: JSON.parse(JSON.stringify(config)), secrets: [...new Set(secrets)] };
@@ -126,4 +127,18 @@ function refuseSecrets(config: Config, secrets: Secrets, report: Report): void {
     if (!secrets.foundIn(text)) return;
     report(path, 'holds a secret, and the config is stored where auditors read it; pass it as a credential');
   });
+}
+
+function checkSigningSecrets({ agents, event_sources }: Config, env: Env, report: Report): void {
+  const check = (path: Path, secret: string | undefined) => {
+    const [name = ''] = variablesIn(secret ?? '');
+    const value = env[name]?.trim();
+    if (!value || /^(whsec_)?(?:[A-Za-z\d+/]{4}){8,}(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/.test(value))
+      return;
+    report(path, `${name} must be whsec_ and 24 or more bytes in base64: whsec_$(openssl rand -base64 32)`);
+  };
+  for (const [name, { webhook }] of Object.entries(agents))
+    check(['agents', name, 'webhook', 'secret'], webhook?.secret);
+  for (const [name, { secret }] of Object.entries(event_sources))
+    check(['event_sources', name, 'secret'], secret);
 }

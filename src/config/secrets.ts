@@ -127,7 +127,9 @@ export function secretsOf(config: Config, env: Env): string[] {
     const isPath = (value = '') => isAbsolute(value) && existsSync(value);
     values.push(...variablesIn(text).flatMap((name) => (isPath(env[name]) ? [] : [env[name]])));
   });
-  return [...new Set(values.flatMap((value) => value?.trim() || []))];
+  const secrets = values.flatMap((value) => value?.trim() || []);
+  // A signing key is as secret without its prefix.
+  return [...new Set([...secrets, ...secrets.map((secret) => secret.replace(/^whsec_/, ''))])];
 }
 
 /** A credential's file may appear later; its use is what fails without it. */

@@ -8,7 +8,6 @@ import { webhookRetryMs } from '../rules/webhooks.ts';
 
 const TIMEOUT_MS = 15_000;
 const GONE = 410;
-const SECRET = /^(whsec_)?[A-Za-z\d+/]{32,}={0,2}$/;
 
 /** Sends agents their notices, signed as Standard Webhooks. */
 export class WebhookSender {
@@ -18,16 +17,8 @@ export class WebhookSender {
 
   constructor(private readonly core: Core) {}
 
-  /** Names a secret that cannot sign now, not at the first notice. */
   onConfig(): void {
     this.#gone.clear();
-    for (const [agent, { webhook }] of Object.entries(this.core.rulebook.config.agents)) {
-      try {
-        if (webhook) this.#signerOf(webhook.secret);
-      } catch (error) {
-        this.core.log.error({ agent, why: (error as Error).message }, 'A webhook cannot be signed');
-      }
-    }
   }
 
   drain(): void {
@@ -70,7 +61,7 @@ export class WebhookSender {
           'content-type': 'application/json',
           'webhook-id': id,
           'webhook-timestamp': String(Math.floor(now.getTime() / 1_000)),
-          'webhook-signature': this.#signerOf(secret).sign(id, now, body),
+          'webhook-signature': new Webhook(expand(secret, this.core.env).trim()).sign(id, now, body),
         },
         body,
         redirect: 'manual',
@@ -81,14 +72,6 @@ export class WebhookSender {
     } finally {
       clearTimeout(timer);
     }
-  }
-
-  #signerOf(written: string): Webhook {
-    const secret = expand(written, this.core.env).trim();
-    if (SECRET.test(secret)) return new Webhook(secret);
-    throw new Error(
-      `${written} must be whsec_ and 24 or more bytes in base64: whsec_$(openssl rand -base64 32)`,
-    );
   }
 }
 

@@ -108,11 +108,8 @@ test('a revoked agent hears of that and of nothing else', async () => {
   expect(notices()).toMatchObject([{ type: 'hold.placed', data: { kind: 'revoke', scope: 'agent' } }]);
 });
 
-test('a secret that cannot sign is named at the start, and nothing goes out unsigned', async () => {
-  const { world, got, type } = await setUp({ secret: 'not base64, and short' });
-  expect(world.logs.join()).toContain('${HOOK_SECRET} must be whsec_');
-  await type('pause biller');
-  await expect.poll(() => world.logs.join()).toContain('will be sent again');
-  expect(got).toEqual([]);
-  expect(world.logs.join()).not.toContain('and short');
+test('a secret that cannot sign is a config error that does not quote it', async () => {
+  const { message } = await setUp({ secret: 'not base64, and short' }).catch((error) => error);
+  expect(message).toMatch(/signoff\.yaml:\d+.*HOOK_SECRET must be whsec_/);
+  expect(message).not.toContain('and short');
 });

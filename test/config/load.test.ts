@@ -13,7 +13,7 @@ const refunds = (changes) => ({ tools: { 'refunds.create': changes } });
 const rule = (changes) => ({ rules: [{ tools: ['refunds.create'], decision: 'ask', ...changes }] });
 const webhook = (changes) =>
   biller({ webhook: { url: 'https://example.com/', secret: '${HOOK}', ...changes } });
-const HOOK = { HOOK: 'whsec_0123456789' };
+const HOOK = { HOOK: `whsec_${btoa('a sample secret, thirty-two long')}` };
 
 test('a config is plain JSON, with defaults filled in and keys hashed', () => {
   const { config, secrets } = load(rule({ tools: 'refunds.*' }));

@@ -146,11 +146,7 @@ test('a secret in an event is not stored, and the ledger holds nothing that its 
     expect(await stored(table)).not.toContain('T-sender');
 });
 
-test('a signing secret that is not base64 is named in the log as soon as it is loaded', async () => {
-  const world = await startAt({
-    config: tracker(),
-    env: { TRACKER_SECRET: 'not the right kind of secret!' },
-  });
-  expect(world.logs.join()).toContain('event_sources.tracker.secret: ${TRACKER_SECRET} must be whsec_');
-  expect((await world.send(ticket(1))).http).toBe(500);
+test('a signing secret that is not base64 is a config error', async () => {
+  const started = startAt({ config: tracker(), env: { TRACKER_SECRET: 'not the right kind of secret!' } });
+  await expect(started).rejects.toThrow('event_sources.tracker.secret: TRACKER_SECRET must be whsec_');
 });

@@ -2,7 +2,6 @@ import { triggerRoutes } from '../../api/triggers.ts';
 import { alignTriggers } from '../../operations/triggers/align.ts';
 import { fireSchedules, startQueued } from '../../operations/triggers/fire.ts';
 import { createSchedule } from '../../operations/triggers/requested.ts';
-import { reportBadSecrets } from '../../operations/triggers/signature.ts';
 import { planOf, readSchedule, SCHEDULE_TOOL } from '../../rules/triggers/request.ts';
 import { notSent } from '../../runner/send.ts';
 import type { PartMaker } from '../part.ts';
@@ -22,7 +21,6 @@ export const triggers: PartMaker = ({ core, runner }) => {
     if (aligned === version) return;
     await alignTriggers(core);
     aligned = version;
-    reportBadSecrets(core);
   }
   return {
     routes: triggerRoutes,

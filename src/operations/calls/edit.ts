@@ -6,7 +6,7 @@ import { Problem } from '../../wire/problems.ts';
 import type { Core } from '../core/core.ts';
 import { found, refuseSecrets } from '../core/facts.ts';
 import { fencedCall } from '../core/fenced-call.ts';
-import { recall, usageFor } from '../core/step.ts';
+import { recall } from '../core/step.ts';
 import { successorNames } from './supersede.ts';
 
 /** New values by argument. Undefined takes one out, and those not named stay as they are. */
@@ -28,8 +28,7 @@ export async function editCall(core: Core, ref: string, person: string, edits: E
   const plan = await core.planFor(original, args);
   const names = successorNames(core, agent);
   const outcome = await fencedCall(core, ref, async (call, facts, turn) => {
-    const usage = await usageFor(turn, facts.standing, document.tool);
-    const outcome = edit(call, facts, { ...names, usage, by: person, args, plan });
+    const outcome = edit(call, facts, { ...names, usage: facts.usage, by: person, args, plan });
     if ('changes' in outcome) turn.write(outcome.changes);
     turn.quiet();
     return outcome;

@@ -1,15 +1,13 @@
 import { type Hold, lift, place, sameHold } from '../../rules/holds.ts';
-import { redraw } from '../../rules/jobs.ts';
 import { hasEnded } from '../../rules/tasks/task.ts';
-import { hasCard } from '../../rules/tasks/transition.ts';
-import { openCalls } from '../../store/calls.ts';
 import { allHolds } from '../../store/standing.ts';
-import { findTask, openTasks } from '../../store/tasks.ts';
+import { findTask } from '../../store/tasks.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { Core } from '../core/core.ts';
-import { fenced, type Turn } from '../core/turn.ts';
+import { fenced } from '../core/turn.ts';
+import { redrawTasks, runWhatWaited } from './aftermath.ts';
 import type { Effect } from './receipt.ts';
-import { type Reach, reachOf, refuseUnlessKeeper, refuseUnlessRestarter, type Target } from './target.ts';
+import { reachOf, refuseUnlessKeeper, refuseUnlessRestarter, type Target } from './target.ts';
 
 /** Refuses new calls and claims from the moment that it returns. Open cards stay answerable. */
 export const pause = (core: Core, person: string, target: Target) => hold(core, person, target, 'pause');
@@ -33,7 +31,7 @@ async function hold(core: Core, person: string, target: Target, kind: Hold['kind
     const changed = !(await allHolds(turn.tx)).some((held) => sameHold(held, wanted));
     if (changed) {
       turn.write(place(wanted));
-      await redrawTasks(turn, reach);
+      await redrawTasks(turn, reach.tasks);
     }
     return { reach, changed };
   });
@@ -50,24 +48,8 @@ async function release(core: Core, person: string, target: Target, kinds: Hold['
       refuseUnlessRestarter(core.rulebook, person, reach.owned, one.by);
       turn.write(lift(one, person, turn.now));
     }
-    await redrawTasks(turn, reach);
-    await runWhatWaited(turn, reach.tasks.agents ?? (reach.task && [reach.task.agent]));
+    await redrawTasks(turn, reach.tasks);
+    await runWhatWaited(turn, reach.fence === 'all' ? undefined : reach.fence);
     return { reach, changed: held.length > 0 };
-  });
-}
-
-async function redrawTasks(turn: Turn, { tasks }: Reach): Promise<void> {
-  turn.write({
-    jobs: (await openTasks(turn.tx, tasks)).filter(hasCard).map(({ ref }) => redraw('task', ref)),
-  });
-}
-
-/** After a hold is lifted: the calls that Signoff would have run but for it. */
-export async function runWhatWaited(turn: Turn, agents: readonly string[] | undefined): Promise<void> {
-  const calls = await openCalls(turn.tx, { agents, state: 'allowed' });
-  turn.write({
-    jobs: calls
-      .filter(({ terms }) => terms.runBy === 'signoff')
-      .map(({ ref }) => ({ kind: 'run', subject: ref })),
   });
 }

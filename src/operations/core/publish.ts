@@ -1,3 +1,4 @@
+import { isInFlight } from '../../rules/calls/call.ts';
 import type { Changes } from '../../rules/changes.ts';
 import type { Job } from '../../rules/jobs.ts';
 import { isNewsToAgent, webhookJobs } from '../../rules/webhooks.ts';
@@ -19,7 +20,8 @@ export function publish(core: Core, changes: Changes): void {
   const { calls = [], tasks = [], placed = [], lifted = [], events = [], jobs = [] } = changes;
   for (const call of calls) {
     known.remember(call);
-    if (call.version > 1 && call.terms.runBy !== 'agent') signals.send(topics.call(call.ref));
+    if (call.version > 1 && call.terms.runBy !== 'agent' && !isInFlight(call))
+      signals.send(topics.call(call.ref));
   }
   for (const { type, agent, call, data } of events) {
     const answered = data?.was === 'pending';

@@ -122,16 +122,24 @@ async function ruleInTurn(
   subject: Subject,
   rule: (scene: Scene) => Ruling,
 ): Promise<Ruling> {
-  const { tx, now } = turn;
-  const { agent } = subject;
-  const { standing, pending } = await readAgent(core, tx, agent);
-  const call = await findCall(tx, subject.ref);
-  const { tool = '', task_id: taskId } = call?.document ?? subject.submitted ?? {};
-  const task = taskId === undefined ? undefined : found(await findTask(tx, { agent, taskId }), 'task');
-  const ruling = rule({ standing, task, now, call, pending, usage: await usageFor(turn, standing, tool) });
+  const scene = await sceneInTurn(core, turn, subject);
+  const ruling = rule(scene);
   turn.write(ruling.changes);
-  if (!changesStanding(call, ruling)) turn.quiet();
+  if (!changesStanding(scene.call, ruling)) turn.quiet();
   return ruling;
+}
+
+export async function sceneInTurn(
+  core: Core,
+  turn: Turn,
+  { agent, ref, submitted }: Subject,
+): Promise<Scene> {
+  const { tx, now } = turn;
+  const { standing, pending } = await readAgent(core, tx, agent);
+  const call = await findCall(tx, ref);
+  const { tool = '', task_id: taskId } = call?.document ?? submitted ?? {};
+  const task = taskId === undefined ? undefined : found(await findTask(tx, { agent, taskId }), 'task');
+  return { standing, task, now, call, pending, usage: await usageFor(turn, standing, tool) };
 }
 
 /** What has been spent of every limit and grant that could allow this tool, locked until the turn ends. */

@@ -1,14 +1,13 @@
 import type { Call } from '../../rules/calls/call.ts';
 import { SIGNOFF } from '../../rules/changes.ts';
 import { lift, place } from '../../rules/holds.ts';
-import { draw, redraw } from '../../rules/jobs.ts';
+import { draw } from '../../rules/jobs.ts';
 import { hasEnded } from '../../rules/tasks/task.ts';
-import { hasCard } from '../../rules/tasks/transition.ts';
 import { allHolds } from '../../store/standing.ts';
-import { findTask, openTasks, type TaskFilter } from '../../store/tasks.ts';
-import { runWhatWaited } from '../controls/hold.ts';
+import { findTask } from '../../store/tasks.ts';
+import { redrawTasks, runWhatWaited } from '../controls/aftermath.ts';
 import type { Core } from '../core/core.ts';
-import { fenced, type Turn } from '../core/turn.ts';
+import { fenced } from '../core/turn.ts';
 import { noteOn } from './notes.ts';
 
 export const expiryOf = ({ store }: Core, credential: string) =>
@@ -57,9 +56,4 @@ export async function renewLogin(core: Core, credential: string, by: string): Pr
     turn.write({ events, jobs: [draw('login', credential)] });
     return true;
   });
-}
-
-export async function redrawTasks(turn: Turn, filter: TaskFilter): Promise<void> {
-  const tasks = await openTasks(turn.tx, filter);
-  turn.write({ jobs: tasks.filter(hasCard).map(({ ref }) => redraw('task', ref)) });
 }

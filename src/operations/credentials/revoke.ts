@@ -9,11 +9,11 @@ import type { Db } from '../../store/database/index.ts';
 import type { Scope } from '../../store/fence.ts';
 import { openTasks } from '../../store/tasks.ts';
 import { Problem } from '../../wire/problems.ts';
+import { redrawTasks } from '../controls/aftermath.ts';
 import { refuseUnlessKeeper } from '../controls/target.ts';
 import type { Core } from '../core/core.ts';
 import { record } from '../core/publish.ts';
 import { fenced, type Turn } from '../core/turn.ts';
-import { redrawTasks } from './login.ts';
 import { noteOn, type ProviderRevocation } from './notes.ts';
 import { ownersOf, type Revocable, revocationIn } from './standing.ts';
 

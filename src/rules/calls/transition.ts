@@ -76,6 +76,7 @@ export function begin(call: Call, actor: string): Ruling {
     mode: snapshot.approval_mode,
     rule: snapshot.matched_rule,
     policy: snapshot.policy_version,
+    grant: snapshot.approval_mode === 'grant' ? call.terms.spent : undefined,
     replaces: call.terms.replaces?.ref,
   };
   return {
@@ -113,6 +114,12 @@ export function eventOf(
 ): LedgerEvent {
   return { at, type: `call.${name}`, actor, agent: call.agent, task: call.task, call: call.ref, data };
 }
+
+/** A job for each of these that waits for Signoff to run it. */
+export const runJobs = (calls: Call[]): Job[] =>
+  calls
+    .filter((call) => call.state === 'allowed' && needsRunner(call))
+    .map(({ ref }) => ({ kind: 'run', subject: ref }));
 
 const needsRunner = ({ state, terms, progress }: Call): boolean =>
   (state === 'allowed' && terms.runBy === 'signoff') || (state !== 'running' && progress.checking === true);

@@ -1,4 +1,5 @@
 import type { Call } from '../calls/call.ts';
+import { runJobs } from '../calls/transition.ts';
 import { type Changes, merge } from '../changes.ts';
 import { lift } from '../holds.ts';
 import { type Job, redraw } from '../jobs.ts';
@@ -61,6 +62,8 @@ export function move(situation: Situation, step: Move): Situation {
   for (const alert of new Set([before.execution.alerts, execution.alerts])) {
     if (alert) jobs.push(redraw('task-alert', `${ref}/${alert}`));
   }
+  // What was refused while the task stood still may run now.
+  if (moved && isActive(task)) jobs.push(...runJobs(situation.calls));
   if (trigger !== null && isActive(before) && !isActive(task))
     jobs.push({ kind: 'trigger', subject: trigger });
 

@@ -1,0 +1,17 @@
+import { runJobs } from '../../rules/calls/transition.ts';
+import { redraw } from '../../rules/jobs.ts';
+import { hasCard } from '../../rules/tasks/transition.ts';
+import { openCalls } from '../../store/calls.ts';
+import { openTasks, type TaskFilter } from '../../store/tasks.ts';
+import type { Turn } from '../core/turn.ts';
+
+/** After a hold is placed or lifted: a task's card shows its holds, though its own row has not changed. */
+export async function redrawTasks(turn: Turn, filter: TaskFilter): Promise<void> {
+  const tasks = await openTasks(turn.tx, filter);
+  turn.write({ jobs: tasks.filter(hasCard).map(({ ref }) => redraw('task', ref)) });
+}
+
+/** After a hold is lifted: the calls that Signoff would have run but for it. */
+export async function runWhatWaited(turn: Turn, agents: readonly string[] | undefined): Promise<void> {
+  turn.write({ jobs: runJobs(await openCalls(turn.tx, { agents, state: 'allowed' })) });
+}
