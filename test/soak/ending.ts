@@ -1,0 +1,93 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { keyOf } from '../support/sample.ts';
+import { press } from './approvers.ts';
+import { isOpen } from './check.ts';
+import { judgeCards } from './check-cards.ts';
+import { now } from './history.ts';
+import { cardsOf } from './screens.ts';
+
+/** Longer than the longest wait between two tries of a job. */
+const MEND_WITHIN_MS = 75_000;
+const QUIET_MS = 3_000;
+const READERS = 16;
+
+async function forEach(items, visit) {
+  const queue = items.values();
+  const reader = async () => {
+    for (const item of queue) await visit(item);
+  };
+  await Promise.all(Array.from({ length: READERS }, reader));
+}
+
+/** Reads again each call and task that `wanted` picks. One that is not there has no `final`. */
+async function readRecords({ fleet, history }, wanted) {
+  for (const kind of ['calls', 'tasks']) {
+    const items = Object.entries(history[kind]).filter(([, item]) => wanted(item, kind));
+    await forEach(items, async ([id, item]) => {
+      const record = await fleet.send(keyOf(item.agent), 'GET', `/v1/${kind}/${id}`);
+      const { http, ref, state, status, digest, votes, result, call } = record;
+      item.final = http === 200 ? { ref, state, status, digest, votes, result, args: call?.args } : undefined;
+    });
+  }
+}
+
+/** A memory is read back as an agent would: from a private task of its owner's. */
+async function findMemories({ fleet, history }) {
+  const memories = history.writings.filter(({ kind }) => kind === 'memory');
+  await forEach(memories, async (memory) => {
+    const { agent, owner, text } = memory;
+    const send = (route, body) => fleet.send(keyOf(agent), 'POST', `/v1/tasks${route}`, body);
+    const task_id = `recall${memories.indexOf(memory)}`;
+    await send('', { task_id, owner, channel: null, notify: 'none', outcome: 'Recall' });
+    const { lease } = await send(`/${task_id}/lease`, {});
+    const recalled = await send(`/${task_id}/recall`, { lease, query: text, audience: 'private' });
+    memory.found = recalled.memories?.some((one) => one.text === text);
+    await send(`/${task_id}/finish`, { lease });
+  });
+}
+
+function look({ history }, watch) {
+  history.cards = cardsOf(watch);
+  const shown = history.cards.map(({ text }) => text).join();
+  const messages = history.writings.filter(({ kind }) => kind === 'message');
+  for (const message of messages) message.found ||= shown.includes(message.text);
+  return judgeCards(history).untrue.length === 0 && messages.every(({ found }) => found);
+}
+
+/** Gives Signoff a bounded time to bring everything to rest. What is still wrong then is for the checker. */
+async function awaitRest(run, watch) {
+  const giveUpAt = now() + MEND_WITHIN_MS;
+  const mayChange = ({ final }, kind) =>
+    final && (kind === 'tasks' || isOpen(final) || final.state === 'unknown');
+  for (;;) {
+    await readRecords(run, mayChange);
+    const ended = !Object.values(run.history.calls).some(({ final }) => final && isOpen(final));
+    const atRest = look(run, watch) && ended && now() - watch.changedAt > QUIET_MS;
+    if (atRest || now() > giveUpAt) return atRest;
+    await sleep(2_000);
+  }
+}
+
+/** Teams' strays are to come true once they are pressed, so each one that can be is. */
+async function pressStrays(run, watch) {
+  const messages = [...watch.messages.values()];
+  const strays = judgeCards(run.history).strays.filter(
+    ({ platform, buttons }) => platform === 'teams' && buttons.includes('Deny'),
+  );
+  await forEach(strays, async (stray) => {
+    const message = messages[run.history.cards.indexOf(stray)];
+    message.pressed = true;
+    const person = stray.place.startsWith('@') ? stray.place.slice(1) : 'ana';
+    await press(run, message.chat, person, message.screen, 'Deny');
+  });
+}
+
+/** Completes the history, once the faults have stopped. */
+export async function takeStock(run, watch) {
+  await readRecords(run, () => true);
+  if (await awaitRest(run, watch)) {
+    await pressStrays(run, watch);
+    await awaitRest(run, watch);
+  }
+  await findMemories(run);
+}

@@ -1,0 +1,58 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { work } from './agents.ts';
+import { startApprovers } from './approvers.ts';
+import { liftStragglers, operate } from './controls.ts';
+import { diceFor } from './dice.ts';
+import { takeStock } from './ending.ts';
+import { injectFaults } from './faults.ts';
+import { now } from './history.ts';
+import { sweepTraffic, watchScreens } from './screens.ts';
+
+export const KILL_EVERY_MS = 3_000;
+const CALLS_PER_JOB = 1.2;
+/** A slow machine gets its work more slowly, rather than all at once. */
+const MOST_JOBS_AT_ONCE = 300;
+
+/** Works and injects faults until both counts are reached, then fills in how everything ended. */
+export async function drive(stage, { seed, calls, kills, history }) {
+  const underWay = new Set();
+  const over = new AbortController();
+  const run = {
+    ...stage,
+    seed,
+    history,
+    isOver: () => over.signal.aborted,
+    rest: (ms) => sleep(ms, undefined, { signal: over.signal }).catch(() => {}),
+    track(promise) {
+      underWay.add(promise);
+      promise.finally(() => underWay.delete(promise));
+    },
+  };
+  const watch = watchScreens(run, startApprovers(run));
+  run.track(injectFaults(run, KILL_EVERY_MS));
+  run.track(operate(run));
+
+  const progress = () => ({
+    stored: Object.values(history.calls).filter(({ storedAt }) => storedAt).length,
+    killed: history.faults.filter(({ kind }) => kind === 'kill -9').length,
+  });
+  const gapMs = (kills * KILL_EVERY_MS * CALLS_PER_JOB) / calls;
+  let [started, working] = [0, 0];
+  for (let second = 1; !run.isOver(); second++) {
+    for (let dueAt = now(), end = dueAt + 1_000; dueAt < end; dueAt += gapMs) {
+      await sleep(Math.max(0, dueAt - now()));
+      if (working >= MOST_JOBS_AT_ONCE) continue;
+      working++;
+      run.track(work(run, `n${++started}`, diceFor(seed, 'job', started)).finally(() => working--));
+    }
+    sweepTraffic(run, watch);
+    const { stored, killed } = progress();
+    if (stored >= calls && killed >= kills) over.abort();
+    if (second % 20 === 0 || run.isOver()) console.log(`${stored} calls, ${killed} kills`);
+  }
+
+  while (underWay.size > 0) await Promise.all(underWay);
+  await liftStragglers(run);
+  await takeStock(run, watch);
+  sweepTraffic(run, watch);
+}
