@@ -11,7 +11,7 @@ export const memoryRoutes = (readersOf: ReadersOf) => [
     summary: 'Remember something of a person, or correct a memory',
     body: wire.memoryRequest,
     response: wire.memoryRecord,
-    creates: true,
+    creates: 'always',
     handle({ core, caller, body, respond }) {
       respond(201);
       return storeMemory(core, caller, body);
@@ -31,7 +31,7 @@ export const memoryRoutes = (readersOf: ReadersOf) => [
     summary: 'Post to the task’s conversation, or to its owner if the label forbids that',
     body: wire.messageRequest,
     response: wire.messageRecord,
-    creates: true,
+    creates: 'always',
     handle({ core, caller, id, body, respond }) {
       respond(201);
       return postMessage(core, caller, id, body);

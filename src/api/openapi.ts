@@ -30,7 +30,9 @@ export function schemaOf({ summary, key, body, query, response, creates }: AnyRo
     ...(body && { body: jsonSchemaOf(body) }),
     ...(query && { querystring: jsonSchemaOf(query) }),
     response: {
-      200: { ...answer, description: creates ? 'The same request again' : 'Done' },
+      ...(creates !== 'always' && {
+        200: { ...answer, description: creates ? 'The same request again' : 'Done' },
+      }),
       ...(creates && { 201: { ...answer, description: 'Stored' } }),
       default: refusal,
     },

@@ -31,8 +31,8 @@ export interface Route<Body = never, Query = never> {
   raw?: boolean;
   /** For OpenAPI only. */
   response?: z.ZodType;
-  /** It answers 201 for something new, and 200 for the same again. */
-  creates?: boolean;
+  /** It answers 201 for something new, and 200 for the same again unless it `always` creates. */
+  creates?: true | 'always';
   /** JSON, text or a stream. A thrown `Problem` becomes a problem document. */
   handle(exchange: Exchange<Body, Query>): unknown;
 }

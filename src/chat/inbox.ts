@@ -1,4 +1,4 @@
-import type { CallSheet } from '../operations/sheets/call.ts';
+import { type CallSheet, sheetsOfCalls } from '../operations/sheets/call.ts';
 import { tasksKnownTo, waitingFor } from '../operations/sheets/work.ts';
 import { reviewButton } from './calls/card.ts';
 import { titleOf } from './calls/wording.ts';
@@ -32,13 +32,11 @@ export async function inboxOf(visit: Visit): Promise<View> {
         buttons(
           pen.button(`Review all ${waiting.length}`, ['batch'], { style: 'primary', opensDialog: true }),
         ),
-      ...waiting
-        .slice(0, MOST_CALLS)
-        .flatMap((call) => [
-          text({ bold: titleOf(call) }),
-          aside(`${glimpseOf(pen, call)}Waiting for ${span(pen.now - call.createdAt)}`),
-          buttons(reviewButton(pen, call.ref)),
-        ]),
+      ...(await sheetsOfCalls(core, waiting.slice(0, MOST_CALLS))).flatMap((call) => [
+        text({ bold: titleOf(call) }),
+        aside(`${glimpseOf(pen, call)}Waiting for ${span(pen.now - call.createdAt)}`),
+        buttons(reviewButton(pen, call.ref)),
+      ]),
       waiting.length > MOST_CALLS && aside(`And ${waiting.length - MOST_CALLS} newer.`),
       ...(total > 0
         ? [DIVIDER, text({ bold: 'Your tasks' }), ...tasks.flatMap((task) => entryOfTask(pen, task))]

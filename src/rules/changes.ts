@@ -1,5 +1,5 @@
 import type { Denial, Spending } from './calls/allowances.ts';
-import type { Call } from './calls/call.ts';
+import type { CallHead } from './calls/call.ts';
 import type { Hold } from './holds.ts';
 import type { Job } from './jobs.ts';
 import type { Intent, Task } from './tasks/task.ts';
@@ -23,7 +23,7 @@ export interface LedgerEvent {
 /** What a rule wants written. All of it commits together, or none. */
 export interface Changes {
   /** Each row is the next version of the stored one. Version 1 is a new row. */
-  calls?: Call[];
+  calls?: CallHead[];
   tasks?: Task[];
   /** Intent versions that a newer one has replaced. */
   intents?: { task: string; intent: Intent }[];

@@ -1,5 +1,5 @@
-import { and, asc, desc, eq, getTableColumns, inArray, isNull, lte, ne, sql } from 'drizzle-orm';
-import type { Call } from '../rules/calls/call.ts';
+import { and, asc, desc, eq, getTableColumns, isNull, lte, ne, sql } from 'drizzle-orm';
+import type { Call, CallHead } from '../rules/calls/call.ts';
 import type { Activity } from '../rules/tasks/record.ts';
 import type { CallState } from '../wire/calls.ts';
 import type { Database, Db } from './database/index.ts';
@@ -7,6 +7,7 @@ import { isAmong } from './sql.ts';
 import { calls } from './tables/calls.ts';
 
 const { open: _open, deadline: _deadline, ...columns } = getTableColumns(calls);
+const { document: _document, ...headColumns } = columns;
 
 export const selectCalls = (db: Db) => db.select(columns).from(calls);
 
@@ -20,6 +21,19 @@ export async function findCall(db: Db, ref: string): Promise<Call | undefined> {
   const [call] = await selectCalls(db).where(eq(calls.ref, ref));
   return call;
 }
+
+/** These calls whole, oldest first. */
+export const findCalls = async (db: Db, heads: CallHead[]): Promise<Call[]> =>
+  heads.length === 0
+    ? []
+    : selectCalls(db)
+        .where(
+          isAmong(
+            calls.ref,
+            heads.map(({ ref }) => ref),
+          ),
+        )
+        .orderBy(asc(calls.createdAt));
 
 export interface OpenCalls {
   agents?: readonly string[];
@@ -36,8 +50,8 @@ const isOpenAmong = ({ agents, tasks, state }: OpenCalls) =>
   );
 
 /** Oldest first. With `tasks: null`, those that belong to no task. */
-export const openCalls = (db: Db, filter: OpenCalls): Promise<Call[]> =>
-  selectCalls(db).where(isOpenAmong(filter)).orderBy(asc(calls.createdAt), asc(calls.ref));
+export const openCalls = (db: Db, filter: OpenCalls): Promise<CallHead[]> =>
+  db.select(headColumns).from(calls).where(isOpenAmong(filter)).orderBy(asc(calls.createdAt), asc(calls.ref));
 
 export async function agentsWithOpenCalls(db: Db): Promise<string[]> {
   const rows = await db.selectDistinct({ agent: calls.agent }).from(calls).where(sql`${calls.open}`);
@@ -68,23 +82,35 @@ export async function verifiedToolsOf(db: Db, task: string): Promise<string[]> {
   return rows.map(({ tool }) => tool);
 }
 
-/** An agent's verified calls, newest first, with this credential if one is named. */
-export const verifiedCalls = (
+export interface VerifiedWrites {
+  agents: string[];
+  credential?: string | undefined;
+  /** Only those of this channel. */
+  channel?: string | undefined;
+  /** Whose private ones count. */
+  person?: string | undefined;
+}
+
+export async function lastVerifiedWrite(
   db: Db,
-  agents: string[],
-  credential: string | undefined,
-  limit: number,
-): Promise<Call[]> =>
-  selectCalls(db)
+  { agents, credential, channel, person }: VerifiedWrites,
+): Promise<CallHead | undefined> {
+  const [call] = await db
+    .select(headColumns)
+    .from(calls)
     .where(
       and(
-        sql`${calls.state} = 'verified'`,
-        inArray(calls.agent, agents),
+        sql`${calls.state} = 'verified' and ${calls.terms}->'snapshot'->>'action_class' <> 'read'`,
+        isAmong(calls.agent, agents),
         credential === undefined ? undefined : sql`${calls.terms}->'tool'->>'credential' = ${credential}`,
+        channel === undefined ? undefined : sql`${calls.terms}->>'channel' = ${channel}`,
+        sql`(${calls.terms}->'snapshot'->>'data_label' <> 'private' or ${calls.terms}->>'owner' = ${person ?? null})`,
       ),
     )
     .orderBy(desc(calls.changedAt))
-    .limit(limit);
+    .limit(1);
+  return call;
+}
 
 /** What the open calls of each of these tasks are doing. */
 export async function activityOf(db: Db, tasks: string[]): Promise<Map<string | null, Activity>> {

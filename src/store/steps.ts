@@ -1,10 +1,10 @@
-import { type Call, deadlineOf, isOpen } from '../rules/calls/call.ts';
+import { type CallHead, deadlineOf, isOpen, isWhole } from '../rules/calls/call.ts';
 import type { LedgerEvent } from '../rules/changes.ts';
 import type { Job } from '../rules/jobs.ts';
 
 /** One guarded write: a call's next version with its events and jobs. Without a call, it has no guard. */
 export interface Step {
-  call?: Call | undefined;
+  call?: CallHead | undefined;
   /** The agent's epoch as the rule saw it. Unset by a transaction that holds the fence. */
   epoch?: number | undefined;
   notAfter?: number | undefined;
@@ -32,8 +32,8 @@ export function decodeSteps(steps: Step[], answer: string | null): boolean[] {
   return steps.map((step, index) => !step.call || written.has(index));
 }
 
-function rowOf(call: Call, { epoch, notAfter }: Step, step: number) {
-  const isNew = call.version === 1;
+function rowOf(call: CallHead, { epoch, notAfter }: Step, step: number) {
+  const whole = call.version === 1 && isWhole(call) ? call : undefined;
   return {
     step,
     epoch,
@@ -46,8 +46,8 @@ function rowOf(call: Call, { epoch, notAfter }: Step, step: number) {
     open: isOpen(call),
     deadline: deadlineOf(call),
     changed_at: call.changedAt,
-    document: isNew ? call.document : undefined,
-    terms: isNew ? call.terms : undefined,
+    document: whole?.document,
+    terms: whole?.terms,
     progress: call.progress,
   };
 }

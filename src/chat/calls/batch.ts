@@ -1,5 +1,5 @@
 import { noteReviewed } from '../../operations/calls/answer.ts';
-import type { CallSheet } from '../../operations/sheets/call.ts';
+import { type CallOutline, type CallSheet, sheetsOfCalls } from '../../operations/sheets/call.ts';
 import { waitingFor } from '../../operations/sheets/work.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { ActionHandler, Visit } from '../feature.ts';
@@ -18,7 +18,7 @@ const PAGE = less(ROOM.dialog, { weight: 500, blocks: 5 });
 const ONE_CALL: Room = { weight: 2_000, blocks: 14 };
 
 /** Sorts as calls are listed, so a page starts after a call however many have been answered since. */
-const cursorOf = ({ createdAt, ref }: CallSheet): string => `${createdAt}-${ref}`;
+const cursorOf = ({ createdAt, ref }: CallOutline): string => `${createdAt}-${ref}`;
 
 /** What waits for the person, from one agent or from all, a page at a time. */
 export const batch: ActionHandler = (visit, [agent = '', after = '']) => pageAfter(visit, agent, after);
@@ -50,7 +50,7 @@ async function pageAfter(visit: Visit, agent: string, after: string, done?: stri
   const blocks: Block[] = [];
   const listed: CallSheet[] = [];
   const whole: CallSheet[] = [];
-  for (const call of ahead.slice(0, MOST_ON_A_PAGE)) {
+  for (const call of await sheetsOfCalls(visit.core, ahead.slice(0, MOST_ON_A_PAGE))) {
     const entry = entryOf(
       pen,
       call,

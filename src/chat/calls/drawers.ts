@@ -1,7 +1,7 @@
 import { mayKnowOf } from '../../audience/audience.ts';
 import { noteUndelivered } from '../../operations/calls/undelivered.ts';
 import { foldedCopiesOf } from '../../operations/outbox.ts';
-import { type CallSheet, callSheet } from '../../operations/sheets/call.ts';
+import { type CallOutline, type CallSheet, callSheet } from '../../operations/sheets/call.ts';
 import { pendingCalls } from '../../operations/sheets/work.ts';
 import { draw } from '../../rules/jobs.ts';
 import {
@@ -93,7 +93,7 @@ export const drawAlert = drawerOf((chat, call) => ({
 /** One card for all of an agent's calls that got none of their own. */
 export const drawBurst: Drawer = async (chat, agent) => {
   const pending = await pendingCalls(chat.core, agent);
-  const subjectsOf = ({ ref }: CallSheet) =>
+  const subjectsOf = ({ ref }: CallOutline) =>
     (['call', 'reminder', 'escalation'] as const).map((topic) => draw(topic, ref).subject);
   const folded = await foldedCopiesOf(chat.core, pending.flatMap(subjectsOf));
   // Only a folded call's answer redraws the summary, so counting any other would go stale.
@@ -113,7 +113,7 @@ export const drawBurst: Drawer = async (chat, agent) => {
   };
 };
 
-function summaryOf(pen: Pen, agent: string, calls: CallSheet[]): View {
+function summaryOf(pen: Pen, agent: string, calls: CallOutline[]): View {
   if (calls.length === 0) {
     return {
       title: `A burst of calls from ${agent} is over`,

@@ -1,5 +1,5 @@
 import type { Receipt } from '../../operations/controls/receipt.ts';
-import type { CallSheet } from '../../operations/sheets/call.ts';
+import type { CallOutline } from '../../operations/sheets/call.ts';
 import { aside, buttons, counted, labelled, listed, present, sentence } from '../layout/words.ts';
 import type { Pen } from '../pen.ts';
 import { nextOf, switchOf } from '../triggers/entry.ts';
@@ -94,8 +94,8 @@ function toCome(pen: Pen, { triggers }: Receipt): Block[] {
   );
 }
 
-export function unsettled(calls: CallSheet[]): Block[] {
-  const toolsOf = (some: CallSheet[]) =>
+export function unsettled(calls: CallOutline[]): Block[] {
+  const toolsOf = (some: CallOutline[]) =>
     `${counted(some.length, 'call')} (${listed([...new Set(some.map(({ toolName }) => toolName))])})`;
   const flying = calls.filter(({ inFlight }) => inFlight);
   const doubts = calls.filter(({ inDoubt, inFlight }) => inDoubt && !inFlight);

@@ -1,4 +1,4 @@
-import type { CallSheet } from '../../operations/sheets/call.ts';
+import type { CallOutline } from '../../operations/sheets/call.ts';
 import { agentsOf, callsKnownTo, namedHolds, tasksKnownTo } from '../../operations/sheets/work.ts';
 import { describeHold, type Hold, holdOn } from '../../rules/holds.ts';
 import type { Visit } from '../feature.ts';
@@ -71,7 +71,7 @@ export async function statusView(
   };
 }
 
-function entryOfAgent(pen: Pen, agent: string, hold: Hold | undefined, calls: CallSheet[]): Block[] {
+function entryOfAgent(pen: Pen, agent: string, hold: Hold | undefined, calls: CallOutline[]): Block[] {
   const pending = calls.filter(({ state }) => state === 'pending');
   const [oldest] = pending;
   const running = calls.filter(({ inFlight }) => inFlight).length;

@@ -1,12 +1,12 @@
 import { type Audience, mayKnowOf } from '../../audience/audience.ts';
-import type { Call } from '../../rules/calls/call.ts';
+import type { CallHead } from '../../rules/calls/call.ts';
 import { covers, describeHold } from '../../rules/holds.ts';
 import type { Task } from '../../rules/tasks/task.ts';
 import { openCalls } from '../../store/calls.ts';
 import { allHolds } from '../../store/standing.ts';
 import { openTasks } from '../../store/tasks.ts';
 import type { Core } from '../core/core.ts';
-import { type CallSheet, sheetOfCall } from '../sheets/call.ts';
+import { type CallOutline, outlineOfCall } from '../sheets/call.ts';
 import { homeOfTask, sheetsOfTasks, type TaskSheet } from '../sheets/task.ts';
 import { type TriggerSheet, triggerSheets, triggersKnownTo } from '../triggers/sheet.ts';
 import type { Reach, Target } from './target.ts';
@@ -20,7 +20,7 @@ export interface Effect {
   changed: boolean;
   /** The tasks that it cancelled, and the approvals that it closed. */
   tasks?: Task[];
-  closed?: Call[];
+  closed?: CallHead[];
 }
 
 /** The same for an audience, with all that it may not know of left out and uncounted. */
@@ -33,7 +33,7 @@ export interface Receipt {
   taskCount: number;
   closed: number;
   /** The open calls that it covers. */
-  calls: CallSheet[];
+  calls: CallOutline[];
   /** What else holds the target, each in words. */
   holds: string[];
   /** What may start more of the same work, the next to run first. */
@@ -49,9 +49,9 @@ export async function receiptFor(core: Core, audience: Audience, effect: Effect)
   const named = (ref: string | null) =>
     target.kind === 'task' && ref === target.name && task?.label.level !== 'private';
   const tasks = covered.filter((one) => named(one.ref) || mayKnowOf(audience, homeOfTask(rulebook, one)));
-  const known = (calls: Call[]) =>
+  const known = (calls: CallHead[]) =>
     calls
-      .map((call) => sheetOfCall(rulebook, call))
+      .map((call) => outlineOfCall(rulebook, call))
       .filter((call) => named(call.task) || mayKnowOf(audience, call.home));
 
   const open = await openCalls(

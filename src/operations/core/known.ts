@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { type Call, isOpen } from '../../rules/calls/call.ts';
+import { type Call, type CallHead, isOpen, isWhole } from '../../rules/calls/call.ts';
 import type { Standing } from '../../rules/standing.ts';
 import type { Task } from '../../rules/tasks/task.ts';
 
@@ -30,9 +30,9 @@ export class Known {
     sizeCalculation: ({ document }) => BYTES_BESIDE_THE_DOCUMENT + JSON.stringify(document).length,
   });
 
-  remember(call: Call): void {
+  remember(call: CallHead): void {
     if ((this.calls.peek(call.ref)?.version ?? 0) > call.version) return;
-    if (isOpen(call)) this.calls.set(call.ref, call);
+    if (isOpen(call) && isWhole(call)) this.calls.set(call.ref, call);
     else this.calls.delete(call.ref);
   }
 

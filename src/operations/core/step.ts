@@ -1,5 +1,5 @@
 import type { Usage } from '../../rules/calls/allowances.ts';
-import type { Call } from '../../rules/calls/call.ts';
+import type { Call, CallHead } from '../../rules/calls/call.ts';
 import type { Ruling } from '../../rules/calls/transition.ts';
 import type { Facts, Standing } from '../../rules/standing.ts';
 import { findCall } from '../../store/calls.ts';
@@ -154,7 +154,7 @@ export function usageFor(
   return lockUsage(tx, [...limits.map(({ key }) => key), ...granted.map(({ ref }) => ref)], now);
 }
 
-const isNewAsk = (call: Call | undefined): boolean => call?.version === 1 && call.state === 'pending';
+const isNewAsk = (call: CallHead | undefined): boolean => call?.version === 1 && call.state === 'pending';
 
 /** Denials and unknown writes bear on the agent's later calls. */
 const changesStanding = (before: Call | undefined, { call, changes }: Ruling): boolean =>

@@ -1,18 +1,17 @@
 import { type Audience, mayKnowOf } from '../../audience/audience.ts';
-import type { Call } from '../../rules/calls/call.ts';
-import { verifiedCalls } from '../../store/calls.ts';
+import type { CallHead } from '../../rules/calls/call.ts';
+import { lastVerifiedWrite } from '../../store/calls.ts';
 import type { Core } from '../core/core.ts';
-import { type CallSheet, sheetOfCall } from '../sheets/call.ts';
+import { type CallOutline, outlineOfCall } from '../sheets/call.ts';
+import { agentsOf } from '../sheets/work.ts';
 import type { ProviderRevocation } from './notes.ts';
 import { awaitProviderRevocation, openCallsOn, type Revoked } from './revoke.ts';
-
-const VERIFIED_LOOKED_AT = 200;
 
 /** A revocation for an audience, with all that it may not know of left out and uncounted. */
 export interface RevocationReceipt extends Omit<Revoked, 'closed'> {
   closed: number;
-  calls: CallSheet[];
-  lastVerified: CallSheet | undefined;
+  calls: CallOutline[];
+  lastVerified: CallOutline | undefined;
   provider: ProviderRevocation | undefined;
 }
 
@@ -23,18 +22,20 @@ export async function receiptOf(
 ): Promise<RevocationReceipt> {
   const { rulebook, store } = core;
   const { kind, name } = revoked.target;
-  const known = (calls: Call[]) =>
-    calls.map((call) => sheetOfCall(rulebook, call)).filter(({ home }) => mayKnowOf(audience, home));
+  const known = (calls: CallHead[]) =>
+    calls.map((call) => outlineOfCall(rulebook, call)).filter(({ home }) => mayKnowOf(audience, home));
   const asked = kind === 'credential' && rulebook.config.credentials[name]?.revoke_url;
   const provider = asked ? await awaitProviderRevocation(core, name) : undefined;
-  const verified = await (kind === 'agent'
-    ? verifiedCalls(store.db, [name], undefined, VERIFIED_LOOKED_AT)
-    : verifiedCalls(store.db, rulebook.agentNames(), name, VERIFIED_LOOKED_AT));
+  const verified = await lastVerifiedWrite(store.db, {
+    agents: agentsOf(core, audience).filter((agent) => kind === 'credential' || agent === name),
+    credential: kind === 'credential' ? name : undefined,
+    ...(audience.kind === 'shared' ? { channel: audience.channel } : { person: audience.person }),
+  });
   return {
     ...revoked,
     closed: known(revoked.closed).length,
     calls: known(await openCallsOn(store.db, revoked.target)),
-    lastVerified: known(verified).find(({ action }) => action !== 'read'),
+    lastVerified: verified && known([verified])[0],
     provider,
   };
 }

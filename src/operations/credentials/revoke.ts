@@ -1,4 +1,4 @@
-import { type Call, isUnclaimed } from '../../rules/calls/call.ts';
+import { type CallHead, isUnclaimed } from '../../rules/calls/call.ts';
 import { close } from '../../rules/calls/close.ts';
 import { SIGNOFF } from '../../rules/changes.ts';
 import { describeHold, EVERY_AGENT, type Hold, lift, place } from '../../rules/holds.ts';
@@ -24,7 +24,7 @@ export interface Revoked {
   target: Revocable;
   /** False when it was already so. */
   changed: boolean;
-  closed: Call[];
+  closed: CallHead[];
 }
 
 const fenceOf = ({ kind, name }: Revocable): Scope => (kind === 'agent' ? [name] : 'all');
@@ -72,7 +72,7 @@ export async function restore(core: Core, person: string, target: Revocable): Pr
   });
 }
 
-export async function openCallsOn(db: Db, { kind, name }: Revocable): Promise<Call[]> {
+export async function openCallsOn(db: Db, { kind, name }: Revocable): Promise<CallHead[]> {
   if (kind === 'agent') return openCalls(db, { agents: [name] });
   return (await openCalls(db, {})).filter(({ terms }) => terms.tool?.credential === name);
 }

@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { type Memory, memoryEvent, recordOf } from '../../rules/memory/memory.ts';
 import { remember } from '../../rules/memory/remember.ts';
-import { askAgain, flag, makePrivate } from '../../rules/memory/tasks.ts';
+import { askAgain, flag, makePrivate, wasAsked } from '../../rules/memory/tasks.ts';
 import { admit, type Caller } from '../../rules/standing.ts';
+import { findCalls, openCalls } from '../../store/calls.ts';
 import { addMemory, findMemory, readersOf } from '../../store/memories.ts';
 import { lockOpenTasks, lockTask } from '../../store/tasks.ts';
 import type { MemoryRecord, MemoryRequest } from '../../wire/memory.ts';
@@ -44,11 +45,12 @@ export async function keep(core: Core, turn: Turn, memory: Memory, actor: string
   const secretive = label.level === 'private' ? task : null;
   const refs = secretive === null ? [...misled] : [...misled, secretive];
   if (refs.length === 0) return turn.quiet();
+  const asked = await findCalls(tx, (await openCalls(tx, { tasks: [...misled] })).filter(wasAsked));
   await changeTasks(turn, await lockOpenTasks(tx, { refs }), (before) => {
     // The label narrows first, so that a call which is asked again is as private as its task.
     const situation = before.task.ref === secretive ? makePrivate(before) : before;
     if (!misled.has(before.task.ref)) return situation;
     const flagged = flag(situation, `Memory ${supersedes} was corrected by ${ref}. Recall again.`);
-    return askAgain(flagged, () => successorNames(core, agent));
+    return askAgain(flagged, asked, () => successorNames(core, agent));
   });
 }

@@ -8,6 +8,7 @@ import { isSecretArgument } from '../../policy/secret-arguments.ts';
 import {
   type Ask,
   type Call,
+  type CallHead,
   isInDoubt,
   isInFlight,
   type Progress,
@@ -28,8 +29,8 @@ export interface Part {
   value: unknown;
 }
 
-/** A call as chat gets it: whatever was written is labelled, and the rest is safe for anyone. */
-export interface CallSheet extends Pick<Call, 'ref' | 'agent' | 'task' | 'createdAt' | 'changedAt'> {
+/** A call as chat lists it. None of this was written, so it is safe for anyone who may know of the call. */
+export interface CallOutline extends Pick<Call, 'ref' | 'agent' | 'task' | 'createdAt' | 'changedAt'> {
   /** The name of the tool's entry in the config. */
   toolName: string;
   /** Its definition, while that is still the one that the call was made against. */
@@ -56,22 +57,25 @@ export interface CallSheet extends Pick<Call, 'ref' | 'agent' | 'task' | 'create
   replaces: Terms['replaces'];
   undelivered: string[];
   sent: NonNullable<Progress['sent']>;
+}
+
+/** The same with whatever was written, each piece labelled. */
+export interface CallSheet extends CallOutline {
   /** Together, the whole call. */
   parts(): Written<Part>[];
-  /** The parts of the call that it replaces. Only `callSheet` reads them. */
+  /** The parts of the call that it replaces. */
   earlierParts?: Written<Part>[];
   note: Written | undefined;
   result: Written<Result> | undefined;
 }
 
-export function sheetOfCall(rulebook: Rulebook, call: Call): CallSheet {
-  const { ref, agent, task, state, createdAt, changedAt, document, terms, progress } = call;
-  const { label, ask, votes, note, result } = progress;
-  const today = rulebook.tools.find(document.tool);
+export function outlineOfCall(rulebook: Rulebook, call: CallHead): CallOutline {
+  const { ref, agent, task, state, createdAt, changedAt, terms, progress } = call;
+  const { label, ask, votes, result } = progress;
+  const today = rulebook.tools.find(terms.snapshot.tool);
   const tool = today?.digest === terms.tool?.digest ? today : undefined;
   const insiders = [...insidersOf(rulebook, agent, terms.owner, ask?.approvers), ADMIN_KEY];
   const keepers = [...keepersOf(rulebook, { agents: [agent], owner: terms.owner }), ...insiders];
-  const closely = narrowest(label, APPROVERS);
   return {
     ...{ ref, agent, task, state, createdAt, changedAt, tool, ask, votes, insiders },
     toolName: terms.tool?.name ?? 'an unknown tool',
@@ -93,6 +97,17 @@ export function sheetOfCall(rulebook: Rulebook, call: Call): CallSheet {
     replaces: terms.replaces,
     undelivered: progress.undelivered ?? [],
     sent: progress.sent ?? [],
+  };
+}
+
+function sheetOfCall(rulebook: Rulebook, call: Call): CallSheet {
+  const outline = outlineOfCall(rulebook, call);
+  const { tool, insiders } = outline;
+  const { document, progress } = call;
+  const { label, note, result } = progress;
+  const closely = narrowest(label, APPROVERS);
+  return {
+    ...outline,
     parts: () =>
       partsOf(call, tool).map(
         (part) => new Written(part, isShown(tool, document.args, part) ? label : closely, insiders),
@@ -136,4 +151,10 @@ export async function callSheet(
   // The difference is as closely held as the new call.
   const before = earlier && sheetOfCall(core.rulebook, { ...call, document: earlier.document });
   return { ...sheetOfCall(core.rulebook, call), earlierParts: before?.parts() };
+}
+
+/** For the few calls of a list that are shown. */
+export async function sheetsOfCalls(core: Core, outlines: CallOutline[]): Promise<CallSheet[]> {
+  const sheets = await Promise.all(outlines.map(({ ref }) => callSheet(core, ref)));
+  return sheets.filter((sheet) => sheet !== undefined);
 }

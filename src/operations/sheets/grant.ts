@@ -10,7 +10,7 @@ import { readUsage } from '../../store/standing.ts';
 import type { Core } from '../core/core.ts';
 import { found } from '../core/facts.ts';
 import { recall } from '../core/step.ts';
-import { sheetOfCall } from './call.ts';
+import { outlineOfCall } from './call.ts';
 
 /** What a grant is about, taken from the call in whose review it is given. */
 export interface Scope {
@@ -33,7 +33,7 @@ export interface GrantSheet
 }
 
 function scopeOf(rulebook: Rulebook, call: Call): Scope & { keepers: readonly string[] } {
-  const { agent, toolName, insiders, home } = sheetOfCall(rulebook, call);
+  const { agent, toolName, insiders, home } = outlineOfCall(rulebook, call);
   const target = { tool: call.document.tool, resource: call.terms.snapshot.resource };
   return {
     agent,

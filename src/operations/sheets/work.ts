@@ -6,7 +6,7 @@ import { type OpenCalls, openCalls } from '../../store/calls.ts';
 import { allHolds } from '../../store/standing.ts';
 import { endedTasks, openTasks } from '../../store/tasks.ts';
 import type { Core } from '../core/core.ts';
-import { type CallSheet, sheetOfCall } from './call.ts';
+import { type CallOutline, outlineOfCall } from './call.ts';
 import { homeOfTask, sheetsOfTasks, type TaskSheet } from './task.ts';
 
 const RECENT_MS = 24 * 3_600_000;
@@ -44,15 +44,19 @@ export async function tasksKnownTo(
 }
 
 /** The open calls that this audience may know of, oldest first. */
-export async function callsKnownTo(core: Core, audience: Audience, filter: OpenCalls): Promise<CallSheet[]> {
+export async function callsKnownTo(
+  core: Core,
+  audience: Audience,
+  filter: OpenCalls,
+): Promise<CallOutline[]> {
   const calls = await openCalls(core.store.db, filter);
   return calls
-    .map((call) => sheetOfCall(core.rulebook, call))
+    .map((call) => outlineOfCall(core.rulebook, call))
     .filter(({ home }) => mayKnowOf(audience, home));
 }
 
 /** The calls that wait for this person's answer, oldest first. A private call waits only for its owner. */
-export async function waitingFor(core: Core, person: string, agent?: string): Promise<CallSheet[]> {
+export async function waitingFor(core: Core, person: string, agent?: string): Promise<CallOutline[]> {
   const audience: Audience = { kind: 'person', person, member: false, channels: [] };
   const calls = await callsKnownTo(core, audience, {
     state: 'pending',
@@ -73,7 +77,7 @@ export async function namedHolds(core: Core): Promise<Hold[]> {
 }
 
 /** For a card that is drawn once for each audience, and asks `mayKnowOf` itself. */
-export async function pendingCalls(core: Core, agent: string): Promise<CallSheet[]> {
+export async function pendingCalls(core: Core, agent: string): Promise<CallOutline[]> {
   const calls = await openCalls(core.store.db, { agents: [agent], state: 'pending' });
-  return calls.map((call) => sheetOfCall(core.rulebook, call));
+  return calls.map((call) => outlineOfCall(core.rulebook, call));
 }

@@ -1,4 +1,4 @@
-import type { Call } from '../../rules/calls/call.ts';
+import type { CallHead } from '../../rules/calls/call.ts';
 import { advance, loseLease } from '../../rules/tasks/advance.ts';
 import type { Task } from '../../rules/tasks/task.ts';
 import type { Situation } from '../../rules/tasks/transition.ts';
@@ -49,8 +49,8 @@ export async function advanceTask(core: Core, ref: string): Promise<void> {
   if (task.state === 'ready') core.signals.send(topics.ready(task.agent));
 }
 
-export function byTask(calls: Call[]): Map<string | null, Call[]> {
-  const grouped = new Map<string | null, Call[]>();
+export function byTask(calls: CallHead[]): Map<string | null, CallHead[]> {
+  const grouped = new Map<string | null, CallHead[]>();
   for (const call of calls) {
     if (!grouped.has(call.task)) grouped.set(call.task, []);
     grouped.get(call.task)?.push(call);

@@ -5,6 +5,7 @@ import { admit, type Caller, type Standing, writingLabel } from '../../rules/sta
 import { refuseIfWider, revise } from '../../rules/tasks/intent.ts';
 import { requireLease } from '../../rules/tasks/lease.ts';
 import { acquire, finish, release } from '../../rules/tasks/work.ts';
+import { findCalls } from '../../store/calls.ts';
 import type {
   FinishRequest,
   IntentRequest,
@@ -39,11 +40,12 @@ export async function leaseTask(
   const { record, calls, standing } = await work(core, caller, taskId, (situation) =>
     acquire(situation, request, lease, leaseMsOf(situation.standing, caller)),
   );
+  const unsettled = await findCalls(core.store.db, calls.filter(isOpen));
   return {
     ...record,
     lease,
     lease_ms: leaseMsOf(standing, caller),
-    unsettled_calls: calls.filter(isOpen).map(recordOfCall),
+    unsettled_calls: unsettled.map(recordOfCall),
   };
 }
 

@@ -1,4 +1,4 @@
-import { type Call, isUnclaimed, isWrite } from '../calls/call.ts';
+import { type CallHead, isUnclaimed, isWrite } from '../calls/call.ts';
 import { type Move, move } from '../calls/transition.ts';
 import { type Changes, merge, SIGNOFF } from '../changes.ts';
 import { redraw } from '../jobs.ts';
@@ -12,12 +12,12 @@ export const ANSWER_LOST =
  * What a restore does to a call that was open at the backup. Anything may have happened to it since,
  * so it can no longer run, and it is never called cancelled.
  */
-export function restoredCall(call: Call, now: number): Changes {
+export function restoredCall(call: CallHead, now: number): Changes {
   const { changes } = move(call, { now, task: undefined }, { actor: SIGNOFF, ...fateOf(call) });
   return merge([changes, { jobs: call.task ? [{ kind: 'advance', subject: call.task }] : [] }]);
 }
 
-function fateOf(call: Call): Omit<Move, 'actor'> {
+function fateOf(call: CallHead): Omit<Move, 'actor'> {
   // Not `unknown`, whose decision reads `allow`: as far as the backup shows, nobody approved it.
   if (call.state === 'pending') return { to: 'expired', progress: { because: ANSWER_LOST } };
   const stopped = { stopped: true, checking: undefined };

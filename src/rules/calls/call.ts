@@ -3,7 +3,8 @@ import type { PlatformName } from '../../config/schema/people.ts';
 import type { FieldError } from '../../policy/schema.ts';
 import type { CallDocument, CallState, Result, Snapshot } from '../../wire/calls.ts';
 
-export interface Call {
+/** A call without what its agent sent, which may be a mebibyte. Lists and controls need no more. */
+export interface CallHead {
   /** Server-made, and safe to show anywhere. */
   ref: string;
   agent: string;
@@ -13,10 +14,15 @@ export interface Call {
   version: number;
   createdAt: number;
   changedAt: number;
-  document: CallDocument;
   terms: Terms;
   progress: Progress;
 }
+
+export interface Call extends CallHead {
+  document: CallDocument;
+}
+
+export const isWhole = (call: CallHead): call is Call => 'document' in call;
 
 /** Fixed when the call is submitted. */
 export interface Terms {
@@ -93,26 +99,26 @@ export interface Vote {
   at: number;
 }
 
-export const isUnclaimed = ({ state }: Call): boolean => state === 'pending' || state === 'allowed';
+export const isUnclaimed = ({ state }: CallHead): boolean => state === 'pending' || state === 'allowed';
 
-export const isInFlight = ({ state, progress }: Call): boolean =>
+export const isInFlight = ({ state, progress }: CallHead): boolean =>
   state === 'running' || progress.checking === true;
 
 /** It may or may not have had its effect, and nothing has settled which. */
-export const isInDoubt = ({ state, progress }: Call): boolean =>
+export const isInDoubt = ({ state, progress }: CallHead): boolean =>
   state === 'unknown' || (state === 'completed' && progress.result?.check?.passed === false);
 
-export const isOpen = (call: Call): boolean => isUnclaimed(call) || isInFlight(call) || isInDoubt(call);
+export const isOpen = (call: CallHead): boolean => isUnclaimed(call) || isInFlight(call) || isInDoubt(call);
 
-export const isWrite = ({ terms }: Call): boolean => terms.snapshot.action_class !== 'read';
+export const isWrite = ({ terms }: CallHead): boolean => terms.snapshot.action_class !== 'read';
 
 /** Whether `?wait` holds a request. */
-export const isAwaited = (call: Call): boolean =>
+export const isAwaited = (call: CallHead): boolean =>
   call.state === 'pending' ||
   (call.terms.runBy === 'signoff' && (call.state === 'allowed' || isInFlight(call)));
 
 /** When time alone next changes the call. */
-export function deadlineOf({ state, terms, progress }: Call): number | null {
+export function deadlineOf({ state, terms, progress }: CallHead): number | null {
   if (state === 'running') return progress.claim?.endsAt ?? null;
   if (state === 'allowed') return terms.expiresAt;
   if (state !== 'pending') return null;

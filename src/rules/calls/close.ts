@@ -1,13 +1,10 @@
 import { Problem } from '../../wire/problems.ts';
-import type { Facts } from '../standing.ts';
-import { type Call, isUnclaimed } from './call.ts';
-import { move, type Ruling, unchanged } from './transition.ts';
-
-type When = Pick<Facts, 'now' | 'task'>;
+import { type Call, type CallHead, isUnclaimed } from './call.ts';
+import { move, type Ruling, unchanged, type When } from './transition.ts';
 
 /** Ends an unclaimed call. It never ran, so it is safe to call it cancelled. */
-export const close = (
-  call: Call,
+export const close = <C extends CallHead>(
+  call: C,
   facts: When,
   actor: string,
   because: string,
@@ -15,7 +12,7 @@ export const close = (
 ) => move(call, facts, { actor, to, progress: { because } });
 
 /** Closes a call, or marks one that is already running so that its claim is not repeated. */
-export function stop(call: Call, facts: When, actor: string, because: string): Ruling {
+export function stop(call: CallHead, facts: When, actor: string, because: string): Ruling<CallHead> {
   if (isUnclaimed(call)) return close(call, facts, actor, because);
   if (call.progress.stopped || (call.state !== 'running' && !call.progress.checking)) return unchanged(call);
   return move(call, facts, { actor, event: 'stopped', progress: { stopped: true } });

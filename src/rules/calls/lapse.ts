@@ -1,10 +1,7 @@
 import { SIGNOFF } from '../changes.ts';
-import type { Facts } from '../standing.ts';
-import { type Call, deadlineOf, isUnclaimed, isWrite } from './call.ts';
+import { type Call, type CallHead, deadlineOf, isUnclaimed, isWrite } from './call.ts';
 import { widened } from './tally.ts';
-import { move, type Ruling, unchanged } from './transition.ts';
-
-type When = Pick<Facts, 'now' | 'task'>;
+import { move, type Ruling, unchanged, type When } from './transition.ts';
 
 /** The call's time to be answered, claimed or reported is over. */
 export function isOverdue(call: Call, now: number): boolean {
@@ -39,7 +36,7 @@ export function lapse(call: Call, facts: When): Ruling {
 }
 
 /** Nobody is left to say how a running call went. A write may have happened; a read simply fails. */
-export function lose(call: Call, facts: When, because: string): Ruling {
+export function lose<C extends CallHead>(call: C, facts: When, because: string): Ruling<C> {
   if (isWrite(call)) return move(call, facts, { actor: SIGNOFF, to: 'unknown', progress: { because } });
   return move(call, facts, { actor: SIGNOFF, to: 'failed', progress: { because, checking: undefined } });
 }

@@ -18,6 +18,7 @@ import { begin, move, type Ruling, unchanged } from './transition.ts';
 const HOUR_MS = 3_600_000;
 const DEFAULT_EXPIRY_MS = 24 * HOUR_MS;
 const MOST_OPEN_CARDS = 20;
+const LONGEST_RESOURCE = 2_000;
 
 export interface Submission {
   ref: string;
@@ -142,7 +143,7 @@ export function judged(facts: Facts, submission: Submission): { call: Call; verd
       environment: task?.environment ?? null,
       tool: name,
       action_class: tool?.action ?? 'write',
-      resource: resourceOf(tool, args),
+      resource: briefly(resourceOf(tool, args)),
       data_label: label.level,
       approval_mode: modeOf(verdict),
       matched_rule: rule?.number ?? null,
@@ -172,6 +173,10 @@ export function judged(facts: Facts, submission: Submission): { call: Call; verd
     call: { ref, agent, task: task?.ref ?? null, state, ...stamps, document, terms, progress },
   };
 }
+
+/** Every list reads the snapshot, so a resource too long to be a name stands there as its digest. */
+const briefly = (resource: unknown): unknown =>
+  JSON.stringify(resource).length > LONGEST_RESOURCE ? `sha256:${digestOf(resource)}` : resource;
 
 function modeOf({ decision, rule, ask, grant }: Verdict): Snapshot['approval_mode'] {
   if (decision === 'ask') return ask?.quorum === 1 ? 'person' : 'quorum';

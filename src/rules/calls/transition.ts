@@ -3,11 +3,11 @@ import type { Problem } from '../../wire/problems.ts';
 import { type Changes, type LedgerEvent, merge } from '../changes.ts';
 import { draw, type Job, redraw } from '../jobs.ts';
 import type { Facts } from '../standing.ts';
-import { type Call, isInDoubt, isInFlight, type Progress } from './call.ts';
+import { type Call, type CallHead, isInDoubt, isInFlight, type Progress } from './call.ts';
 
 /** A rule's answer. A refusal that comes with changes is given once they are committed. */
-export interface Ruling {
-  call: Call;
+export interface Ruling<C extends CallHead = Call> {
+  call: C;
   changes: Changes;
   refusal?: Problem | undefined;
   /** The commit fails at or after this time, by the database's clock. */
@@ -30,6 +30,8 @@ const NEXT: Record<CallState, CallState[]> = {
   handed_off: [],
 };
 
+export type When = Pick<Facts, 'now' | 'task'>;
+
 export interface Move {
   actor: string;
   to?: CallState;
@@ -40,14 +42,14 @@ export interface Move {
 }
 
 /** The one way in which a call changes: its next version, the event that says so and the jobs that follow. */
-export function move(before: Call, { now, task }: Pick<Facts, 'now' | 'task'>, step: Move): Ruling {
+export function move<C extends CallHead>(before: C, { now, task }: When, step: Move): Ruling<C> {
   const state = step.to ?? before.state;
   const moved = state !== before.state;
   if (moved && !NEXT[before.state].includes(state))
     throw new Error(`A ${before.state} call cannot become ${state}`);
 
   const progress = { ...before.progress, ...step.progress };
-  const call: Call = { ...before, state, progress, version: before.version + 1, changedAt: now };
+  const call: C = { ...before, state, progress, version: before.version + 1, changedAt: now };
   if (isInDoubt(call) && !isInFlight(call) && !progress.sent?.includes('alert')) {
     progress.sent = [...(progress.sent ?? []), 'alert'];
   }
@@ -85,7 +87,7 @@ export function begin(call: Call, actor: string): Ruling {
   };
 }
 
-export const unchanged = (call: Call): Ruling => ({ call, changes: {} });
+export const unchanged = <C extends CallHead>(call: C): Ruling<C> => ({ call, changes: {} });
 
 /** Refuses, and puts the attempt on record. */
 export const contradict = (
@@ -116,10 +118,10 @@ export function eventOf(
 }
 
 /** A job for each of these that waits for Signoff to run it. */
-export const runJobs = (calls: Call[]): Job[] =>
+export const runJobs = (calls: CallHead[]): Job[] =>
   calls
     .filter((call) => call.state === 'allowed' && needsRunner(call))
     .map(({ ref }) => ({ kind: 'run', subject: ref }));
 
-const needsRunner = ({ state, terms, progress }: Call): boolean =>
+const needsRunner = ({ state, terms, progress }: CallHead): boolean =>
   (state === 'allowed' && terms.runBy === 'signoff') || (state !== 'running' && progress.checking === true);

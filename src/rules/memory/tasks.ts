@@ -1,4 +1,4 @@
-import { isUnclaimed } from '../calls/call.ts';
+import { type Call, type CallHead, isUnclaimed } from '../calls/call.ts';
 import { type Replacement, supersede } from '../calls/supersede.ts';
 import { SIGNOFF } from '../changes.ts';
 import { eachCall, including, move, type Situation } from '../tasks/transition.ts';
@@ -26,11 +26,21 @@ export function flag(situation: Situation, words: string): Situation {
 }
 
 /** What people were asked while the task believed something else, they are asked again. */
-export const askAgain = (situation: Situation, names: () => Pick<Replacement, 'ref' | 'callId'>): Situation =>
-  eachCall(
-    situation,
-    (call) =>
-      isUnclaimed(call) &&
-      call.progress.ask !== undefined &&
-      supersede(call, situation, { ...names(), usage: new Map(), by: SIGNOFF, why: WHY, mustAsk: true }),
-  );
+export const askAgain = (
+  situation: Situation,
+  asked: Call[],
+  names: () => Pick<Replacement, 'ref' | 'callId'>,
+): Situation =>
+  eachCall(situation, (head) => {
+    const document = asked.find(({ ref }) => ref === head.ref)?.document;
+    if (!document || !wasAsked(head)) return false;
+    return supersede({ ...head, document }, situation, {
+      ...names(),
+      usage: new Map(),
+      by: SIGNOFF,
+      why: WHY,
+      mustAsk: true,
+    });
+  });
+
+export const wasAsked = (call: CallHead): boolean => isUnclaimed(call) && call.progress.ask !== undefined;

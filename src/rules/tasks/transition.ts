@@ -1,4 +1,4 @@
-import type { Call } from '../calls/call.ts';
+import type { CallHead } from '../calls/call.ts';
 import { runJobs } from '../calls/transition.ts';
 import { type Changes, merge } from '../changes.ts';
 import { lift } from '../holds.ts';
@@ -24,7 +24,7 @@ export interface Situation {
   standing: Standing;
   now: number;
   task: Task;
-  calls: Call[];
+  calls: CallHead[];
   changes: Changes;
 }
 
@@ -109,7 +109,7 @@ export const including = (situation: Situation, ...more: Changes[]): Situation =
 /** Applies a rule to each of the task's open calls. */
 export function eachCall(
   situation: Situation,
-  rule: (call: Call) => { call: Call; changes: Changes } | false,
+  rule: (call: CallHead) => { call: CallHead; changes: Changes } | false,
 ): Situation {
   const rulings = situation.calls.map((call) => rule(call) || { call, changes: {} });
   return including(

@@ -2,7 +2,7 @@ import { narrowest } from '../../audience/label.ts';
 import { digestOf } from '../../policy/digest.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { FinishRequest, HeartbeatRequest, LeaseRequest } from '../../wire/tasks.ts';
-import { type Call, isInDoubt, isInFlight, isUnclaimed } from '../calls/call.ts';
+import { type CallHead, isInDoubt, isInFlight, isUnclaimed } from '../calls/call.ts';
 import { close } from '../calls/close.ts';
 import { covers, lift, refuseIfHeld } from '../holds.ts';
 import { writingLabel } from '../standing.ts';
@@ -101,7 +101,7 @@ export function finish(situation: Situation, request: FinishRequest): Situation 
 }
 
 /** A call that only the task's worker can report on. */
-export const isWorkersOwn = ({ state, terms }: Call): boolean =>
+export const isWorkersOwn = ({ state, terms }: CallHead): boolean =>
   state === 'running' && terms.runBy === 'agent';
 
 function labelOfWork({ standing, task }: Situation) {
