@@ -3,43 +3,69 @@ import { type AgentSpec, argumentsFor } from './workload.ts';
 
 let serial = 0;
 
+interface Expected {
+  status: number;
+  state?: string;
+}
+
 /** One worker's connection. Every answer is checked, so a server cannot be fast by being wrong. */
 export class Agent {
+  readonly name: string;
   readonly channel: string;
   readonly #client: Client;
   readonly #headers: Record<string, string>;
 
-  constructor(url: string, { key, channel }: AgentSpec) {
+  constructor(url: string, { name, key, channel }: AgentSpec) {
+    this.name = name;
     this.channel = channel;
     this.#client = new Client(url);
     this.#headers = { authorization: `Bearer ${key}`, 'content-type': 'application/json' };
   }
 
-  newCall(tool: string) {
+  newCall(tool: string, fields: object = {}) {
     serial++;
     return {
-      call: { call_id: `call-${serial}`, tool, args: argumentsFor(serial) },
+      call: { call_id: `call-${serial}`, tool, args: argumentsFor(serial), ...fields },
       claim_id: crypto.randomUUID(),
     };
   }
 
-  async post(path: string, body: object, expected: { status: number; state: string }): Promise<void> {
-    const request = { method: 'POST', path, headers: this.#headers, body: JSON.stringify(body) };
-    const response = await this.#client.request(request);
-    const text = await response.body.text();
-    if (response.statusCode !== expected.status || JSON.parse(text).state !== expected.state) {
-      throw new Error(
-        `POST ${path}: expected ${expected.status} ${expected.state}, got ${response.statusCode} ${text}`,
-      );
-    }
+  post(path: string, body: object, expected: Expected) {
+    return this.#send({ method: 'POST', path, body: JSON.stringify(body) }, expected);
   }
 
-  succeed(callId: string, claim_id: string): Promise<void> {
+  withdraw(callId: string) {
+    const request = { method: 'DELETE', path: `/v1/calls/${callId}`, body: '{}' };
+    return this.#send(request, { status: 200, state: 'cancelled' });
+  }
+
+  /** Resolves to the fields that put a call in the new task. */
+  async startTask(): Promise<{ task_id: string; lease: string }> {
+    const task_id = `task-${++serial}`;
+    await this.post(
+      '/v1/tasks',
+      { task_id, outcome: 'Chase overdue invoices' },
+      { status: 201, state: 'ready' },
+    );
+    const { lease } = await this.post(`/v1/tasks/${task_id}/lease`, {}, { status: 200 });
+    return { task_id, lease };
+  }
+
+  succeed(callId: string, claim_id: string) {
     const body = { claim_id, outcome: 'succeeded' };
     return this.post(`/v1/calls/${callId}/result`, body, { status: 200, state: 'completed' });
   }
 
   close(): Promise<void> {
     return this.#client.destroy();
+  }
+
+  async #send(request: { method: string; path: string; body: string }, { status, state }: Expected) {
+    const response = await this.#client.request({ ...request, headers: this.#headers });
+    const text = await response.body.text();
+    const answer = JSON.parse(text);
+    if (response.statusCode === status && (!state || answer.state === state)) return answer;
+    const got = `${response.statusCode} ${text.slice(0, 2000)}`;
+    throw new Error(`${request.method} ${request.path}: expected ${status} ${state ?? ''}, got ${got}`);
   }
 }

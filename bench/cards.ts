@@ -4,6 +4,31 @@ import type { Surface } from '../src/playground/slack/surface.ts';
 
 const PATIENCE_MS = 30_000;
 
+/** The next thing that Slack shows which fits. Call this before whatever causes it. */
+export function shown(slack: SlackSimulator, fits: (surface: Surface) => boolean): Promise<Surface> {
+  return new Promise((resolve, reject) => {
+    const late = setTimeout(() => reject(new Error(`Slack never showed: ${fits}`)), PATIENCE_MS).unref();
+    const stop = slack.subscribe((surface) => {
+      if (!fits(surface)) return;
+      clearTimeout(late);
+      stop();
+      resolve(surface);
+    });
+  });
+}
+
+/** The next card of a call that asks, in a channel that shows other things too. */
+export const nextQuestion = (slack: SlackSimulator, channel: string) =>
+  shown(
+    slack,
+    ({ conversation, content, buttons }) =>
+      conversation === channel && content.edits === 0 && buttons.some(({ label }) => label === 'Deny'),
+  );
+
+/** A slash command's reply or a dialog, past any placeholder. */
+export const nextAnswer = (slack: SlackSimulator, wanted: string) =>
+  shown(slack, (surface) => surface.content.user !== undefined && surface.text.includes(wanted));
+
 /** Hands each worker its card as it is posted, and follows every card to its end. */
 export class Cards {
   readonly #events = new EventEmitter();

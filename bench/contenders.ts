@@ -1,43 +1,49 @@
 import { execSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { stringify } from 'yaml';
 import { freePort } from '../test/support/postgres-cluster.ts';
-import { AGENT_KEYS, CONFIG } from './workload.ts';
+import { AGENT_KEYS } from './workload.ts';
 
 const here = (name: string) => fileURLToPath(new URL(name, import.meta.url));
 
-/** What follows `node` to start each server. */
-export const CONTENDERS = {
-  signoff: [here('../dist/cli/main.js'), 'serve'],
-  baseline: [here('baseline/server.mjs')],
-};
-export type Contender = keyof typeof CONTENDERS;
+export const CONTENDERS = ['signoff', 'baseline'] as const;
+export type Contender = (typeof CONTENDERS)[number];
+
+export const DEFAULT_BUILD = here('../dist');
+export const cliOf = (build: string) => path.join(build, 'cli', 'main.js');
+
+/** What follows `node` to start a server. */
+export function commandOf(contender: Contender, { build, profile }: { build: string; profile?: string }) {
+  if (contender === 'baseline') return [here('baseline/server.mjs')];
+  const profiling = profile ? ['--cpu-prof', `--cpu-prof-dir=${profile}`] : [];
+  return [...profiling, '--import', new URL('probe.mjs', import.meta.url).href, cliOf(build), 'serve'];
+}
 
 export function installBaseline(): void {
   if (fs.existsSync(here('baseline/node_modules/.package-lock.json'))) return;
   execSync('npm ci --no-audit --no-fund', { cwd: here('baseline'), stdio: ['ignore', 2, 2] });
 }
 
-/** Runs in an empty folder with only the settings given, so that no `.env` or real token reaches it. */
+/** Runs in `folder` with only the settings given, so that no `.env` or real token reaches it. */
 export async function startServer(
   command: string[],
+  folder: string,
   settings: Record<string, string>,
-  config: object = CONFIG,
+  config: object,
 ) {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'signoff-bench-'));
   fs.writeFileSync(path.join(folder, 'signoff.yaml'), stringify(config, { aliasDuplicateObjects: false }));
   const logFile = path.join(folder, 'log');
   const log = fs.openSync(logFile, 'w');
   const port = await freePort();
+  const spawnedAt = performance.now();
   const child = spawn(process.execPath, command, {
     cwd: folder,
     env: { NODE_ENV: 'production', PORT: String(port), ...AGENT_KEYS, ...settings },
-    stdio: ['ignore', log, log],
+    stdio: ['ignore', log, log, 'ipc'],
   });
   fs.closeSync(log);
   const exited = once(child, 'exit');
@@ -50,12 +56,18 @@ export async function startServer(
 
   return {
     url,
+    /** Resolves to the milliseconds that the start took. */
     async ready() {
       const deadline = Date.now() + 60_000;
       while (!(await isReady())) {
         if (child.exitCode !== null || Date.now() > deadline) throw new Error('The server did not start.');
-        await setTimeout(50);
+        await setTimeout(20);
       }
+      return performance.now() - spawnedAt;
+    },
+    async usage(): Promise<{ cpuMs: number; residentMb: number }> {
+      child.send('usage');
+      return (await once(child, 'message'))[0];
     },
     lastWords: () => fs.readFileSync(logFile, 'utf8').slice(-3000),
     async stop() {
@@ -63,7 +75,6 @@ export async function startServer(
       await Promise.race([exited, setTimeout(15_000, undefined, { ref: false })]);
       child.kill('SIGKILL');
       await exited;
-      fs.rmSync(folder, { recursive: true });
     },
   };
 }

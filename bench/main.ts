@@ -1,87 +1,62 @@
 import { once } from 'node:events';
 import os from 'node:os';
 import postgres from 'postgres';
-import { startSlackSimulator } from '../src/playground/slack/index.ts';
 import { startPostgres } from '../test/support/postgres-cluster.ts';
-import { Agent } from './agent.ts';
-import { Cards } from './cards.ts';
-import { CONTENDERS, type Contender, installBaseline, startServer } from './contenders.ts';
-import { type Options, readOptions } from './options.ts';
+import { type Contender, installBaseline } from './contenders.ts';
+import { readOptions } from './options.ts';
 import { format, report, type Sample } from './report.ts';
-import { AGENTS, APPROVER } from './workload.ts';
+import { Rig } from './rig.ts';
+import { type Figure, warmed } from './scenario.ts';
 
-/** Turns a signal into a failure, so that the server and the cluster are stopped on the way out. */
+/** Turns a signal into a failure, so that the servers and the cluster are stopped on the way out. */
 const interrupted = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]).then(() => {
   throw new Error('Interrupted.');
 });
 interrupted.catch(() => {});
 
-/** One contender's turn: a new process, and every scenario after a warm-up of its own. */
-async function turn(contender: Contender, databaseUrl: string, options: Options): Promise<Sample[]> {
-  const slack = await startSlackSimulator({
-    users: [{ id: APPROVER }],
-    channels: AGENTS.map(({ channel }) => ({ id: channel })),
-    log: false,
-  });
-  const flags =
-    options.profile && contender === 'signoff' ? ['--cpu-prof', `--cpu-prof-dir=${options.profile}`] : [];
-  const server = await startServer([...flags, ...CONTENDERS[contender]], {
-    DATABASE_URL: databaseUrl,
-    ...slack.env('http'),
-  });
-  slack.sendTo(`${server.url}/slack/events`);
-  const stage = {
-    slack,
-    cards: new Cards(slack),
-    agents: AGENTS.map((agent) => new Agent(server.url, agent)),
-  };
-  const samples: Sample[] = [];
-
-  async function measure() {
-    await server.ready();
-    for (const scenario of options.scenarios) {
-      await scenario.run(stage, options.seconds / 2);
-      const figures = await scenario.run(stage, options.seconds);
-      samples.push(...figures.map((figure) => ({ ...figure, contender, scenario: scenario.name })));
-      const summary = figures.map(({ measure, value }) => `${measure} ${format(value)}`);
-      console.error(`  ${contender} ${scenario.name}: ${summary.join('; ')}`);
-    }
-  }
-
-  try {
-    await Promise.race([measure(), interrupted]);
-    return samples;
-  } catch (error) {
-    throw new Error(
-      `${contender}: ${(error as Error).message}\n\nThe end of its log:\n${server.lastWords()}`,
-    );
-  } finally {
-    await Promise.all(stage.agents.map((agent) => agent.close()));
-    await server.stop();
-    await slack.close();
-  }
-}
-
 async function main() {
   const options = readOptions();
-  if (options.contenders.includes('baseline')) installBaseline();
+  const { contests, studies, contenders, seconds } = options;
+  const rounds = contests.length > 0 ? options.rounds : 0;
+  if (rounds > 0 && contenders.includes('baseline')) installBaseline();
   const cluster = await startPostgres({ fsync: true });
   const sql = postgres(cluster.url, { max: 1 });
+  const samples: Sample[] = [];
+
+  function note(contender: Contender, scenario: string, figures: Figure[]) {
+    samples.push(...figures.map((figure) => ({ ...figure, contender, scenario })));
+    const summary = figures.map(({ measure, value }) => `${measure} ${format(value)}`);
+    console.error(`  [${process.uptime().toFixed(0)} s] ${contender} ${scenario}: ${summary.join('; ')}`);
+  }
+
+  /** A failure costs only its own figures. */
+  async function rigged(contender: Contender, name: string, work: (rig: Rig) => Promise<void>) {
+    const rig = new Rig(contender, { url: cluster.url, sql }, options);
+    const failed = (error: Error) => {
+      console.error(`${name} failed: ${error.message}\n${error.cause ?? ''}\n${rig.lastWords()}`);
+      process.exitCode = 1;
+    };
+    await Promise.race([work(rig).catch(failed), interrupted]).finally(() => rig.close());
+  }
+
   try {
-    const samples: Sample[] = [];
-    for (let round = 1; round <= options.rounds; round++) {
-      console.error(`Round ${round} of ${options.rounds}`);
-      for (const contender of options.contenders) {
-        await sql`create database bench`;
-        // Nobody pays for writing out what the one before left behind.
-        await sql`checkpoint`;
-        samples.push(...(await turn(contender, new URL('bench', cluster.url).href, options)));
-        await sql`drop database bench with (force)`;
+    for (let round = 1; round <= rounds; round++) {
+      console.error(`Round ${round} of ${rounds}`);
+      for (const contender of contenders) {
+        await rigged(contender, contender, async (rig) => {
+          const stage = await rig.stage();
+          for (const { name, run } of contests)
+            note(contender, name, await warmed(seconds, (time) => run(stage, time)));
+        });
       }
     }
+    for (const { name, run } of studies)
+      await rigged('signoff', name, async (rig) => note('signoff', name, await run(rig, seconds)));
+
     const machine = `${os.availableParallelism()} cores (${os.cpus()[0]?.model}), Node ${process.versions.node}`;
-    console.log(`\n${report(samples)}\n\nMedians of ${options.rounds} × ${options.seconds} s on ${machine},`);
-    console.log(`PostgreSQL ${sql.parameters.server_version} with fsync on.`);
+    console.log(
+      `\n${report(samples)}\n\nOn ${machine}, PostgreSQL ${sql.parameters.server_version} with fsync on.`,
+    );
   } finally {
     await sql.end();
     await cluster.remove();

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { parseArgs } from 'node:util';
-import { CONTENDERS, type Contender } from './contenders.ts';
-import { SCENARIOS } from './scenarios/index.ts';
+import { CONTENDERS, DEFAULT_BUILD } from './contenders.ts';
+import { CONTESTS, STUDIES } from './scenarios/index.ts';
 
 export function readOptions() {
   const { values } = parseArgs({
@@ -12,6 +12,7 @@ export function readOptions() {
       rounds: { type: 'string' },
       seconds: { type: 'string' },
       profile: { type: 'string' },
+      build: { type: 'string', default: DEFAULT_BUILD },
     },
   });
   const rounds = Number(values.rounds ?? (values.quick ? 1 : 3));
@@ -19,15 +20,25 @@ export function readOptions() {
   if (!(Number.isInteger(rounds) && rounds > 0)) throw new Error('--rounds takes a whole number above 0.');
   if (!(seconds > 0)) throw new Error('--seconds takes a number above 0.');
 
-  const contenders = Object.keys(CONTENDERS).filter((name) => name === (values.only ?? name)) as Contender[];
+  const contenders = CONTENDERS.filter((name) => name === (values.only ?? name));
   if (contenders.length === 0) throw new Error('--only takes signoff or baseline.');
 
-  const names = SCENARIOS.map(({ name }) => name);
+  const names = [...CONTESTS, ...STUDIES].map(({ name }) => name);
   const unknown = values.scenario.find((prefix) => !names.some((name) => name.startsWith(prefix)));
   if (unknown) throw new Error(`There is no scenario ${unknown}. Choose from ${names.join(', ')}.`);
-  const scenarios = SCENARIOS.filter(({ name }) => values.scenario.some((prefix) => name.startsWith(prefix)));
+  const isChosen = ({ name }: { name: string }) => values.scenario.some((prefix) => name.startsWith(prefix));
 
-  return { rounds, seconds, contenders, scenarios, profile: values.profile && path.resolve(values.profile) };
+  return {
+    rounds,
+    seconds,
+    contenders,
+    contests: CONTESTS.filter(isChosen),
+    studies: contenders.includes('signoff') ? STUDIES.filter(isChosen) : [],
+    /** The share of each stated size that is used. */
+    scale: values.quick ? 0.1 : 1,
+    build: path.resolve(values.build),
+    profile: values.profile && path.resolve(values.profile),
+  };
 }
 
 export type Options = ReturnType<typeof readOptions>;

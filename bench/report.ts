@@ -1,5 +1,5 @@
-import type { Contender } from './contenders.ts';
-import { type Figure, percentile, type Target } from './scenario.ts';
+import { CONTENDERS, type Contender } from './contenders.ts';
+import { type Figure, median, type Target } from './scenario.ts';
 
 export interface Sample extends Figure {
   contender: Contender;
@@ -21,21 +21,22 @@ function verdict(target: Target | undefined, figure: number, ratio: number): str
 /** A Markdown table of medians, with a row for each measure. */
 export function report(samples: Sample[]): string {
   const nameOf = ({ scenario, measure }: Sample) => `${scenario}: ${measure}`;
-  const targets = new Map(samples.map((sample) => [nameOf(sample), sample.target]));
-  const rows = [...targets].map(([name, target]) => {
-    const [signoff, baseline] = ['signoff', 'baseline'].map((contender) => {
-      const own = samples.filter((sample) => sample.contender === contender && nameOf(sample) === name);
-      return (
-        percentile(
-          own.map(({ value }) => value),
-          50,
-        ) ?? Number.NaN
+  const rows = [...new Map(samples.map((sample) => [nameOf(sample), sample]))].map(
+    ([name, { target, beside }]) => {
+      const [signoff, baseline] = CONTENDERS.map((contender) =>
+        median(
+          samples
+            .filter((one) => one.contender === contender && nameOf(one) === name)
+            .map(({ value }) => value),
+        ),
       );
-    });
-    const ratio = signoff / baseline;
-    return [name, format(signoff), format(baseline), format(ratio), verdict(target, signoff, ratio)];
-  });
-  const heading = ['Measure', 'Signoff', 'Baseline', 'Ratio', 'Target'];
+      const [what, other] = beside ?? ['baseline', baseline];
+      const ratio = signoff / other;
+      const compared = Number.isNaN(other) ? '' : `${format(other)} (${what})`;
+      return [name, format(signoff), compared, format(ratio), verdict(target, signoff, ratio)];
+    },
+  );
+  const heading = ['Measure', 'Signoff', 'Beside', 'Ratio', 'Target'];
   const widths = heading.map((title, column) =>
     Math.max(title.length, ...rows.map((row) => row[column].length)),
   );

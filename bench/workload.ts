@@ -22,7 +22,7 @@ export const argumentsFor = (serial: number) => ({
 });
 
 const text = { type: 'string', maxLength: 500 };
-const schema = {
+export const schema = {
   type: 'object',
   properties: {
     invoice: text,
@@ -58,3 +58,15 @@ export const CONFIG = {
   },
   rules: [{ tools: [ALLOWED_TOOL], decision: 'allow' }],
 };
+
+/** The config with more tools and rules, and with these settings on every agent, which may call any tool. */
+export const configWith = ({ agent = {}, tools = {}, rules = [], ...rest }) => ({
+  ...CONFIG,
+  agents: eachAgent(({ name }) => ({ ...CONFIG.agents[name], allowed_tools: ['*'], ...agent })),
+  tools: { ...CONFIG.tools, ...tools },
+  rules: [...CONFIG.rules, ...rules],
+  ...rest,
+});
+
+/** Nothing here sends heartbeats. */
+export const LONG_LEASES = configWith({ agent: { lease: '1h' } });

@@ -1,14 +1,10 @@
-import { closedLoop, type Scenario } from '../scenario.ts';
-import { ALLOWED_TOOL } from '../workload.ts';
+import { allowedCall } from '../cycles.ts';
+import { type Contest, closedLoop } from '../scenario.ts';
 
-const allowed = (workers: number, atLeast: number): Scenario => ({
+const allowed = (workers: number, atLeast: number): Contest => ({
   name: `allowed-${workers}`,
   async run(stage, seconds) {
-    const rate = await closedLoop(stage, { workers, seconds }, async (agent) => {
-      const { call, claim_id } = agent.newCall(ALLOWED_TOOL);
-      await agent.post('/v1/calls', { ...call, claim_id }, { status: 201, state: 'running' });
-      await agent.succeed(call.call_id, claim_id);
-    });
+    const rate = await closedLoop(stage, { workers, seconds }, allowedCall);
     return [{ measure: 'calls a second', value: rate, target: { atLeast } }];
   },
 });

@@ -1,5 +1,39 @@
-import type { Scenario } from '../scenario.ts';
+import type { Contest, Study } from '../scenario.ts';
 import { ALLOWED } from './allowed.ts';
 import { APPROVAL } from './approval.ts';
+import { busyAgent } from './busy-agent.ts';
+import { cli } from './cli.ts';
+import { crowd } from './crowd.ts';
+import { embedded, embeddedLedger } from './embedded.ts';
+import { hook } from './hook.ts';
+import { httpTool } from './http-tool.ts';
+import { largeCall } from './large-call.ts';
+import { ledger } from './ledger.ts';
+import { manyTools } from './many-tools.ts';
+import { mcp } from './mcp.ts';
+import { memories } from './memories.ts';
+import { replicas } from './replicas.ts';
+import { schedules } from './schedules.ts';
+import { teams } from './teams.ts';
+import { waiting } from './waiting.ts';
 
-export const SCENARIOS: Scenario[] = [...APPROVAL, ...ALLOWED];
+export const CONTESTS: Contest[] = [...APPROVAL, ...ALLOWED];
+
+export const STUDIES: Study[] = [
+  busyAgent,
+  ledger,
+  waiting,
+  replicas,
+  teams,
+  mcp,
+  hook,
+  httpTool,
+  largeCall,
+  manyTools,
+  crowd,
+  memories,
+  schedules,
+  cli,
+  embedded,
+  embeddedLedger,
+];

@@ -1,0 +1,46 @@
+import { fileURLToPath } from 'node:url';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { httpTransport } from '../../src/mcp/connect.ts';
+import { compared, inTurns, type Study, timed } from '../scenario.ts';
+import { AGENTS, configWith } from '../workload.ts';
+
+const everything = {
+  command: process.execPath,
+  args: [fileURLToPath(import.meta.resolve('@modelcontextprotocol/server-everything/dist/index.js'))],
+};
+const config = configWith({
+  mcp_servers: { everything },
+  rules: [{ tools: ['everything.echo'], decision: 'allow' }],
+});
+
+export const mcp: Study = {
+  name: 'mcp',
+  async run(rig, seconds) {
+    const { url } = await rig.server(await rig.database(), config);
+    async function echoes(transport, mode: 'legacy' | 'auto', name: string) {
+      const client = new Client({ name: 'bench', version: '1' }, { versionNegotiation: { mode } });
+      await client.connect(transport);
+      rig.defer(() => client.close());
+      return () =>
+        timed(async () => {
+          const { content } = await client.callTool({ name, arguments: { message: 'hello' } });
+          if (content[0].text !== 'Echo: hello') throw new Error(`A wrong answer: ${content[0].text}`);
+        });
+    }
+    const gateway = () => httpTransport(new URL(`${url}/mcp`), () => AGENTS[0].key);
+    const direct = await echoes(
+      new StdioClientTransport({ ...everything, stderr: 'ignore' }),
+      'legacy',
+      'echo',
+    );
+    const old = await echoes(gateway(), 'legacy', 'everything_echo');
+    const modern = await echoes(gateway(), 'auto', 'everything_echo');
+    const both = (first: typeof old, second: typeof old) => async () => ({
+      'a call in protocol 2025-11-25': await first(),
+      'a call in protocol 2026-07-28': await second(),
+    });
+    const [times, others] = await inTurns(seconds, both(old, modern), both(direct, direct));
+    return compared(times, 'direct, on stdio', others);
+  },
+};
