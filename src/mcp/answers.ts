@@ -25,6 +25,9 @@ export function notYet({ state, terms }: Call, obstacle?: string): CallToolResul
   return refusal('The tool is still running.', `${AGAIN} to get its result; it will not run twice.`);
 }
 
+export const cutOff = (): CallToolResult =>
+  refusal('No answer came from Signoff. The tool may have run.', `${AGAIN} to learn what became of it.`);
+
 /** What the model is told of a call that has ended. `output` is what the tool itself answered. */
 export function answerTo(first: Call, last: Call, output: CallToolResult | undefined): CallToolResult {
   const answer = outcomeOf(last, output);

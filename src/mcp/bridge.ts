@@ -1,8 +1,8 @@
 import { Client, ProtocolError, UnauthorizedError } from '@modelcontextprotocol/client';
 import { Server } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { refusal } from './answers.ts';
-import { httpTransport, systemCodeOf } from './connect.ts';
+import { cutOff, refusal } from './answers.ts';
+import { httpTransport, systemCodeOf, wasCutOff, wasTurnedAway } from './connect.ts';
 import { IDENTITY, INTRODUCTION } from './identity.ts';
 import { LONGEST_WAIT_SECONDS } from './limits.ts';
 
@@ -46,8 +46,10 @@ export async function bridge(url: URL, key: string): Promise<void> {
     });
     server.setRequestHandler('tools/call', async ({ params }, { mcpReq }) => {
       const progressToken = params._meta?.progressToken;
+      let client: Client | undefined;
       try {
-        return await (await gateway()).callTool(
+        client = await gateway();
+        return await client.callTool(
           { name: params.name, arguments: params.arguments },
           {
             signal: mcpReq.signal,
@@ -60,8 +62,8 @@ export async function bridge(url: URL, key: string): Promise<void> {
           },
         );
       } catch (error) {
-        if (error instanceof ProtocolError) throw error;
-        return refusal(describe(error));
+        if (error instanceof ProtocolError && !wasCutOff(error)) throw error;
+        return client && !wasTurnedAway(error) ? cutOff() : refusal(describe(error));
       }
     });
     return server;

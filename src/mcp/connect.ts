@@ -1,7 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import {
   Client,
+  isJSONRPCRequest,
   ProtocolError,
+  ProtocolErrorCode,
   SdkError,
   SdkErrorCode,
   SdkHttpError,
@@ -18,6 +20,7 @@ import { IDENTITY } from './identity.ts';
 const START_MS = 60_000;
 /** A longer line ends the connection. It is past the limit on results, so that those get a proper answer. */
 const LONGEST_LINE = 32 * 1024 * 1024;
+const NEVER_CONNECTED = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT'];
 
 export interface Target {
   server: McpServer;
@@ -74,8 +77,22 @@ function transportTo({ server, config, env, folder, secret, onStderr }: Target) 
   return transport;
 }
 
+const CUT_OFF = { code: ProtocolErrorCode.InternalError, message: 'The connection closed before the answer' };
+
+/** The SDK would go on waiting for a call whose stream has ended. It drops this error if the answer came first. */
+class HttpTransport extends StreamableHTTPClientTransport {
+  override send(...[message, options]: Parameters<StreamableHTTPClientTransport['send']>): Promise<void> {
+    if (!isJSONRPCRequest(message) || message.method !== 'tools/call') return super.send(message, options);
+    const onRequestStreamEnd = () => this.onmessage?.({ jsonrpc: '2.0', id: message.id, error: CUT_OFF });
+    return super.send(message, { ...options, onRequestStreamEnd });
+  }
+}
+
+export const wasCutOff = (error: unknown): boolean =>
+  error instanceof ProtocolError && error.message.endsWith(CUT_OFF.message);
+
 export function httpTransport(url: URL, bearer: () => string | undefined) {
-  return new StreamableHTTPClientTransport(url, {
+  return new HttpTransport(url, {
     authProvider: { token: async () => bearer() },
     fetch(input, init) {
       // Requests share the transport's signal, and Node warns of each listener that awaits collection.
@@ -93,6 +110,12 @@ export function systemCodeOf(error: unknown): string | undefined {
   return error instanceof ProtocolError ? undefined : systemCodeOf(error.cause ?? data?.cause);
 }
 
+/** The request certainly had no effect. */
+export const wasTurnedAway = (error: unknown): boolean =>
+  error instanceof UnauthorizedError ||
+  (error instanceof SdkHttpError && error.status >= 400 && error.status < 500) ||
+  NEVER_CONNECTED.includes(systemCodeOf(error) ?? '');
+
 /** In Signoff's own words: what a server says may repeat a secret or an argument. */
 export function describeFailure(error: unknown): string {
   const code = systemCodeOf(error);
@@ -100,6 +123,7 @@ export function describeFailure(error: unknown): string {
   if (code) return `it could not be reached (${code})`;
   if (error instanceof UnauthorizedError) return 'it answered HTTP 401, so it wants another credential';
   if (error instanceof SdkHttpError) return `it answered HTTP ${error.status}`;
+  if (wasCutOff(error)) return 'it closed the connection';
   if (error instanceof ProtocolError) return `it answered with the error ${error.code}`;
   if (!(error instanceof SdkError)) return 'it did not answer as an MCP server does';
   if (error.code === SdkErrorCode.ConnectionClosed) return 'it exited or closed the connection';

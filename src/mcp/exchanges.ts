@@ -7,7 +7,7 @@ import type { Core } from '../operations/core/core.ts';
 import { admitted, found } from '../operations/core/facts.ts';
 import { topics, type Wait } from '../operations/core/signals.ts';
 import { reread } from '../operations/core/step.ts';
-import { type Call, isInFlight } from '../rules/calls/call.ts';
+import { type Call, isInFlight, isWrite } from '../rules/calls/call.ts';
 import { fingerprintOf } from '../rules/calls/judge.ts';
 import type { Caller } from '../rules/standing.ts';
 import type { Runner } from '../runner/index.ts';
@@ -41,6 +41,8 @@ interface Standstill {
 export class Exchanges {
   readonly #unanswered: Unanswered;
   readonly #turns = new Map<string, Promise<unknown>>();
+  /** By ref, the writes that a rule allowed and whose client may still be waiting here, with its `gone`. */
+  readonly #attended = new Map<string, AbortSignal>();
   readonly #runs = new Set<Promise<unknown>>();
 
   constructor(
@@ -52,20 +54,13 @@ export class Exchanges {
   }
 
   async call(exchange: Exchange): Promise<CallToolResult> {
-    const { caller, gone } = exchange;
-    const fingerprint = fingerprintOf(caller.agent, exchange);
+    const fingerprint = fingerprintOf(exchange.caller.agent, exchange);
     const { first, owed } = await this.#inTurn(fingerprint, () => this.#attach(exchange, fingerprint));
-    const { call, obstacle } = await this.#pursue(exchange, first, owed);
-
-    if (hasEnded(call) && !gone.aborted) {
-      if (owed) await admitted(this.core, caller);
-      const answer = answerTo(first, call, await outputOf(this.#unanswered, call));
-      if (owed && !gone.aborted) await this.#unanswered.answered(first);
-      return answer;
+    try {
+      return await this.#answer(exchange, first, owed);
+    } finally {
+      if (!owed) this.#attended.delete(first.ref);
     }
-    if (!owed && (call.state === 'allowed' || call.progress.claim))
-      await this.#inTurn(fingerprint, () => this.#unanswered.keep(first));
-    return notYet(call, obstacle);
   }
 
   /** Resolves when no tool is running, whether or not its client is still there. */
@@ -73,10 +68,13 @@ export class Exchanges {
     await Promise.allSettled(this.#runs);
   }
 
-  /** `owed` says that a retry would find the call. Calls that a rule allows are not, so that each of them runs. */
+  /**
+   * `owed` says that the call waited for a person, or for this retry. A write that a rule allows is noted before
+   * it runs, so that its retry finds it after a crash. While its client is here, the same call is no retry.
+   */
   async #attach({ caller, tool, args, gone }: Exchange, fingerprint: string) {
     const earlier = await this.#unanswered.find(fingerprint);
-    if (earlier) {
+    if (earlier && this.#attended.get(earlier.ref)?.aborted !== false) {
       await admitted(this.core, caller);
       return { first: earlier, owed: true };
     }
@@ -84,8 +82,27 @@ export class Exchanges {
     const request = { call_id: `mcp-${randomUUID()}`, tool, args };
     const { call } = await this.runner.submit(caller, request, { gateway: true });
     const owed = call.state === 'pending';
-    if (owed) await this.#unanswered.keep(call);
+    const attended = call.state === 'allowed' && isWrite(call);
+    if (owed || attended) await this.#unanswered.keep(call);
+    if (attended) this.#attended.set(call.ref, gone);
     return { first: call, owed };
+  }
+
+  async #answer(exchange: Exchange, first: Call, owed: boolean): Promise<CallToolResult> {
+    const { caller, gone } = exchange;
+    const { call, obstacle } = await this.#pursue(exchange, first, owed);
+    const note = (verb: 'keep' | 'answered') =>
+      this.#inTurn(first.terms.fingerprint, () => this.#unanswered[verb](first));
+    const noted = owed || this.#attended.has(first.ref);
+
+    if (hasEnded(call) && !gone.aborted) {
+      if (owed) await admitted(this.core, caller);
+      const answer = answerTo(first, call, await outputOf(this.#unanswered, call));
+      if (noted && !gone.aborted) await note('answered');
+      return answer;
+    }
+    if (!owed) await note(call.state === 'allowed' || call.progress.claim ? 'keep' : 'answered');
+    return notYet(call, obstacle);
   }
 
   async #pursue(exchange: Exchange, first: Call, owed: boolean): Promise<Standstill> {

@@ -9,18 +9,24 @@ import {
   UnauthorizedError,
 } from '@modelcontextprotocol/client';
 import type { Tool } from '../config/catalog.ts';
-import type { Attempt } from '../operations/calls/run.ts';
+import { type Attempt, confirmRun } from '../operations/calls/run.ts';
 import { Unanswered } from '../operations/calls/unanswered.ts';
 import { scrubbed } from '../operations/core/facts.ts';
 import type { Call } from '../rules/calls/call.ts';
 import { NotSent } from '../runner/errors.ts';
 import { Problem } from '../wire/problems.ts';
 import { refusal } from './answers.ts';
-import { describeFailure, systemCodeOf } from './connect.ts';
+import { describeFailure, wasTurnedAway } from './connect.ts';
 import { evidenceOf } from './results.ts';
 import { type Surroundings, Upstream } from './upstream.ts';
 
-const NEVER_CONNECTED = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT'];
+/** Any other error may come from a tool that has done some or all of its work. */
+const NOT_TAKEN = [
+  ProtocolErrorCode.ParseError,
+  ProtocolErrorCode.InvalidRequest,
+  ProtocolErrorCode.MethodNotFound,
+  ProtocolErrorCode.InvalidParams,
+];
 /** A server that has restarted answers one of these to a session that it no longer knows. */
 const SESSION_LOST = [400, 404];
 /** The call's own signal ends it. */
@@ -62,8 +68,12 @@ export class Upstreams {
     let client: Awaited<ReturnType<Upstream['client']>>;
     try {
       upstream = this.#named(tool.server ?? '');
-      if (call.terms.runBy === 'signoff') await this.prepare(call);
+      // The gateway has prepared its own calls before their claim.
+      const prepares = call.terms.runBy === 'signoff';
+      if (prepares) await this.prepare(call);
       client = await upstream.client();
+      // A server may take long to start or to list its tools, and a control may have come meanwhile.
+      if (prepares || again) await confirmRun(core, call);
     } catch (error) {
       throw error instanceof Problem ? new NotSent(error.message) : error;
     }
@@ -89,7 +99,7 @@ export class Upstreams {
     } catch (error) {
       const because = `The MCP server ${upstream.name} gave no result: ${describeFailure(error)}`;
       if (error instanceof ProtocolError) {
-        const outcome = error.code === ProtocolErrorCode.InternalError ? 'unknown' : 'failed';
+        const outcome = NOT_TAKEN.includes(error.code) ? 'failed' : 'unknown';
         return { outcome, because, evidence: await evidence(refusal(error.message)) };
       }
       if (!wasTurnedAway(error)) return { outcome: 'unknown', because };
@@ -130,9 +140,3 @@ export class Upstreams {
     }
   }
 }
-
-/** The request certainly had no effect. */
-const wasTurnedAway = (error: unknown): boolean =>
-  error instanceof UnauthorizedError ||
-  (error instanceof SdkHttpError && error.status >= 400 && error.status < 500) ||
-  NEVER_CONNECTED.includes(systemCodeOf(error) ?? '');

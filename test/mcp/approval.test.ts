@@ -181,7 +181,7 @@ test('identical calls that a rule allows each run, and one whose client left is 
   await expect.poll(() => marksIn(world)).toBe(3);
   leaving.abort();
   await expect(left).rejects.toThrow();
-  await expect.poll(() => world.sql("select 1 from notes where key like 'unanswered/%'")).toHaveLength(1);
+  await client.listTools(undefined, { cacheMode: 'refresh' });
   fs.writeFileSync(`${world.folder}/second`, '');
   await expect.poll(() => statesOf(world)).toEqual(['completed', 'completed', 'completed']);
 
@@ -191,21 +191,23 @@ test('identical calls that a rule allows each run, and one whose client left is 
   expect(marksIn(world)).toBe(4);
 });
 
-test.skipIf(EMBEDDED)(
-  'a write that a crash cut off is reported as unknown to its retry, and not run again',
-  async () => {
-    const world = await startGateway({ sample: sample() }, { process: true });
+test.skipIf(EMBEDDED).each(['a person', 'a rule'])(
+  'a write that %s allowed and a crash cut off is not run again by its retry',
+  async (who) => {
+    const config = who === 'a rule' ? { rules: allow('sample.*') } : {};
+    const world = await startGateway({ sample: sample() }, { process: true, config });
     const args = { until: 'released' };
     void (await connect(world)).call('sample_mark', args).catch(() => {});
-    await world.chat.as('ben').click(await world.chat.card('billing', 'sample.mark'), 'Approve');
+    if (who === 'a person')
+      await world.chat.as('ben').click(await world.chat.card('billing', 'sample.mark'), 'Approve');
     await expect.poll(() => marksIn(world)).toBe(1);
     await world.addReplica({ process: false });
     await world.replicas.shift().kill();
     fs.writeFileSync(`${world.folder}/released`, '');
+    const client = await connect(world, { wait: 0 });
+    await expect(client.call('sample_mark', args, { timeout: 1_500 })).rejects.toThrow(/timed out/);
     await world.advance(6 * 60_000);
-    expect(textOf(await (await connect(world)).call('sample_mark', args))).toContain(
-      'The outcome is unknown',
-    );
+    expect(textOf(await client.call('sample_mark', args))).toContain('The outcome is unknown');
     expect(marksIn(world)).toBe(1);
   },
 );

@@ -21,7 +21,7 @@ const BEHAVIOURS = {
     process.exit(1);
   },
   complain(args) {
-    throw Object.assign(new Error(`No good: ${JSON.stringify(args)}`), { code: -32602 });
+    throw Object.assign(new Error(`No good: ${JSON.stringify(args)}`), { code: args.code ?? -32602 });
   },
   /** Leaves a mark, and answers once the file `until` exists. */
   async mark({ until }) {

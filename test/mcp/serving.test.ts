@@ -228,24 +228,25 @@ test('the conformance scenarios for tools pass', async () => {
     expect(stdout).toMatch(new RegExp(`✓ ${scenario}: [1-9]\\d* passed, 0 failed`));
 });
 
+async function bridgeTo(world, env) {
+  const client = new Client({ name: 'sample-host', version: '1' });
+  const given = { SIGNOFF_URL: world.url, SIGNOFF_KEY: keyOf('biller'), ...env };
+  await client.connect(
+    new StdioClientTransport({ command: process.execPath, args: [...SIGNOFF, 'mcp'], env: given }),
+  );
+  onTestFinished(() => client.close());
+  return client;
+}
+
 test('signoff mcp carries calls, progress and cancellations, and says what is wrong', async () => {
   const world = await startGateway(
     { sample: sample() },
     { config: { rules: allow('sample.tool_with_progress') } },
   );
-  async function bridged(env) {
-    const client = new Client({ name: 'sample-host', version: '1' });
-    const given = { SIGNOFF_URL: world.url, SIGNOFF_KEY: keyOf('biller'), ...env };
-    await client.connect(
-      new StdioClientTransport({ command: process.execPath, args: [...SIGNOFF, 'mcp'], env: given }),
-    );
-    onTestFinished(() => client.close());
-    return client;
-  }
   const gone = await listen(() => {});
   await gone.close();
   const [client, stranger, lost] = await Promise.all(
-    [{}, { SIGNOFF_KEY: 'wrong' }, { SIGNOFF_URL: gone.url }].map(bridged),
+    [{}, { SIGNOFF_KEY: 'wrong' }, { SIGNOFF_URL: gone.url }].map((env) => bridgeTo(world, env)),
   );
   expect((await client.listTools()).tools.map(({ name }) => name)).toContain('sample_mark');
   const heard = [];
@@ -268,6 +269,30 @@ test('signoff mcp carries calls, progress and cancellations, and says what is wr
 
   await expect(stranger.listTools()).rejects.toThrow('no agent with this SIGNOFF_KEY');
   expect(textOf(await lost.callTool({ name: 'sample_mark' }))).toContain(`does not answer at ${gone.url}`);
+});
+
+test('when Signoff dies during a call, signoff mcp says that the tool may have run', async () => {
+  const world = await startGateway(
+    { sample: sample() },
+    { process: true, config: { rules: allow('sample.mark') } },
+  );
+  const client = await bridgeTo(world);
+  const held = client.callTool(
+    { name: 'sample_mark', arguments: { until: 'released' } },
+    { timeout: 20_000 },
+  );
+  await expect.poll(() => fs.existsSync(`${world.folder}/marks`)).toBe(true);
+  // Progress shows that this one's answer has begun to stream.
+  const heard = [];
+  const streaming = client.callTool(
+    { name: 'sample_pid' },
+    { timeout: 20_000, onprogress: (one) => heard.push(one) },
+  );
+  await expect.poll(() => heard).toHaveLength(1);
+  await world.replicas[0].kill();
+  fs.writeFileSync(`${world.folder}/released`, '');
+  for (const answer of await Promise.all([held, streaming]))
+    expect(textOf(answer)).toContain('The tool may have run');
 });
 
 test('a server without MCP does not load the SDK', async () => {

@@ -189,6 +189,33 @@ test('a server that has forgotten its session gets a new one, and the call runs 
   await logged(world, 'remote', 'is connected', 2);
 });
 
+test('only an error that says the request was not taken makes a write failed', async () => {
+  const world = await startGateway({ sample: sample() }, { config: { rules: allow('sample.*') } });
+  const client = await connect(world);
+  for (const code of [-32602, -32603, -32001, 0]) await client.call('sample_complain', { code });
+  expect(await statesOf(world)).toEqual(['failed', 'unknown', 'unknown', 'unknown']);
+});
+
+test('a pause that comes while the server is slow to list its tools stops a claimed call', async () => {
+  const serve = toNodeHandler(createMcpHandler(sampleServer));
+  const methods = [];
+  let beforeListing;
+  const remote = await listen(async (request, response) => {
+    methods.push(request.headers['mcp-method']);
+    if (methods.at(-1) === 'tools/list') await beforeListing?.();
+    await serve(request, response);
+  });
+  const world = await startGateway({ remote: { url: remote.url } });
+  const call = await world.biller.submit({ tool: 'remote.pid', args: {} });
+  beforeListing = () => world.chat.as('ana').type('billing', '/pause biller');
+  await world.chat.as('ben').click(await world.chat.card('billing', 'remote.pid'), 'Approve');
+  expect(await world.biller.read(call, 30)).toMatchObject({
+    state: 'failed',
+    state_reason: expect.stringMatching(/ana paused biller.*did not run/),
+  });
+  expect(methods).not.toContain('tools/call');
+});
+
 test('slips in mcp_servers are named', async () => {
   const mcp_servers = {
     neither: {},
