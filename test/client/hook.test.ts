@@ -103,11 +103,11 @@ describe.each(Object.keys(HOSTS))('%s', (name) => {
     await world.restart(async () => expect(await why('before', shell('ls'))).toContain('ECONNREFUSED'));
   });
 
-  test('a tool that got no result is closed when the turn ends, and never becomes unknown', async () => {
+  test('a tool that got no result is unknown when the turn ends, since it may have run', async () => {
     const { world, fire, shell, leftOver } = await setUp(name);
     await fire('before', shell('ls'));
     expect(await fire('end')).toEqual({ code: 0, stdout: '', stderr: '' });
-    expect([await statesIn(world), leftOver()]).toEqual([['failed'], []]);
+    expect([await statesIn(world), leftOver()]).toEqual([['unknown'], []]);
   });
 
   test('the printed settings run as they stand, outlast the wait, and deny if the hook cannot start', async () => {
@@ -173,7 +173,7 @@ test('a failed tool is failed, an interrupted one unknown, and a subagent’s ou
     /^(?!.*private output).*Exit code 2/,
   );
   await fire('SessionEnd');
-  expect((await statesIn(world)).at(-1)).toBe('failed');
+  expect((await statesIn(world)).at(-1)).toBe('unknown');
 });
 
 test('Gemini’s error is a failure, and a result that could not be sent is sent when the turn ends', async () => {

@@ -84,6 +84,13 @@ const ASKED = [
   ['Read', { file_path: '/sample/project/../b' }],
   ['read_file', { file_path: 'credentials.json' }],
   ['Grep', { pattern: '^KEY=a', path: '.env' }],
+  ...['/home/sample/**', '../**', '~/*', '{src,/home}/*', 'src/../../*'].map((pattern) => [
+    'Glob',
+    { pattern },
+  ]),
+  ['read_file', { absolute_path: '/home/sample/notes' }],
+  ['Read', { file_path: ' /home/sample/notes' }],
+  content({ path: '.' }).concat('/sample/three.js'),
   content({}),
   content({ glob: '.e*' }),
   content({ glob: '{.e*,*.ts}' }),

@@ -5,9 +5,11 @@ import { isSame, type OpenCall, OpenCalls } from './open-calls.ts';
 
 const LONGEST_ERROR = 200;
 
+/** A tool that the host refused looks the same as one that it stopped half way, or whose hook failed. */
 const NO_RESULT = {
-  outcome: 'failed',
-  evidence: 'The turn ended with no result: the tool was refused or stopped in the coding agent itself.',
+  outcome: 'unknown',
+  evidence:
+    'The turn ended with no result. The coding agent may have refused the tool, stopped it or run it.',
 } as const;
 
 /** Reports a tool's result, or at the end of a turn closes the calls that got none. */

@@ -142,8 +142,8 @@ export function callOf(host: Host, { tool_name: name, tool_input: input, cwd }: 
   const args: Input = { ...input, cwd: realPath(cwd) };
   for (const key of PATH_ARGUMENTS) {
     const written = input[key];
-    // Hosts differ on what `~` and `..` lead to, so those stay as written, for a person to judge.
-    if (typeof written === 'string' && !/^~|(^|[\\/])\.\.([\\/]|$)/.test(written))
+    // Hosts differ on what `~`, `..` and a leading space lead to, so those stay as written, for a person to judge.
+    if (typeof written === 'string' && !/^[~\s]|(^|[\\/])\.\.([\\/]|$)/.test(written))
       args[key] = realPath(path.resolve(cwd, written));
   }
   return {

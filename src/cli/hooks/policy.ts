@@ -54,7 +54,17 @@ rules:
     decision: ask
     reason: it reaches a hidden file, or outside the working folder
 
-  - tools: [file.read, file.list]
+  - tools: [file.list]
+    when: >-
+      has(args.pattern) && args.pattern.matches(r"(^|[{,])\s*[/~]|\.\./")
+    decision: ask
+    reason: its pattern may reach outside the working folder
+
+  - tools: [file.list]
+    decision: allow
+
+  - tools: [file.read]
+    when: has(args.file_path)
     decision: allow
 
   # A search through every kind of file would show lines of .env, so only one kept to source files passes.
@@ -63,7 +73,7 @@ rules:
       ["glob", "include", "include_pattern"].all(name, !(name in args) ||
         args[name].matches(r"^[\w/*-]*\.\{?((${SOURCE})(,|\}?$))+$")) &&
       ["glob", "include", "include_pattern", "path", "type"].exists(name, name in args &&
-        args[name].matches(r"(^|[.{,])(${SOURCE})\}?$"))
+        args[name] != args.cwd && args[name].matches(r"(^|[.{,])(${SOURCE})\}?$"))
     decision: allow
 
   # Each pattern covers the whole command, and has no room for ; & | > $ * a backquote or a second line.
