@@ -44,6 +44,15 @@ test('an edit updates its task and voids its approvals, and an older version arr
   expect(await world.states('triage')).toEqual(['cancelled']);
 });
 
+test('a version that overtakes the first and starts nothing still makes the first out of date', async () => {
+  const world = await startAt({ config: tracker({}, { when: '!has(event.closed)' }) });
+  const outcomes = [];
+  for (const event of [ticket(2, { closed: true }), ticket(1), ticket(2, { closed: true }), ticket(3)])
+    outcomes.push((await world.send(event)).outcome);
+  expect(outcomes).toEqual(['filtered', 'outdated', 'filtered', 'started']);
+  expect(await openTasks(world)).toMatchObject([{ slot: 'T-1@3' }]);
+});
+
 test('with edited: start, each newer version starts a task, and times are compared as times', async () => {
   const world = await startAt({ config: tracker({}, { edited: 'start' }) });
   const outcomes = [];

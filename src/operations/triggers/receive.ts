@@ -67,13 +67,14 @@ async function offer(
 ): Promise<EventOutcome> {
   const { tx, now } = turn;
   const { agent, label } = definition;
-  if (seen && version <= seen.version) {
+  if (seen && (version < seen.version || (seen.task && version === seen.version))) {
     const outcome = version === seen.version ? 'duplicate' : 'outdated';
     turn.write(noted({ name, agent }, outcome, SIGNOFF, now));
     return outcome;
   }
   // Even a version that is of no use to the trigger makes every older one out of date.
-  if (seen) await writeSighting(tx, { ...seen, version });
+  if (seen || version > 0)
+    await writeSighting(tx, { trigger: name, event: key, version, task: seen?.task ?? '' });
   if (wants === false) return 'filtered';
 
   const [stored] = await findTriggers(tx, { names: [name] });
@@ -88,7 +89,7 @@ async function offer(
   if (disabled) return skipped(describeHold(disabled));
   if (wants === undefined) return skipped('Its filter could not be evaluated on an event');
 
-  if (seen && edited === 'update') {
+  if (seen?.task && edited === 'update') {
     const tasks = await lockOpenTasks(tx, { refs: [seen.task], agents: [agent] });
     const [after] = await changeTasks(turn, tasks.filter(isActive), (situation) =>
       isActive(situation.task) ? revise(situation, SIGNOFF, { input: event }, label) : situation,

@@ -28,7 +28,7 @@ export interface Sighting {
   /** A digest of the source's name and the event's id. */
   event: string;
   version: number;
-  /** The latest task that it started. */
+  /** The latest task that it started. Empty if no version has started one. */
   task: string;
 }
 
