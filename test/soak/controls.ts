@@ -3,6 +3,7 @@ import { ADMIN_KEY } from '../support/sample.ts';
 import { diceFor } from './dice.ts';
 import { now } from './history.ts';
 import { AGENTS } from './organisation.ts';
+import { screenOf } from './screens.ts';
 
 const RECEIPT_WITHIN_MS = 4_000;
 /** A target is left alone this long, so that no late receipt or undo is taken for the next control's. */
@@ -33,8 +34,7 @@ const asAdmin = ({ fleet }, command, target) =>
 async function typeControl(run, chat, { verb, name }) {
   const self = chat.as('oli').raw;
   const receipt = new RegExp(`^\\W*(${RECEIPTS[verb]}) [\\w ]*?${name}\\b`);
-  const replies = () =>
-    chat.name === 'slack' ? self.messages(self.direct) : self.chat.messages.map(({ seen }) => seen);
+  const replies = () => (chat.name === 'slack' ? self.messages(self.direct) : self.chat.messages);
   const before = replies().length;
   const { url } = await run.fleet.next();
   run.track(
@@ -46,7 +46,7 @@ async function typeControl(run, chat, { verb, name }) {
     if (
       replies()
         .slice(before)
-        .some(({ text }) => receipt.test(text))
+        .some((reply) => receipt.test(screenOf(reply).text))
     )
       return true;
   return false;
@@ -59,6 +59,10 @@ async function apply(run, control, chat, holdMs) {
   if (!UNDO[verb]) return;
   await sleep(holdMs);
   control.liftedAt = now();
+  await asAdmin(run, UNDO[verb], name);
+  if (control.repliedAt) return;
+  // With no receipt, the control may yet land after its undo.
+  await sleep(RECEIPT_WITHIN_MS);
   await asAdmin(run, UNDO[verb], name);
 }
 
@@ -87,7 +91,7 @@ export async function operate(run) {
   }
 }
 
-/** A control whose receipt never came may have landed after its undo. */
+/** Undoes whatever landed later still. */
 export async function liftStragglers(run) {
   for (const { verb, name, repliedAt } of run.history.controls)
     if (UNDO[verb] && !repliedAt) await asAdmin(run, UNDO[verb], name);

@@ -91,21 +91,22 @@ async function afflict(run, party, { restMs, faults }) {
   }
 }
 
-/** Kills only a replica that is serving, and never the last of them. */
-async function killReplicas(run, everyMs) {
+/** Kills keep step with the calls, so that a slow machine is not all starts. The last replica is spared. */
+async function killReplicas(run, callsPerKill) {
   const dice = diceFor(run.seed, 'kills');
   const { fleet, history } = run;
-  for (;;) {
-    await run.rest(dice.between(everyMs / 2, everyMs * 1.5));
-    while (!run.isOver() && fleet.listening().length < 2) await sleep(100);
+  for (let kills = 0; ; kills++) {
+    const isDue = () => run.stored() >= kills * callsPerKill && fleet.listening().length > 1;
+    await run.rest(dice.between(500, 3_500));
+    while (!run.isOver() && !isDue()) await sleep(100);
     if (run.isOver()) return;
     fleet.kill(dice.pick(fleet.listening()));
     history.faults.push({ kind: 'kill -9', from: now(), to: now() });
   }
 }
 
-export const injectFaults = (run, killEveryMs) =>
+export const injectFaults = (run, callsPerKill) =>
   Promise.all([
-    killReplicas(run, killEveryMs),
+    killReplicas(run, callsPerKill),
     ...Object.entries(PARTIES).map(([party, plan]) => afflict(run, party, plan)),
   ]);

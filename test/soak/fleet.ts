@@ -64,7 +64,7 @@ export function startFleet({ main, folder, envs, history, onLog }) {
       for (;;) {
         const answer = await sendOnce(...what);
         if (answer.http > 0 && answer.http < 500) return answer;
-        await sleep(400);
+        await sleep(1_000);
       }
     },
     kill(replica) {

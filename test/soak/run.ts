@@ -8,10 +8,11 @@ import { injectFaults } from './faults.ts';
 import { now } from './history.ts';
 import { sweepTraffic, watchScreens } from './screens.ts';
 
+/** The pace that the work is offered at: this long for each kill's share of the calls. */
 export const KILL_EVERY_MS = 3_000;
 const CALLS_PER_JOB = 1.2;
 /** A slow machine gets its work more slowly, rather than all at once. */
-const MOST_JOBS_AT_ONCE = 300;
+const MOST_JOBS_AT_ONCE = 200;
 
 /** Works and injects faults until both counts are reached, then fills in how everything ended. */
 export async function drive(stage, { seed, calls, kills, history }) {
@@ -21,6 +22,7 @@ export async function drive(stage, { seed, calls, kills, history }) {
     ...stage,
     seed,
     history,
+    stored: () => Object.values(history.calls).filter(({ storedAt }) => storedAt).length,
     isOver: () => over.signal.aborted,
     rest: (ms) => sleep(ms, undefined, { signal: over.signal }).catch(() => {}),
     track(promise) {
@@ -29,13 +31,9 @@ export async function drive(stage, { seed, calls, kills, history }) {
     },
   };
   const watch = watchScreens(run, startApprovers(run));
-  run.track(injectFaults(run, KILL_EVERY_MS));
+  run.track(injectFaults(run, calls / kills));
   run.track(operate(run));
 
-  const progress = () => ({
-    stored: Object.values(history.calls).filter(({ storedAt }) => storedAt).length,
-    killed: history.faults.filter(({ kind }) => kind === 'kill -9').length,
-  });
   const gapMs = (kills * KILL_EVERY_MS * CALLS_PER_JOB) / calls;
   let [started, working] = [0, 0];
   for (let second = 1; !run.isOver(); second++) {
@@ -46,7 +44,7 @@ export async function drive(stage, { seed, calls, kills, history }) {
       run.track(work(run, `n${++started}`, diceFor(seed, 'job', started)).finally(() => working--));
     }
     sweepTraffic(run, watch);
-    const { stored, killed } = progress();
+    const [stored, killed] = [run.stored(), history.faults.filter(({ kind }) => kind === 'kill -9').length];
     if (stored >= calls && killed >= kills) over.abort();
     if (second % 20 === 0 || run.isOver()) console.log(`${stored} calls, ${killed} kills`);
   }
