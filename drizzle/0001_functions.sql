@@ -2,7 +2,7 @@
 -- deadline: every other rule is in TypeScript.
 --
 -- Advisory locks: (1, 0) is all agents, (2, hash) one agent, (3, hash) one limit or grant.
--- Sequential scans are off because a plan made while a table was empty would otherwise outlive that.
+-- Whole-table plans are off because one made while a table was empty would otherwise outlive that.
 
 CREATE FUNCTION signoff_now() RETURNS bigint LANGUAGE sql VOLATILE
 RETURN (date_part('epoch', clock_timestamp()) * 1000)::bigint;
@@ -26,46 +26,48 @@ BEGIN
 END $$;
 --> statement-breakpoint
 
--- Writes each call whose guards hold, with the events and jobs of its step. Returns those steps.
-CREATE FUNCTION commit_steps(call_rows text, event_rows text, job_rows text, process text) RETURNS text
-LANGUAGE plpgsql SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
+-- Writes each call whose guards hold, with the events and jobs of its step. Returns those calls' refs.
+CREATE FUNCTION commit_steps(fenced text, new_rows text, changed_rows text, event_rows text, job_rows text, process text)
+RETURNS text LANGUAGE plpgsql
+SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
-  item record;
-  fenced text;
-  current_epoch bigint;
-  written int[] := '{}';
+  written text[];
 BEGIN
-  FOR item IN
-    SELECT * FROM json_to_recordset(call_rows::json) AS (
-      step int, epoch bigint, not_after bigint, ref text, agent text, task text, state text, version int,
-      open boolean, deadline bigint, changed_at bigint, document json, terms json, progress json)
-  LOOP
-    IF item.epoch IS NOT NULL AND item.agent IS DISTINCT FROM fenced THEN
-      -- Two statements: the second takes its snapshot only once the lock is held.
-      PERFORM pg_advisory_xact_lock_shared(1, 0), pg_advisory_xact_lock_shared(2, hashtext(item.agent));
-      SELECT epoch INTO current_epoch FROM agents WHERE name = item.agent;
-      fenced := item.agent;
-    END IF;
-    CONTINUE WHEN item.epoch IS NOT NULL AND item.epoch IS DISTINCT FROM current_epoch;
-    CONTINUE WHEN item.not_after <= signoff_now();
+  -- A statement of its own: the next take their snapshots, and read the epochs, only once the locks are held.
+  PERFORM pg_advisory_xact_lock_shared(1, 0), pg_advisory_xact_lock_shared(2, hashtext(name))
+  FROM json_array_elements_text(fenced::json) AS name;
 
-    IF item.version = 1 THEN
+  IF new_rows <> '[]' THEN
+    WITH inserted AS (
       INSERT INTO calls (ref, agent, task, state, version, open, deadline, created_at, changed_at, document, terms, progress)
-      VALUES (item.ref, item.agent, item.task, item.state, 1, item.open, item.deadline, item.changed_at, item.changed_at,
-        item.document, item.terms, item.progress)
-      ON CONFLICT DO NOTHING;
-    ELSE
+      SELECT ref, agent, task, state, 1, open, deadline, changed_at, changed_at, document, terms, progress
+      FROM json_to_recordset(new_rows::json) AS item(
+        epoch bigint, not_after bigint, ref text, agent text, task text, state text, open boolean, deadline bigint,
+        changed_at bigint, document json, terms json, progress json)
+      WHERE (epoch IS NULL OR epoch = (SELECT epoch FROM agents WHERE name = item.agent))
+        AND (not_after IS NULL OR not_after > signoff_now())
+      ON CONFLICT DO NOTHING RETURNING ref)
+    SELECT array_agg(ref) INTO written FROM inserted;
+  END IF;
+
+  IF changed_rows <> '[]' THEN
+    WITH updated AS (
       UPDATE calls
       SET state = item.state, version = item.version, open = item.open, deadline = item.deadline,
         changed_at = item.changed_at, progress = item.progress
-      WHERE ref = item.ref AND version = item.version - 1;
-    END IF;
-    IF FOUND THEN written := written || item.step; END IF;
-  END LOOP;
+      FROM json_to_recordset(changed_rows::json) AS item(
+        epoch bigint, not_after bigint, ref text, agent text, state text, version int, open boolean, deadline bigint,
+        changed_at bigint, progress json)
+      WHERE calls.ref = item.ref AND calls.version = item.version - 1
+        AND (epoch IS NULL OR epoch = (SELECT epoch FROM agents WHERE name = item.agent))
+        AND (not_after IS NULL OR not_after > signoff_now())
+      RETURNING calls.ref)
+    SELECT written || array_agg(ref) INTO written FROM updated;
+  END IF;
 
   INSERT INTO events (at, type, actor, agent, task, call, data)
   SELECT at, type, actor, agent, task, call, data
-  FROM json_to_recordset(event_rows::json) AS (step int, at bigint, type text, actor text, agent text, task text, call text, data json)
+  FROM json_to_recordset(event_rows::json) AS (step text, at bigint, type text, actor text, agent text, task text, call text, data json)
   WHERE step IS NULL OR step = ANY (written);
 
   IF job_rows <> '[]' THEN
@@ -73,7 +75,7 @@ BEGIN
     SELECT DISTINCT ON (kind COLLATE "C", subject COLLATE "C") kind, subject, payload,
       CASE WHEN first THEN job_lease_end() ELSE signoff_now() + coalesce("delayMs", 0) END,
       CASE WHEN first THEN process END, first IS TRUE, signoff_now()
-    FROM json_to_recordset(job_rows::json) AS (step int, kind text, subject text, payload json, "delayMs" bigint, first boolean)
+    FROM json_to_recordset(job_rows::json) AS (step text, kind text, subject text, payload json, "delayMs" bigint, first boolean)
     WHERE step IS NULL OR step = ANY (written)
     ORDER BY kind COLLATE "C", subject COLLATE "C", first, "delayMs" NULLS FIRST
     ON CONFLICT (kind, subject) DO UPDATE

@@ -15,9 +15,7 @@ import type { AnyRoute } from './route.ts';
 declare module 'fastify' {
   interface FastifyRequest {
     caller: Caller;
-  }
-  interface FastifyContextConfig {
-    raw?: boolean | undefined;
+    keepsBytes: boolean;
   }
 }
 
@@ -56,6 +54,7 @@ export async function createApi({ core, keys, routes, listeners }: ApiOptions): 
       ),
   });
   api.decorateRequest('caller');
+  api.decorateRequest('keepsBytes', false);
   api.setErrorHandler(refuse);
   api.setNotFoundHandler((_request, reply) =>
     sendProblem(reply, new Problem('not_found', 'There is no such route. See /openapi.json.')),
@@ -70,7 +69,7 @@ export async function createApi({ core, keys, routes, listeners }: ApiOptions): 
   api.setSerializerCompiler(() => JSON.stringify);
   api.removeAllContentTypeParsers();
   api.addContentTypeParser('*', { parseAs: 'buffer' }, (request, bytes: Buffer, done) => {
-    if (request.routeOptions.config.raw) return done(null, bytes);
+    if (request.keepsBytes) return done(null, bytes);
     let body: unknown;
     try {
       body = bytes.length === 0 ? {} : parseExactJson(bytes);
@@ -90,10 +89,10 @@ function mount(api: FastifyInstance, core: Core, route: AnyRoute, door: ReturnTy
     method: route.method,
     url: route.path,
     schema: schemaOf(route),
-    config: { raw: route.raw },
     // Before the body is read, so that a stranger costs nothing.
     onRequest(request, _reply, done) {
       request.caller = door(request.headers.authorization);
+      request.keepsBytes = route.raw === true;
       request.body = {};
       done();
     },

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash as sha } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { type Env, variablesIn } from './expand.ts';
@@ -111,7 +111,7 @@ function base64Forms(secret: string): string[] {
 }
 
 /** How an agent's key is kept in the config. */
-export const hashKey = (key: string): string => createHash('sha256').update(key).digest('hex');
+export const hashKey = (key: string): string => sha('sha256', key);
 
 /** The secrets that a config refers to, as far as this process's environment and files hold them. */
 export function secretsOf(config: Config, env: Env): string[] {

@@ -1,8 +1,8 @@
 import { and, eq, sql } from 'drizzle-orm';
 import type { Changes } from '../rules/changes.ts';
 import type { Db } from './database/index.ts';
-import { inChunks, isAmong } from './sql.ts';
-import { decodeSteps, encodeSteps, type Step } from './steps.ts';
+import { inChunks, inRounds, isAmong } from './sql.ts';
+import { commitSteps, type Step } from './steps.ts';
 import { denials, spendings } from './tables/calls.ts';
 import { agents, holds } from './tables/setup.ts';
 import { intents } from './tables/tasks.ts';
@@ -30,11 +30,19 @@ export async function applyChanges(tx: Db, changes: Changes, processId: string):
   for (const rows of inChunks(changes.spent)) await tx.insert(spendings).values(rows);
   for (const rows of inChunks(changes.denials)) await tx.insert(denials).values(rows);
 
-  if (calls.length === 0 && !events?.length && !jobs?.length) return;
-  const steps: Step[] = [...calls.map((call) => ({ call })), { events, jobs }];
-  const [callRows, eventRows, jobRows] = encodeSteps(steps);
-  const [row] = await tx
-    .select({ written: sql<string>`commit_steps` })
-    .from(sql`commit_steps(${callRows}, ${eventRows}, ${jobRows}, ${processId})`);
-  if (decodeSteps(steps, row?.written ?? null).includes(false)) throw new StaleWrite();
+  const statement = async (...parameters: string[]) => {
+    const values = sql.join(
+      [...parameters, processId].map((value) => sql`${value}`),
+      sql`, `,
+    );
+    const [row] = await tx
+      .select({ written: sql<string | null>`commit_steps` })
+      .from(sql`commit_steps(${values})`);
+    return row?.written ?? null;
+  };
+  const rounds: Step[][] = inRounds(calls).map((round) => round.map((call) => ({ call })));
+  // Last, since jobs come after calls in the lock order.
+  if (events?.length || jobs?.length) rounds.push([...(rounds.pop() ?? []), { events, jobs }]);
+  for (const steps of rounds)
+    if ((await commitSteps(steps, statement)).includes(false)) throw new StaleWrite();
 }

@@ -17,6 +17,7 @@ export function batched<Item, Answer>(
 ): (item: Item) => Promise<Answer> {
   const queue: Waiting<Item, Answer>[] = [];
   let draining = false;
+  let lastSize = 0;
 
   async function send(batch: Waiting<Item, Answer>[]): Promise<void> {
     try {
@@ -31,7 +32,10 @@ export function batched<Item, Answer>(
   }
 
   async function drain(): Promise<void> {
-    while (queue.length > 0) await send(queue.splice(0, MOST_IN_A_BATCH));
+    while (queue.length > 0) {
+      lastSize = queue.length;
+      await send(queue.splice(0, MOST_IN_A_BATCH));
+    }
     draining = false;
   }
 
@@ -40,6 +44,8 @@ export function batched<Item, Answer>(
       queue.push({ item, resolve, reject });
       if (draining) return;
       draining = true;
-      setImmediate(drain);
+      // Under load, the requests that this turn of the event loop still has to read are worth waiting for.
+      if (lastSize > 1) setImmediate(drain);
+      else drain();
     });
 }

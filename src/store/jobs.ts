@@ -3,7 +3,7 @@ import type { LedgerEvent } from '../rules/changes.ts';
 import type { Job } from '../rules/jobs.ts';
 import type { Copy } from './copies.ts';
 import type { Database, Db } from './database/index.ts';
-import { compare } from './steps.ts';
+import { compare } from './sql.ts';
 import { jobs } from './tables/outbox.ts';
 
 export interface LeasedJob extends Job {

@@ -1,6 +1,7 @@
 import { type CallHead, deadlineOf, isOpen, isWhole } from '../rules/calls/call.ts';
 import type { LedgerEvent } from '../rules/changes.ts';
 import type { Job } from '../rules/jobs.ts';
+import { compare } from './sql.ts';
 
 /** One guarded write: a call's next version with its events and jobs. Without a call, it has no guard. */
 export interface Step {
@@ -12,30 +13,48 @@ export interface Step {
   jobs?: Job[] | undefined;
 }
 
-/** The parameters of `commit_steps`, sorted into the lock order: agents, calls, jobs. */
-export function encodeSteps(steps: Step[]): [calls: string, events: string, jobs: string] {
-  const calls = steps.flatMap((step, index) => (step.call ? [rowOf(step.call, step, index)] : []));
-  const stepOf = (step: Step, index: number) => (step.call ? index : null);
-  const events = steps.flatMap(
-    (step, index) => step.events?.map((event) => ({ step: stepOf(step, index), ...event })) ?? [],
-  );
-  const jobs = steps.flatMap(
-    (step, index) => step.jobs?.map((job) => ({ step: stepOf(step, index), ...job })) ?? [],
-  );
-  calls.sort((one, other) => compare(one.agent, other.agent) || compare(one.ref, other.ref));
-  return [JSON.stringify(calls), JSON.stringify(events), JSON.stringify(jobs)];
+/** Runs `commit_steps` with all but its last parameter. */
+type Statement = (...parameters: string[]) => Promise<string | null>;
+
+/** Commits steps in one statement, and says which were written. Of two for one call, only the first can be. */
+export async function commitSteps(steps: Step[], statement: Statement): Promise<boolean[]> {
+  const sent = new Map<string, Step>();
+  const fenced = new Set<string>();
+  const rows: ReturnType<typeof rowOf>[] = [];
+  const events: object[] = [];
+  const jobs: object[] = [];
+  for (const one of steps) {
+    const { call } = one;
+    if (call) {
+      if (sent.has(call.ref)) continue;
+      sent.set(call.ref, one);
+      rows.push(rowOf(call, one));
+      if (one.epoch !== undefined) fenced.add(call.agent);
+    }
+    const step = call?.ref;
+    for (const { at, type, actor, agent, task, call, data } of one.events ?? [])
+      events.push({ step, at, type, actor, agent, task, call, data });
+    for (const { kind, subject, payload, delayMs, first } of one.jobs ?? [])
+      jobs.push({ step, kind, subject, payload, delayMs, first });
+  }
+
+  // Sorted, since every process must take its locks in the same order.
+  rows.sort((one, other) => compare(one.ref, other.ref));
+  const parameters = [
+    [...fenced].sort(),
+    rows.filter(({ version }) => version === 1),
+    rows.filter(({ version }) => version > 1),
+    events,
+    jobs,
+  ];
+  const answer = await statement(...parameters.map((parameter) => JSON.stringify(parameter)));
+  const written = new Set<string>(JSON.parse(answer ?? '[]'));
+  return steps.map((step) => !step.call || (sent.get(step.call.ref) === step && written.has(step.call.ref)));
 }
 
-/** Which of the steps were written. */
-export function decodeSteps(steps: Step[], answer: string | null): boolean[] {
-  const written = new Set<number>(JSON.parse(answer ?? '[]'));
-  return steps.map((step, index) => !step.call || written.has(index));
-}
-
-function rowOf(call: CallHead, { epoch, notAfter }: Step, step: number) {
+function rowOf(call: CallHead, { epoch, notAfter }: Step) {
   const whole = call.version === 1 && isWhole(call) ? call : undefined;
   return {
-    step,
     epoch,
     not_after: notAfter,
     ref: call.ref,
@@ -51,5 +70,3 @@ function rowOf(call: CallHead, { epoch, notAfter }: Step, step: number) {
     progress: call.progress,
   };
 }
-
-export const compare = (one: string, other: string): number => Number(one > other) - Number(one < other);

@@ -5,7 +5,7 @@ import { callReader } from './calls.ts';
 import { type Copy, copyReader } from './copies.ts';
 import type { Database, Db } from './database/index.ts';
 import { type FinishedJob, jobFinisher } from './jobs.ts';
-import { decodeSteps, encodeSteps, type Step } from './steps.ts';
+import { commitSteps, type Step } from './steps.ts';
 
 /** The database as one process uses it: its clock, and the hot statements, each prepared once and batched. */
 export class Store {
@@ -22,9 +22,9 @@ export class Store {
 
   constructor(readonly database: Database) {
     this.db = database.db;
-    const commitSteps = database.prepare('select commit_steps($1, $2, $3, $4)');
-    this.commit = batched(async (steps) =>
-      decodeSteps(steps, await commitSteps(...encodeSteps(steps), this.processId)),
+    const prepared = database.prepare('select commit_steps($1, $2, $3, $4, $5, $6)');
+    this.commit = batched((steps) =>
+      commitSteps(steps, (...parameters) => prepared(...parameters, this.processId)),
     );
     this.call = batched(callReader(database));
     this.copiesOf = batched(copyReader(database));

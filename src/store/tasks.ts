@@ -1,7 +1,7 @@
 import { and, asc, desc, eq, gt, isNull, lte, ne, notExists, or, type SQL, sql } from 'drizzle-orm';
 import type { StoredState, Task } from '../rules/tasks/task.ts';
 import type { Db } from './database/index.ts';
-import { inChunks, isAmong } from './sql.ts';
+import { inRounds, isAmong } from './sql.ts';
 import { calls } from './tables/calls.ts';
 import { holds } from './tables/setup.ts';
 import { TASK_IS_OPEN, tasks } from './tables/tasks.ts';
@@ -138,16 +138,7 @@ const changing = {
 
 /** Writes each version over exactly the one before it. False if any was not. */
 export async function writeTasks(db: Db, versions: readonly Task[]): Promise<boolean> {
-  // One statement cannot write a row twice, so each task's first new version goes first, and so on.
-  const rounds: Task[][] = [];
-  const seen = new Map<string, number>();
-  for (const task of versions) {
-    const round = seen.get(task.ref) ?? 0;
-    seen.set(task.ref, round + 1);
-    rounds[round] ??= [];
-    rounds[round].push(task);
-  }
-  for (const chunk of rounds.flatMap((round) => [...inChunks(round)])) {
+  for (const chunk of inRounds(versions)) {
     const written = await db
       .insert(tasks)
       .values(chunk)

@@ -1,17 +1,14 @@
 import { isInFlight } from '../../rules/calls/call.ts';
-import type { Changes } from '../../rules/changes.ts';
-import type { Job } from '../../rules/jobs.ts';
+import { type Changes, merge } from '../../rules/changes.ts';
 import { isNewsToAgent, webhookJobs } from '../../rules/webhooks.ts';
 import type { Core } from './core.ts';
 import { topics } from './signals.ts';
 
 /** The changes with every job that must commit beside them. */
-export function complete(core: Core, changes: Changes): Changes & { jobs: Job[] } {
-  const { jobs = [], events = [] } = changes;
-  return {
-    ...changes,
-    jobs: [...jobs, ...events.filter(isNewsToAgent).flatMap((event) => webhookJobs(core.rulebook, event))],
-  };
+export function complete(core: Core, changes: Changes): Changes {
+  const news = changes.events?.filter(isNewsToAgent) ?? [];
+  if (news.length === 0) return changes;
+  return merge([changes, { jobs: news.flatMap((event) => webhookJobs(core.rulebook, event)) }]);
 }
 
 /** Tells everyone who waits, once the changes are committed. */
