@@ -7,6 +7,8 @@ import type { People } from './people.ts';
 
 /** Events drop these at once. The times bound how long a lost event can go unnoticed. */
 const INFO_MS = 5_000;
+/** Slack allows 50 `conversations.info` a minute, and a refused one would hold a card's arguments back. */
+const INFO_SPACING_MS = 1_500;
 const ROSTER_MS = 60_000;
 const DIRECT_MS = 24 * 60 * 60_000;
 
@@ -27,10 +29,14 @@ const reachesOutside = (info: Info) =>
 
 /** Who reads a conversation. */
 export class Conversations {
-  private readonly infos = new Lookups(INFO_MS, async (channel): Promise<Info> => {
-    const response = await this.web.conversations.info({ channel, include_num_members: true });
-    return response.channel ?? {};
-  });
+  private readonly infos = new Lookups(
+    INFO_MS,
+    async (channel): Promise<Info> => {
+      const response = await this.web.conversations.info({ channel, include_num_members: true });
+      return response.channel ?? {};
+    },
+    INFO_SPACING_MS,
+  );
   private readonly rosters = new Lookups(ROSTER_MS, async (channel): Promise<Roster> => {
     const count = (await this.infos.get(channel)).num_members;
     const members = new Set<string>();

@@ -1,12 +1,16 @@
 import { LRUCache } from 'lru-cache';
 
+const LONGEST_STRETCH_MS = 60_000;
+
 /** Remembers answers for a while. Callers who ask at once share one request, and a failure is not kept. */
 export class Lookups<T> {
   private readonly answers: LRUCache<string, Promise<T>>;
 
   constructor(
-    ttl: number,
+    private readonly ttl: number,
     private readonly load: (key: string) => Promise<T>,
+    /** With many keys in use, answers last longer, so that requests come no closer together than this on average. */
+    private readonly spacing = 0,
   ) {
     this.answers = new LRUCache({ ttl, maxSize: 200_000, sizeCalculation: () => 1 });
   }
@@ -15,7 +19,7 @@ export class Lookups<T> {
     const known = this.answers.get(key);
     if (known) return known;
     const answer = this.load(key);
-    this.answers.set(key, answer);
+    this.answers.set(key, answer, { ttl: this.lifetime() });
     answer.catch(() => this.answers.peek(key) === answer && this.answers.delete(key));
     return answer;
   }
@@ -32,5 +36,11 @@ export class Lookups<T> {
   forget(key?: string): void {
     if (key === undefined) this.answers.clear();
     else this.answers.delete(key);
+  }
+
+  private lifetime(): number {
+    if (this.spacing === 0) return this.ttl;
+    this.answers.purgeStale();
+    return Math.max(this.ttl, Math.min(this.answers.size * this.spacing, LONGEST_STRETCH_MS));
   }
 }

@@ -121,3 +121,13 @@ test('a user group is cached until Slack says that it changed', async () => {
   expect(await slack.groupMembers('SONCALL')).toEqual(['UBEN']);
   await expect(slack.groupMembers('SNONE')).rejects.toMatchObject({ failure: 'refused' });
 });
+
+test('with many channels in use, each is looked up less often, to stay under Slack’s limit', async () => {
+  const channels = Array.from({ length: 20 }, (_, index) => ({ id: `C${index}` }));
+  const { sim, slack } = await running({ channels });
+  for (const { id } of channels) await slack.readers(id);
+  const lookupsOf = (id) => calls(sim, 'conversations.info').filter(({ args }) => args.channel === id).length;
+  await expect.poll(() => slack.readers('C0').then(() => lookupsOf('C0'))).toBe(2);
+  await slack.readers('C19');
+  expect(lookupsOf('C19')).toBe(1);
+});
