@@ -18,6 +18,21 @@ export async function findMemory(db: Db, ref: string, now: number): Promise<Memo
   return memory;
 }
 
+export const memoriesSince = (
+  db: Db,
+  { agent, owner, text }: Pick<Memory, 'agent' | 'owner' | 'text'>,
+  since: number,
+): Promise<Memory[]> =>
+  selectMemories(db).where(
+    and(
+      eq(memories.owner, owner),
+      gt(memories.createdAt, since),
+      eq(memories.agent, agent),
+      eq(memories.text, text),
+      sql`${memories.current}`,
+    ),
+  );
+
 /** Also retires the memory that it supersedes. */
 export async function addMemory(tx: Db, memory: Memory): Promise<void> {
   if (memory.supersedes !== null)

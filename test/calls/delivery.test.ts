@@ -99,3 +99,14 @@ test('with no chat platform, the record says that nobody was asked', async () =>
     expect((await biller.read(call)).undelivered).toEqual([expect.stringContaining('nobody')]),
   );
 });
+
+test('a burst whose summary cannot be posted says so in each record, and reaches the approvers directly', async () => {
+  const { biller, slack } = await startWorld();
+  slack.sim.changeChannel('CBILLING', { botAbsent: true });
+  let last;
+  for (let count = 0; count < 22; count++) last = await biller.submit();
+  await slack.card('@ben', '2 more calls waiting');
+  await until(async () =>
+    expect((await biller.read(last)).undelivered).toEqual([expect.stringContaining('slack channel billing')]),
+  );
+});

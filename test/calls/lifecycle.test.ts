@@ -255,3 +255,14 @@ test('an unrelated config change voids nothing, and a bad one keeps the old conf
   });
   expect(JSON.stringify(await world.sql('select config from configs'))).not.toContain('sample-key');
 });
+
+test('a call that must ask does not get past the deny that follows a spent limit', async () => {
+  const tools = ['refunds.create'];
+  const config = rules(
+    { tools, decision: 'allow', limit: { calls: 1, per: '1h' } },
+    { tools, decision: 'deny' },
+  );
+  const { biller } = await startWorld({ on: [], config });
+  await biller.report(await biller.submit({ claim_id: 'attempt-1' }), 'unknown');
+  expect((await biller.submit()).state).toBe('denied');
+});

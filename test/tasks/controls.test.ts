@@ -26,6 +26,7 @@ describe.each(PLATFORMS)('on %s', (on) => {
     expect(await told).toMatchObject({ signal: 'pause', state: 'paused' });
     expect(await biller.submit({ call_id: 'refused' })).toMatchObject(PAUSED);
     expect((await biller.read('refused')).http).toBe(404);
+    expect(await biller.post(`${task.path}/finish`, { lease: task.lease })).toMatchObject(PAUSED);
     await chat.as('ana').click(card, 'Approve');
     expect(await biller.claim(call, { wait: 10 })).toMatchObject(PAUSED);
     expect(await biller.claim(running)).toMatchObject(PAUSED);
@@ -214,4 +215,31 @@ test('the CLI stops work with the admin key while chat is down, and a pause surv
   end();
   await world.restart();
   expect(await world.biller.submit()).toMatchObject(PAUSED);
+});
+
+test('a hold on an environment ends with the last task that is bound to it', async () => {
+  const world = await startWorld({ on: [] });
+  const { biller, admin } = world;
+  const [first, second] = [
+    await biller.startTask({ environment: 'laptop' }),
+    await biller.startTask({ environment: 'laptop' }),
+  ];
+  await admin.post('/admin/commands', { command: 'disconnect', target: 'laptop' });
+  await world.advance(LEASE);
+  await admin.post('/admin/commands', { command: 'cancel', target: first.ref });
+  expect(await stateOf(biller, second)).toBe('paused');
+  await admin.post('/admin/commands', { command: 'cancel', target: second.ref });
+  expect((await biller.submit(SMALL)).state).toBe('allowed');
+  expect((await biller.startTask({ environment: 'laptop' })).state).toBe('running');
+});
+
+test('a reload during another task’s pause voids no allowed call', async () => {
+  const world = await startWorld({ on: [] });
+  const { biller, admin } = world;
+  const [task, call] = [await biller.startTask(), await biller.submit(SMALL)];
+  await admin.post('/admin/commands', { command: 'pause', target: task.ref });
+  await world.reload({ agents: { helper: { owner: 'ana' } } });
+  await world.settled();
+  await admin.post('/admin/commands', { command: 'resume', target: task.ref });
+  expect((await biller.claim(call)).http).toBe(200);
 });

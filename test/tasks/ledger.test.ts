@@ -84,6 +84,9 @@ test('after a crash between a write and its result, the next worker learns of it
   await beat({ step: 'refunding' });
   await world.advance(LEASE);
 
+  expect(await biller.post(`${old.path}/intent`, { lease: old.lease, forbidden_tools: ['*'] })).toMatchObject(
+    { code: 'stale_lease' },
+  );
   const taken = await biller.post(`${old.path}/lease`);
   expect(taken).toMatchObject({
     attempt: 2,
@@ -155,6 +158,16 @@ test('the notification policy says what the conversation hears', async () => {
     'outcome failed',
     'problems failed',
   ]);
+});
+
+test('a task’s card follows it into and out of a wait for approval', async () => {
+  const { biller, chat } = await startWorld();
+  const task = await biller.startTask({ notify: 'all' });
+  await chat.card('billing', 'Working: task');
+  const call = await biller.submit(task.within);
+  await chat.card('billing', 'Waiting: task');
+  await biller.withdraw(call);
+  await chat.card('billing', 'Working: task');
 });
 
 test('a task whose definition of done needs a verified call is not done without one', async () => {

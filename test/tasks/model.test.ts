@@ -124,8 +124,8 @@ test('random operations make no illegal transition, run nothing twice and leave 
       },
       async narrow() {
         forbidden.push(`other.${++serial}`);
-        expect((await write('intent', { forbidden_tools: forbidden })).http === 200).toBe(!model.over);
-        model.closeUnclaimed();
+        expect((await write('intent', { forbidden_tools: forbidden })).http === 200).toBe(works());
+        if (works()) model.closeUnclaimed();
       },
       async pause() {
         model.paused = (await control('pause')).done === true;
@@ -141,7 +141,8 @@ test('random operations make no illegal transition, run nothing twice and leave 
       },
       async finish() {
         await write('finish');
-        if (!works()) return;
+        const waits = model.calls.some(({ state }) => state === 'pending' || state === 'allowed');
+        if (!works() || (model.paused && waits)) return;
         model.over = true;
         model.closeUnclaimed();
       },

@@ -25,6 +25,9 @@ describe.each(PLATFORMS)('on %s', (on) => {
       /Queued.*A worker took it.*Call asked, refunds\.create/s,
     );
     await chat.as('ben').press(status, 'Pause');
+    expect((await chat.as('ana').type('billing', 'resume biller')).text).toContain(
+      `Still held: ${billing.ref}`,
+    );
     expect((await chat.as('cy').type('billing', 'agent-status')).text).toMatch(
       /Blocked t-\w+.*ben paused the task/s,
     );

@@ -9,6 +9,7 @@ import {
   type Drawer,
   type Drawing,
   isDirect,
+  nameOf,
   toChannel,
   toPeople,
 } from '../delivery/drawing.ts';
@@ -58,13 +59,17 @@ const foldOf = ({ agent, crowded, state }: CallSheet): Drawing['fold'] =>
     ? undefined
     : { crowded, into: { ...draw('burst', agent), delayMs: SUMMARY_DELAY_MS } };
 
+async function reportOn({ core }: Chat, calls: CallOutline[], failures: string[]): Promise<void> {
+  const untold = calls.filter(({ undelivered }) => String(undelivered) !== String(failures));
+  await Promise.all(untold.map((call) => noteUndelivered(core, call, failures)));
+}
+
 export const drawCall = drawerOf((chat, call) => ({
   ...routeOf(chat, call),
   wanted: call.state === 'pending' || call.state === 'handed_off',
   fold: foldOf(call),
-  async report(failures) {
-    if (String(failures) !== String(call.undelivered)) await noteUndelivered(chat.core, call, failures);
-  },
+  rank: call.state === 'pending' ? 'question' : undefined,
+  report: (failures) => reportOn(chat, [call], failures),
 }));
 
 export const drawReminder = drawerOf((chat, call) => ({
@@ -74,7 +79,7 @@ export const drawReminder = drawerOf((chat, call) => ({
     call.eligible.filter((person) => !call.votes.some((vote) => vote.person === person)),
   ),
   wanted: call.state === 'pending',
-  fold: foldOf(call),
+  fold: foldOf({ ...call, crowded: false }),
   view: (pen) => reminderOf(pen, call),
 }));
 
@@ -99,11 +104,25 @@ export const drawBurst: Drawer = async (chat, agent) => {
   // Only a folded call's answer redraws the summary, so counting any other would go stale.
   const subjects = new Set(folded.map(({ subject }) => subject));
   const calls = pending.filter((call) => subjectsOf(call).some((subject) => subjects.has(subject)));
+  const shared = calls.filter(({ home }) => home.label.level !== 'private');
   return {
-    destinations: folded.map(({ platform, address, bare }) => ({ platform, address, bare, name: address })),
+    destinations: folded.map(({ platform, address, bare }) => ({
+      platform,
+      address,
+      bare,
+      name: nameOf(chat, { platform, address }),
+    })),
+    instead: (failed) =>
+      isDirect(failed)
+        ? []
+        : toPeople(
+            chat,
+            shared.flatMap(({ eligible }) => eligible),
+          ),
+    report: (failures) => reportOn(chat, calls, failures),
     wanted: folded.length > 0,
     retire: folded.length === 0,
-    urgent: true,
+    rank: 'summary',
     view: (pen) =>
       summaryOf(
         pen,

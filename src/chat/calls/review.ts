@@ -2,6 +2,7 @@ import { maySee } from '../../audience/audience.ts';
 import { noteReviewed } from '../../operations/calls/answer.ts';
 import { type CallSheet, callSheet } from '../../operations/sheets/call.ts';
 import { offerTo } from '../../operations/sheets/grant.ts';
+import { mayStop } from '../../rules/rights.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { ActionHandler, Visit } from '../feature.ts';
 import { less, paginate } from '../layout/pages.ts';
@@ -89,7 +90,9 @@ export function pageOf(
         mayApprove && grantable && pen.button('Allow more like it', ['grant-form', ref, page]),
         pending && submit?.label !== 'Share with approvers' && shareButton(pen, call),
         call.inDoubt && pen.button('Record outcome', ['settle-form', ref]),
-        pending && pen.button(`Pause ${agent}`, ['pause', 'agent', agent]),
+        pending &&
+          mayStop(pen.rulebook, pen.reader ?? '', { agents: [agent] }) &&
+          pen.button(`Pause ${agent}`, ['pause', 'agent', agent]),
       ),
     ),
   };

@@ -102,18 +102,29 @@ export function unsettled(calls: CallOutline[]): Block[] {
   return present(
     labelled(
       'Still in flight',
-      flying.length > 0 ? `${toolsOf(flying)}, already claimed, which may yet take effect.` : 'nothing.',
+      flying.length > 0
+        ? `${toolsOf(flying)}, already claimed, which may yet take effect.`
+        : 'nothing that you can see from here.',
     ),
     doubts.length > 0 &&
       labelled('Outcome unknown', `${toolsOf(doubts)}. A person must record what happened.`),
   );
 }
 
-const restarted = ({ holds }: Receipt): Block[] => [
-  holds.length > 0
-    ? labelled('Still held', holds.slice(0, 5).map(sentence).join(' '))
-    : labelled('Going on', 'calls and claims are taken again.'),
-];
+function restarted({ target, holds, tasks }: Receipt): Block[] {
+  const ownHolds = tasks.filter(({ hold }) => hold?.scope === 'task' || hold?.scope === 'environment');
+  const held = [
+    ...holds,
+    ...(target.kind === 'agent' || target.kind === 'all' ? ownHolds : []).map(
+      ({ ref, because }) => `${ref}: ${because}`,
+    ),
+  ];
+  return [
+    held.length > 0
+      ? labelled('Still held', held.slice(0, 5).map(sentence).join(' '))
+      : labelled('Going on', 'calls and claims are taken again.'),
+  ];
+}
 
 function remaining(pen: Pen, verb: Verb, { target, agent, calls }: Receipt): Button[] {
   const on = (label: string, other: Verb, style?: Button['style']) =>

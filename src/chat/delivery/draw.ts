@@ -20,7 +20,7 @@ const PATIENCE = 4;
 /** Someone may mend the installation, so a refusal is tried again, slowly, for a day. */
 const REFUSAL = { retryInMs: 60_000, triedForMs: 86_400_000 };
 const MOST_GUESSES = 6;
-const GIVE_WAY_MS = 100;
+const GIVE_WAY_MS = { summary: 0, question: 100, news: 400 };
 
 /** The handler of `draw` jobs. A subject has one job, so edits to its messages are serial. */
 export function drawWith(chat: Chat, drawers: Partial<Record<Topic, Drawer>>): JobHandler {
@@ -61,7 +61,8 @@ class Round {
   async run(): Promise<JobOutcome> {
     const { chat, job, drawing, outcome, copies, failures } = this;
     await Promise.all([
-      ...copies.map((copy) => this.refresh(copy)),
+      // A run that was cut short may have made an edit that no stored digest knows of.
+      ...copies.map((copy) => this.refresh(job.dirty ? { ...copy, digest: '' } : copy)),
       ...drawing.destinations.map((to) => this.create(to)),
     ]);
 
@@ -69,10 +70,10 @@ class Round {
       failures.push('nobody who may answer is on a connected chat platform');
     if (this.courier.guessed && drawing.wanted && job.failures < MOST_GUESSES)
       this.retry(backoffMs(job.failures + 2));
-    if (drawing.wanted) await drawing.report?.(failures.toSorted());
-    if (drawing.fold && [...copies, ...outcome.copies].some(({ message }) => message === null)) {
-      await this.updateSummary(drawing.fold.into);
-    }
+    const folded = [...copies, ...outcome.copies].some(({ message }) => message === null);
+    // Whether a folded card was delivered is for its summary to say.
+    if (drawing.wanted && (!folded || failures.length > 0)) await drawing.report?.(failures.toSorted());
+    if (drawing.fold && folded) await this.updateSummary(drawing.fold.into);
     if (failures.length > 0)
       chat.core.log.warn({ subject: job.subject, failures }, 'A message could not be delivered');
     return { ...outcome, retire: drawing.retire && outcome.retryInMs === undefined };
@@ -119,7 +120,8 @@ class Round {
     } catch (error) {
       if (!(error instanceof DeliveryError) || error.failure !== 'gone') {
         // The edit may have landed, so the stored digest no longer says what the message shows.
-        if (!(error instanceof Throttled)) this.keep({ ...copy, digest: '', exposed: !isDirect(copy) });
+        if (this.job.dirty || !(error instanceof Throttled))
+          this.keep({ ...copy, digest: '', exposed: !isDirect(copy) });
         this.fail(error);
         return;
       }
@@ -153,7 +155,7 @@ class Round {
   private fail(error: unknown): string | undefined {
     const { job, chat, drawing } = this;
     if (error instanceof Throttled) {
-      this.retry(error.retryInMs + (drawing.urgent ? 0 : GIVE_WAY_MS), true);
+      this.retry(error.retryInMs + GIVE_WAY_MS[drawing.rank ?? 'news'], true);
       return undefined;
     }
     if (!(error instanceof DeliveryError))

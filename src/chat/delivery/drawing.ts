@@ -17,8 +17,8 @@ export interface Drawing {
   report?(failures: string[]): Promise<void>;
   /** The summary card that may stand in for it, when `crowded` or when posts back up. */
   fold?: { into: Job; crowded: boolean };
-  /** It goes ahead of other posts that wait for the same conversation. */
-  urgent?: boolean;
+  /** When posts wait for one conversation, a summary goes first, then what an agent waits on, then the rest. */
+  rank?: 'summary' | 'question';
   /** This is its last word, and the subject's next drawing is a new message. */
   retire?: boolean;
   /** Whose ledger notes where it was posted. */
@@ -43,6 +43,13 @@ export const isDirect = ({ address }: Pick<Destination, 'address'>): boolean => 
 /** An adopted copy's address has `#` and its message's id at the end. */
 export const userOf = ({ address }: Pick<Destination, 'address'>): string =>
   address.slice(1).replace(/#.*/, '');
+
+export function nameOf({ core }: Chat, to: Pick<Destination, 'platform' | 'address'>): string {
+  const { directory } = core.rulebook;
+  return isDirect(to)
+    ? directory.personAt(to.platform, userOf(to))
+    : (directory.channelAt(to.platform, to.address) ?? to.address);
+}
 
 export function toChannel({ core, platforms }: Chat, name: string | null): Destination[] {
   if (name === null) return [];

@@ -1,6 +1,6 @@
 import { runJobs } from '../../rules/calls/transition.ts';
 import { redraw } from '../../rules/jobs.ts';
-import { hasCard } from '../../rules/tasks/transition.ts';
+import { hasCard } from '../../rules/tasks/task.ts';
 import { openCalls } from '../../store/calls.ts';
 import { openTasks, type TaskFilter } from '../../store/tasks.ts';
 import type { Turn } from '../core/turn.ts';

@@ -28,7 +28,7 @@ export interface Receipt {
   target: Target;
   agent: string | undefined;
   changed: boolean;
-  /** The first few of the tasks that it covers. */
+  /** A few of the tasks that it covers, those with a pause of their own first. */
   tasks: TaskSheet[];
   taskCount: number;
   closed: number;
@@ -58,14 +58,19 @@ export async function receiptFor(core: Core, audience: Audience, effect: Effect)
     store.db,
     task ? { tasks: covered.map(({ ref }) => ref) } : { agents: filter.agents },
   );
-  const holds = (await allHolds(store.db)).filter((hold) =>
+  const all = await allHolds(store.db);
+  const held = new Set(all.map((hold) => hold.target));
+  const first = tasks
+    .toSorted((one, other) => Number(held.has(other.ref)) - Number(held.has(one.ref)))
+    .slice(0, MOST_NAMED);
+  const holds = all.filter((hold) =>
     agent === undefined ? hold.scope === 'agent' : covers(hold, { agent, task }),
   );
   return {
     target,
     agent,
     changed: effect.changed,
-    tasks: await sheetsOfTasks(core, tasks.slice(0, MOST_NAMED)),
+    tasks: await sheetsOfTasks(core, first),
     taskCount: tasks.length,
     closed: known(effect.closed ?? []).length,
     calls: known(open),

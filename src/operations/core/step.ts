@@ -25,7 +25,6 @@ export interface Scene extends Facts {
   usage: Usage;
 }
 
-const NOTHING_SPENT: Usage = new Map();
 const MOST_GUARDED_TRIES = 3;
 /** Other replicas ask and answer too, so the count of pending calls is read again this often. */
 const COUNT_LASTS_MS = 1_000;
@@ -39,26 +38,31 @@ const COUNTED_EXACTLY_FROM = 0.8 * LIMITS.pendingCalls;
 export async function step(core: Core, subject: Subject, rule: (scene: Scene) => Ruling): Promise<Call> {
   for (let tries = 0; tries < MOST_GUARDED_TRIES; tries++) {
     const fresh = tries > 0;
-    const { known, ...facts } = await load(core, subject, fresh);
+    const { known, call, task } = await load(core, subject, fresh);
+    const { standing } = known;
+    const now = core.store.now();
     const pending = known.pending + (core.known.asking.get(subject.agent) ?? 0);
+    let counts = false;
+    // What has been spent of a limit or a grant is known only behind the fence.
+    const usage: Usage = {
+      get() {
+        counts = true;
+        return undefined;
+      },
+    };
     let ruling: Ruling;
     try {
-      ruling = rule({
-        ...facts,
-        standing: known.standing,
-        now: core.store.now(),
-        pending,
-        usage: NOTHING_SPENT,
-      });
+      ruling = rule({ standing, task, now, call, pending, usage });
     } catch (error) {
       if (fresh || !(error instanceof Problem)) throw error;
       continue;
     }
-    const { calls = [], spent, events } = ruling.changes;
-    if (calls.length > 1 || spent?.length || changesStanding(facts.call, ruling)) break;
-    if (pending >= COUNTED_EXACTLY_FROM && isNewAsk(calls[0])) break;
-    if (calls.length === 0 && !fresh) continue;
-    if (!events || (await commit(core, ruling, known.standing.epoch))) return conclude(ruling);
+    const { calls = [], events } = ruling.changes;
+    const asks = isNewAsk(calls[0]);
+    if (counts || calls.length > 1 || changesStanding(call, ruling)) break;
+    if (asks && pending >= COUNTED_EXACTLY_FROM) break;
+    if (!fresh && (calls.length === 0 || (asks && now - known.countedAt > COUNT_LASTS_MS))) continue;
+    if (!events || (await commit(core, ruling, standing.epoch))) return conclude(ruling);
   }
   return conclude(await fencedInLine(core, subject.agent, (turn) => ruleInTurn(core, turn, subject, rule)));
 }
@@ -82,9 +86,7 @@ export async function reread(core: Core, ref: string): Promise<Call | undefined>
 }
 
 async function load(core: Core, { agent, ref, submitted }: Subject, fresh: boolean) {
-  const remembered = fresh ? undefined : core.known.agents.get(agent);
-  const recount = submitted && remembered && core.store.now() - remembered.countedAt > COUNT_LASTS_MS;
-  const known = remembered && !recount ? remembered : await refreshAgent(core, agent);
+  const known = (fresh ? undefined : core.known.agents.get(agent)) ?? (await refreshAgent(core, agent));
   // A submission is taken for new until its insert says otherwise.
   const call =
     (fresh ? undefined : core.known.calls.get(ref)) ??

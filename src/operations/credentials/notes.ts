@@ -46,9 +46,11 @@ export async function exchangeAlone<T>(
 ): Promise<T> {
   const prefix = 'credential-exchange';
   while (!(await leaseNote(store.db, `${prefix}/${credential}`, withinMs))) await after(ASK_AGAIN_MS);
+  const endsAt = store.now() + withinMs;
   try {
     return await work();
   } finally {
-    await notebookOf(store.db, prefix).erase(credential);
+    // A lease that has lapsed may be another replica's by now.
+    if (store.now() < endsAt) await notebookOf(store.db, prefix).erase(credential);
   }
 }

@@ -1,16 +1,16 @@
 import { randomBytes } from 'node:crypto';
-import { type Memory, memoryEvent, recordOf } from '../../rules/memory/memory.ts';
+import { type Memory, memoryEvent, RESEND_WITHIN_MS, recordOf } from '../../rules/memory/memory.ts';
 import { remember } from '../../rules/memory/remember.ts';
 import { askAgain, flag, makePrivate, wasAsked } from '../../rules/memory/tasks.ts';
 import { admit, type Caller } from '../../rules/standing.ts';
 import { findCalls, openCalls } from '../../store/calls.ts';
-import { addMemory, findMemory, readersOf } from '../../store/memories.ts';
+import { addMemory, findMemory, memoriesSince, readersOf } from '../../store/memories.ts';
 import { lockOpenTasks, lockTask } from '../../store/tasks.ts';
 import type { MemoryRecord, MemoryRequest } from '../../wire/memory.ts';
 import { successorNames } from '../calls/supersede.ts';
 import type { Core } from '../core/core.ts';
 import { found, refuseSecrets } from '../core/facts.ts';
-import { fenced, type Turn } from '../core/turn.ts';
+import { fencedInLine, type Turn } from '../core/turn.ts';
 import { changeTasks } from '../tasks/situation.ts';
 
 export const newMemoryRef = (): string => `m-${randomBytes(10).toString('hex')}`;
@@ -19,7 +19,7 @@ export function storeMemory(core: Core, caller: Caller, request: MemoryRequest):
   const { agent } = caller;
   const { task_id: taskId, supersedes } = request;
   refuseSecrets(core, request);
-  return fenced(core, [agent], async (turn) => {
+  return fencedInLine(core, agent, async (turn) => {
     const { tx, now } = turn;
     const standing = await turn.standing(agent);
     admit(standing, caller);
@@ -27,7 +27,13 @@ export function storeMemory(core: Core, caller: Caller, request: MemoryRequest):
     const named = supersedes === undefined ? undefined : await findMemory(tx, supersedes, now);
     const old =
       supersedes === undefined ? undefined : found(named?.agent === agent ? named : undefined, 'memory');
-    const memory = remember({ standing, task, now }, newMemoryRef(), request, old);
+    const { owner, text } = request;
+    const recent = await memoriesSince(tx, { agent, owner, text }, now - RESEND_WITHIN_MS);
+    const memory = remember({ standing, task, now }, newMemoryRef(), request, { old, recent });
+    if (recent.includes(memory)) {
+      turn.quiet();
+      return recordOf(memory);
+    }
     if (memory.label.level === 'private' && !standing.tainted) turn.write({ tainted: [agent] });
     await keep(core, turn, memory, agent);
     return recordOf(memory);

@@ -1,15 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { holdsToken } from '../../audience/sensitive.ts';
 import { draw } from '../../rules/jobs.ts';
+import { RESEND_WITHIN_MS } from '../../rules/memory/memory.ts';
 import { say } from '../../rules/memory/message.ts';
 import { admit, type Caller } from '../../rules/standing.ts';
-import { addMessage, countMessages } from '../../store/messages.ts';
+import { addMessage, countMessages, latestMessages } from '../../store/messages.ts';
 import { findTask } from '../../store/tasks.ts';
 import type { MessageRecord, MessageRequest } from '../../wire/memory.ts';
 import { isoTime } from '../../wire/primitives.ts';
 import type { Core } from '../core/core.ts';
 import { found, refuseSecrets } from '../core/facts.ts';
-import { fenced } from '../core/turn.ts';
+import { fencedInLine } from '../core/turn.ts';
 
 export function postMessage(
   core: Core,
@@ -19,7 +20,7 @@ export function postMessage(
 ): Promise<MessageRecord> {
   const { agent } = caller;
   refuseSecrets(core, request);
-  return fenced(core, [agent], async (turn) => {
+  return fencedInLine(core, agent, async (turn) => {
     const { tx, now } = turn;
     turn.quiet();
     const standing = await turn.standing(agent);
@@ -31,14 +32,21 @@ export function postMessage(
       request,
       await countMessages(tx, task.ref, now),
     );
-    const { ref, label, text, expiresAt } = message;
-    await addMessage(tx, message);
-    turn.write({
-      events: [
-        { at: now, type: 'message.posted', actor: agent, agent, task: task.ref, data: { message: ref } },
-      ],
-      jobs: [draw('message', ref)],
-    });
+    const [last] = await latestMessages(tx, task.ref, now, 1);
+    const resent = last?.text === message.text && now - last.createdAt < RESEND_WITHIN_MS;
+    const { ref, label, text, expiresAt } = resent ? last : message;
+    if (!resent) {
+      await addMessage(tx, message);
+      const posted = {
+        at: now,
+        type: 'message.posted',
+        actor: agent,
+        agent,
+        task: task.ref,
+        data: { message: ref },
+      };
+      turn.write({ events: [posted], jobs: [draw('message', ref)] });
+    }
     const to = label.level === 'channel' && !holdsToken(text) ? 'conversation' : 'owner';
     return { message_id: ref, to, expires_at: isoTime(expiresAt) };
   });

@@ -100,7 +100,7 @@ export function outlineOfCall(rulebook: Rulebook, call: CallHead): CallOutline {
   };
 }
 
-function sheetOfCall(rulebook: Rulebook, call: Call): CallSheet {
+export function sheetOfCall(rulebook: Rulebook, call: Call): CallSheet {
   const outline = outlineOfCall(rulebook, call);
   const { tool, insiders } = outline;
   const { document, progress } = call;

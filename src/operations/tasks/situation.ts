@@ -1,6 +1,8 @@
 import type { CallHead } from '../../rules/calls/call.ts';
+import { SIGNOFF } from '../../rules/changes.ts';
+import { covers, lift } from '../../rules/holds.ts';
 import { advance, loseLease } from '../../rules/tasks/advance.ts';
-import type { Task } from '../../rules/tasks/task.ts';
+import { hasEnded, type Task } from '../../rules/tasks/task.ts';
 import type { Situation } from '../../rules/tasks/transition.ts';
 import { openCalls, verifiedToolsOf } from '../../store/calls.ts';
 import { findTask, lockTask, openTasks, type TaskKey } from '../../store/tasks.ts';
@@ -39,7 +41,24 @@ export async function changeTasks(turn: Turn, tasks: Task[], rule: TaskRule): Pr
     turn.write(situation.changes);
     situations.push(situation);
   }
+  await liftIdleHolds(turn, tasks, situations);
   return situations;
+}
+
+/** A binding ends with its task, and a hold on an environment with the last binding to it. */
+async function liftIdleHolds(turn: Turn, before: Task[], after: Situation[]): Promise<void> {
+  const bindingOf = (task: Task) => (hasEnded(task) ? null : task.environment);
+  const latest = new Map(after.map(({ task }) => [task.ref, task]));
+  const left = before.filter((task) => bindingOf(task) !== bindingOf(latest.get(task.ref) ?? task));
+  const holds = new Set(
+    after.flatMap(({ standing }) => standing.holds.filter(({ scope }) => scope === 'environment')),
+  );
+  for (const hold of holds) {
+    if (!left.some((task) => covers(hold, { agent: task.agent, task }))) continue;
+    const bound = await openTasks(turn.tx, { agents: [hold.agent], environment: hold.target });
+    if (bound.every((task) => bindingOf(latest.get(task.ref) ?? task) !== hold.target))
+      turn.write(lift(hold, SIGNOFF, turn.now));
+  }
 }
 
 /** After one of its calls changed, or its deadline passed. */

@@ -3,7 +3,7 @@ import { isOpen } from '../../rules/calls/call.ts';
 import { recordOf as recordOfCall } from '../../rules/calls/record.ts';
 import { admit, type Caller, type Standing, writingLabel } from '../../rules/standing.ts';
 import { refuseIfWider, revise } from '../../rules/tasks/intent.ts';
-import { requireLease } from '../../rules/tasks/lease.ts';
+import { refuseIfStopped, requireLease } from '../../rules/tasks/lease.ts';
 import { acquire, finish, release } from '../../rules/tasks/work.ts';
 import { findCalls } from '../../store/calls.ts';
 import type {
@@ -77,7 +77,8 @@ export async function narrowIntent(
   refuseSecrets(core, revision);
   const { record } = await work(core, caller, taskId, (situation) => {
     const { standing, task, now } = situation;
-    if (task.state === 'running') requireLease(task, lease, now);
+    refuseIfStopped(task);
+    if (task.execution.attempt > 0) requireLease(task, lease, now);
     refuseIfWider(task.intent, revision);
     return revise(situation, caller.agent, revision, writingLabel(standing, task));
   });

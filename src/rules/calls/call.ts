@@ -45,6 +45,8 @@ export interface Terms {
   requester?: string | undefined;
   /** The key of the limit or grant that allowed it. */
   spent?: string | undefined;
+  /** The keys of the limits that had no room for it. */
+  overLimits?: string[] | undefined;
   /** Its plan came from the tool's dry run, not from the agent. */
   dryRun?: boolean | undefined;
   /** The agent already had many cards open. */

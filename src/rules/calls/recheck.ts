@@ -17,8 +17,9 @@ export function rejudge(call: Call, facts: Facts): { ask?: Ask; void?: string } 
   const { document, terms, progress } = call;
   const { rulebook } = facts.standing;
   const mustAsk = progress.ask && 'a person was asked';
-  // A call that was allowed keeps the room that it was given, and takes no other.
-  const usage: Usage = { get: (key) => (progress.ask || key === terms.spent ? undefined : SPENT) };
+  // A call keeps the room that it was given and takes no other, and a limit that it was past stays past.
+  const hasRoom = (key: string) => (progress.ask ? !terms.overLimits?.includes(key) : key === terms.spent);
+  const usage: Usage = { get: (key) => (hasRoom(key) ? undefined : SPENT) };
   const verdict = judge(facts, {
     tool: document.tool,
     args: document.args,
@@ -41,7 +42,11 @@ export function rejudge(call: Call, facts: Facts): { ask?: Ask; void?: string } 
 /** After a new config: voids the call, or keeps its card true to who is asked now. */
 export function recheck(call: Call, facts: Facts): Ruling {
   if (!isUnclaimed(call)) return unchanged(call);
-  const today = rejudge(call, facts);
+  // Holds and doubts pass, and are the claim's to check.
+  const today = rejudge(call, {
+    ...facts,
+    standing: { ...facts.standing, holds: [], cancelling: false, doubts: [] },
+  });
   if (today.void) return close(call, facts, SIGNOFF, today.void);
   if (JSON.stringify(today.ask) === JSON.stringify(call.progress.ask)) return unchanged(call);
   return move(call, facts, { actor: SIGNOFF, event: 'reassigned', progress: { ask: today.ask } });

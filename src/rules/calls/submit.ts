@@ -59,7 +59,7 @@ export function submit(facts: Facts, submission: Submission): Ruling {
     call.state = 'running';
     Object.assign(call.progress, claimed(call, facts, request.claim_id));
   }
-  const { changes } = begin(call, standing.agent);
+  const { changes } = begin(call, facts, standing.agent);
   return { call, notAfter, changes: { ...changes, spent: verdict.spending && [verdict.spending] } };
 }
 
@@ -117,6 +117,7 @@ export function judged(facts: Facts, submission: Submission): { call: Call; verd
   const expiresAt = now + (rule?.expires_in ?? DEFAULT_EXPIRY_MS);
   const state: CallState = STATES[verdict.decision];
   const settings = rulebook.agent(agent);
+  const overLimits = verdict.passed.filter(({ why }) => why === 'limit').map((one) => one.rule.key);
 
   const terms: Terms = {
     digest: boundDigest(agent, document, {
@@ -154,6 +155,7 @@ export function judged(facts: Facts, submission: Submission): { call: Call; verd
     owner: task?.owner,
     requester: task?.requester ?? undefined,
     spent: verdict.spending?.key,
+    overLimits: overLimits.length > 0 ? overLimits : undefined,
     dryRun: submission.plan === undefined ? undefined : true,
     crowded: ask && submission.pending >= MOST_OPEN_CARDS ? true : undefined,
     replaces: submission.replaces,

@@ -50,5 +50,5 @@ export function supersede(old: Call, facts: Facts, replacement: Replacement): Ru
     progress: { because: why, supersededBy: callId },
   });
   const spent = verdict.spending && [verdict.spending];
-  return { call, changes: merge([retired.changes, begin(call, by).changes, { spent }]) };
+  return { call, changes: merge([retired.changes, begin(call, facts, by).changes, { spent }]) };
 }

@@ -3,6 +3,7 @@ import type { Problem } from '../../wire/problems.ts';
 import { type Changes, type LedgerEvent, merge } from '../changes.ts';
 import { draw, type Job, redraw } from '../jobs.ts';
 import type { Facts } from '../standing.ts';
+import { hasCard } from '../tasks/task.ts';
 import { type Call, type CallHead, isInDoubt, isInFlight, type Progress } from './call.ts';
 
 /** A rule's answer. A refusal that comes with changes is given once they are committed. */
@@ -57,6 +58,7 @@ export function move<C extends CallHead>(before: C, { now, task }: When, step: M
   const jobs: Job[] = (progress.sent ?? []).map((topic) => redraw(topic, call.ref));
   if (progress.ask) jobs.push(redraw('call', call.ref));
   if (moved && needsRunner(call)) jobs.push({ kind: 'run', subject: call.ref });
+  if (moved && before.state === 'pending') jobs.push(...redrawOf(task));
   // A running task's worker sees for itself what became of its calls, unless only a person can settle one.
   if (task && (task.state !== 'running' || isInDoubt(call)))
     jobs.push({ kind: 'advance', subject: task.ref });
@@ -67,10 +69,11 @@ export function move<C extends CallHead>(before: C, { now, task }: When, step: M
 }
 
 /** A new call's first version. */
-export function begin(call: Call, actor: string): Ruling {
+export function begin(call: Call, { task }: When, actor: string): Ruling {
   const { digest, snapshot } = call.terms;
   const jobs: Job[] = [];
   if (call.progress.ask) jobs.push({ ...draw('call', call.ref), first: true });
+  if (call.state === 'pending') jobs.push(...redrawOf(task));
   if (needsRunner(call)) jobs.push({ kind: 'run', subject: call.ref, first: true });
   const data = {
     tool: call.terms.tool?.name,
@@ -122,6 +125,9 @@ export const runJobs = (calls: CallHead[]): Job[] =>
   calls
     .filter((call) => call.state === 'allowed' && needsRunner(call))
     .map(({ ref }) => ({ kind: 'run', subject: ref }));
+
+/** A task's card says whether it waits for an approval. */
+const redrawOf = (task: When['task']): Job[] => (task && hasCard(task) ? [redraw('task', task.ref)] : []);
 
 const needsRunner = ({ state, terms, progress }: CallHead): boolean =>
   (state === 'allowed' && terms.runBy === 'signoff') || (state !== 'running' && progress.checking === true);

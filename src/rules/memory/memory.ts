@@ -57,3 +57,6 @@ export function recordOf(memory: Memory): MemoryRecord {
     expires_at: expiresAt === null ? undefined : isoTime(expiresAt),
   };
 }
+
+/** A memory or a message has no id of the agent's, so the same one again within this time is taken for a resend. */
+export const RESEND_WITHIN_MS = 120_000;

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { APPROVERS, type Label, narrowest } from '../../audience/label.ts';
 import type { MemoryRequest } from '../../wire/memory.ts';
 import { Problem } from '../../wire/problems.ts';
@@ -5,15 +6,21 @@ import { type Facts, writingLabel } from '../standing.ts';
 import { requireLease } from '../tasks/lease.ts';
 import { type Memory, REVIEW_AFTER_MS } from './memory.ts';
 
-/** What an agent's request becomes. `old` is the memory that it corrects. */
-export function remember(facts: Facts, ref: string, request: MemoryRequest, old: Memory | undefined): Memory {
+interface Stored {
+  /** The memory that the request corrects. */
+  old: Memory | undefined;
+  /** Those that have just been stored with the same owner and words. */
+  recent: Memory[];
+}
+
+/** What an agent's request becomes: a new memory or, for a resend, the one that it became before. */
+export function remember(facts: Facts, ref: string, request: MemoryRequest, { old, recent }: Stored): Memory {
   const { standing, task, now } = facts;
   const { owner, review_at, expires_at } = request;
   if (task) requireLease(task, request.lease, now);
   else if (request.lease !== undefined) throw new Problem('invalid_request', 'lease needs task_id.');
   if (owner !== task?.owner && !standing.rulebook.directory.isNamed(owner))
     throw new Problem('invalid_request', 'owner must be a person in the config.');
-  if (old && !old.current) throw new Problem('superseded', 'That memory has already been corrected.');
   if (old && old.owner !== owner)
     throw new Problem('invalid_request', 'A correction keeps the owner of the memory that it supersedes.');
   const expiresAt = expires_at === undefined ? null : Date.parse(expires_at);
@@ -22,7 +29,7 @@ export function remember(facts: Facts, ref: string, request: MemoryRequest, old:
 
   const sensitive = request.sensitivity === 'sensitive' || old?.sensitive === true;
   const label = labelOf(facts, owner, sensitive ? 'private' : (request.scope ?? 'private'), old);
-  return {
+  const memory: Memory = {
     ...{ ref, owner, label, sensitive, expiresAt },
     lineage: old?.lineage ?? ref,
     supersedes: old?.ref ?? null,
@@ -37,7 +44,13 @@ export function remember(facts: Facts, ref: string, request: MemoryRequest, old:
     reviewAt: review_at === undefined ? now + REVIEW_AFTER_MS : Date.parse(review_at),
     raised: false,
   };
+  const resent = recent.find((one) => TOLD_APART_BY.every((key) => isDeepStrictEqual(one[key], memory[key])));
+  if (!resent && old && !old.current)
+    throw new Problem('superseded', 'That memory has already been corrected.');
+  return resent ?? memory;
 }
+
+const TOLD_APART_BY = ['task', 'label', 'sensitive', 'source', 'supersedes', 'expiresAt'] as const;
 
 /** No wider than what the agent is writing, nor than the memory that it corrects: only the owner widens. */
 function labelOf(

@@ -6,7 +6,7 @@ import type { Changes } from '../changes.ts';
 import { draw } from '../jobs.ts';
 import { labelOfChannel, type Standing, writingLabel } from '../standing.ts';
 import type { Task } from './task.ts';
-import { hasCard } from './transition.ts';
+import { hasCard } from './task.ts';
 
 export interface NewTask {
   ref: string;

@@ -75,3 +75,18 @@ export const needsPerson = ({ state, deadline, execution }: Task): boolean =>
   state === 'reconciliation_required' ||
   (state === 'planned' && execution.blocked === 'attempts') ||
   (state === 'verifying' && deadline !== null);
+
+/** Whether the task's notification policy wants its conversation to hear of it by now. */
+export function hasCard({ state, intent, execution }: Task): boolean {
+  switch (intent.notify ?? 'outcome') {
+    case 'all':
+      return true;
+    case 'outcome':
+      // Whoever cancelled it has a receipt, and one command may cancel thousands.
+      return state === 'failed' || (state === 'succeeded' && execution.verified?.evidence === undefined);
+    case 'problems':
+      return state === 'failed';
+    case 'none':
+      return false;
+  }
+}

@@ -4,7 +4,15 @@ import { type Changes, merge } from '../changes.ts';
 import { lift } from '../holds.ts';
 import { type Job, redraw } from '../jobs.ts';
 import type { Standing } from '../standing.ts';
-import { type Execution, hasEnded, isActive, needsPerson, type StoredState, type Task } from './task.ts';
+import {
+  type Execution,
+  hasCard,
+  hasEnded,
+  isActive,
+  needsPerson,
+  type StoredState,
+  type Task,
+} from './task.ts';
 
 /** Every change of state that a task can make. */
 export const TRANSITIONS: Record<StoredState, StoredState[]> = {
@@ -84,21 +92,6 @@ export function move(situation: Situation, step: Move): Situation {
     { tasks: [task], events: [event], jobs },
     ...spentHolds.map((hold) => lift(hold, step.actor, now)),
   );
-}
-
-/** Whether the task's notification policy wants its conversation to hear of it by now. */
-export function hasCard({ state, intent, execution }: Task): boolean {
-  switch (intent.notify ?? 'outcome') {
-    case 'all':
-      return true;
-    case 'outcome':
-      // Whoever cancelled it has a receipt, and one command may cancel thousands.
-      return state === 'failed' || (state === 'succeeded' && execution.verified?.evidence === undefined);
-    case 'problems':
-      return state === 'failed';
-    case 'none':
-      return false;
-  }
 }
 
 export const including = (situation: Situation, ...more: Changes[]): Situation => ({

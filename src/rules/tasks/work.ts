@@ -88,6 +88,9 @@ export function finish(situation: Situation, request: FinishRequest): Situation 
   refuseIfStopped(task);
   requireLease(task, lease, now);
 
+  // Finishing closes open approvals, which a pause leaves answerable.
+  if (situation.calls.some(isUnclaimed)) refuseIfHeld(situation.standing.holds, { agent: task.agent, task });
+
   const verifying = move(situation, {
     actor: task.agent,
     to: 'verifying',
