@@ -53,9 +53,13 @@ export const waiting: Study = {
     await pass(SECONDS_TO_CONNECT);
     return [
       { measure: '% of a core', value: await shareOfCore(), target: { under: 2 } },
-      { measure: '% of a core, each asking again once a minute', value: await shareOfCore() },
+      {
+        measure: '% of a core, each asking again once a minute',
+        value: await shareOfCore(),
+        target: { under: 2 },
+      },
       { measure: 'resident MB', value: (await server.usage()).residentMb, target: { under: 250 } },
-      { measure: 'start with 5,000 agents, ms', value: server.startMs },
+      { measure: 'start, ms', value: server.startMs },
     ];
   },
 };
