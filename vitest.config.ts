@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 // The limits are for a busy machine: tests wait on conditions, so only a failure takes this long.
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts'],
+    include: [process.env.RECORD_RELEASE ? 'test/releases/record.ts' : 'test/**/*.test.ts'],
     globalSetup: 'test/support/global-setup.ts',
     maxWorkers: 2,
     testTimeout: 90_000,

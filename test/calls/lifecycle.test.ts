@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { REFUND, sampleConfig } from '../support/sample.ts';
-import { startWorld, until } from '../support/world.ts';
+import { clockAheadBy, startWorld, until } from '../support/world.ts';
 
 const HOUR = 3_600_000;
 const SMALL = { ...REFUND, amount: 5 };
@@ -141,8 +141,7 @@ test('expiry bounds both asking and claiming, and wakes whoever waits', async ()
 test('the database’s clock refuses a late claim that this process still takes to be in time', async () => {
   const world = await startWorld({ on: [] });
   const call = await world.biller.submit({ args: SMALL });
-  await world.sql(`create or replace function signoff_now() returns bigint language sql volatile
-    return (date_part('epoch', clock_timestamp()) * 1000)::bigint + ${25 * HOUR}`);
+  await world.sql(clockAheadBy(25 * HOUR));
   expect(await world.biller.claim(call)).toMatchObject({ http: 409, code: 'expired' });
 });
 

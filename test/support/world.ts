@@ -14,11 +14,18 @@ import { ADMIN_KEY, AUDIT_KEY, keyOf, merged, REFUND, sampleConfig } from './sam
 
 export { PLATFORMS, until } from './chats.ts';
 
+/** The statement that sets the database's clock. */
+export const clockAheadBy = (
+  ms,
+) => `create or replace function signoff_now() returns bigint language sql volatile
+  return (date_part('epoch', clock_timestamp()) * 1000)::bigint + ${Math.round(ms)}`;
+
 /**
  * The real server on a fresh database, with simulated chat, until the test ends.
  *
  * `config` is merged over the sample's. `on` names the platforms, and `world.chat` is the first of them.
  * `slack` and `teams` are their options. With `process`, the server runs as `signoff serve`.
+ * `prepare` gets the database before the server does.
  */
 export async function startWorld({
   on = 'slack',
@@ -36,6 +43,7 @@ export async function startWorld({
   undo.push(() => fs.rmSync(folder, { recursive: true, force: true }));
   const database = await freshDatabase(kind);
   undo.push(() => database.drop());
+  await options.prepare?.(database);
   const starters = { slack: startSlack, teams: startTeams };
   const chats = await Promise.all([on].flat().map((name) => starters[name](options[name])));
   undo.push(() => Promise.all(chats.map((chat) => chat.stop())));
@@ -111,10 +119,7 @@ export async function startWorld({
     /** Moves the database's clock on, and runs the sweeps of the servers in this process. */
     async advance(ms) {
       skew += ms;
-      await world.sql(
-        `create or replace function signoff_now() returns bigint language sql volatile
-         return (date_part('epoch', clock_timestamp()) * 1000)::bigint + ${Math.round(skew)}`,
-      );
+      await world.sql(clockAheadBy(skew));
       for (const replica of world.replicas) await replica.sweep?.();
     },
 
