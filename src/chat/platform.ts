@@ -79,7 +79,7 @@ export type Place =
   /** A dialog or the Home tab. */
   | { kind: 'dialog' };
 
-export interface Command {
+interface Command {
   sender: Sender;
   place: Place;
   /** The words as typed, such as `pause biller`, less the platform's markup and `command_prefix`. */

@@ -2,7 +2,7 @@ import { callRoutes } from '../../api/calls.ts';
 import { operatorRoutes } from '../../api/operator.ts';
 import { taskRoutes } from '../../api/tasks.ts';
 import { recheckCalls } from '../../operations/activate.ts';
-import { wakeAnswered } from '../../operations/calls/read.ts';
+import { POLL_SECONDS, wakeAnswered } from '../../operations/calls/read.ts';
 import { sweepCalls, sweepLapsed, sweepTasks } from '../../operations/sweep.ts';
 import { advanceTask } from '../../operations/tasks/situation.ts';
 import type { PartMaker } from '../part.ts';
@@ -19,7 +19,7 @@ export const gateway: PartMaker = (context) => {
     sweeps: [
       { name: 'calls', everySeconds: 1, run: () => sweepCalls(core) },
       { name: 'tasks', everySeconds: 1, run: () => sweepTasks(core) },
-      { name: 'waiters', everySeconds: 3, run: () => wakeAnswered(core) },
+      { name: 'waiters', everySeconds: POLL_SECONDS, run: () => wakeAnswered(core) },
       { name: 'lapsed', everySeconds: 600, run: () => sweepLapsed(core) },
     ],
   };

@@ -65,9 +65,11 @@ function fieldOf(
   const chosen = options.findIndex((option) => JSON.stringify(option) === JSON.stringify(value));
   const kind = options.length > 0 && (value === undefined || chosen >= 0) ? 'choice' : kindOf(parts, value);
   const description = parts.map((part) => part.description).find((words) => typeof words === 'string');
-  const hint = present(description && excerpt(description, 150), HINTS[kind], required && 'Required.').join(
-    ' ',
-  );
+  const hint = present(
+    description && excerpt(description, 150),
+    HINTS[kind],
+    required && 'The tool needs a value.',
+  ).join(' ');
   const common = { type: 'input' as const, id, label: labelOf(name), hint: hint || undefined };
 
   if (kind === 'choice') {

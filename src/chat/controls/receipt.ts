@@ -137,7 +137,9 @@ function remaining(pen: Pen, verb: Verb, { target, agent, calls }: Receipt): But
       pen.button('Record outcome', ['settle-form', doubt.ref], { style: 'primary', opensDialog: true }),
     verb === 'pause' && on('Resume', 'resume'),
     verb === 'disconnect' && on('Reconnect', 'reconnect'),
-    verb === 'pause' && isWork && on('Cancel', 'cancel', 'danger'),
+    verb === 'pause' &&
+      isWork &&
+      on(target.kind === 'task' ? 'Cancel the task' : 'Cancel its work', 'cancel', 'danger'),
     stopping &&
       agent &&
       (verb !== 'pause' || target.kind !== 'agent') &&

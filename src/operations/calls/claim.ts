@@ -1,11 +1,13 @@
 import type { Call } from '../../rules/calls/call.ts';
 import { claim, refuseIfRunBySignoff } from '../../rules/calls/claim.ts';
+import { refusalOf } from '../../rules/calls/close.ts';
 import { admit, type Caller } from '../../rules/standing.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { Core } from '../core/core.ts';
+import { knownAgent } from '../core/facts.ts';
 import type { Wait } from '../core/signals.ts';
 import { stepOn } from '../core/step.ts';
-import { awaitCall } from './read.ts';
+import { awaitCall, POLL_SECONDS } from './read.ts';
 
 export async function claimCall(
   core: Core,
@@ -15,9 +17,14 @@ export async function claimCall(
   wait?: Wait,
 ): Promise<Call> {
   const ref = core.refOf(caller.agent, callId);
-  if (wait) await awaitCall(core, ref, wait);
+  const seen = wait && (await awaitCall(core, ref, wait));
   // An approval is not used up for someone who is no longer there to run the call.
   if (wait?.signal?.aborted) throw new Problem('pending', 'The request was given up.');
+  // The poll has just vouched for it, so thousands of waits that run out cost no reads.
+  if (wait && seen?.state === 'pending' && wait.ms >= 2 * POLL_SECONDS * 1_000) {
+    admit((await knownAgent(core, caller.agent)).standing, caller);
+    throw refusalOf(seen);
+  }
   return stepOn(core, { agent: caller.agent, ref }, (call, scene) => {
     admit(scene.standing, caller);
     refuseIfRunBySignoff(call);

@@ -24,6 +24,8 @@ export async function schemaOfCall(core: Core, { terms }: Call): Promise<Record<
   return found(terms.tool && (await readSchema(core.store.db, terms.tool.schema)), 'schema');
 }
 
+export const POLL_SECONDS = 3;
+
 /** Makes up for hints that were lost, in one query for all who wait. */
 export async function wakeAnswered(core: Core): Promise<void> {
   const prefix = topics.call('');

@@ -39,6 +39,7 @@ export class Core {
     this.signals = new Signals(database);
     this.signals.observe((topic) => {
       if (topic.startsWith(topics.call(''))) this.known.calls.delete(topic.slice(topics.call('').length));
+      if (topic.startsWith(topics.holds(''))) this.known.agents.delete(topic.slice(topics.holds('').length));
       // The next pulse makes up for a failure.
       if (topic === topics.setup) this.pulse().catch(() => {});
     });

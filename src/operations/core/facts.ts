@@ -27,6 +27,10 @@ export async function refreshAgent(core: Core, agent: string): Promise<KnownAgen
   return known;
 }
 
+/** The agent as this process last saw it. */
+export const knownAgent = (core: Core, agent: string): KnownAgent | Promise<KnownAgent> =>
+  core.known.agents.get(agent) ?? refreshAgent(core, agent);
+
 export async function refreshTask(core: Core, known: KnownAgent, taskId: string): Promise<Task> {
   const task = found(await findTask(core.store.db, { agent: known.standing.agent, taskId }), 'task');
   known.tasks.set(taskId, task);

@@ -17,7 +17,7 @@ const BYTES_BESIDE_THE_DOCUMENT = 2_000;
 
 /**
  * What this process last saw, so that a hot step needs no read. Any of it may be stale: a write based on
- * it is guarded by epoch and version, and nothing is refused or reported on it alone.
+ * it is guarded by epoch and version, and nothing but "still pending" is said on it alone.
  */
 export class Known {
   readonly agents = new Map<string, KnownAgent>();

@@ -8,7 +8,7 @@ import { findTask } from '../../store/tasks.ts';
 import { LIMITS } from '../../wire/primitives.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { Core } from './core.ts';
-import { found, readAgent, refreshAgent, refreshTask } from './facts.ts';
+import { found, knownAgent, readAgent, refreshAgent, refreshTask } from './facts.ts';
 import { complete, publish } from './publish.ts';
 import { fencedInLine, type Turn } from './turn.ts';
 
@@ -86,7 +86,7 @@ export async function reread(core: Core, ref: string): Promise<Call | undefined>
 }
 
 async function load(core: Core, { agent, ref, submitted }: Subject, fresh: boolean) {
-  const known = (fresh ? undefined : core.known.agents.get(agent)) ?? (await refreshAgent(core, agent));
+  const known = await (fresh ? refreshAgent : knownAgent)(core, agent);
   // A submission is taken for new until its insert says otherwise.
   const call =
     (fresh ? undefined : core.known.calls.get(ref)) ??
@@ -145,11 +145,7 @@ export async function sceneInTurn(
 }
 
 /** What has been spent of every limit and grant that could allow this tool, locked until the turn ends. */
-export function usageFor(
-  { tx, now }: Turn,
-  { rulebook, agent, grants }: Standing,
-  tool: string,
-): Promise<Usage> {
+function usageFor({ tx, now }: Turn, { rulebook, agent, grants }: Standing, tool: string): Promise<Usage> {
   const limits = rulebook.rulesFor(agent, tool).filter(({ limit }) => limit);
   const digest = rulebook.tools.find(tool)?.digest;
   const granted = grants.filter(({ toolDigest }) => toolDigest === digest);

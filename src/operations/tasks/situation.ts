@@ -68,7 +68,7 @@ export async function advanceTask(core: Core, ref: string): Promise<void> {
   if (task.state === 'ready') core.signals.send(topics.ready(task.agent));
 }
 
-export function byTask(calls: CallHead[]): Map<string | null, CallHead[]> {
+function byTask(calls: CallHead[]): Map<string | null, CallHead[]> {
   const grouped = new Map<string | null, CallHead[]>();
   for (const call of calls) {
     if (!grouped.has(call.task)) grouped.set(call.task, []);
