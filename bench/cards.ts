@@ -5,7 +5,7 @@ import type { Surface } from '../src/playground/slack/surface.ts';
 const PATIENCE_MS = 30_000;
 
 /** The next thing that Slack shows which fits. Call this before whatever causes it. */
-export function shown(slack: SlackSimulator, fits: (surface: Surface) => boolean): Promise<Surface> {
+function shown(slack: SlackSimulator, fits: (surface: Surface) => boolean): Promise<Surface> {
   return new Promise((resolve, reject) => {
     const late = setTimeout(() => reject(new Error(`Slack never showed: ${fits}`)), PATIENCE_MS).unref();
     const stop = slack.subscribe((surface) => {

@@ -4,7 +4,7 @@ import type { Core } from '../operations/core/core.ts';
 import type { Wait } from '../operations/core/signals.ts';
 import type { Caller } from '../rules/standing.ts';
 
-export interface Exchange<Body, Query> {
+interface Exchange<Body, Query> {
   core: Core;
   /** Who presented an agent's key. Empty on other routes. */
   caller: Caller;

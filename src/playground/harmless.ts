@@ -11,7 +11,7 @@ export type Written = Record<string, unknown>;
 const NEVER_READ = /^(SLACK_|TEAMS_|SIGNOFF_|DATABASE_URL$)/;
 const ANY_ARGUMENTS = { type: 'object', additionalProperties: true };
 
-export const sampleSecret = () => `demo-${randomBytes(12).toString('hex')}`;
+const sampleSecret = () => `demo-${randomBytes(12).toString('hex')}`;
 
 /** A section's well-formed entries. The rest are left for the config's own checks to report. */
 export const entriesOf = (section: unknown): [string, Written][] =>

@@ -78,7 +78,7 @@ export interface Screen {
   comparison?: { name: string; role: string; panes: Record<Platform, Pane> }[];
 }
 
-export interface Press {
+interface Press {
   /** The message's id, or `dialog` or `home`. */
   post: string;
   label: string;

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { callRecord } from './calls.ts';
 import { id, time, waitQuery } from './primitives.ts';
 
-export const TASK_STATES = [
+const TASK_STATES = [
   'planned',
   'ready',
   'running',
@@ -94,15 +94,7 @@ const durations = z.strictObject({
 });
 export type Durations = z.infer<typeof durations>;
 
-export const STATUSES = [
-  'Working',
-  'Waiting',
-  'Blocked',
-  'Completed',
-  'Verified',
-  'Failed',
-  'Cancelled',
-] as const;
+const STATUSES = ['Working', 'Waiting', 'Blocked', 'Completed', 'Verified', 'Failed', 'Cancelled'] as const;
 export type Status = (typeof STATUSES)[number];
 
 export const taskRecord = z.strictObject({

@@ -16,7 +16,7 @@ export const union = (one, other) => ({
   places: [...one.places, ...other.places],
 });
 
-export function ofChannel(channel) {
+function ofChannel(channel) {
   const reads = (name) => PEOPLE[name] === 'member' || channel === 'trusting';
   return { people: MEMBERS[channel].filter(reads), places: [channel] };
 }

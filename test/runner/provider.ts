@@ -12,7 +12,7 @@ export const SMALL = { invoice: 'INV-1001', amount: 20 };
  * A payment provider on loopback that counts effects, and knows nothing of idempotency keys.
  * `on['METHOD /path']` replaces a route. A handler returns `[status, body, headers]`, or nothing to stay silent.
  */
-export async function startProvider() {
+async function startProvider() {
   const provider = {
     requests: [],
     effects: [],

@@ -10,8 +10,8 @@ import { type Received, type Services, serve } from './server.ts';
 import { Tokens } from './tokens.ts';
 import { type Change, type Identity, type Message, opaqueId, World } from './world.ts';
 
-export type { Dialog, Outcome, Person } from './person.ts';
-export type { Conversation, Message } from './world.ts';
+export type { Dialog, Person } from './person.ts';
+export type { Message } from './world.ts';
 
 export interface TeamsSimulatorOptions extends Partial<Identity> {
   /** The bot's messaging endpoint, ending in `/api/messages`. It can be set later. */
@@ -22,8 +22,6 @@ export interface TeamsSimulatorOptions extends Partial<Identity> {
   /** Keeps all that the bot sends in `log`. Default true. */
   log?: boolean;
 }
-
-export type TeamsSimulator = Awaited<ReturnType<typeof startTeamsSimulator>>;
 
 /** One Microsoft 365 tenant on loopback: its login, its signing keys, its connector and its people. */
 export async function startTeamsSimulator(options: TeamsSimulatorOptions = {}) {
