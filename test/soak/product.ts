@@ -7,13 +7,13 @@ const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
 /** One bug for each promise, as an edit to the compiled copy: the file, what it has, and what replaces that. */
 export const PLANTS = {
-  // A commit is confirmed before it is in the log.
-  lost: ['store/database/postgres-pool.js', "synchronous_commit: 'on'", "synchronous_commit: 'off'"],
+  // A result is confirmed and not stored.
+  lost: ['operations/calls/report.js', /return (report\(.*\));/, 'return { ...$1, changes: {} };'],
   // A second attempt is taken for a repeat of the first.
   twice: ['rules/calls/claim.js', 'progress.claim?.id !== claimId', 'false'],
   // One approval is always enough.
   unapproved: ['rules/calls/vote.js', '>= ask.quorum', '>= 1'],
-  // A claim does not look at pauses.
+  // A claim ignores holds.
   stopped: ['rules/calls/claim.js', 'refuseIfHeld(standing.holds,', 'refuseIfHeld([],'],
   // A channel sees what is for the approvers.
   leaked: ['audience/audience.js', "label.level === 'workspace'", "label.level !== 'channel'"],
