@@ -78,7 +78,8 @@ export interface Screen {
   comparison?: { name: string; role: string; panes: Record<Platform, Pane> }[];
 }
 
-interface Press {
+/** @public Other modules' inferred types name it. */
+export interface Press {
   /** The message's id, or `dialog` or `home`. */
   post: string;
   label: string;

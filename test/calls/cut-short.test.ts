@@ -19,3 +19,18 @@ test.skipIf(!postgresAvailable)(
     await until(() => expect(teams.cards('billing').map(({ text }) => text)).toEqual([before.text]));
   },
 );
+
+test('a post in doubt is found in the channel, though the task has since become private', async () => {
+  const { biller, slack } = await startWorld();
+  slack.sim.fail({ method: 'chat.postMessage', kind: 'drop', applied: true });
+  const lift = slack.sim.fail({
+    method: 'conversations.history',
+    kind: 'http',
+    times: Number.POSITIVE_INFINITY,
+  });
+  const { within } = await biller.startTask({ notify: 'all' });
+  await slack.card('billing');
+  await biller.post('/v1/memories', { text: 'Prefers mornings', owner: 'ana', ...within });
+  lift();
+  await slack.card('billing', 'no longer shown here');
+});

@@ -26,7 +26,9 @@ test.each(samples)('the sample at %s loads, and suits the editor schema', (_, te
   const sample = document.toJS();
   const whole = sample.people && sample.agents && sample.tools;
   const config = whole ? sample : merged(base(), sample);
-  const env = Object.fromEntries(variablesIn(text).map((name) => [name, `sample-value-of-${name}`]));
+  const env = Object.fromEntries(
+    variablesIn(text).map((name) => [name, `whsec_${btoa(`a sample value of ${name} for the manual`)}`]),
+  );
   const paths = Object.values(config.tools).flatMap(({ schema }) =>
     typeof schema === 'string' ? schema : [],
   );

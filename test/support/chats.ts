@@ -14,6 +14,8 @@ export const PLATFORMS = ['slack', 'teams'];
 
 export const until = (check, timeout = 20_000) => vi.waitFor(check, { timeout, interval: 10 });
 
+const CARD_TITLE = /^(\S+ asks to run |[\w ]+: (task t-\w+ of |\S+ for |\S+ asks to run ))/;
+
 function withWaiting(chat) {
   return Object.assign(chat, {
     /** Waits for the newest of the bot's messages there whose text has `wanted`. */
@@ -120,7 +122,11 @@ export async function startTeams({ rateLimits = false } = {}) {
   function as(name) {
     const person = people[name];
     async function answerTo(action, pressed) {
-      const { error, dialog, notice, replies } = await action();
+      const { error, dialog, notice, replies: posted } = await action();
+      // A card may be posted at the same moment. In a channel, only a reply goes in the thread.
+      const replies = posted.filter(({ thread, conversation, seen }) =>
+        conversation.teamId ? thread : !CARD_TITLE.test(seen.text),
+      );
       if (error) throw new Error(`Teams showed an error: ${error}`);
       if (dialog || replies.length > 0) return screenOf(dialog ?? replies.at(-1));
       return pressed?.replaced() ? screenOf(pressed.raw) : { text: notice ?? '', buttons: [] };

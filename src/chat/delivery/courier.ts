@@ -14,6 +14,12 @@ const LONGEST_BACKLOG = 2;
 /** Allows for the platform's clock being behind the database's. */
 const CLOCK_SLACK_MS = 60_000;
 
+/** Without the right to read history, a second card is better than none. */
+function unlessRefused(error: unknown): undefined {
+  if (error instanceof DeliveryError && error.failure === 'refused') return undefined;
+  throw error;
+}
+
 /** Makes the copies of one subject true, judging the audience at each send. */
 export class Courier {
   /** A lookup failed, so a copy shows less than it might. */
@@ -27,10 +33,10 @@ export class Courier {
   ) {}
 
   /** The new copy, or undefined if none is wanted and none was made before. */
-  async create(platform: Platform, destination: Destination): Promise<Copy | undefined> {
+  async create(platform: Platform, destination: Destination, wanted: boolean): Promise<Copy | undefined> {
     const { job, drawing } = this;
     const { address, bare = false } = destination;
-    if (!drawing.wanted && !(job.dirty && platform.find)) return undefined;
+    if (!wanted && !(job.dirty && platform.find)) return undefined;
     const conversation = isDirect(destination)
       ? await platform.directConversation(userOf(destination))
       : address;
@@ -47,9 +53,11 @@ export class Courier {
     };
     const key = hash('sha256', job.subject).slice(0, 32);
 
-    const lost = job.dirty && (await platform.find?.(conversation, key, job.createdAt - CLOCK_SLACK_MS));
+    const lost =
+      job.dirty &&
+      (await platform.find?.(conversation, key, job.createdAt - CLOCK_SLACK_MS).catch(unlessRefused));
     if (lost) return { ...blank, message: lost, exposed: !isDirect(destination) };
-    if (!drawing.wanted) return undefined;
+    if (!wanted) return undefined;
     if (drawing.fold?.crowded) return { ...blank, message: null };
 
     const lane = this.lanes.of(platform.name, conversation, 'post');

@@ -68,6 +68,12 @@ class Round {
 
     if (drawing.wanted && this.visited.size === 0)
       failures.push('nobody who may answer is on a connected chat platform');
+    if (job.dirty) {
+      // A post in doubt may have gone to a place that this round had no reason to visit.
+      const { destinations, instead, formerly = [] } = drawing;
+      const elsewhere = [...destinations.flatMap((to) => instead?.(to) ?? []), ...formerly];
+      await Promise.all(elsewhere.map((to) => this.create(to, false)));
+    }
     if (this.courier.guessed && drawing.wanted && job.failures < MOST_GUESSES)
       this.retry(backoffMs(job.failures + 2));
     const folded = [...copies, ...outcome.copies].some(({ message }) => message === null);
@@ -86,12 +92,12 @@ class Round {
     await enqueue(core, [summary]);
   }
 
-  private async create(destination: Destination): Promise<void> {
+  private async create(destination: Destination, wanted = this.drawing.wanted): Promise<void> {
     const platform = this.chat.platforms[destination.platform];
     if (!platform || this.visited.has(placeOf(destination))) return;
     this.visited.add(placeOf(destination));
     try {
-      const copy = await this.courier.create(platform, destination);
+      const copy = await this.courier.create(platform, destination, wanted);
       if (!copy) return;
       this.keep(copy);
       if (copy.message === null) return;
@@ -99,11 +105,13 @@ class Round {
       // It was found, not posted, so it shows an earlier state.
       if (copy.digest === '') await this.refresh(copy);
     } catch (error) {
+      // Where the bot may not look, it could not have posted.
+      if (!wanted && error instanceof DeliveryError && error.failure === 'refused') return;
       // Until a post in doubt has been looked for, it stays in doubt.
       this.outcome.dirty ||=
         this.job.dirty || (error instanceof DeliveryError && error.failure === 'uncertain');
       const code = this.fail(error);
-      if (code === undefined || !this.drawing.wanted) return;
+      if (code === undefined || !wanted) return;
       this.failures.push(
         `${destination.platform} ${isDirect(destination) ? 'chat with' : 'channel'} ${destination.name}: ${code}`,
       );

@@ -13,6 +13,8 @@ export interface Drawing {
   wanted: boolean;
   /** Where to turn when this destination cannot be reached. */
   instead?(failed: Destination): Destination[];
+  /** Where an earlier drawing may have gone, and this one does not. */
+  formerly?: Destination[];
   /** Told where it could not be sent, if anywhere. */
   report?(failures: string[]): Promise<void>;
   /** The summary card that may stand in for it, when `crowded` or when posts back up. */

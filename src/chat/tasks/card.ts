@@ -1,6 +1,6 @@
 import { mayKnowOf } from '../../audience/audience.ts';
 import { type TaskSheet, taskSheet } from '../../operations/sheets/task.ts';
-import { type Drawer, type Drawing, toChannelElse } from '../delivery/drawing.ts';
+import { type Drawer, type Drawing, toChannel, toChannelElse } from '../delivery/drawing.ts';
 import type { Chat } from '../feature.ts';
 import { aside, buttons, labelled, present, sentence, text } from '../layout/words.ts';
 import { excerpt, type Pen } from '../pen.ts';
@@ -63,7 +63,7 @@ function drawingOf(chat: Chat, task: TaskSheet, wanted: boolean, viewOf = cardOf
     label.level === 'private' && !mayKnowOf(pen.audience, task.home)
       ? stubOf(task, 'This task is no longer shown here.')
       : viewOf(pen, task);
-  return { ...route, wanted, view };
+  return { ...route, formerly: toChannel(chat, channel), wanted, view };
 }
 
 export const drawTask: Drawer = async (chat, ref) => {
