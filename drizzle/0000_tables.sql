@@ -10,8 +10,7 @@ CREATE TABLE "calls" (
 	"changed_at" bigint NOT NULL,
 	"document" json NOT NULL,
 	"terms" json NOT NULL,
-	"progress" json NOT NULL,
-	CONSTRAINT "calls_never_wait_for_ever" CHECK (("calls"."deadline" is not null) = ("calls"."state" in ('pending', 'allowed', 'running')))
+	"progress" json NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "denials" (

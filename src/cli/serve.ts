@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { parseArgs } from 'node:util';
+import { setFlagsFromString } from 'node:v8';
 import { type Signoff, startSignoff } from '../app/index.ts';
 import { ConfigError } from '../config/errors.ts';
 import { loadEnv, readSettings } from '../config/settings.ts';
@@ -14,6 +15,8 @@ export async function run(args: string[]): Promise<number> {
     console.log(HELP);
     return 0;
   }
+  // By default V8 lets the heap grow to several times what is live, which thousands of held requests make large.
+  setFlagsFromString('--heap-growing-percent=15');
   const readEnv = () => loadEnv(process.cwd());
   const stopAsked = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')]);
   const starting = startSignoff(readEnv);

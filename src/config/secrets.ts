@@ -19,7 +19,7 @@ const slotOf = (hash: number) => Math.imul(hash, 0x85ebca6b) >>> (32 - FILTER_BI
 export class Secrets {
   readonly #forms = new Set<string>();
   /** The lengths of the forms, by the hash of their last eight characters. */
-  readonly #lengths = new Map<number, Set<number>>();
+  readonly #lengths = new Map<number, number[]>();
   /** A bit for each hash in `#lengths`, which is much quicker to ask. */
   readonly #filter = new Uint8Array(2 ** FILTER_BITS / 8);
 
@@ -35,7 +35,8 @@ export class Secrets {
       for (let at = form.length - MIN_LENGTH; at < form.length; at++) hash = roll(hash, form.charCodeAt(at));
       const slot = slotOf(hash);
       this.#filter[slot >>> 3] = (this.#filter[slot >>> 3] ?? 0) | (1 << (slot & 7));
-      this.#lengths.set(hash, (this.#lengths.get(hash) ?? new Set<number>()).add(form.length));
+      const lengths = this.#lengths.get(hash) ?? [];
+      if (!lengths.includes(form.length)) this.#lengths.set(hash, lengths.concat(form.length));
       this.#forms.add(form);
     }
   }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Webhook } from 'standardwebhooks';
 import { startWorld } from '../support/world.ts';
 
-export const [SECOND, MINUTE, HOUR, DAY] = [1_000, 60_000, 3_600_000, 86_400_000];
+export const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
 export const SECRET = `whsec_${Buffer.from('sample signing secret of the tracker').toString('base64')}`;
 
 export const daily = (more = {}) => ({
@@ -51,7 +51,7 @@ export async function startAt({ at = '2035-01-01T08:00:00Z', config = {}, env, .
       const headers = {
         'content-type': 'application/json',
         'webhook-id': id,
-        'webhook-timestamp': String(Math.floor(signedAt / SECOND)),
+        'webhook-timestamp': String(Math.floor(signedAt / 1_000)),
         'webhook-signature': new Webhook(secret).sign(id, signedAt, body),
       };
       const response = await fetch(`${via.url}/v1/events/${source}`, { method: 'POST', headers, body });

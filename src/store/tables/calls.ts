@@ -1,5 +1,5 @@
 import { sql } from 'drizzle-orm';
-import { boolean, check, doublePrecision, index, integer, json, pgTable, text } from 'drizzle-orm/pg-core';
+import { boolean, doublePrecision, index, integer, json, pgTable, text } from 'drizzle-orm/pg-core';
 import type { Grant } from '../../rules/calls/allowances.ts';
 import type { Progress, Terms } from '../../rules/calls/call.ts';
 import type { CallDocument, CallState } from '../../wire/calls.ts';
@@ -28,10 +28,6 @@ export const calls = pgTable(
     index('calls_of_task').on(table.task, table.open).where(sql`${table.task} is not null`),
     index('calls_due').on(table.deadline).where(sql`${table.deadline} is not null`),
     index('calls_verified').on(table.agent, table.changedAt).where(sql`${table.state} = 'verified'`),
-    check(
-      'calls_never_wait_for_ever',
-      sql`(${table.deadline} is not null) = (${table.state} in ('pending', 'allowed', 'running'))`,
-    ),
   ],
 );
 
