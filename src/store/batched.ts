@@ -1,7 +1,6 @@
 import { isUnavailable } from './database/index.ts';
 
 const MOST_IN_A_BATCH = 64;
-const MOST_UNDER_WAY = 1;
 
 interface Waiting<Item, Answer> {
   item: Item;
@@ -17,8 +16,7 @@ export function batched<Item, Answer>(
   run: (items: Item[]) => Promise<Answer[]>,
 ): (item: Item) => Promise<Answer> {
   const queue: Waiting<Item, Answer>[] = [];
-  let starting = false;
-  let underWay = 0;
+  let draining = false;
   let lastSize = 0;
 
   async function send(batch: Waiting<Item, Answer>[]): Promise<void> {
@@ -34,22 +32,20 @@ export function batched<Item, Answer>(
   }
 
   async function drain(): Promise<void> {
-    starting = false;
-    underWay++;
     while (queue.length > 0) {
       lastSize = queue.length;
       await send(queue.splice(0, MOST_IN_A_BATCH));
     }
-    underWay--;
+    draining = false;
   }
 
   return (item) =>
     new Promise((resolve, reject) => {
       queue.push({ item, resolve, reject });
-      if (starting || underWay >= MOST_UNDER_WAY) return;
-      starting = true;
+      if (draining) return;
+      draining = true;
       // Under load, the requests that this turn of the event loop still has to read are worth waiting for.
-      if (lastSize > 1 || underWay > 0) setImmediate(drain);
+      if (lastSize > 1) setImmediate(drain);
       else drain();
     });
 }

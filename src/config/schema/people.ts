@@ -46,5 +46,5 @@ export const channel = z.strictObject({
   outsiders: z
     .literal('allowed')
     .optional()
-    .describe("Show this channel's guests and other organisations what its members may see."),
+    .describe("Show this channel's guests what its members may see. Never another organisation."),
 });
