@@ -1,10 +1,10 @@
-FROM node:22-bookworm-slim AS build
+FROM node:26-slim AS build
 WORKDIR /app
 COPY . .
 RUN npm ci && npm run build && npm prune --omit=dev --ignore-scripts
 
 # Not Alpine: the embedded database's folder lock needs glibc.
-FROM node:22-bookworm-slim
+FROM node:26-slim
 WORKDIR /app
 COPY --from=build /app/package.json ./
 COPY --from=build /app/node_modules node_modules

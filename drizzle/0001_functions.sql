@@ -31,11 +31,14 @@ CREATE FUNCTION commit_steps(fenced text, new_rows text, changed_rows text, even
 RETURNS text LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
+  fenced_agent text;
+  locked text;
   written text[];
 BEGIN
-  -- A statement of its own: the next take their snapshots, and read the epochs, only once the locks are held.
-  PERFORM pg_advisory_xact_lock_shared(1, 0), pg_advisory_xact_lock_shared(2, hashtext(name))
-  FROM json_array_elements_text(fenced::json) AS name;
+  -- Before any statement below takes its snapshot and reads the epochs. An assignment, unlike PERFORM, needs no plan.
+  FOREACH fenced_agent IN ARRAY string_to_array(fenced, ' ') LOOP
+    locked := pg_advisory_xact_lock_shared(1, 0)::text || pg_advisory_xact_lock_shared(2, hashtext(fenced_agent))::text;
+  END LOOP;
 
   IF new_rows <> '[]' THEN
     WITH inserted AS (

@@ -16,7 +16,7 @@ export async function run(args: string[]): Promise<number> {
     return 0;
   }
   // By default V8 lets the heap grow to several times what is live, which thousands of held requests make large.
-  setFlagsFromString('--heap-growing-percent=15');
+  setFlagsFromString('--heap-growing-percent=8');
   const readEnv = () => loadEnv(process.cwd());
   const stopAsked = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')]);
   const starting = startSignoff(readEnv);

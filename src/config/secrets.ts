@@ -1,4 +1,4 @@
-import { hash as sha } from 'node:crypto';
+import crypto from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { type Env, variablesIn } from './expand.ts';
@@ -112,7 +112,7 @@ function base64Forms(secret: string): string[] {
 }
 
 /** How an agent's key is kept in the config. */
-export const hashKey = (key: string): string => sha('sha256', key);
+export const hashKey = (key: string): string => crypto.hash('sha256', key);
 
 /** The secrets that a config refers to, as far as this process's environment and files hold them. */
 export function secretsOf(config: Config, env: Env): string[] {

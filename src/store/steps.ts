@@ -41,13 +41,15 @@ export async function commitSteps(steps: Step[], statement: Statement): Promise<
   // Sorted, since every process must take its locks in the same order.
   rows.sort((one, other) => compare(one.ref, other.ref));
   const parameters = [
-    [...fenced].sort(),
     rows.filter(({ version }) => version === 1),
     rows.filter(({ version }) => version > 1),
     events,
     jobs,
   ];
-  const answer = await statement(...parameters.map((parameter) => JSON.stringify(parameter)));
+  const answer = await statement(
+    [...fenced].sort().join(' '),
+    ...parameters.map((parameter) => JSON.stringify(parameter)),
+  );
   const written = new Set<string>(JSON.parse(answer ?? '[]'));
   return steps.map((step) => !step.call || (sent.get(step.call.ref) === step && written.has(step.call.ref)));
 }

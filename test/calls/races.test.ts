@@ -45,3 +45,15 @@ test.skipIf(!postgresAvailable)(
     expect((await agents[1].submit({ tool: 'invoices.list', args: {} })).state).toBe('denied');
   },
 );
+
+test.skipIf(!postgresAvailable)(
+  'calls that another replica has closed do not crowd a new one out of its card',
+  async () => {
+    const world = await startWorld({ database: 'postgres' });
+    const elsewhere = world.agent('biller', await world.addReplica());
+    const calls = await Promise.all(Array.from({ length: 20 }, () => world.biller.submit()));
+    await Promise.all(calls.map((call) => elsewhere.withdraw(call)));
+    await world.biller.submit({ args: { ...REFUND, invoice: 'INV-ALONE' } });
+    await world.chat.card('billing', 'INV-ALONE');
+  },
+);

@@ -26,7 +26,7 @@ export interface Scene extends Facts {
 }
 
 const MOST_GUARDED_TRIES = 3;
-/** Other replicas ask and answer too, so the count of pending calls is read again this often. */
+/** Other replicas ask and answer too, so the count of pending calls is read again this often, and before it folds a card. */
 const COUNT_LASTS_MS = 1_000;
 /** Near the limit, that count is not good enough, and each new ask is counted behind the fence. */
 const COUNTED_EXACTLY_FROM = 0.8 * LIMITS.pendingCalls;
@@ -61,7 +61,8 @@ export async function step(core: Core, subject: Subject, rule: (scene: Scene) =>
     const asks = isNewAsk(calls[0]);
     if (counts || calls.length > 1 || changesStanding(call, ruling)) break;
     if (asks && pending >= COUNTED_EXACTLY_FROM) break;
-    if (!fresh && (calls.length === 0 || (asks && now - known.countedAt > COUNT_LASTS_MS))) continue;
+    const recount = asks && (calls[0]?.terms.crowded || now - known.countedAt > COUNT_LASTS_MS);
+    if (!fresh && (calls.length === 0 || recount)) continue;
     if (!events || (await commit(core, ruling, standing.epoch))) return conclude(ruling);
   }
   return conclude(await fencedInLine(core, subject.agent, (turn) => ruleInTurn(core, turn, subject, rule)));
