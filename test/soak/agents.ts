@@ -86,6 +86,8 @@ async function doTask(worker, id) {
   const confides = CONFIDANTS.includes(agent) && dice.chance(0.6);
   const [bornPrivate, abandons] = [confides && dice.chance(0.5), dice.chance(0.05)];
   const path = `/v1/tasks/${id}`;
+  // It may be stored though no answer says so, and then its cards must be true too.
+  history.tasks[id] = { agent };
   const created = await send('POST', '/v1/tasks', {
     task_id: id,
     owner,

@@ -39,7 +39,8 @@ function isStray({ platform, edits, pressed, postedAt }, faults) {
   return faults.some(({ kind, from, to }) => {
     if (platform === 'slack')
       return kind === 'slack: late post' && Math.abs(postedAt - to) <= LANDS_WITHIN_MS;
-    if (kind === 'kill -9')
+    // The replica could not store the message's id before another took its job.
+    if (kind === 'kill -9' || kind.startsWith('database:'))
       return postedAt >= from - STORED_WITHIN_MS && postedAt <= to + 2 * LANDS_WITHIN_MS;
     return /^teams: (answers lost|errors after)/.test(kind) && postedAt >= from && postedAt <= to;
   });

@@ -102,6 +102,7 @@ test.each([
 test.each([
   ['teams', 'teams: answers lost'],
   ['teams', 'kill -9'],
+  ['teams', 'database: silent to one replica'],
   ['slack', 'slack: late post'],
 ])('a copy in %s that “%s” left behind is counted as a stray', (platform, fault) => {
   expect(judgeCards(doctored(stale({ platform }, fault)))).toMatchObject({

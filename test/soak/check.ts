@@ -69,6 +69,7 @@ function* lost({ tasks, writings, controls }, cases) {
   for (const call of cases) yield* lostOfCall(call);
   const cancels = controls.filter(({ verb, repliedAt }) => verb === 'cancel' && repliedAt);
   for (const [id, { ref, finished, final }] of Object.entries(tasks)) {
+    if (ref === undefined) continue;
     const stopped = ['cancelled', 'reconciliation_required'].includes(final?.state);
     if (final?.ref !== ref) yield `Task ${id} is gone`;
     else if (finished && !stopped && final.state !== 'succeeded')

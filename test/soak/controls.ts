@@ -73,7 +73,9 @@ export async function operate(run) {
   for (const [verb, kind] of dice.deck(MIX)) {
     await sleep(dice.between(400, 1_200));
     if (run.isOver()) return;
-    const tasks = Object.values(run.history.tasks).slice(-6);
+    const tasks = Object.values(run.history.tasks)
+      .filter(({ ref }) => ref)
+      .slice(-6);
     const names = {
       all: ['all'],
       credential: ['payments'],
