@@ -43,7 +43,7 @@ export async function openPostgres(url: string, log: Logger, asFound: boolean): 
     prepare: (statement) => {
       const options = { prepare: true, simple: false };
       return async (...parameters) => {
-        const rows = await hot.unsafe(statement, parameters, options).values();
+        const rows = await hot.unsafe(statement, parameters, options).raw();
         return rows[0]?.[0]?.toString() ?? null;
       };
     },
