@@ -11,8 +11,8 @@ export const PLANTS = {
   lost: ['operations/calls/report.js', /return (report\(.*\));/, 'return { ...$1, changes: {} };'],
   // A second attempt is taken for a repeat of the first.
   twice: ['rules/calls/claim.js', 'progress.claim?.id !== claimId', 'false'],
-  // One approval is always enough.
-  unapproved: ['rules/calls/vote.js', '>= ask.quorum', '>= 1'],
+  // One approval is always enough. Planted in the vote alone, the claim's recheck would stop it.
+  unapproved: ['rules/calls/judge.js', 'rule?.quorum ?? 1', '1'],
   // A claim ignores holds.
   stopped: ['rules/calls/claim.js', 'refuseIfHeld(standing.holds,', 'refuseIfHeld([],'],
   // A channel sees what is for the approvers.
