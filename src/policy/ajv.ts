@@ -2,8 +2,8 @@ import { Ajv, type FuncKeywordDefinition, type Options, type ValidateFunction } 
 import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
-import canonicalize from 'canonicalize';
 import { RE2JS } from 're2js';
+import { canonicalJson } from './digest.ts';
 import type { JsonSchema } from './subschemas.ts';
 
 const DRAFTS = { 'draft-07': Ajv, 'draft/2019-09': Ajv2019, 'draft/2020-12': Ajv2020 };
@@ -23,7 +23,7 @@ const uniqueItems: FuncKeywordDefinition = {
   errors: false,
   error: { message: 'must not have duplicate items' },
   validate: (wanted: boolean, items: unknown[]) =>
-    !wanted || new Set(items.map((item) => canonicalize(item))).size === items.length,
+    !wanted || new Set(items.map(canonicalJson)).size === items.length,
 };
 
 /** Ajv divides in binary, and so finds that 19.99 is no multiple of 0.01. */
