@@ -36,9 +36,9 @@ export async function applyChanges(tx: Db, changes: Changes, processId: string):
       sql`, `,
     );
     const [row] = await tx
-      .select({ written: sql<string | null>`commit_steps` })
-      .from(sql`commit_steps(${values})`);
-    return row?.written ?? null;
+      .select({ missed: sql<string | null>`write_steps` })
+      .from(sql`write_steps(${values})`);
+    return row?.missed ?? null;
   };
   const rounds: Step[][] = inRounds(calls).map((round) => round.map((call) => ({ call })));
   // Last, since jobs come after calls in the lock order.

@@ -1,3 +1,4 @@
+import { setImmediate as endOfTurn } from 'node:timers/promises';
 import { isUnavailable } from './database/index.ts';
 
 const MOST_IN_A_BATCH = 64;
@@ -32,7 +33,10 @@ export function batched<Item, Answer>(
   }
 
   async function drain(): Promise<void> {
+    draining = true;
     while (queue.length > 0) {
+      // Under load, the requests that this turn of the event loop still has to read are worth waiting for.
+      if (lastSize > 1) await endOfTurn();
       lastSize = queue.length;
       await send(queue.splice(0, MOST_IN_A_BATCH));
     }
@@ -42,10 +46,6 @@ export function batched<Item, Answer>(
   return (item) =>
     new Promise((resolve, reject) => {
       queue.push({ item, resolve, reject });
-      if (draining) return;
-      draining = true;
-      // Under load, the requests that this turn of the event loop still has to read are worth waiting for.
-      if (lastSize > 1) setImmediate(drain);
-      else drain();
+      if (!draining) drain();
     });
 }

@@ -13,7 +13,7 @@ export interface Step {
   jobs?: Job[] | undefined;
 }
 
-/** Runs `commit_steps` with all but its last parameter. */
+/** Runs `write_steps` with all but its last parameter. */
 type Statement = (...parameters: string[]) => Promise<string | null>;
 
 /** Commits steps in one statement, and says which were written. Of two for one call, only the first can be. */
@@ -23,12 +23,14 @@ export async function commitSteps(steps: Step[], statement: Statement): Promise<
   const rows: ReturnType<typeof rowOf>[] = [];
   const events: object[] = [];
   const jobs: object[] = [];
+  const lines: string[] = [];
+  const lineOf = (value: object) => lines.push(JSON.stringify(value));
   for (const one of steps) {
     const { call } = one;
     if (call) {
       if (sent.has(call.ref)) continue;
       sent.set(call.ref, one);
-      rows.push(rowOf(call, one));
+      rows.push(rowOf(call, one, lineOf));
       if (one.epoch !== undefined) fenced.add(call.agent);
     }
     const step = call?.ref;
@@ -40,21 +42,22 @@ export async function commitSteps(steps: Step[], statement: Statement): Promise<
 
   // Sorted, since every process must take its locks in the same order.
   rows.sort((one, other) => compare(one.ref, other.ref));
-  const parameters = [
-    rows.filter(({ version }) => version === 1),
-    rows.filter(({ version }) => version > 1),
-    events,
-    jobs,
-  ];
   const answer = await statement(
     [...fenced].sort().join(' '),
-    ...parameters.map((parameter) => JSON.stringify(parameter)),
+    [...sent.keys()].join(' '),
+    JSON.stringify(rows.filter(({ version }) => version === 1)),
+    JSON.stringify(rows.filter(({ version }) => version > 1)),
+    lines.join('\n'),
+    JSON.stringify(events),
+    JSON.stringify(jobs),
   );
-  const written = new Set<string>(JSON.parse(answer ?? '[]'));
-  return steps.map((step) => !step.call || (sent.get(step.call.ref) === step && written.has(step.call.ref)));
+  const missed: string[] = answer ? JSON.parse(answer) : [];
+  return steps.map(
+    (step) => !step.call || (sent.get(step.call.ref) === step && !missed.includes(step.call.ref)),
+  );
 }
 
-function rowOf(call: CallHead, { epoch, notAfter }: Step) {
+function rowOf(call: CallHead, { epoch, notAfter }: Step, lineOf: (value: object) => number) {
   const whole = call.version === 1 && isWhole(call) ? call : undefined;
   return {
     epoch,
@@ -67,8 +70,8 @@ function rowOf(call: CallHead, { epoch, notAfter }: Step) {
     open: isOpen(call),
     deadline: deadlineOf(call),
     changed_at: call.changedAt,
-    document: whole?.document,
-    terms: whole?.terms,
-    progress: call.progress,
+    document: whole && lineOf(whole.document),
+    terms: whole && lineOf(whole.terms),
+    progress: lineOf(call.progress),
   };
 }

@@ -22,7 +22,7 @@ export class Store {
 
   constructor(readonly database: Database) {
     this.db = database.db;
-    const prepared = database.prepare('select commit_steps($1, $2, $3, $4, $5, $6)');
+    const prepared = database.prepare('select write_steps($1, $2, $3, $4, $5, $6, $7, $8)');
     this.commit = batched((steps) =>
       commitSteps(steps, (...parameters) => prepared(...parameters, this.processId)),
     );
