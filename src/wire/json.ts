@@ -38,7 +38,7 @@ export function checkExact(value: unknown, depth = 1): number {
   let strings = 0;
   if (Array.isArray(value)) for (const item of value) strings += checkExact(item, depth + 1);
   else
-    for (const [key, item] of Object.entries(value)) strings += checkExact(key) + checkExact(item, depth + 1);
+    for (const key in value) strings += checkExact(key) + checkExact(value[key as keyof object], depth + 1);
   return strings;
 }
 

@@ -13,7 +13,8 @@ export function reportResult(
   callId: string,
   request: ResultRequest,
 ): Promise<Call> {
-  const result = { ...request, evidence: scrubbed(core, request.evidence) };
+  const { claim_id, outcome, evidence } = request;
+  const result = { claim_id, outcome, evidence: scrubbed(core, evidence) };
   return stepOn(core, { agent: caller.agent, ref: core.refOf(caller.agent, callId) }, (call, scene) => {
     settingsOf(scene.standing, caller);
     refuseIfRunBySignoff(call);

@@ -54,7 +54,7 @@ export function judge(facts: Facts, question: Question): Verdict {
   if (forbidden) return refuse(forbidden);
 
   const mustAsk = question.mustAsk ?? needsPerson(facts, tool, question);
-  const verdict = applyRules(facts, tool, { ...question, mustAsk });
+  const verdict = applyRules(facts, tool, question, mustAsk);
   return mustAsk ? verdict : applyGrants(facts, tool, question, verdict);
 }
 
@@ -70,9 +70,14 @@ function needsPerson({ standing, task }: Facts, tool: Tool, { fingerprint }: Que
   return stopping ? 'for now, this agent’s writes outside a task need a person' : undefined;
 }
 
-function applyRules({ standing, task, now }: Facts, tool: Tool, question: Question): Verdict {
+function applyRules(
+  { standing, task, now }: Facts,
+  tool: Tool,
+  question: Question,
+  mustAsk?: string,
+): Verdict {
   const { rulebook, agent } = standing;
-  const { args, usage, mustAsk } = question;
+  const { args, usage } = question;
   const variables = { args, tool: question.tool, agent, task: taskVariable(task), now: new Date(now) };
   const passed: Verdict['passed'] = [];
   const remarks = mustAsk ? [mustAsk] : [];

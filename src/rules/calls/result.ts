@@ -28,7 +28,7 @@ export function report(call: Call, facts: Facts, request: ResultRequest, because
     event: 'reported',
     data: digestOfEvidence(evidence),
     progress: {
-      result: { ...progress.result, outcome, evidence },
+      result: { outcome, evidence, check: progress.result?.check },
       resultLabel: labelOfResult(call, facts),
       checking: to === 'failed' ? undefined : progress.checking,
       because,

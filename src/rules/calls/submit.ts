@@ -60,7 +60,8 @@ export function submit(facts: Facts, submission: Submission): Ruling {
     Object.assign(call.progress, claimed(call, facts, request.claim_id));
   }
   const { changes } = begin(call, facts, standing.agent);
-  return { call, notAfter, changes: { ...changes, spent: verdict.spending && [verdict.spending] } };
+  if (verdict.spending) changes.spent = [verdict.spending];
+  return { call, notAfter, changes };
 }
 
 /** The same call again: its record, a takeover by the task's new worker, or a claim. */
@@ -169,11 +170,19 @@ export function judged(facts: Facts, submission: Submission): { call: Call; verd
   };
   if (denial && [null, task?.ref].includes(denial.privateTo)) progress.note = denial.note ?? undefined;
 
-  const stamps = { version: 1, createdAt: now, changedAt: now };
-  return {
-    verdict,
-    call: { ref, agent, task: task?.ref ?? null, state, ...stamps, document, terms, progress },
+  const call: Call = {
+    ref,
+    agent,
+    task: task?.ref ?? null,
+    state,
+    version: 1,
+    createdAt: now,
+    changedAt: now,
+    document,
+    terms,
+    progress,
   };
+  return { verdict, call };
 }
 
 /** Every list reads the snapshot, so a resource too long to be a name stands there as its digest. */

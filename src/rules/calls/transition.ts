@@ -49,7 +49,8 @@ export function move<C extends CallHead>(before: C, { now, task }: When, step: M
   if (moved && !NEXT[before.state].includes(state))
     throw new Error(`A ${before.state} call cannot become ${state}`);
 
-  const progress = { ...before.progress, ...step.progress };
+  // On Node 20, a spread that is then added to makes a new hidden class each time, which slows every step.
+  const progress = Object.assign({}, before.progress, step.progress);
   const call: C = { ...before, state, progress, version: before.version + 1, changedAt: now };
   if (isInDoubt(call) && !isInFlight(call) && !progress.sent?.includes('alert')) {
     progress.sent = [...(progress.sent ?? []), 'alert'];
@@ -63,7 +64,7 @@ export function move<C extends CallHead>(before: C, { now, task }: When, step: M
   if (task && (task.state !== 'running' || isInDoubt(call)))
     jobs.push({ kind: 'advance', subject: task.ref });
 
-  const data = { ...step.data, was: moved ? before.state : undefined, because: step.progress?.because };
+  const data = { was: moved ? before.state : undefined, because: step.progress?.because, ...step.data };
   const event = eventOf(call, moved ? state : (step.event ?? 'changed'), step.actor, now, data);
   return { call, changes: { calls: [call], events: [event], jobs } };
 }
