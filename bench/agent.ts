@@ -31,12 +31,11 @@ export class Agent {
   }
 
   post(path: string, body: object, expected: Expected) {
-    return this.#send({ method: 'POST', path, body: JSON.stringify(body) }, expected);
+    return this.#send('POST', path, body, expected);
   }
 
   withdraw(callId: string) {
-    const request = { method: 'DELETE', path: `/v1/calls/${callId}`, body: '{}' };
-    return this.#send(request, { status: 200, state: 'cancelled' });
+    return this.#send('DELETE', `/v1/calls/${callId}`, {}, { status: 200, state: 'cancelled' });
   }
 
   /** Resolves to the fields that put a call in the new task. */
@@ -60,12 +59,17 @@ export class Agent {
     return this.#client.destroy();
   }
 
-  async #send(request: { method: string; path: string; body: string }, { status, state }: Expected) {
-    const response = await this.#client.request({ ...request, headers: this.#headers });
+  async #send(method: string, path: string, body: object, { status, state }: Expected) {
+    const response = await this.#client.request({
+      method,
+      path,
+      body: JSON.stringify(body),
+      headers: this.#headers,
+    });
     const text = await response.body.text();
     const answer = JSON.parse(text);
     if (response.statusCode === status && (!state || answer.state === state)) return answer;
     const got = `${response.statusCode} ${text.slice(0, 2000)}`;
-    throw new Error(`${request.method} ${request.path}: expected ${status} ${state ?? ''}, got ${got}`);
+    throw new Error(`${method} ${path}: expected ${status} ${state ?? ''}, got ${got}`);
   }
 }

@@ -6,7 +6,7 @@ import { ALLOWED_TOOL, APPROVER, ASKING_TOOL } from './workload.ts';
 /** One call that a rule allows: submit with a claim, then the result. */
 export async function allowedCall(agent: Agent, fields?: object): Promise<void> {
   const { call, claim_id } = agent.newCall(ALLOWED_TOOL, fields);
-  await agent.post('/v1/calls', { ...call, claim_id }, { status: 201, state: 'running' });
+  await agent.post('/v1/calls', { claim_id, ...call }, { status: 201, state: 'running' });
   await agent.succeed(call.call_id, claim_id);
 }
 

@@ -45,12 +45,12 @@ export async function closedLoop(
   return cycles / ((performance.now() - started) / 1000);
 }
 
-/** Runs a load for half the time to warm up, then again for the result. */
+/** Runs a load once to warm up, since V8 goes on compiling for seconds, then again for the result. */
 export async function warmed<Result>(
   seconds: number,
   load: (seconds: number) => Promise<Result>,
 ): Promise<Result> {
-  await load(seconds / 2);
+  await load(seconds);
   return load(seconds);
 }
 
