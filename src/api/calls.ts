@@ -1,5 +1,5 @@
 import { claimCall } from '../operations/calls/claim.ts';
-import { readCall, schemaOfCall } from '../operations/calls/read.ts';
+import { awaitCall, readCall, schemaOfCall } from '../operations/calls/read.ts';
 import { reportResult } from '../operations/calls/report.ts';
 import { submitCall } from '../operations/calls/submit.ts';
 import { withdrawCall } from '../operations/calls/withdraw.ts';
@@ -23,9 +23,10 @@ export const submitRoute = (runner: Runner) =>
       const { call, created } = await runner.submit(caller, body);
       if (created) respond(201);
       if (!wait || !isAwaited(call)) return recordOf(call);
-      const answered = await readCall(core, caller, body.call_id, wait);
-      if (body.claim_id === undefined || wait.signal?.aborted) return recordOf(answered);
-      return recordOf((await submitCall(core, caller, body)).call);
+      if (body.claim_id === undefined) return recordOf(await readCall(core, caller, body.call_id, wait));
+      const seen = await awaitCall(core, call.ref, wait);
+      // An approval is not used up for someone who is no longer there to run the call.
+      return recordOf(wait.signal?.aborted ? seen : (await submitCall(core, caller, body)).call);
     },
   });
 

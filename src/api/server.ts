@@ -2,11 +2,11 @@ import { createServer, type RequestListener } from 'node:http';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import Fastify, { type FastifyError, type FastifyInstance, type FastifyReply } from 'fastify';
 import type { Core } from '../operations/core/core.ts';
-import type { Wait } from '../operations/core/signals.ts';
 import type { Caller } from '../rules/standing.ts';
 import { checkExact, parseExactJson } from '../wire/json.ts';
 import { LIMITS } from '../wire/primitives.ts';
 import { Problem } from '../wire/problems.ts';
+import { HangUp } from './hang-up.ts';
 import { doorFor, NOBODY, type OperatorKeys } from './keys.ts';
 import { describeRoutes, schemaOf } from './openapi.ts';
 import { problemOf, sendProblem } from './problems.ts';
@@ -99,7 +99,7 @@ function mount(api: FastifyInstance, core: Core, route: AnyRoute, door: ReturnTy
     async handler({ caller = NOBODY, params, body, query, headers }, reply) {
       const [id = ''] = Object.values(params);
       checkExact([id, query]);
-      const wait = query.wait ? waitOf(query.wait, reply) : undefined;
+      const wait = query.wait ? { ms: query.wait * 1_000, signal: new HangUp(reply.raw) } : undefined;
       const respond = (status: number, contentType?: string) => {
         reply.code(status);
         if (contentType) reply.type(contentType);
@@ -107,14 +107,6 @@ function mount(api: FastifyInstance, core: Core, route: AnyRoute, door: ReturnTy
       return route.handle({ core, caller, id, body, query, headers, wait, respond });
     },
   });
-}
-
-function waitOf(seconds: number, reply: FastifyReply): Wait {
-  const gone = new AbortController();
-  reply.raw.once('close', () => {
-    if (!reply.raw.writableEnded) gone.abort();
-  });
-  return { ms: seconds * 1_000, signal: gone.signal };
 }
 
 /** Takes no new connection, and closes each open one as soon as it has had its answer. */

@@ -11,7 +11,7 @@ const OTHER_TOKENS =
   /\b[rs]k_(?:live|test)_\w{16}|\bwhsec_[\w+/]{24}|\bglpat-[\w-]{20}|\bAIza[\w-]{35}|(?<![\w-])eyJ[\w-]{10,1000}\.eyJ|\b[Bb]earer [\w.~+/-]{24}|-----BEGIN [A-Z ]{0,20}PRIVATE KEY/;
 
 /** No token is shorter, so most values are never scanned. */
-const LONG_WORD = /\S{10}/;
+const LONG_WORD = /(?:^|\s)\S{10}/;
 
 let reported = false;
 const context = {

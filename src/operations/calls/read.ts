@@ -16,8 +16,8 @@ export async function awaitCall(core: Core, ref: string, wait: Wait | undefined)
 export async function readCall(core: Core, caller: Caller, callId: string, wait?: Wait): Promise<Call> {
   const ref = core.refOf(caller.agent, callId);
   if (wait) await awaitCall(core, ref, wait);
-  await admitted(core, caller);
-  return found(await reread(core, ref), 'call');
+  const [call] = await Promise.all([reread(core, ref), admitted(core, caller)]);
+  return found(call, 'call');
 }
 
 export async function schemaOfCall(core: Core, { terms }: Call): Promise<Record<string, unknown>> {

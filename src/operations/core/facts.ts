@@ -14,7 +14,7 @@ export async function readAgent(core: Core, db: Db, agent: string): Promise<Know
   const { revision, now, pending, ...row } = await readStanding(db, agent);
   core.store.setClock(now);
   await core.catchUp(db, revision);
-  return { standing: { ...row, agent, rulebook: core.rulebook }, tasks: new Map(), pending, countedAt: now };
+  return { standing: { agent, rulebook: core.rulebook, ...row }, tasks: new Map(), pending, countedAt: now };
 }
 
 /** Reads the agent's standing now, and remembers it. */

@@ -3,7 +3,7 @@ import type { Database } from '../../store/database/index.ts';
 /** How long a request may be held, and what ends that early. */
 export interface Wait {
   ms: number;
-  signal?: AbortSignal | undefined;
+  signal?: (EventTarget & { readonly aborted: boolean }) | undefined;
 }
 
 export const topics = {
