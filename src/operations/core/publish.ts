@@ -2,6 +2,7 @@ import { isInFlight } from '../../rules/calls/call.ts';
 import { type Changes, merge } from '../../rules/changes.ts';
 import { isNewsToAgent, webhookJobs } from '../../rules/webhooks.ts';
 import type { Core } from './core.ts';
+import { countCommitted } from './pending-count.ts';
 import { topics } from './signals.ts';
 
 /** The changes with every job that must commit beside them. */
@@ -20,11 +21,9 @@ export function publish(core: Core, changes: Changes): void {
     if (call.version > 1 && call.terms.runBy !== 'agent' && !isInFlight(call))
       signals.send(topics.call(call.ref));
   }
-  for (const { type, agent, call, data } of events) {
-    const answered = data?.was === 'pending';
-    if (answered && call) signals.send(topics.call(call));
-    const asker = agent && (answered || type === 'call.pending') ? known.agents.get(agent) : undefined;
-    if (asker) asker.pending += answered ? -1 : 1;
+  for (const event of events) {
+    if (event.call && event.data?.was === 'pending') signals.send(topics.call(event.call));
+    countCommitted(known, event);
   }
   for (const { ref, agent, state, version } of tasks) {
     if (version > 1) signals.send(topics.task(ref));

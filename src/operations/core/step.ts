@@ -1,14 +1,14 @@
 import type { Usage } from '../../rules/calls/allowances.ts';
-import type { Call, CallHead } from '../../rules/calls/call.ts';
+import type { Call } from '../../rules/calls/call.ts';
 import type { Ruling } from '../../rules/calls/transition.ts';
 import type { Facts, Standing } from '../../rules/standing.ts';
 import { findCall } from '../../store/calls.ts';
 import { lockUsage } from '../../store/standing.ts';
 import { findTask } from '../../store/tasks.ts';
-import { LIMITS } from '../../wire/primitives.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { Core } from './core.ts';
 import { found, knownAgent, readAgent, refreshAgent, refreshTask } from './facts.ts';
+import { countUnderWay, estimatePending, needsExactCount, needsRecount } from './pending-count.ts';
 import { complete, publish } from './publish.ts';
 import { fencedInLine, type Turn } from './turn.ts';
 
@@ -26,10 +26,6 @@ export interface Scene extends Facts {
 }
 
 const MOST_GUARDED_TRIES = 3;
-/** Other replicas ask and answer too, so the count of pending calls is read again this often, and before it folds a card. */
-const COUNT_LASTS_MS = 1_000;
-/** Near the limit, that count is not good enough, and each new ask is counted behind the fence. */
-const COUNTED_EXACTLY_FROM = 0.8 * LIMITS.pendingCalls;
 
 /**
  * Load, decide, commit. The first try decides on what this process remembers and costs one statement.
@@ -41,7 +37,7 @@ export async function step(core: Core, subject: Subject, rule: (scene: Scene) =>
     const { known, call, task } = await load(core, subject, fresh);
     const { standing } = known;
     const now = core.store.now();
-    const pending = known.pending + (core.known.asking.get(subject.agent) ?? 0);
+    const pending = estimatePending(core.known, known);
     let counts = false;
     // What has been spent of a limit or a grant is known only behind the fence.
     const usage: Usage = {
@@ -58,11 +54,9 @@ export async function step(core: Core, subject: Subject, rule: (scene: Scene) =>
       continue;
     }
     const { calls = [], events } = ruling.changes;
-    const asks = isNewAsk(calls[0]);
     if (counts || calls.length > 1 || changesStanding(call, ruling)) break;
-    if (asks && pending >= COUNTED_EXACTLY_FROM) break;
-    const recount = asks && (calls[0]?.terms.crowded || now - known.countedAt > COUNT_LASTS_MS);
-    if (!fresh && (calls.length === 0 || recount)) continue;
+    if (needsExactCount(calls[0], pending)) break;
+    if (!fresh && (calls.length === 0 || needsRecount(calls[0], known, now))) continue;
     if (!events || (await commit(core, ruling, standing.epoch))) return conclude(ruling);
   }
   return conclude(await fencedInLine(core, subject.agent, (turn) => ruleInTurn(core, turn, subject, rule)));
@@ -104,18 +98,14 @@ async function load(core: Core, { agent, ref, submitted }: Subject, fresh: boole
 async function commit(core: Core, ruling: Ruling, epoch: number): Promise<boolean> {
   const changes = complete(core, ruling.changes);
   const call = changes.calls?.[0];
-  const { asking } = core.known;
-  const countAsking = (by: number) => {
-    if (call && isNewAsk(call)) asking.set(call.agent, (asking.get(call.agent) ?? 0) + by);
-  };
-  countAsking(1);
+  countUnderWay(core.known, call, 1);
   try {
     const { events, jobs } = changes;
     const written = await core.store.commit({ call, epoch, notAfter: ruling.notAfter, events, jobs });
     if (written) publish(core, changes);
     return written;
   } finally {
-    countAsking(-1);
+    countUnderWay(core.known, call, -1);
   }
 }
 
@@ -152,8 +142,6 @@ function usageFor({ tx, now }: Turn, { rulebook, agent, grants }: Standing, tool
   const granted = grants.filter(({ toolDigest }) => toolDigest === digest);
   return lockUsage(tx, [...limits.map(({ key }) => key), ...granted.map(({ ref }) => ref)], now);
 }
-
-const isNewAsk = (call: CallHead | undefined): boolean => call?.version === 1 && call.state === 'pending';
 
 /** Denials and unknown writes bear on the agent's later calls. */
 const changesStanding = (before: Call | undefined, { call, changes }: Ruling): boolean =>
