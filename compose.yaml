@@ -3,7 +3,8 @@ services:
   signoff:
     build: .
     restart: unless-stopped
-    stop_grace_period: 30s
+    # A stop waits for running tools, whose timeout is 5m by default. An idle server stops at once.
+    stop_grace_period: 6m
     env_file: .env
     environment:
       DATABASE_URL: postgres://signoff:${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env, in letters and digits}@postgres/signoff

@@ -23,7 +23,8 @@ import { runner } from './parts/runner.ts';
 import { triggers } from './parts/triggers.ts';
 import { webhooks } from './parts/webhooks.ts';
 
-const PARTS = [gateway, chat, grants, runner, triggers, memory, mcp, webhooks, audit];
+/** Stopped last to first, so that the audit seals what the others write as they end. */
+const PARTS = [audit, gateway, chat, grants, runner, triggers, memory, mcp, webhooks];
 
 export interface Signoff {
   url: string;
@@ -64,13 +65,21 @@ export async function startSignoff(readEnv: () => Env, logTo?: DestinationStream
       undo.push(() => part.stop?.());
     }
     const outbox = new Outbox(core, Object.assign({}, ...parts.map(({ jobs }) => jobs)));
+    // Outlives the jobs: one whose lease ran out would be taken by another replica as if this one had crashed.
+    const upkeep = new Ticker(
+      [
+        { name: 'pulse', everySeconds: 1, run: () => core.pulse() },
+        { name: 'leases', everySeconds: 2, run: () => outbox.renew() },
+      ],
+      log,
+    );
+    upkeep.start();
+    undo.push(() => upkeep.stop());
     undo.push(() => outbox.stop());
     for (const part of parts) await part.onConfig?.();
 
     const ticker = new Ticker(
       [
-        { name: 'pulse', everySeconds: 1, run: () => core.pulse() },
-        { name: 'leases', everySeconds: 2, run: () => outbox.renew() },
         ...parts.flatMap(({ sweeps = [] }) => sweeps),
         { name: 'outbox', everySeconds: 1, run: () => outbox.poll() },
       ],
@@ -101,9 +110,13 @@ export async function startSignoff(readEnv: () => Env, logTo?: DestinationStream
       await activate(core, fresh.config);
       for (const part of parts) await part.onConfig?.();
     }
+    async function sweep(): Promise<void> {
+      await upkeep.sweepAll();
+      await ticker.sweepAll();
+    }
     const { port } = api.server.address() as AddressInfo;
     const host = settings.host.includes(':') ? `[${settings.host}]` : settings.host;
-    return { url: `http://${host}:${port}`, core, reload, sweep: () => ticker.sweepAll(), stop };
+    return { url: `http://${host}:${port}`, core, reload, sweep, stop };
   } catch (error) {
     await stop();
     throw error;

@@ -71,6 +71,8 @@ export class Outbox {
     this.#stopped = true;
     for (const timer of this.#planned.values()) clearTimeout(timer);
     while (this.#work.size > 0) await Promise.allSettled(this.#work);
+    // Nothing would wait for a job that began now, or renew its lease.
+    this.core.onJobs = () => {};
   }
 
   #pollIn(delayMs: number): void {

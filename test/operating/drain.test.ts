@@ -1,0 +1,33 @@
+import { expect, test } from 'vitest';
+import { SMALL, startPayments } from '../runner/provider.ts';
+import { postgresAvailable } from '../support/database.ts';
+
+const JOB_LEASE_MS = 6_000;
+
+test.skipIf(!postgresAvailable)(
+  'a draining replica keeps a call that outlasts a job’s lease, and it is sent once',
+  async () => {
+    const world = await startPayments({ database: 'postgres', tool: () => ({ idempotent: true }) });
+    const { provider } = world;
+    let answer;
+    const answered = new Promise((resolve) => {
+      answer = resolve;
+    });
+    provider.on['POST /refunds'] = (request) => answered.then(() => provider.refund(request));
+    const call = await world.biller.submit({ args: SMALL });
+    await expect.poll(() => provider.requests).toHaveLength(1);
+    await world.addReplica();
+    const job = async () =>
+      (await world.sql(`select owner, run_at::float8 as "leaseEnds" from jobs where kind = 'run'`))[0];
+
+    const stopped = world.replicas.shift().stop();
+    const before = await job();
+    await expect.poll(async () => (await job()).leaseEnds).toBeGreaterThan(before.leaseEnds + JOB_LEASE_MS);
+    const { owner } = await job();
+    answer();
+    await stopped;
+    expect(owner).toBe(before.owner);
+    expect(await world.biller.read(call)).toMatchObject({ state: 'completed' });
+    expect(provider.requests).toHaveLength(1);
+  },
+);
