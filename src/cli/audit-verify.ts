@@ -58,7 +58,7 @@ function trustOf(keys: string[], typed: string | undefined): Trust {
 }
 
 function summaryOf(
-  { head, sealedEvents, firstLate }: ChainCheck,
+  { head, sealedEvents, late }: ChainCheck,
   trust: Trust,
   counts: Counts,
   notes: string[],
@@ -71,8 +71,13 @@ function summaryOf(
     trust.checkpoint
       ? `Nothing up to seal ${Number.parseInt(trust.checkpoint, 10)} has changed since your checkpoint.`
       : 'A cut tail shows only against a checkpoint. Keep this one elsewhere, and pass it as --checkpoint next time.',
-    firstLate &&
-      `Seal ${firstLate.number} was made at ${isoTime(firstLate.sealedAt)}, over an hour after its events. Unless no server ran in between, it was made anew.`,
+    ...late.map(
+      ({ first, last, oldestEventAt }) =>
+        `Seal ${first.number} was made at ${isoTime(first.sealedAt)}, over an hour after its events began at ${isoTime(oldestEventAt)}.` +
+        (last > first.number ? ` Those up to seal ${last} were late too.` : ''),
+    ),
+    late.length > 0 &&
+      'A seal is late if no server ran in between, or a backup was restored. Otherwise it was made anew.',
   ];
   return [
     'The ledger verifies.',

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { ChainCheck } from '../../src/rules/audit/chain-check.ts';
 import { ledgerKeyOf } from '../../src/rules/audit/ledger-key.ts';
 import { checkpointOf, nextSeal } from '../../src/rules/audit/seal.ts';
-import { LEDGER_KEY } from './support.ts';
+import { DAY, LEDGER_KEY } from './support.ts';
 
 const key = ledgerKeyOf(LEDGER_KEY);
 const eventAt = (seq, actor) => ({
@@ -17,15 +17,15 @@ const eventAt = (seq, actor) => ({
   data: { n: 1 },
 });
 
-function findingsIn(blocks, seals) {
+function checked(blocks, seals, checkpoint = undefined) {
   const findings = [];
-  const check = new ChainCheck({ signers: [key.publicKey] }, (finding) => findings.push(finding));
+  const check = new ChainCheck({ signers: [key.publicKey], checkpoint }, (finding) => findings.push(finding));
   for (const [place, events] of blocks.entries()) {
     for (const event of events) check.event(event);
     check.seal(seals[place]);
   }
   check.end();
-  return findings;
+  return { findings, late: check.late };
 }
 
 test('an untouched chain passes, and no change to any field of an event or a seal does', () => {
@@ -39,15 +39,31 @@ test('an untouched chain passes, and no change to any field of an event or a sea
     );
     const seals = [];
     for (const events of blocks) seals.push(nextSeal(seals.at(-1), events, 2, key));
-    expect(findingsIn(blocks, seals)).toEqual([]);
+    expect(checked(blocks, seals).findings).toEqual([]);
 
     const rows = [...blocks.flat(), ...seals];
     const row = rows[which % rows.length];
     const name = Object.keys(row)[field % Object.keys(row).length];
     row[name] = typeof row[name] === 'number' ? row[name] + 1 : `00${row[name]}`;
-    expect(findingsIn(blocks, seals)).not.toEqual([]);
+    expect(checked(blocks, seals).findings).not.toEqual([]);
   });
   fc.assert(property, { seed: 11, numRuns: 200 });
+});
+
+test('late seals are no finding, an earlier outage hides no later ones, and a checkpoint ends the warning', () => {
+  const seals = [];
+  const blocks = [DAY, 0, DAY, DAY, 0].map((delay, place) => {
+    const events = [{ ...eventAt(place, 'ana'), at: 2 * DAY * place }];
+    seals.push(nextSeal(seals.at(-1), events, events[0].at + delay, key));
+    return events;
+  });
+  const lateIn = (checkpoint) => {
+    const { findings, late } = checked(blocks, seals, checkpoint);
+    expect(findings).toEqual([]);
+    return late.map(({ first, last }) => `${first.number} to ${last}`);
+  };
+  expect(lateIn(undefined)).toEqual(['1 to 1', '3 to 4']);
+  expect(lateIn(checkpointOf(seals[3]))).toEqual([]);
 });
 
 test('the same secret and events give the key and checkpoint that stored ledgers rely on', () => {

@@ -105,6 +105,23 @@ test('a checkpoint shows a cut tail, and a ledger that the server was made to se
   });
 });
 
+test('a tail that was sealed anew gets its warning though it ends in a recent event', async () => {
+  const world = await startWorld(signed);
+  await verify(world);
+  await finishedCall(world);
+  await verify(world);
+  await world.advance(DAY);
+  await world.restart();
+  await finishedCall(world);
+  expect(await verify(world)).toMatchObject({ code: 0, text: expect.not.stringContaining('over an hour') });
+
+  await tamper(world, `delete from seals where number > 1; update events set actor = 'ana' where seq = 3`);
+  expect(await verify(world)).toMatchObject({
+    code: 0,
+    text: expect.stringMatching(/Seal 2 was made at .*over an hour after its events/),
+  });
+});
+
 test('it says what is proven with no key, and after the key has changed', async () => {
   const world = await startWorld();
   expect(await verify(world)).toMatchObject({

@@ -22,13 +22,20 @@ export interface Trust {
 /** Honest sealing lags by seconds, or by as long as every server was down. */
 const LATE_MS = 3_600_000;
 
+/** Seals in a row that were each made long after their oldest event, as a rewritten chain's would be. */
+interface LateSeals {
+  first: Seal;
+  last: number;
+  oldestEventAt: number;
+}
+
 /** Checks a chain as it streams by: each seal's events, and then the seal. */
 export class ChainCheck {
   head: Seal | undefined;
   sealedEvents = 0;
-  /** The first seal that was made long after its events, as a rewritten chain's would be. */
-  firstLate: Seal | undefined;
-  #events: { seq: number; hash: string }[] = [];
+  /** All of them, so that an honest outage does not hide a later rewrite. */
+  readonly late: LateSeals[] = [];
+  #events: { seq: number; at: number; hash: string }[] = [];
   /** The first and last seal of each signer that nothing vouches for. */
   readonly #strangers = new Map<string, [number, number]>();
   readonly #vouchedThrough: number;
@@ -41,7 +48,7 @@ export class ChainCheck {
   }
 
   event(event: StoredEvent): void {
-    this.#events.push({ seq: event.seq, hash: hashOfEvent(event) });
+    this.#events.push({ seq: event.seq, at: event.at, hash: hashOfEvent(event) });
   }
 
   seal(seal: Seal): void {
@@ -55,8 +62,8 @@ export class ChainCheck {
     if (number === this.#vouchedThrough && checkpointOf(seal) !== this.trust.checkpoint)
       report(`Seal ${number} is not the checkpoint’s: the ledger was rewritten at or before it.`);
     this.#checkSigner(seal);
+    if (number > this.#vouchedThrough) this.#noteIfLate(seal);
 
-    if (number > this.#vouchedThrough && seal.sealedAt - seal.latest > LATE_MS) this.firstLate ??= seal;
     this.sealedEvents += this.#events.length;
     this.#events = [];
     this.head = seal;
@@ -86,6 +93,14 @@ export class ChainCheck {
     const name = signer ?? UNSIGNED;
     if (number <= this.#vouchedThrough || this.trust.signers.includes(name)) return;
     this.#strangers.set(name, [this.#strangers.get(name)?.[0] ?? number, number]);
+  }
+
+  #noteIfLate(seal: Seal): void {
+    const oldestEventAt = this.#events.reduce((oldest, { at }) => Math.min(oldest, at), seal.sealedAt);
+    if (seal.sealedAt - oldestEventAt <= LATE_MS) return;
+    const run = this.late.at(-1);
+    if (run?.last === seal.number - 1) run.last = seal.number;
+    else this.late.push({ first: seal, last: seal.number, oldestEventAt });
   }
 
   /** The marks only point at the damage. That there is some is proven by `contents`. */
