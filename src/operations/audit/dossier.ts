@@ -13,6 +13,7 @@ import { isoTime } from '../../wire/primitives.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { Core } from '../core/core.ts';
 import { exported } from './export.ts';
+import { SchemaCheck } from './schema-check.ts';
 
 export type Dossier = Awaited<ReturnType<typeof dossierOf>>;
 
@@ -44,7 +45,7 @@ export async function dossierOf(core: Core, name: string, agent: string | undefi
     state: call.state,
     state_reason: record.state_reason,
     digest: terms.digest,
-    matches_ledger: terms.erased ? null : await matchesLedger(db, call, events),
+    matches_ledger: await matchesLedger(db, call, events),
     private: hidden,
     schema: schema ?? null,
     ...(hidden
@@ -97,9 +98,11 @@ async function eventsOf(db: Db, { ref, task, createdAt }: Call): Promise<StoredE
   return events;
 }
 
-async function matchesLedger(db: Db, call: Call, [first]: StoredEvent[]): Promise<boolean> {
+/** Null for an erased call of which all that is left matches. */
+async function matchesLedger(db: Db, call: Call, [first]: StoredEvent[]): Promise<boolean | null> {
   if (!first) return false;
   const earlier = call.task ? (await milestonesOf(db, call.task)).filter(({ seq }) => seq < first.seq) : [];
   const origin = new Origins().among([...earlier, first]).get(call.ref);
-  return origin !== undefined && matchesOrigin(call, origin);
+  if (!origin || !matchesOrigin(call, origin) || (await new SchemaCheck(db).check(call, first))) return false;
+  return call.terms.erased ? null : true;
 }

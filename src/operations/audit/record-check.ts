@@ -5,15 +5,19 @@ import type { StoredEvent } from '../../rules/audit/seal.ts';
 import { type Call, isOpen } from '../../rules/calls/call.ts';
 import type { Db } from '../../store/database/index.ts';
 import { callsNamed, configAt } from '../../store/records.ts';
+import { SchemaCheck } from './schema-check.ts';
 
-/** Compares stored calls and configs with the digests that the ledger has of them. */
+/** Compares stored calls, schemas and configs with the digests that the ledger has of them. */
 export class RecordCheck {
   readonly counts = { calls: 0, erased: 0 };
   readonly #origins = new Origins();
+  readonly #schemas: SchemaCheck;
   #erasedBefore = 0;
   #newestErased: StoredEvent | undefined;
 
-  constructor(private readonly db: Db) {}
+  constructor(private readonly db: Db) {
+    this.#schemas = new SchemaCheck(db);
+  }
 
   /** Takes the ledger's pages in order, and returns what is amiss. */
   async check(events: StoredEvent[]): Promise<string[]> {
@@ -23,8 +27,11 @@ export class RecordCheck {
       for (const call of calls) {
         const origin = unseen.get(call.ref);
         unseen.delete(call.ref);
-        if (origin && !this.#accepts(call, origin))
-          findings.push(`Call ${call.ref} no longer matches its digest in event ${origin.event.seq}.`);
+        if (!origin) continue;
+        const finding = this.#accepts(call, origin)
+          ? await this.#schemas.check(call, origin.event)
+          : `Call ${call.ref} no longer matches its digest in event ${origin.event.seq}.`;
+        if (finding) findings.push(finding);
       }
     }
     for (const [ref, { event }] of unseen) findings.push(`Call ${ref} of event ${event.seq} was removed.`);
@@ -54,6 +61,7 @@ export class RecordCheck {
     }
     this.counts.erased++;
     if (origin.event.at > (this.#newestErased?.at ?? 0)) this.#newestErased = origin.event;
-    return !isOpen(call) && Object.keys(document.args).length === 0 && document.plan === undefined;
+    const isBlank = Object.keys(document.args).length === 0 && document.plan === undefined;
+    return !isOpen(call) && isBlank && matchesOrigin(call, origin);
   }
 }

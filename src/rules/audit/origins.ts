@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { boundDigest } from '../calls/bound-digest.ts';
 import type { Call } from '../calls/call.ts';
 import type { StoredEvent } from './seal.ts';
@@ -30,14 +31,25 @@ export class Origins {
   }
 }
 
-/** Whether the stored call is still the one that the ledger recorded. */
-export function matchesOrigin({ agent, task, document, terms }: Call, origin: Origin): boolean {
+/** Whether the stored call is still the one that the ledger recorded, as far as an erasure has left it. */
+export const matchesOrigin = (call: Call, origin: Origin): boolean =>
+  hasRecordedTerms(call, origin.event) && (call.terms.erased === true || hasRecordedText(call, origin));
+
+function hasRecordedTerms({ agent, task, terms }: Call, event: StoredEvent): boolean {
+  const { digest, tool, mode, rule, policy } = event.data ?? {};
+  const { approval_mode, matched_rule, policy_version } = terms.snapshot;
+  return isDeepStrictEqual(
+    [agent, task, terms.digest, terms.tool?.name, approval_mode, matched_rule, policy_version],
+    [event.agent, event.task, digest, tool, mode, rule, policy],
+  );
+}
+
+function hasRecordedText({ agent, task, document, terms }: Call, origin: Origin): boolean {
   const ofTask = task !== null && {
     task,
     intentVersion: 1,
     binding: terms.snapshot.environment === null ? undefined : 1,
     ...origin.task,
   };
-  const digest = boundDigest(agent, document, { toolDefinition: terms.tool?.digest, ...ofTask });
-  return digest === origin.event.data?.digest && digest === terms.digest;
+  return boundDigest(agent, document, { toolDefinition: terms.tool?.digest, ...ofTask }) === terms.digest;
 }

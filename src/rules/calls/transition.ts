@@ -78,6 +78,8 @@ export function begin(call: Call, { task }: When, actor: string): Ruling {
   if (needsRunner(call)) jobs.push({ kind: 'run', subject: call.ref, first: true });
   const data = {
     tool: call.terms.tool?.name,
+    // The config, which is sealed, has the schema of each tool that an agent runs, but not an MCP server's.
+    schema: call.terms.runBy === 'agent' ? undefined : call.terms.tool?.schema,
     digest,
     mode: snapshot.approval_mode,
     rule: snapshot.matched_rule,
