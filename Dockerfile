@@ -10,6 +10,8 @@ COPY --from=build /app/package.json ./
 COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
 COPY --from=build /app/drizzle drizzle
+COPY --from=build /app/manifests manifests
+COPY --from=build /app/src/playground/page src/playground/page
 RUN chmod +x dist/cli/main.js && ln -s /app/dist/cli/main.js /usr/local/bin/signoff && install -d -o node -g node /data
 
 USER node
