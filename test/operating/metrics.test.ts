@@ -63,6 +63,21 @@ test('the figures follow what happened, and a restart loses none', async () => {
   });
 });
 
+test('a person’s move of a running task is no lease expiry, and costs no attempt', async () => {
+  const world = await startWorld({ config: { agents: { biller: { max_attempts: 2 } } } });
+  const { biller } = world;
+  const ana = world.chat.as('ana');
+  const task = await biller.startTask({ environment: 'laptop' });
+  const form = await ana.press(await ana.type('billing', `agent-status ${task.ref}`), 'Change');
+  await ana.press(form, 'Save', { inputs: { environment: 'cloud' } });
+  expect(await biller.post(`${task.path}/lease`, { environment: 'cloud' })).toMatchObject({ http: 200 });
+  expect.soft(await figuresOf(world)).toMatchObject({ lease_expiries_total: 0 });
+
+  await world.advance(10 * MINUTE);
+  expect.soft(await figuresOf(world)).toMatchObject({ lease_expiries_total: 1 });
+  expect(await biller.post(`${task.path}/lease`, { environment: 'cloud' })).toMatchObject({ http: 200 });
+});
+
 test('a chat outage shows as jobs that are being retried', async () => {
   const world = await startWorld();
   world.chat.outage();

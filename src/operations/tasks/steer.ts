@@ -1,7 +1,9 @@
+import { lose } from '../../rules/calls/lapse.ts';
 import { insidersOf, isAdmin, mayRestart } from '../../rules/rights.ts';
-import { confirm, loseLease, makeReady } from '../../rules/tasks/advance.ts';
+import { confirm, makeReady } from '../../rules/tasks/advance.ts';
 import { type Revision, rebind, revise } from '../../rules/tasks/intent.ts';
-import type { Situation } from '../../rules/tasks/transition.ts';
+import { eachCall, move, type Situation } from '../../rules/tasks/transition.ts';
+import { isWorkersOwn } from '../../rules/tasks/work.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { Core } from '../core/core.ts';
 import { refuseSecrets } from '../core/facts.ts';
@@ -58,7 +60,8 @@ export function moveTask(core: Core, ref: string, person: string, environment: s
       throw new Problem('conflict', 'The task is already bound there.');
     const moved = rebind(situation, person, environment);
     if (moved.task.state !== 'running') return moved;
-    const taken = loseLease(moved, true, 'It moved to another environment');
-    return taken.task.state === 'planned' ? makeReady(taken, person) : taken;
+    const because = 'It moved to another environment';
+    const taken = eachCall(moved, (call) => isWorkersOwn(call) && lose(call, moved, because));
+    return move(taken, { actor: person, to: 'ready', execution: { lease: undefined, because } });
   });
 }
