@@ -1,18 +1,23 @@
+import type { Call } from '../rules/calls/call.ts';
 import { lapse } from '../rules/calls/lapse.ts';
-import { dueCalls } from '../store/calls.ts';
+import { dueCalls, findCalls } from '../store/calls.ts';
 import { dropLapsed } from '../store/standing.ts';
-import { dueTasks } from '../store/tasks.ts';
+import { dueTasks, findTask } from '../store/tasks.ts';
 import type { Core } from './core/core.ts';
 import { stepOn } from './core/step.ts';
+import { fencedInLine } from './core/turn.ts';
 import { advanceTask } from './tasks/situation.ts';
 
 const AT_A_TIME = 32;
 
 /** Works through what is due until none is left. Replicas may overlap: versions let only one of them write. */
-async function sweep<Due>(due: () => Promise<Due[]>, handle: (item: Due) => Promise<unknown>): Promise<void> {
+async function sweep<Due>(
+  due: () => Promise<Due[]>,
+  handle: (items: Due[]) => Promise<unknown>[],
+): Promise<void> {
   for (;;) {
     const items = await due();
-    const outcomes = await Promise.allSettled(items.map(handle));
+    const outcomes = await Promise.allSettled(handle(items));
     for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
     if (items.length < AT_A_TIME) return;
   }
@@ -21,13 +26,35 @@ async function sweep<Due>(due: () => Promise<Due[]>, handle: (item: Due) => Prom
 export const sweepCalls = (core: Core): Promise<void> =>
   sweep(
     () => dueCalls(core.store.db, core.store.now(), AT_A_TIME),
-    (call) => stepOn(core, call, lapse),
+    (calls) => {
+      const running = calls.filter(({ state }) => state === 'running');
+      const agents = [...new Set(running.map(({ agent }) => agent))];
+      return [
+        ...calls.filter(({ state }) => state !== 'running').map((call) => stepOn(core, call, lapse)),
+        ...agents.map((agent) =>
+          lapseTogether(
+            core,
+            agent,
+            running.filter((call) => call.agent === agent),
+          ),
+        ),
+      ];
+    },
   );
+
+/** A write that becomes unknown needs the fence, and an agent that dies leaves many, so they share a turn. */
+const lapseTogether = (core: Core, agent: string, due: Pick<Call, 'ref'>[]): Promise<void> =>
+  fencedInLine(core, agent, async ({ tx, now, write }) => {
+    for (const call of await findCalls(tx, due)) {
+      const task = call.task === null ? undefined : await findTask(tx, { ref: call.task });
+      write(lapse(call, { task, now }).changes);
+    }
+  });
 
 export const sweepTasks = (core: Core): Promise<void> =>
   sweep(
     () => dueTasks(core.store.db, core.store.now(), AT_A_TIME),
-    ({ ref }) => advanceTask(core, ref),
+    (tasks) => tasks.map(({ ref }) => advanceTask(core, ref)),
   );
 
 export const sweepLapsed = (core: Core): Promise<void> => dropLapsed(core.store.db);

@@ -23,7 +23,7 @@ export async function findCall(db: Db, ref: string): Promise<Call | undefined> {
 }
 
 /** These calls whole, oldest first. */
-export const findCalls = async (db: Db, heads: CallHead[]): Promise<Call[]> =>
+export const findCalls = async (db: Db, heads: Pick<Call, 'ref'>[]): Promise<Call[]> =>
   heads.length === 0
     ? []
     : selectCalls(db)
@@ -58,9 +58,13 @@ export async function agentsWithOpenCalls(db: Db): Promise<string[]> {
   return rows.map(({ agent }) => agent);
 }
 
-export const dueCalls = (db: Db, now: number, limit: number): Promise<Pick<Call, 'ref' | 'agent'>[]> =>
+export const dueCalls = (
+  db: Db,
+  now: number,
+  limit: number,
+): Promise<Pick<Call, 'ref' | 'agent' | 'state'>[]> =>
   db
-    .select({ ref: calls.ref, agent: calls.agent })
+    .select({ ref: calls.ref, agent: calls.agent, state: calls.state })
     .from(calls)
     .where(lte(calls.deadline, now))
     .orderBy(calls.deadline)

@@ -59,6 +59,12 @@ export const openTasks = (db: Db, filter: TaskFilter) =>
     .where(and(TASK_IS_OPEN, matches(filter)))
     .orderBy(asc(tasks.createdAt), asc(tasks.ref));
 
+/** Whether any of these tasks is running under a lease that has not ended. */
+export async function anyLeased(db: Db, filter: TaskFilter, now: number): Promise<boolean> {
+  const leased = and(matches(filter), eq(tasks.state, 'running'), gt(tasks.deadline, now));
+  return (await db.select({ ref: tasks.ref }).from(tasks).where(leased).limit(1)).length > 0;
+}
+
 export const openTasksWithId = (db: Db, taskId: string): Promise<Task[]> =>
   db
     .select()

@@ -107,14 +107,19 @@ test('a wait that runs out answers as it would have without, and one request can
   expect(await whole).toMatchObject({ http: 201, state: 'running' });
 });
 
-test('a claim whose agent hung up does not use the approval', async () => {
+test.each([
+  ['claim', (call) => [`/${call.call_id}/claim`, {}]],
+  ['submission', (call) => ['', call]],
+])('a waiting %s whose agent hung up does not use the approval', async (_, requestFor) => {
   const world = await startWorld();
   const call = await world.biller.submit();
   const { signals } = world.replicas[0].core;
   const gone = new AbortController();
   const headers = { authorization: 'Bearer sample-key-of-biller-0123456789' };
-  const request = { method: 'POST', headers, body: '{"claim_id":"lost"}', signal: gone.signal };
-  const hungUp = fetch(`${world.url}/v1/calls/${call.call.call_id}/claim?wait=30`, request).catch(() => {});
+  const [path, fields] = requestFor(call.call);
+  const body = JSON.stringify({ ...fields, claim_id: 'lost' });
+  const request = { method: 'POST', headers, body, signal: gone.signal };
+  const hungUp = fetch(`${world.url}/v1/calls${path}?wait=30`, request).catch(() => {});
   await until(() => expect(signals.awaited()).toHaveLength(1));
   gone.abort();
   await hungUp;
@@ -264,4 +269,22 @@ test('a call that must ask does not get past the deny that follows a spent limit
   const { biller } = await startWorld({ on: [], config });
   await biller.report(await biller.submit({ claim_id: 'attempt-1' }), 'unknown');
   expect((await biller.submit()).state).toBe('denied');
+});
+
+test('all the writes that a dead agent left running become unknown, each once, and no other agent’s', async () => {
+  const tools = { 'notes.write': { timeout: '1h' } };
+  const config = { ...rules({ tools: ['notes.write'], decision: 'allow' }), tools };
+  const world = await startWorld({ on: [], config });
+  const claim_id = 'attempt-1';
+  const write = (_, index) => world.biller.submit({ args: { ...SMALL, memo: `${index}` }, claim_id });
+  await Promise.all(Array.from({ length: 70 }, write));
+  const patient = await world.agent('helper').submit({ tool: 'notes.write', args: {}, claim_id });
+  await world.advance(6 * 60_000);
+
+  const events = await world.sql(
+    `select count(*), count(distinct call) as calls from events where type = 'call.unknown'`,
+  );
+  expect(events).toEqual([{ count: 70, calls: 70 }]);
+  expect((await world.agent('helper').read(patient)).state).toBe('running');
+  expect((await write(undefined, 69)).state).toBe('pending');
 });

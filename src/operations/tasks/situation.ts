@@ -5,7 +5,7 @@ import { advance, loseLease } from '../../rules/tasks/advance.ts';
 import { hasEnded, type Task } from '../../rules/tasks/task.ts';
 import type { Situation } from '../../rules/tasks/transition.ts';
 import { openCalls, verifiedToolsOf } from '../../store/calls.ts';
-import { findTask, lockTask, openTasks, type TaskKey } from '../../store/tasks.ts';
+import { anyLeased, findTask, lockTask, openTasks, type TaskKey } from '../../store/tasks.ts';
 import type { Core } from '../core/core.ts';
 import { found } from '../core/facts.ts';
 import { topics } from '../core/signals.ts';
@@ -80,8 +80,5 @@ function byTask(calls: CallHead[]): Map<string | null, CallHead[]> {
 const hasLostLease = ({ state, deadline }: Task, now: number): boolean =>
   (state === 'running' || state === 'cancel_requested') && deadline !== null && deadline <= now;
 
-async function environmentLives({ tx, now }: Turn, { agent, environment }: Task): Promise<boolean> {
-  if (environment === null) return true;
-  const neighbours = await openTasks(tx, { agents: [agent], environment, state: 'running' });
-  return neighbours.some((task) => !hasLostLease(task, now));
-}
+const environmentLives = async ({ tx, now }: Turn, { agent, environment }: Task): Promise<boolean> =>
+  environment === null || anyLeased(tx, { agents: [agent], environment }, now);
