@@ -1,0 +1,52 @@
+import { expect, test } from 'vitest';
+import { REFUND } from '../support/sample.ts';
+import { startWorld } from '../support/world.ts';
+
+const HOUR = 3_600_000;
+
+test('in one batch, a step whose guard fails leaves no row, event or job, and its neighbours are written', async () => {
+  const world = await startWorld({ on: [] });
+  const { store, known } = world.replicas[0].core;
+  const stored = () => world.biller.submit({ args: { ...REFUND, amount: 5, memo: 'two\nlines' } });
+  const calls = await Promise.all(Array.from({ length: 5 }, async () => store.call((await stored()).ref)));
+  const { epoch } = known.agents.get('biller').standing;
+  const next = (call) => ({ ...call, version: 2 });
+  const steps = {
+    changed: { call: next(calls[0]) },
+    'old epoch': { call: next(calls[1]), epoch: epoch - 1 },
+    'too late': { call: next(calls[2]), notAfter: 1 },
+    'skips a version': { call: { ...calls[3], version: 3 } },
+    'exists already': { call: calls[4] },
+    'same call again': { call: next(calls[0]) },
+    new: { call: { ...calls[0], ref: 'a-new-ref' } },
+    'new, old epoch': { call: { ...calls[0], ref: 'another-new-ref' }, epoch: epoch - 1 },
+    'no call': {},
+  };
+
+  // While this one is at the database, the rest gather into one batch.
+  const ahead = store.commit({});
+  const answers = await Promise.all(
+    Object.entries(steps).map(([name, step]) =>
+      store.commit({
+        epoch,
+        ...step,
+        events: [{ at: 1, type: 'test', actor: name }],
+        jobs: [{ kind: 'webhook', subject: name, delayMs: HOUR }],
+      }),
+    ),
+  );
+  await ahead;
+
+  const written = ['changed', 'new', 'no call'];
+  const column = async (query) => (await world.sql(query)).map(({ name }) => name).sort();
+  expect(Object.keys(steps).filter((_, index) => answers[index])).toEqual(written);
+  expect(await column(`select actor as name from events where type = 'test'`)).toEqual(written);
+  expect(await column(`select subject as name from jobs where kind = 'webhook'`)).toEqual(written);
+  expect(await column('select ref as name from calls where version > 1')).toEqual([calls[0].ref]);
+  expect(await store.call('a-new-ref')).toEqual({
+    ...calls[0],
+    ref: 'a-new-ref',
+    createdAt: calls[0].changedAt,
+  });
+  expect(await store.call('another-new-ref')).toBeUndefined();
+});
