@@ -6,7 +6,7 @@ import type { PartMaker } from '../part.ts';
 
 const PATIENCE_MS = 5_000;
 
-/** A slow MCP server must not keep Signoff from starting or stopping. */
+/** A slow MCP server must not keep Signoff from starting. */
 const briefly = (work: unknown) => Promise.race([work, after(PATIENCE_MS, undefined, { ref: false })]);
 
 /** The MCP gateway. The SDK is loaded when a config first names a server, or an agent first comes to `/mcp`. */
@@ -46,10 +46,9 @@ export const mcp: PartMaker = ({ core, settings, runner }) => {
     },
     drain: () => gateway?.endpoint.drain(),
     async stop() {
-      await briefly(gateway?.exchanges.idle());
+      // Each run ends by its tool's timeout.
+      await gateway?.exchanges.idle();
       await gateway?.upstreams.stop();
-      // The calls that this has cut off are recorded as unknown.
-      await briefly(gateway?.exchanges.idle());
     },
   };
 };
