@@ -110,11 +110,8 @@ export function cancel(situation: Situation, person: string): Situation {
 }
 
 /** The lease has ended with no word from the worker. `environmentLives` if another worker there still speaks. */
-export function loseLease(
-  situation: Situation,
-  environmentLives: boolean,
-  because = 'Its worker’s lease ran out',
-): Situation {
+export function loseLease(situation: Situation, environmentLives: boolean): Situation {
+  const because = 'Its worker’s lease ran out';
   const { standing, task, now } = situation;
   const { agent, environment, execution } = task;
   const lost = eachCall(situation, (call) => isWorkersOwn(call) && lose(call, situation, because));
