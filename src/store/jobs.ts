@@ -8,6 +8,8 @@ import { jobs } from './tables/outbox.ts';
 
 export interface LeasedJob extends Job {
   version: number;
+  /** Tells this run from others. A job that starts where it was committed has none. */
+  lease?: number;
   /** How many runs in a row have failed. */
   failures: number;
   /** An earlier run was cut short or ended in doubt, so its effect may have happened. */
@@ -57,12 +59,13 @@ export function jobFinisher(
   const finish = database.prepare('select finish_jobs($1, $2, $3, $4)');
   return async (finished) => {
     const rows = finished
-      .map(({ job: { kind, subject, version }, retryInMs, dirty, deferred, retire }, place) => {
+      .map(({ job: { kind, subject, version, lease = 0 }, retryInMs, dirty, deferred, retire }, place) => {
         return {
           place,
           kind,
           subject,
           version,
+          lease,
           retryInMs: retryInMs && Math.ceil(retryInMs),
           dirty,
           deferred,

@@ -12,6 +12,8 @@ const HEADINGS = {
 /** A post's answer is stored when all of its job's sends have ended, and Signoff waits 10 s for one. */
 const STORED_WITHIN_MS = 11_000;
 const LANDS_WITHIN_MS = 1_000;
+/** A statement that went into a silent connection has to time out before it is sent again. */
+const RECONNECTS_WITHIN_MS = 8_000;
 
 function headingOf({ state, result }) {
   return state === 'completed' && result?.check?.passed === false ? 'Check failed' : HEADINGS[state];
@@ -33,15 +35,24 @@ function flawOf({ ref, text, buttons }, calls, tasks) {
   return /more calls? waiting/.test(title) ? 'nothing waits' : undefined;
 }
 
-/** The two documented limits. Either way Signoff never learned of the message, so it never edited it. */
-function isStray({ platform, edits, pressed, postedAt }, faults) {
+/** A replica that was cut off from the database holds on to an id until the database is back. */
+function diedHolding(postedAt, killedAt, faults) {
+  const storedBy = faults
+    .filter(({ kind }) => kind.startsWith('database:'))
+    .reduce(
+      (by, { from, to }) => (from <= by ? Math.max(by, to + RECONNECTS_WITHIN_MS) : by),
+      postedAt + STORED_WITHIN_MS,
+    );
+  return killedAt <= storedBy;
+}
+
+/** The documented limits. Signoff never learned of the message, or died knowing, so it never edited it. */
+function isStray({ platform, edits, pressed, postedAt, postedBy }, faults) {
   if (edits > 0 || pressed) return false;
-  return faults.some(({ kind, from, to }) => {
+  return faults.some(({ kind, pid, from, to }) => {
     if (platform === 'slack')
       return kind === 'slack: late post' && Math.abs(postedAt - to) <= LANDS_WITHIN_MS;
-    // The replica could not store the message's id before another took its job.
-    if (kind === 'kill -9' || kind.startsWith('database:'))
-      return postedAt >= from - STORED_WITHIN_MS && postedAt <= to + 2 * LANDS_WITHIN_MS;
+    if (kind === 'kill -9') return pid === postedBy && diedHolding(postedAt, from, faults);
     return /^teams: (answers lost|errors after)/.test(kind) && postedAt >= from && postedAt <= to;
   });
 }

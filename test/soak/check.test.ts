@@ -15,7 +15,7 @@ function soundHistory() {
     final: { ref: 'c-1', state: 'completed', digest: 'd', votes: [...votes], args },
   };
   const task = { agent: 'biller', ref: 't-1', storedAt: 5, finished: true };
-  const card = { platform: 'slack', place: 'billing', buttons: [], edits: 0, postedAt: 20_000 };
+  const card = { platform: 'slack', place: 'billing', buttons: [], edits: 0, postedAt: 20_000, postedBy: 1 };
   return {
     ...emptyHistory(),
     calls: { n1: call },
@@ -36,8 +36,9 @@ const controlled = (more) => (history) =>
   history.controls.push({ verb: 'pause', kind: 'agent', name: 'biller', sentAt: 32, repliedAt: 35, ...more });
 const stale = (more, fault) => (history) => {
   Object.assign(history.cards[0], { text: 'biller asks to run refunds.create', buttons: ['Deny'] }, more);
-  if (fault) history.faults.push({ kind: fault, from: 19_000, to: 20_500 });
+  if (fault) history.faults.push({ kind: fault, pid: 1, from: 19_000, to: 20_500 });
 };
+const killedAt = (from) => (history) => history.faults.push({ kind: 'kill -9', pid: 1, from, to: from });
 const runBySignoff = ({ calls, effects }) => {
   calls.n1.tool = 'payouts.send';
   delete effects[0].claimSentAt;
@@ -82,6 +83,9 @@ test.each([
   ['untrue', 'a summary still counts', (h) => Object.assign(h.cards[1], { text: 'biller has 2 more calls waiting' })],
   ['untrue', 'Slack has a stray that a search would have found', stale({}, 'slack: answers lost')],
   ['untrue', 'Teams has a stray with no fault to explain it', stale({ platform: 'teams' }, 'teams: rate limit')],
+  ['untrue', 'a replica lost the database and lived', stale({ platform: 'teams' }, 'database: silent to one replica')],
+  ['untrue', 'the replica that was killed had not posted the stray', stale({ platform: 'teams', postedBy: 2 }, 'kill -9')],
+  ['untrue', 'a replica was killed long after its post', stale({ platform: 'teams' }), killedAt(35_000)],
   ['untrue', 'a stale card had been edited', stale({ platform: 'teams', edits: 1 }, 'teams: answers lost')],
   ['untrue', 'a stray was pressed and stayed stale', stale({ platform: 'teams', pressed: true }, 'teams: answers lost')],
 ])('the checker says %s when %s', (kind, _, ...changes) => {
@@ -102,11 +106,15 @@ test.each([
 test.each([
   ['teams', 'teams: answers lost'],
   ['teams', 'kill -9'],
-  ['teams', 'database: silent to one replica'],
   ['slack', 'slack: late post'],
 ])('a copy in %s that “%s” left behind is counted as a stray', (platform, fault) => {
   expect(judgeCards(doctored(stale({ platform }, fault)))).toMatchObject({
     untrue: [],
     strays: [{ platform }],
   });
+});
+
+test('a replica that was killed before it had the database back may leave a stray', () => {
+  const outage = ({ faults }) => faults.push({ kind: 'database: crash', from: 20_100, to: 34_000 });
+  expect(judgeCards(doctored(stale({ platform: 'teams' }), outage, killedAt(35_000))).untrue).toEqual([]);
 });

@@ -100,8 +100,9 @@ async function killReplicas(run, callsPerKill) {
     await run.rest(dice.between(500, 3_500));
     while (!run.isOver() && !isDue()) await sleep(100);
     if (run.isOver()) return;
-    fleet.kill(dice.pick(fleet.listening()));
-    history.faults.push({ kind: 'kill -9', from: now(), to: now() });
+    const replica = dice.pick(fleet.listening());
+    fleet.kill(replica);
+    history.faults.push({ kind: 'kill -9', pid: replica.child.pid, from: now(), to: now() });
   }
 }
 

@@ -4,6 +4,7 @@ import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Agent, request } from 'undici';
 import { now } from './history.ts';
+import { NAME_TAG } from './senders.ts';
 
 const ANSWER_WITHIN_MS = 20_000;
 
@@ -15,7 +16,7 @@ export function startFleet({ main, folder, envs, history, onLog }) {
 
   async function supervise(replica, env, number) {
     while (!stopped) {
-      const child = spawn(process.execPath, [main, 'serve'], { cwd: folder, env });
+      const child = spawn(process.execPath, [...NAME_TAG, main, 'serve'], { cwd: folder, env });
       replica.child = child;
       for (const input of [child.stdout, child.stderr]) {
         createInterface({ input }).on('line', (line) => {

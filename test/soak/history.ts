@@ -16,9 +16,9 @@ export const emptyHistory = () => ({
   controls: [],
   /** Each marker or secret that was sent anywhere: `{found, reader, to}`, where `to` may be a person. */
   disclosures: [],
-  /** The bot's messages as they ended: `{platform, place, ref, text, buttons, edits, postedAt, pressed}`. */
+  /** The bot's messages as they ended: `{platform, place, ref, text, buttons, edits, postedAt, postedBy, pressed}`. */
   cards: [],
-  /** `{kind, from, to}`. */
+  /** `{kind, from, to}`, and the `pid` of a replica that was killed. */
   faults: [],
   /** Answers of 500, and servers that ended by themselves. */
   crashes: [],

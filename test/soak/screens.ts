@@ -2,6 +2,7 @@ import { actionsOf } from '../../src/playground/teams/reading.ts';
 import { PEOPLE, slackUser, teamsUser } from '../support/sample.ts';
 import { now } from './history.ts';
 import { markersIn } from './organisation.ts';
+import { sender } from './senders.ts';
 
 const CALL_TITLE = /^\W*(\w+ asks to run \S+|[\w ]+: \S+\.\S+ for \w+)/;
 
@@ -26,7 +27,7 @@ export function watchScreens({ slack, teams, history }, onDrawn) {
 
   function drawn(chat, place, raw, edits) {
     const key = `${chat.name}/${place}/${raw.id}`;
-    const message = messages.get(key) ?? { chat, place, postedAt: now() };
+    const message = messages.get(key) ?? { chat, place, postedAt: now(), postedBy: sender() };
     const screen = screenOf(raw);
     messages.set(key, Object.assign(message, { screen, edits }));
     watch.changedAt = now();

@@ -15,6 +15,8 @@ export const jobs = pgTable(
     /** When it is due or, while it has an owner, when that process's lease ends. */
     runAt: instant().notNull(),
     owner: text(),
+    /** When the owner took it, which tells its runs apart. Null once another run has ended in the meantime. */
+    lease: instant().default(0),
     failures: integer().notNull().default(0),
     /** A run began and did not end cleanly, so its effect may have happened. */
     dirty: boolean().notNull().default(false),

@@ -1,0 +1,122 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { postgresAvailable } from '../support/database.ts';
+import { startWorld, until } from '../support/world.ts';
+
+/** Holds up the end of the server's next drawing, as a lost database would. Resolves, once it is held, to its release. */
+function holdNextFinish({ replicas: [{ core }] }) {
+  const { store } = core;
+  const { finishJob } = store;
+  return new Promise((held) => {
+    store.finishJob = (finished) => {
+      if (finished.job.kind !== 'draw') return finishJob(finished);
+      store.finishJob = finishJob;
+      return new Promise((resolve) => {
+        let stored;
+        const release = () => {
+          stored ??= finishJob(finished);
+          resolve(stored);
+          return stored;
+        };
+        onTestFinished(release);
+        held(release);
+      });
+    };
+  });
+}
+
+const endLeases = (world) => world.sql("update jobs set run_at = 0 where kind = 'draw'");
+const headings = (chat) => chat.cards('billing').map(({ text }) => /\w+/.exec(text)[0]);
+const show = (chat, wanted) => until(() => expect(headings(chat)).toEqual(wanted));
+
+test.each(['the other has ended', 'the call has ended', 'the other is about to end'])(
+  'two Teams posts of one card are both kept true when the first is stored after %s',
+  async (moment) => {
+    const world = await startWorld({ on: 'teams' });
+    const { biller, teams } = world;
+    const first = holdNextFinish(world);
+    const call = await biller.submit();
+    const releaseFirst = await first;
+    const second = holdNextFinish(world);
+    await endLeases(world);
+    const releaseSecond = await second;
+
+    if (moment !== 'the other is about to end') await releaseSecond();
+    if (moment === 'the call has ended') {
+      await biller.withdraw(call);
+      await show(teams, ['biller', 'Cancelled']);
+      await world.settled();
+    }
+    await releaseFirst();
+    await releaseSecond();
+    if (moment !== 'the call has ended') await biller.withdraw(call);
+    await show(teams, ['Cancelled', 'Cancelled']);
+    await world.settled();
+  },
+);
+
+test('a summary that is stored after its burst is over is ended too', async () => {
+  const world = await startWorld({ on: 'teams' });
+  const { biller, teams } = world;
+  for (let count = 0; count < 20; count++) await biller.submit();
+  await world.settled();
+  const folding = holdNextFinish(world);
+  const call = await biller.submit();
+  const releaseFolding = await folding;
+  const summary = holdNextFinish(world);
+  await releaseFolding();
+  const release = await summary;
+  await teams.card('billing', '1 more call waiting');
+  await biller.withdraw(call);
+  await endLeases(world);
+  await world.settled();
+  await release();
+  await teams.card('billing', 'is over');
+  await world.settled();
+  expect(await world.sql("select message from copies where subject like 'burst/%'")).toEqual([]);
+});
+
+test.skipIf(!postgresAvailable).each(['before', 'after'])(
+  'an old edit that lands on a newer one is undone, when it is stored %s the newer',
+  async (order) => {
+    const world = await startWorld({ database: 'postgres' });
+    const { biller, slack } = world;
+    const call = await biller.submit();
+    const card = await slack.card('billing');
+    await world.settled();
+    const land = slack.sim.fail({ method: 'chat.update', kind: 'stall' });
+    await slack.as('ana').click(card, 'Approve');
+    await until(() => expect(slack.sim.requests.map(({ method }) => method)).toContain('chat.update'));
+    await biller.claim(call);
+    await biller.report(call);
+
+    const other = await world.addReplica();
+    const finishes = [holdNextFinish(world), holdNextFinish({ replicas: [other] })];
+    await until(async () => {
+      if (headings(slack)[0] === 'Completed') return;
+      await endLeases(world);
+      await other.sweep();
+      throw new Error('The other replica has not drawn it');
+    });
+    await finishes[1];
+    land();
+    await show(slack, ['Approved']);
+    const releases = await Promise.all(finishes);
+    for (const release of order === 'before' ? releases : releases.toReversed()) await release();
+    await show(slack, ['Completed']);
+  },
+);
+
+test('a card that is gone and posted anew takes the place of the old one', async () => {
+  const world = await startWorld();
+  const { biller, slack } = world;
+  await biller.submit();
+  await slack.card('billing');
+  await world.settled();
+  await world.sql("update copies set message = '1.000000', digest = ''");
+  await world.reload({ operators: ['oli', 'cy'] });
+  await show(slack, ['biller', 'biller']);
+  await world.settled();
+  expect(await world.sql('select message from copies')).toEqual([
+    { message: slack.cards('billing')[1].raw.id },
+  ]);
+});
