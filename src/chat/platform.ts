@@ -8,8 +8,8 @@ export interface Platform {
   /** Returns the message's id. `key` is an opaque tag by which `find` knows the message. */
   post(conversation: string, view: View, key: string): Promise<string>;
   update(conversation: string, message: string, view: View): Promise<void>;
-  /** Looks for a post that may have landed after `since`. Teams keeps no history to look in. */
-  find?(conversation: string, key: string, since: number): Promise<string | undefined>;
+  /** Looks for a post, other than the `known`, that landed after `since`. Teams keeps no history to look in. */
+  find?(conversation: string, key: string, since: number, known?: string[]): Promise<string | undefined>;
   /** The bot's one-to-one conversation with a person. Refuses people of other organisations. */
   directConversation(user: string): Promise<string>;
   /** Never throws: a failed lookup is `unknown`. */

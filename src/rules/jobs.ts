@@ -1,6 +1,8 @@
 export type JobKind =
   /** Make every copy of a subject's message true. */
   | 'draw'
+  /** Look once more for a post that ended in doubt. */
+  | 'search'
   /** Look at who reads a conversation, and redraw what it may no longer show. */
   | 'audience'
   /** Run or verify a call that is Signoff's to run. */

@@ -14,7 +14,12 @@ export function createMessages(
   { web, send }: Client,
   people: People,
 ): Required<Pick<Platform, 'post' | 'update' | 'find'>> {
-  async function search(channel: string, key: string, since: number): Promise<string | undefined> {
+  async function search(
+    channel: string,
+    key: string,
+    since: number,
+    known: string[],
+  ): Promise<string | undefined> {
     const { bot_id, user_id } = await people.identity();
     const oldest = String(Math.max(0, Math.floor((since - SKEW_MS) / 1000)));
     const query = { channel, oldest, include_all_metadata: true, limit: 200 };
@@ -24,7 +29,8 @@ export function createMessages(
         (message) =>
           (message.user === user_id || (bot_id && message.bot_id === bot_id)) &&
           message.metadata?.event_type === METADATA_TYPE &&
-          (message.metadata.event_payload as { key?: string } | undefined)?.key === key,
+          (message.metadata.event_payload as { key?: string } | undefined)?.key === key &&
+          !known.includes(message.ts ?? ''),
       );
       if (found) return found.ts;
     }
@@ -41,6 +47,6 @@ export function createMessages(
     async update(channel, ts, view) {
       await send('chat.update', { channel, ts, ...renderMessage(view) });
     },
-    find: (channel, key, since) => search(channel, key, since).catch(rethrow),
+    find: (channel, key, since, known = []) => search(channel, key, since, known).catch(rethrow),
   };
 }

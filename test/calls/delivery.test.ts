@@ -66,6 +66,26 @@ test.each([
   expect(world.slack.cards('billing')).toHaveLength(1);
 });
 
+test.each([
+  ['was posted again', 2],
+  ['is no longer wanted', 1],
+])('a Slack post that lands after it was looked for is kept true, when the card %s', async (_, copies) => {
+  const world = await startWorld();
+  const { biller, slack } = world;
+  const land = slack.sim.fail({ method: 'chat.postMessage', kind: 'stall' });
+  const call = await biller.submit();
+  await until(() => expect(slack.sim.requests.map(({ method }) => method)).toContain('chat.postMessage'));
+  if (copies === 2) await slack.card('billing', REFUND.invoice, 40_000);
+  await biller.withdraw(call);
+  await world.settled();
+  land();
+  await slack.card('billing', 'asks to run');
+  await world.advance(60_000);
+  await until(() =>
+    expect(slack.cards('billing').map(({ buttons }) => buttons)).toEqual(Array(copies).fill([])),
+  );
+});
+
 test('a Teams post whose answer was lost is posted again, and the stray is kept true once it is pressed', async () => {
   const world = await startWorld({ on: 'teams' });
   const { teams } = world;

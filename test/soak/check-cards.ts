@@ -11,7 +11,6 @@ const HEADINGS = {
 
 /** A post's answer is stored when all of its job's sends have ended, and Signoff waits 10 s for one. */
 const STORED_WITHIN_MS = 11_000;
-const LANDS_WITHIN_MS = 1_000;
 /** A statement that went into a silent connection has to time out before it is sent again. */
 const RECONNECTS_WITHIN_MS = 8_000;
 
@@ -46,12 +45,10 @@ function diedHolding(postedAt, killedAt, faults) {
   return killedAt <= storedBy;
 }
 
-/** The documented limits. Signoff never learned of the message, or died knowing, so it never edited it. */
+/** Teams' documented limit. Signoff never learned of the message, or died knowing, so it never edited it. */
 function isStray({ platform, edits, pressed, postedAt, postedBy }, faults) {
-  if (edits > 0 || pressed) return false;
+  if (platform !== 'teams' || edits > 0 || pressed) return false;
   return faults.some(({ kind, pid, from, to }) => {
-    if (platform === 'slack')
-      return kind === 'slack: late post' && Math.abs(postedAt - to) <= LANDS_WITHIN_MS;
     if (kind === 'kill -9') return pid === postedBy && diedHolding(postedAt, from, faults);
     return /^teams: (answers lost|errors after)/.test(kind) && postedAt >= from && postedAt <= to;
   });

@@ -82,6 +82,7 @@ test.each([
   ['untrue', 'a task’s card is behind', (h) => Object.assign(h.cards[1], { text: 'Working: task t-1 of biller' })],
   ['untrue', 'a summary still counts', (h) => Object.assign(h.cards[1], { text: 'biller has 2 more calls waiting' })],
   ['untrue', 'Slack has a stray that a search would have found', stale({}, 'slack: answers lost')],
+  ['untrue', 'Slack has a stray that a second search would have found', stale({}, 'slack: late post')],
   ['untrue', 'Teams has a stray with no fault to explain it', stale({ platform: 'teams' }, 'teams: rate limit')],
   ['untrue', 'a replica lost the database and lived', stale({ platform: 'teams' }, 'database: silent to one replica')],
   ['untrue', 'the replica that was killed had not posted the stray', stale({ platform: 'teams', postedBy: 2 }, 'kill -9')],
@@ -103,16 +104,15 @@ test.each([
   expect(brokenIn(doctored(change))).toEqual([]);
 });
 
-test.each([
-  ['teams', 'teams: answers lost'],
-  ['teams', 'kill -9'],
-  ['slack', 'slack: late post'],
-])('a copy in %s that “%s” left behind is counted as a stray', (platform, fault) => {
-  expect(judgeCards(doctored(stale({ platform }, fault)))).toMatchObject({
-    untrue: [],
-    strays: [{ platform }],
-  });
-});
+test.each(['teams: answers lost', 'kill -9'])(
+  'a copy in Teams that “%s” left behind is counted as a stray',
+  (fault) => {
+    expect(judgeCards(doctored(stale({ platform: 'teams' }, fault)))).toMatchObject({
+      untrue: [],
+      strays: [{ ref: 'c-1' }],
+    });
+  },
+);
 
 test('a replica that was killed before it had the database back may leave a stray', () => {
   const outage = ({ faults }) => faults.push({ kind: 'database: crash', from: 20_100, to: 34_000 });

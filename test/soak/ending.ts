@@ -71,9 +71,7 @@ async function awaitRest(run, watch) {
 /** Teams' strays are to come true once they are pressed, so each one that can be is. */
 async function pressStrays(run, watch) {
   const messages = [...watch.messages.values()];
-  const strays = judgeCards(run.history).strays.filter(
-    ({ platform, buttons }) => platform === 'teams' && buttons.includes('Deny'),
-  );
+  const strays = judgeCards(run.history).strays.filter(({ buttons }) => buttons.includes('Deny'));
   await forEach(strays, async (stray) => {
     const message = messages[run.history.cards.indexOf(stray)];
     message.pressed = true;

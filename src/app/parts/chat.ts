@@ -1,5 +1,6 @@
 import type { RequestListener } from 'node:http';
 import { drawWith } from '../../chat/delivery/draw.ts';
+import { adoptLatePosts } from '../../chat/delivery/search.ts';
 import { forgetReadersOnHints, patrol, redrawIfWider } from '../../chat/delivery/widening.ts';
 import { drawers } from '../../chat/features.ts';
 import { refreshGroups } from '../../chat/groups.ts';
@@ -32,7 +33,11 @@ export const chat: PartMaker = async (context) => {
     listeners: Object.fromEntries(
       edges.flatMap(({ name, requestListener }) => (requestListener ? [[PATHS[name], requestListener]] : [])),
     ),
-    jobs: { draw: drawWith(context, drawers), audience: redrawIfWider(context) },
+    jobs: {
+      draw: drawWith(context, drawers),
+      search: adoptLatePosts(context),
+      audience: redrawIfWider(context),
+    },
     sweeps: [
       { name: 'groups', everySeconds: 30, run: () => refreshGroups(context) },
       { name: 'audiences', everySeconds: 60, run: () => patrol(context) },

@@ -1,17 +1,25 @@
-import { copiesOf, enqueue, keepCopy } from '../../operations/outbox.ts';
+import { type Copy, copiesOf, enqueue, keepCopy } from '../../operations/outbox.ts';
 import { draw } from '../../rules/jobs.ts';
 import type { Chat } from '../feature.ts';
 import type { Press } from '../platform.ts';
+import { isDirect } from './drawing.ts';
+
+export type Whereabouts = Pick<Copy, 'subject' | 'platform' | 'address' | 'conversation' | 'bare'>;
+
+/** Keeps a second message true, beside the one that holds the address. */
+export async function adopt({ core }: Chat, where: Whereabouts, message: string): Promise<void> {
+  const address = `${where.address}#${message}`;
+  const postedAt = core.store.now();
+  await keepCopy(core, { ...where, address, message, digest: '', exposed: !isDirect(where), postedAt });
+  await enqueue(core, [{ kind: 'draw', subject: where.subject }]);
+}
 
 /**
  * Where a platform keeps no history, a post whose answer was lost is made again, and the first is left
  * behind. A press on that one gives its id away, and from then on it is kept true like the other.
  */
-export async function adoptCard(
-  { core, platforms }: Chat,
-  ref: string,
-  { sender, place, message }: Press,
-): Promise<void> {
+export async function adoptCard(chat: Chat, ref: string, { sender, place, message }: Press): Promise<void> {
+  const { core, platforms } = chat;
   if (platforms[sender.platform]?.find || place.kind === 'dialog' || message === undefined) return;
   const job = draw('call', ref);
   const known = await Promise.all(
@@ -20,17 +28,10 @@ export async function adoptCard(
   if (known.flat().some((copy) => copy.message === message)) return;
 
   const { conversation } = place;
-  const shared = place.kind === 'shared';
-  const address = `${shared ? conversation : `@${sender.user}`}#${message}`;
-  const copy = {
-    subject: job.subject,
-    platform: sender.platform,
-    address,
-    conversation,
+  const address = place.kind === 'shared' ? conversation : `@${sender.user}`;
+  await adopt(
+    chat,
+    { subject: job.subject, platform: sender.platform, address, conversation, bare: false },
     message,
-    digest: '',
-    bare: false,
-  };
-  await keepCopy(core, { ...copy, exposed: shared, postedAt: core.store.now() });
-  await enqueue(core, [job]);
+  );
 }

@@ -8,17 +8,10 @@ import { DeliveryError, type Platform } from '../platform.ts';
 import type { View } from '../view.ts';
 import { type Destination, type Drawing, isDirect, userOf } from './drawing.ts';
 import { type Lanes, Throttled } from './lanes.ts';
+import { findLost, keyOf } from './search.ts';
 
 /** With this many posts already turned away in a conversation, a card joins the summary instead. */
 const LONGEST_BACKLOG = 2;
-/** Allows for the platform's clock being behind the database's. */
-const CLOCK_SLACK_MS = 60_000;
-
-/** Without the right to read history, a second card is better than none. */
-function unlessRefused(error: unknown): undefined {
-  if (error instanceof DeliveryError && error.failure === 'refused') return undefined;
-  throw error;
-}
 
 /** Makes the copies of one subject true, judging the audience at each send. */
 export class Courier {
@@ -40,22 +33,10 @@ export class Courier {
     const conversation = isDirect(destination)
       ? await platform.directConversation(userOf(destination))
       : address;
-    const postedAt = this.chat.core.store.now();
-    const blank = {
-      subject: job.subject,
-      platform: platform.name,
-      address,
-      conversation,
-      bare,
-      postedAt,
-      digest: '',
-      exposed: false,
-    };
-    const key = hash('sha256', job.subject).slice(0, 32);
+    const where = { subject: job.subject, platform: platform.name, address, conversation, bare };
+    const blank = { ...where, postedAt: this.chat.core.store.now(), digest: '', exposed: false };
 
-    const lost =
-      job.dirty &&
-      (await platform.find?.(conversation, key, job.createdAt - CLOCK_SLACK_MS).catch(unlessRefused));
+    const lost = job.dirty && (await findLost(this.chat, { where, since: job.createdAt }));
     if (lost) return { ...blank, message: lost, exposed: !isDirect(destination) };
     if (!wanted) return undefined;
     if (drawing.fold?.crowded) return { ...blank, message: null };
@@ -65,7 +46,7 @@ export class Courier {
       lane.backlog.delete(job.subject);
       try {
         return await this.send(platform, blank, (view) =>
-          lane.send(() => platform.post(conversation, view, key)),
+          lane.send(() => platform.post(conversation, view, keyOf(job.subject))),
         );
       } catch (error) {
         if (!(error instanceof Throttled) || !drawing.fold) throw error;

@@ -1,0 +1,70 @@
+import { hash, randomUUID } from 'node:crypto';
+import { copiesOf, enqueue, type JobHandler } from '../../operations/outbox.ts';
+import { backoffMs } from '../../rules/jobs.ts';
+import type { Chat } from '../feature.ts';
+import { DeliveryError } from '../platform.ts';
+import { adopt, type Whereabouts } from './adopt.ts';
+
+/** Allows for the platform's clock being behind the database's. */
+const CLOCK_SLACK_MS = 60_000;
+/** A post that Signoff has stopped waiting for may still land, so there is one more look this much later. */
+const LOOK_AGAIN_MS = 30_000;
+
+interface Search {
+  where: Whereabouts;
+  since: number;
+}
+
+/** The tag on a subject's posts. */
+export const keyOf = (subject: string): string => hash('sha256', subject).slice(0, 32);
+
+/** The message that a run which ended in doubt may have posted. */
+export async function findLost(chat: Chat, search: Search): Promise<string | undefined> {
+  if (!chat.platforms[search.where.platform]?.find) return undefined;
+  const found = await look(chat, search, []);
+  // Under a subject of its own, so that a look which is due sooner does not stand in for it.
+  if (!found)
+    await enqueue(chat.core, [
+      { kind: 'search', subject: randomUUID(), payload: search, delayMs: LOOK_AGAIN_MS },
+    ]);
+  return found;
+}
+
+/** The handler of `search` jobs. */
+export const adoptLatePosts =
+  (chat: Chat): JobHandler =>
+  async ({ payload, failures }) => {
+    const search = payload as Search;
+    const { where } = search;
+    const copies = await copiesOf(chat.core, where.subject);
+    const known = copies.flatMap(({ address, message }) => (address === where.address && message) || []);
+    try {
+      for (let late = await look(chat, search, known); late; late = await look(chat, search, known)) {
+        await adopt(chat, where, late);
+        known.push(late);
+      }
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof DeliveryError)) throw error;
+      return { retryInMs: Math.max(error.retryAfterMs ?? 0, backoffMs(failures)) };
+    }
+  };
+
+async function look(
+  { platforms }: Chat,
+  { where, since }: Search,
+  known: string[],
+): Promise<string | undefined> {
+  try {
+    return await platforms[where.platform]?.find?.(
+      where.conversation,
+      keyOf(where.subject),
+      since - CLOCK_SLACK_MS,
+      known,
+    );
+  } catch (error) {
+    // Without the right to read history, a second card is better than none.
+    if (error instanceof DeliveryError && error.failure === 'refused') return undefined;
+    throw error;
+  }
+}
