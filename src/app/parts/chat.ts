@@ -1,7 +1,12 @@
 import type { RequestListener } from 'node:http';
 import { drawWith } from '../../chat/delivery/draw.ts';
 import { adoptLatePosts } from '../../chat/delivery/search.ts';
-import { forgetReadersOnHints, patrol, redrawIfWider } from '../../chat/delivery/widening.ts';
+import {
+  forgetReadersOnHints,
+  patrol,
+  redrawIfWider,
+  redrawReassigned,
+} from '../../chat/delivery/widening.ts';
 import { drawers } from '../../chat/features.ts';
 import { refreshGroups } from '../../chat/groups.ts';
 import { chatHandlers } from '../../chat/handlers.ts';
@@ -42,7 +47,10 @@ export const chat: PartMaker = async (context) => {
       { name: 'groups', everySeconds: 30, run: () => refreshGroups(context) },
       { name: 'audiences', everySeconds: 60, run: () => patrol(context) },
     ],
-    onConfig: () => refreshGroups(context),
+    async onConfig() {
+      await refreshGroups(context);
+      await redrawReassigned(context);
+    },
     stop,
   };
 };

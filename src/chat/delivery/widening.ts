@@ -4,6 +4,7 @@ import {
   conversationsExposed,
   enqueue,
   type JobHandler,
+  notebookFor,
   subjectsExposedIn,
 } from '../../operations/outbox.ts';
 import { backoffMs } from '../../rules/jobs.ts';
@@ -15,6 +16,8 @@ import type { Readers } from '../platform.ts';
 const AT_ONCE = 30;
 const SPACING_MS = 2_000;
 const MOST_FAILED_LOOKUPS = 3;
+/** By then every replica draws by a new config. */
+const CONFIG_SPREADS_MS = 2_000;
 
 /** Who reads a conversation, or any, may have changed. Every replica forgets what it knew of them. */
 export async function readersChanged(
@@ -26,11 +29,14 @@ export async function readersChanged(
   chat.core.signals.send(topics.readers(platform, conversation));
   const conversations =
     conversation === undefined ? await conversationsExposed(chat.core, platform) : [conversation];
-  await enqueue(
-    chat.core,
+  await checkAudiences(chat, platform, conversations);
+}
+
+const checkAudiences = ({ core }: Chat, platform: PlatformName, conversations: string[]): Promise<void> =>
+  enqueue(
+    core,
     conversations.map((one) => ({ kind: 'audience', subject: `${platform}/${one}` })),
   );
-}
 
 export function forgetReadersOnHints({ core, platforms }: Chat): void {
   core.signals.observe((topic) => {
@@ -44,11 +50,12 @@ export function forgetReadersOnHints({ core, platforms }: Chat): void {
 
 /** Platforms lose events and configs change, so each conversation that shows anything is also looked at in turn. */
 export async function patrol(chat: Chat): Promise<void> {
+  await redrawReassigned(chat);
   for (const platform of Object.values(chat.platforms)) {
     for (const conversation of await conversationsExposed(chat.core, platform.name)) {
       const readers = await platform.readers(conversation);
       if (readers !== 'unknown' && isWide(chat, platform.name, conversation, readers)) {
-        await enqueue(chat.core, [{ kind: 'audience', subject: `${platform.name}/${conversation}` }]);
+        await checkAudiences(chat, platform.name, [conversation]);
       }
     }
   }
@@ -66,15 +73,39 @@ export const redrawIfWider =
     const readers = await platform.readers(conversation);
     if (readers === 'unknown' && failures < MOST_FAILED_LOOKUPS) return { retryInMs: backoffMs(failures) };
     if (readers === 'members' && !isWide(chat, platform.name, conversation, readers)) return undefined;
-
-    const subjects = await subjectsExposedIn(chat.core, platform.name, conversation);
-    const delayOf = (index: number) => Math.max(0, index - AT_ONCE) * SPACING_MS;
-    await enqueue(
-      chat.core,
-      subjects.map((one, index) => ({ kind: 'draw', subject: one, delayMs: delayOf(index) })),
-    );
+    await redrawExposed(chat, platform.name, conversation);
     return undefined;
   };
+
+/** A channel's text is for that channel, so it must not stay in a conversation that has become another's. */
+export async function redrawReassigned(chat: Chat): Promise<void> {
+  const { config, directory } = chat.core.rulebook;
+  const names = notebookFor(chat.core, 'channels');
+  for (const { name: platform } of Object.values(chat.platforms)) {
+    for (const [name, { [platform]: conversation }] of Object.entries(config.channels)) {
+      if (!conversation || directory.channelAt(platform, conversation) !== name) continue;
+      const key = `${platform}/${conversation}`;
+      const former = await names.read(key);
+      if (former === name) continue;
+      if (former !== undefined) await redrawExposed(chat, platform, conversation, CONFIG_SPREADS_MS);
+      await names.write(key, name);
+    }
+  }
+}
+
+async function redrawExposed(
+  { core }: Chat,
+  platform: PlatformName,
+  conversation: string,
+  afterMs = 0,
+): Promise<void> {
+  const subjects = await subjectsExposedIn(core, platform, conversation);
+  const delayOf = (index: number) => afterMs + Math.max(0, index - AT_ONCE) * SPACING_MS;
+  await enqueue(
+    core,
+    subjects.map((subject, index) => ({ kind: 'draw', subject, delayMs: delayOf(index) })),
+  );
+}
 
 function isWide({ core }: Chat, platform: PlatformName, conversation: string, readers: Readers): boolean {
   const audience = sharedAudience(core.rulebook, platform, conversation, readers);

@@ -1,0 +1,32 @@
+import { expect, test } from 'vitest';
+import { REFUND, slackChannel, teamsChannel } from '../support/sample.ts';
+import { PLATFORMS, startWorld } from '../support/world.ts';
+
+const conversations = (name) => ({ slack: slackChannel(name), teams: teamsChannel(name) });
+
+test.each(PLATFORMS)(
+  'on %s, a conversation that the config gives to another channel stops showing the old one’s text',
+  async (on) => {
+    const world = await startWorld({ on });
+    const { biller, chat } = world;
+    await biller.submit();
+    await chat.as('ana').click(await chat.card('billing', REFUND.invoice), 'Deny');
+    await chat.card('billing', /Denied.*INV-1001/s);
+    await world.settled();
+
+    await world.reload({ channels: { billing: conversations('random'), support: conversations('billing') } });
+    await world.settled();
+    expect(chat.cards('billing')).toHaveLength(1);
+    expect(chat.cards('billing')[0].text).not.toContain(REFUND.invoice);
+  },
+);
+
+test('two names for one conversation are not taken for a change', async () => {
+  const world = await startWorld({ config: { channels: { invoices: conversations('support') } } });
+  await world.sql(
+    `insert into copies values ('reply/1', 'slack', 'CSUPPORT', 'CSUPPORT', '1.0', '', true, false, 0)`,
+  );
+  await world.advance(60_000);
+  await world.settled();
+  expect(world.slack.sim.requests.map(({ method }) => method)).not.toContain('chat.update');
+});
