@@ -21,11 +21,12 @@ test.each(PLATFORMS)(
   },
 );
 
-test('two names for one conversation are not taken for a change', async () => {
-  const world = await startWorld({ config: { channels: { invoices: conversations('support') } } });
+test('a config that leaves a conversation its name takes nothing down there', async () => {
+  const world = await startWorld();
   await world.sql(
     `insert into copies values ('reply/1', 'slack', 'CSUPPORT', 'CSUPPORT', '1.0', '', true, false, 0)`,
   );
+  await world.reload({ channels: { billing: conversations('random') } });
   await world.advance(60_000);
   await world.settled();
   expect(world.slack.sim.requests.map(({ method }) => method)).not.toContain('chat.update');

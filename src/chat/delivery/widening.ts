@@ -79,11 +79,11 @@ export const redrawIfWider =
 
 /** A channel's text is for that channel, so it must not stay in a conversation that has become another's. */
 export async function redrawReassigned(chat: Chat): Promise<void> {
-  const { config, directory } = chat.core.rulebook;
+  const { config } = chat.core.rulebook;
   const names = notebookFor(chat.core, 'channels');
   for (const { name: platform } of Object.values(chat.platforms)) {
     for (const [name, { [platform]: conversation }] of Object.entries(config.channels)) {
-      if (!conversation || directory.channelAt(platform, conversation) !== name) continue;
+      if (!conversation) continue;
       const key = `${platform}/${conversation}`;
       const former = await names.read(key);
       if (former === name) continue;
