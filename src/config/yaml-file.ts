@@ -76,6 +76,8 @@ function slipsIn(document: Document): [offset: number, message: string][] {
       if (node.anchor) anchors.add(node.anchor);
       if (isAlias(node) && !anchors.has(node.source)) slip(`no anchor has this name; ${QUOTE_STAR}`);
       if (isScalar(node) && String(node.value).includes('\0')) slip('text cannot hold a NUL character');
+      if (isScalar(node) && !String(node.value).isWellFormed())
+        slip('text cannot hold half of a surrogate pair');
       if (!isScalar(node) || node.type !== 'PLAIN') return;
       if (node.tag === '!') slip('put a value that starts with ! in quotes');
       if (typeof node.value === 'number' && !Number.isFinite(node.value)) slip('write a finite number');

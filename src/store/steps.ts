@@ -24,7 +24,7 @@ export async function commitSteps(steps: Step[], statement: Statement): Promise<
   const events: object[] = [];
   const jobs: object[] = [];
   const lines: string[] = [];
-  const lineOf = (value: object) => lines.push(JSON.stringify(value));
+  const lineOf = (value: object) => lines.push(storableJson(value));
   for (const one of steps) {
     const { call } = one;
     if (call) {
@@ -55,6 +55,17 @@ export async function commitSteps(steps: Step[], statement: Statement): Promise<
   return steps.map(
     (step) => !step.call || (sent.get(step.call.ref) === step && !missed.includes(step.call.ref)),
   );
+}
+
+/** The escape of a NUL or of a lone surrogate, and not text that looks like one. */
+const UNREADABLE = /(?<!\\)(?:\\\\)*\\u(?:0000|d[89a-f])/;
+
+/** PostgreSQL would store such JSON, and then fail every query that looks inside it. */
+function storableJson(value: object): string {
+  const json = JSON.stringify(value);
+  if (json.includes('\\u') && UNREADABLE.test(json))
+    throw new Error('A call holds a NUL or a lone surrogate');
+  return json;
 }
 
 function rowOf(call: CallHead, { epoch, notAfter }: Step, lineOf: (value: object) => number) {

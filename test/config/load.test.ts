@@ -221,6 +221,7 @@ test.each(
     ['people:\n  ana:\n    slack:\u00a0U01\n    teams: x', 'no-break space'],
     ['{"tools": {"a": {"schema": {\n  // the cap\n  "maximum": 5}}}}', 'start a comment with #'],
     [rule({ reason: 'a\0' }), 'NUL'],
+    [rule({ reason: 'a\ud83d' }), 'surrogate'],
     [rule({ quorum: '2' }), 'with no quotes'],
     ['rules: []\nrules: []', 'written twice'],
     ['rules: []\n---\nrules: []', 'second document'],

@@ -50,3 +50,15 @@ test('in one batch, a step whose guard fails leaves no row, event or job, and it
   });
   expect(await store.call('another-new-ref')).toBeUndefined();
 });
+
+test('text that PostgreSQL could store but never read is not written, and text that only looks like it is', async () => {
+  const world = await startWorld({ on: [] });
+  const { store } = world.replicas[0].core;
+  const memo = String.raw`\u0000 \\ud83d 😀`;
+  const call = await store.call((await world.biller.submit({ args: { ...REFUND, memo } })).ref);
+  expect(await world.sql(`select document->'args'->>'memo' as memo from calls`)).toEqual([{ memo }]);
+  for (const note of ['\0', '\\\0', '\ud83d', '\ude00']) {
+    const next = { ...call, version: call.version + 1, progress: { ...call.progress, note } };
+    await expect(store.commit({ call: next })).rejects.toThrow('NUL or a lone surrogate');
+  }
+});
