@@ -16,11 +16,14 @@ export type Contender = (typeof CONTENDERS)[number];
 export const DEFAULT_BUILD = here('../dist');
 export const cliOf = (build: string) => path.join(build, 'cli', 'main.js');
 
+const PROBE = ['--import', new URL('probe.mjs', import.meta.url).href];
+export const BARE_SERVER = [...PROBE, here('bare-server.mjs')];
+
 /** What follows `node` to start a server. */
 export function commandOf(contender: Contender, { build, profile }: { build: string; profile?: string }) {
   if (contender === 'baseline') return [here('baseline/server.mjs')];
   const profiling = profile ? ['--cpu-prof', `--cpu-prof-dir=${profile}`] : [];
-  return [...profiling, '--import', new URL('probe.mjs', import.meta.url).href, cliOf(build), 'serve'];
+  return [...profiling, ...PROBE, cliOf(build), 'serve'];
 }
 
 export function installBaseline(): void {

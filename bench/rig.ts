@@ -71,8 +71,12 @@ export class Rig {
     return work((text) => rowsOf(opened.db, sql.raw(text))).finally(() => opened.close());
   }
 
-  async server(env: Record<string, string>, config: object = CONFIG) {
-    const server = await startServer(commandOf(this.contender, this.options), this.folder(), env, config);
+  async server(
+    env: Record<string, string>,
+    config: object = CONFIG,
+    command = commandOf(this.contender, this.options),
+  ) {
+    const server = await startServer(command, this.folder(), env, config);
     this.defer(server.stop);
     this.#logs.push(server.lastWords);
     return { ...server, startMs: await server.ready() };

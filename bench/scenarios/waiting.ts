@@ -1,6 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Agent } from '../agent.ts';
-import { type Study, until } from '../scenario.ts';
+import { BARE_SERVER } from '../contenders.ts';
+import type { Stage } from '../rig.ts';
+import { type Figure, type Study, until } from '../scenario.ts';
 import { AGENTS, ASKING_TOOL, CONFIG } from '../workload.ts';
 
 const LONGEST_WAIT = 60;
@@ -31,35 +33,52 @@ export const waiting: Study = {
       () => AGENTS.flatMap(({ channel }) => slack.messages(channel)).length === specs.length,
     );
 
-    // No wait ends during the first measure. Then they end evenly, as those of a real fleet do.
-    const renewalsBegin = performance.now() / 1000 + SECONDS_TO_CONNECT + seconds;
-    async function wait(agent: Agent, index: number): Promise<never> {
-      const first = renewalsBegin - performance.now() / 1000 + (index / waiters.length) * LONGEST_WAIT;
-      for (let wait = Math.min(first, LONGEST_WAIT); ; wait = LONGEST_WAIT)
-        await agent.post(
-          `/v1/calls/awaited/claim?wait=${wait.toFixed(2)}`,
-          { claim_id: 'only' },
-          { status: 409 },
-        );
-    }
-    const failure = Promise.all(waiters.map(wait));
-    const pass = (time: number) => Promise.race([failure, setTimeout(time * 1000)]);
-    async function shareOfCore(): Promise<number> {
-      const before = await server.usage();
-      await pass(seconds);
-      return ((await server.usage()).cpuMs - before.cpuMs) / (seconds * 10);
-    }
+    const signoff = await keepWaiting(server, waiters, seconds);
+    await server.stop();
 
-    await pass(SECONDS_TO_CONNECT);
+    const bareServer = await rig.server({}, {}, BARE_SERVER);
+    const others = specs.map((spec) => rig.agent(bareServer.url, spec));
+    const bare = await keepWaiting(bareServer, others, seconds);
+    const figure = (measure: string, name: keyof typeof bare, under: number): Figure => ({
+      measure,
+      value: signoff[name],
+      beside: ['a bare Node server', bare[name]],
+      target: { under },
+    });
     return [
-      { measure: '% of a core', value: await shareOfCore(), target: { under: 2 } },
-      {
-        measure: '% of a core, each asking again once a minute',
-        value: await shareOfCore(),
-        target: { under: 2 },
-      },
-      { measure: 'resident MB', value: (await server.usage()).residentMb, target: { under: 250 } },
+      figure('% of a core', 'held', 2),
+      figure('% of a core, each asking again once a minute', 'renewing', 2),
+      figure('resident MB', 'residentMb', 250),
       { measure: 'start, ms', value: server.startMs },
     ];
   },
 };
+
+/** No wait ends during the first measure. Then they end evenly, as those of a real fleet do. */
+async function keepWaiting(server: Stage['server'], waiters: Agent[], seconds: number) {
+  const renewalsBegin = performance.now() / 1000 + SECONDS_TO_CONNECT + seconds;
+  async function wait(agent: Agent, index: number): Promise<never> {
+    const first = renewalsBegin - performance.now() / 1000 + (index / waiters.length) * LONGEST_WAIT;
+    for (let wait = Math.min(first, LONGEST_WAIT); ; wait = LONGEST_WAIT)
+      await agent.post(
+        `/v1/calls/awaited/claim?wait=${wait.toFixed(2)}`,
+        { claim_id: 'only' },
+        { status: 409 },
+      );
+  }
+  const failure = Promise.all(waiters.map(wait));
+  const pass = (time: number) => Promise.race([failure, setTimeout(time * 1000)]);
+  async function shareOfCore(time: number): Promise<number> {
+    const before = await server.usage();
+    await pass(time);
+    return ((await server.usage()).cpuMs - before.cpuMs) / (time * 10);
+  }
+
+  await pass(SECONDS_TO_CONNECT);
+  const held = await shareOfCore(seconds);
+  // Long enough to take in a full collection of the heap.
+  const renewing = await shareOfCore(4 * seconds);
+  const { residentMb } = await server.usage();
+  await Promise.all(waiters.map((agent) => agent.close()));
+  return { held, renewing, residentMb };
+}
