@@ -3,6 +3,8 @@ import type { Job } from '../rules/jobs.ts';
 import { addCopy, type Copy, exposedConversations, exposedIn, foldedCopies } from '../store/copies.ts';
 import { freeAllJobs, type JobOutcome, type LeasedJob, leaseJobs, renewJobs } from '../store/jobs.ts';
 import { notebookOf } from '../store/notes.ts';
+import { namesEverGiven } from '../store/setup.ts';
+import { inChunks } from '../store/sql.ts';
 import type { Core } from './core/core.ts';
 import { record } from './core/publish.ts';
 
@@ -11,7 +13,10 @@ export type { Copy, JobOutcome, LeasedJob };
 /** Rereads state and does what is still needed, so it may run any number of times. A throw is retried. */
 export type JobHandler = (job: LeasedJob) => Promise<JobOutcome | undefined>;
 
-export const enqueue = (core: Core, jobs: Job[]): Promise<void> => record(core, { jobs });
+/** In parts, so that no statement outlasts its time limit, however many messages a conversation holds. */
+export async function enqueue(core: Core, jobs: Job[]): Promise<void> {
+  for (const part of inChunks(jobs)) await record(core, { jobs: part });
+}
 
 export const takeJobs = ({ store }: Core, limit: number) => leaseJobs(store.db, store.processId, limit);
 
@@ -36,5 +41,8 @@ export const subjectsExposedIn = ({ store }: Core, platform: PlatformName, conve
 
 export const conversationsExposed = ({ store }: Core, platform: PlatformName) =>
   exposedConversations(store.db, platform);
+
+export const channelNamesOf = ({ store }: Core, platform: PlatformName, conversation: string) =>
+  namesEverGiven(store.db, platform, conversation);
 
 export const notebookFor = ({ store }: Core, owner: string) => notebookOf(store.db, owner);

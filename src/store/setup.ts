@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { eq, sql } from 'drizzle-orm';
 import type { Learned, Rulebook } from '../config/rulebook.ts';
 import type { Config } from '../config/schema/index.ts';
+import type { PlatformName } from '../config/schema/people.ts';
 import type { Db } from './database/index.ts';
 import { inChunks, NOW } from './sql.ts';
 import { agents, configs, schemas, setup } from './tables/setup.ts';
@@ -53,6 +54,19 @@ export async function writeSetup(tx: Db, rulebook: Rulebook, now: number): Promi
       target: setup.id,
       set: { revision: sql`${setup.revision} + 1`, configVersion: version, learned },
     });
+}
+
+/** Every name that a stored config has given this conversation. */
+export async function namesEverGiven(
+  db: Db,
+  platform: PlatformName,
+  conversation: string,
+): Promise<string[]> {
+  const rows = await db
+    .selectDistinct({ name: sql<string>`channel.key` })
+    .from(sql`${configs}, json_each(${configs.config}->'channels') as channel`)
+    .where(sql`channel.value->>${platform}::text = ${conversation}`);
+  return rows.map(({ name }) => name);
 }
 
 export async function readSchema(db: Db, digest: string): Promise<Record<string, unknown> | undefined> {

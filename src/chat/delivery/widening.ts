@@ -1,6 +1,7 @@
 import { PLATFORMS, type PlatformName } from '../../config/schema/people.ts';
 import { topics } from '../../operations/core/signals.ts';
 import {
+  channelNamesOf,
   conversationsExposed,
   enqueue,
   type JobHandler,
@@ -87,7 +88,11 @@ export async function redrawReassigned(chat: Chat): Promise<void> {
       const key = `${platform}/${conversation}`;
       const former = await names.read(key);
       if (former === name) continue;
-      if (former !== undefined) await redrawExposed(chat, platform, conversation, CONFIG_SPREADS_MS);
+      // With no note, the conversation is new here, or release 0.1.0 posted to it.
+      const before =
+        former === undefined ? await channelNamesOf(chat.core, platform, conversation) : [former];
+      if (before.some((one) => one !== name))
+        await redrawExposed(chat, platform, conversation, CONFIG_SPREADS_MS);
       await names.write(key, name);
     }
   }
