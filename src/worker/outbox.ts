@@ -104,7 +104,9 @@ export class Outbox {
 
   async #run(job: LeasedJob): Promise<JobOutcome | undefined> {
     try {
-      return await this.handlers[job.kind]?.(job);
+      const handle = this.handlers[job.kind];
+      // During an upgrade, a job of a new kind is left for a replica that knows it.
+      return handle ? await handle(job) : { retryInMs: backoffMs(job.failures), dirty: job.dirty };
     } catch (err) {
       this.core.log.error(
         { err, job: keyOf(job), failures: job.failures + 1 },
