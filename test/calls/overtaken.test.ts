@@ -130,3 +130,18 @@ test('a replica of 0.1.0, which names no lease, still ends its jobs', async () =
     { remaining: '[]' },
   ]);
 });
+
+test('cards that were posted are remembered when the database fails before the drawing has ended', async () => {
+  const world = await startWorld({ on: 'teams' });
+  const { biller, teams } = world;
+  await teams.sim.uninstall(teams.channels.billing);
+  await world.sql(`alter table events add constraint down check (type <> 'call.undelivered')`);
+  const call = await biller.submit();
+  await until(async () => expect(await world.sql('select from jobs where failures > 0')).toHaveLength(1));
+  await world.sql('alter table events drop constraint down');
+  await until(async () => expect((await biller.read(call)).undelivered).toHaveLength(1));
+
+  await biller.withdraw(call);
+  await teams.card('@ben', 'Cancelled');
+  expect(teams.cards('@ben')).toHaveLength(1);
+});

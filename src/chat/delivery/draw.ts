@@ -76,13 +76,20 @@ class Round {
     }
     if (this.courier.guessed && drawing.wanted && job.failures < MOST_GUESSES)
       this.retry(backoffMs(job.failures + 2));
+    // The outcome is the only record of what was posted, so it is returned whatever happens now.
+    await this.tellOthers().catch((error) => this.fail(error));
+    if (failures.length > 0)
+      chat.core.log.warn({ subject: job.subject, failures }, 'A message could not be delivered');
+    return { ...outcome, retire: drawing.retire && outcome.retryInMs === undefined };
+  }
+
+  /** Brings the call's record and the summary of its burst up to date. */
+  private async tellOthers(): Promise<void> {
+    const { drawing, outcome, copies, failures } = this;
     const folded = [...copies, ...outcome.copies].some(({ message }) => message === null);
     // Whether a folded card was delivered is for its summary to say.
     if (drawing.wanted && (!folded || failures.length > 0)) await drawing.report?.(failures.toSorted());
     if (drawing.fold && folded) await this.updateSummary(drawing.fold.into);
-    if (failures.length > 0)
-      chat.core.log.warn({ subject: job.subject, failures }, 'A message could not be delivered');
-    return { ...outcome, retire: drawing.retire && outcome.retryInMs === undefined };
   }
 
   /** The summary reads which cards were folded, so that is stored first. */
