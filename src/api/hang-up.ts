@@ -1,17 +1,19 @@
 import type { ServerResponse } from 'node:http';
+import type { Departure } from '../operations/core/signals.ts';
 
-/**
- * Aborts when the client goes before its answer. Thousands of requests may be held at once, and on Node 20
- * each real AbortSignal has hidden classes of its own, which weigh over a kilobyte.
- */
-export class HangUp extends EventTarget {
-  aborted = false;
+/** Aborts when the client goes before its answer. Thousands may be held, and an AbortSignal weighs over a kilobyte. */
+export class HangUp implements Departure {
+  constructor(private readonly response: ServerResponse) {}
 
-  constructor(response: ServerResponse) {
-    super();
-    response.on('close', () => {
-      this.aborted = !response.writableEnded;
-      if (this.aborted) this.dispatchEvent(new Event('abort'));
-    });
+  get aborted(): boolean {
+    return this.response.destroyed && !this.response.writableEnded;
+  }
+
+  addEventListener(_type: 'abort', listener: () => void): void {
+    this.response.on('close', listener);
+  }
+
+  removeEventListener(_type: 'abort', listener: () => void): void {
+    this.response.off('close', listener);
   }
 }

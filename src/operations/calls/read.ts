@@ -8,7 +8,7 @@ import { topics, type Wait } from '../core/signals.ts';
 import { recall, reread } from '../core/step.ts';
 
 /** Holds while the call waits for a person or Signoff runs it. A waiter costs no reads until it is woken. */
-export async function awaitCall(core: Core, ref: string, wait: Wait | undefined): Promise<Call> {
+export function awaitCall(core: Core, ref: string, wait: Wait | undefined): Promise<Call> {
   const read = async () => found(await recall(core, ref), 'call');
   return core.signals.until([topics.call(ref)], wait, read, (call) => !isAwaited(call));
 }

@@ -3,7 +3,14 @@ import type { Database } from '../../store/database/index.ts';
 /** How long a request may be held, and what ends that early. */
 export interface Wait {
   ms: number;
-  signal?: (EventTarget & { readonly aborted: boolean }) | undefined;
+  signal?: Departure | undefined;
+}
+
+/** As much of an AbortSignal as a wait needs. */
+export interface Departure {
+  readonly aborted: boolean;
+  addEventListener(type: 'abort', listener: () => void): void;
+  removeEventListener(type: 'abort', listener: () => void): void;
 }
 
 export const topics = {
