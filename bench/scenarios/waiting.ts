@@ -47,8 +47,9 @@ export const waiting: Study = {
     });
     return [
       figure('% of a core', 'held', 2),
+      figure('resident MB', 'heldMb', 250),
       figure('% of a core, each asking again once a minute', 'renewing', 2),
-      figure('resident MB', 'residentMb', 250),
+      figure('resident MB after that', 'renewingMb', 250),
       { measure: 'start, ms', value: server.startMs },
     ];
   },
@@ -76,9 +77,10 @@ async function keepWaiting(server: Stage['server'], waiters: Agent[], seconds: n
 
   await pass(SECONDS_TO_CONNECT);
   const held = await shareOfCore(seconds);
-  // Long enough to take in a full collection of the heap.
-  const renewing = await shareOfCore(4 * seconds);
-  const { residentMb } = await server.usage();
+  const heldMb = (await server.usage()).residentMb;
+  // By default a whole minute, so that every agent asks again and the heap is collected as it would be.
+  const renewing = await shareOfCore(12 * seconds);
+  const renewingMb = (await server.usage()).residentMb;
   await Promise.all(waiters.map((agent) => agent.close()));
-  return { held, renewing, residentMb };
+  return { held, heldMb, renewing, renewingMb };
 }
