@@ -145,3 +145,22 @@ test('cards that were posted are remembered when the database fails before the d
   await teams.card('@ben', 'Cancelled');
   expect(teams.cards('@ben')).toHaveLength(1);
 });
+
+test('a Slack summary whose answer was lost is found and ended, though its calls were answered meanwhile', async () => {
+  const world = await startWorld();
+  const { biller, slack } = world;
+  for (let count = 0; count < 20; count++) await biller.submit();
+  await world.settled();
+  slack.sim.fail({ kind: 'drop', applied: true, method: 'chat.postMessage', times: 1 });
+  const folding = holdNextFinish(world);
+  const call = await biller.submit();
+  const releaseFolding = await folding;
+  const summary = holdNextFinish(world);
+  await releaseFolding();
+  const release = await summary;
+  await slack.card('billing', '1 more call waiting');
+  await biller.withdraw(call);
+  await release();
+  await slack.card('billing', 'burst of calls from biller is over');
+  expect(slack.cards('billing')).toHaveLength(21);
+});

@@ -1,7 +1,8 @@
 import type { Feature } from '../feature.ts';
 import { approve, deny, settle, settleForm, share } from './answers.ts';
 import { approveThese, batch, denyOne } from './batch.ts';
-import { drawAlert, drawBurst, drawCall, drawEscalation, drawReminder } from './drawers.ts';
+import { drawBurst } from './burst.ts';
+import { drawAlert, drawCall, drawEscalation, drawReminder } from './drawers.ts';
 import { edit, editForm } from './edit.ts';
 import { review } from './review.ts';
 

@@ -12,7 +12,7 @@ import { backoffMs, type Job, type Topic } from '../../rules/jobs.ts';
 import type { Chat } from '../feature.ts';
 import { DeliveryError } from '../platform.ts';
 import { Courier } from './courier.ts';
-import { type Destination, type Drawer, type Drawing, isDirect } from './drawing.ts';
+import { type Destination, type Drawer, type Drawing, isDirect, placeOf } from './drawing.ts';
 import { Lanes, Throttled } from './lanes.ts';
 
 /** After this many failures in a row, an outage counts as a card that cannot be delivered. */
@@ -35,8 +35,6 @@ export function drawWith(chat: Chat, drawers: Partial<Record<Topic, Drawer>>): J
     return drawing && new Round(chat, job, drawing, new Courier(chat, lanes, job, drawing), copies).run();
   };
 }
-
-const placeOf = ({ platform, address }: Pick<Copy, 'platform' | 'address'>) => `${platform}/${address}`;
 
 /** One try at bringing every copy of a subject up to date. */
 class Round {

@@ -40,6 +40,9 @@ export interface Destination {
   bare?: boolean;
 }
 
+export const placeOf = ({ platform, address }: Pick<Destination, 'platform' | 'address'>) =>
+  `${platform}/${address}`;
+
 export const isDirect = ({ address }: Pick<Destination, 'address'>): boolean => address.startsWith('@');
 
 /** An adopted copy's address has `#` and its message's id at the end. */
