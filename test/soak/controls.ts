@@ -6,7 +6,7 @@ import { AGENTS } from './organisation.ts';
 import { screenOf } from './screens.ts';
 
 const RECEIPT_WITHIN_MS = 4_000;
-/** A target is left alone this long, so that no late receipt or undo is taken for the next control's. */
+/** A target is left alone this long after its undo was answered, so that no late receipt or undo is taken for the next control's. */
 const REST_MS = 35_000;
 const UNDO = { pause: 'resume', 'credential-revoke': 'restore' };
 const RECEIPTS = {
@@ -88,8 +88,10 @@ export async function operate(run) {
       dice.between(800, 2_500),
     ];
     if (!name) continue;
-    restsUntil.set(`${verb} ${name}`, now() + REST_MS);
-    run.track(apply(run, { verb, kind, name, sentAt: now() }, chat, holdMs));
+    const restUntil = (time) => restsUntil.set(`${verb} ${name}`, time);
+    restUntil(Number.POSITIVE_INFINITY);
+    const applied = apply(run, { verb, kind, name, sentAt: now() }, chat, holdMs);
+    run.track(applied.then(() => restUntil(now() + REST_MS)));
   }
 }
 
