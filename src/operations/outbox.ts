@@ -1,12 +1,14 @@
 import type { PlatformName } from '../config/schema/people.ts';
+import type { Changes } from '../rules/changes.ts';
 import type { Job } from '../rules/jobs.ts';
+import { applyChanges } from '../store/apply.ts';
 import { addCopy, type Copy, exposedConversations, exposedIn, foldedCopies } from '../store/copies.ts';
 import { freeAllJobs, type JobOutcome, type LeasedJob, leaseJobs, renewJobs } from '../store/jobs.ts';
 import { notebookOf } from '../store/notes.ts';
 import { namesEverGiven } from '../store/setup.ts';
 import { inChunks } from '../store/sql.ts';
 import type { Core } from './core/core.ts';
-import { record } from './core/publish.ts';
+import { publish, record } from './core/publish.ts';
 
 export type { Copy, JobOutcome, LeasedJob };
 
@@ -33,6 +35,17 @@ export async function recoverJobs({ store }: Core): Promise<void> {
 export const copiesOf = ({ store }: Core, subject: string) => store.copiesOf(subject);
 
 export const keepCopy = ({ store }: Core, copy: Copy) => addCopy(store.db, copy);
+
+/** Keeps a message that shows an earlier state. It is never known without a job that makes it true. */
+export async function keepAndRedraw(core: Core, copy: Copy): Promise<void> {
+  const { database, processId } = core.store;
+  const changes: Changes = { jobs: [{ kind: 'draw', subject: copy.subject }] };
+  await database.transaction(async (tx) => {
+    await applyChanges(tx, changes, processId);
+    await addCopy(tx, copy);
+  });
+  publish(core, changes);
+}
 
 export const foldedCopiesOf = ({ store }: Core, subjects: string[]) => foldedCopies(store.db, subjects);
 

@@ -164,3 +164,22 @@ test('a Slack summary whose answer was lost is found and ended, though its calls
   await slack.card('billing', 'burst of calls from biller is over');
   expect(slack.cards('billing')).toHaveLength(21);
 });
+
+test('a stray whose adoption was cut short is adopted at its next press', async () => {
+  const world = await startWorld({ on: 'teams' });
+  const { biller, teams } = world;
+  teams.sim.faults.add({ on: 'post', drop: true, applied: true });
+  const call = await biller.submit();
+  await show(teams, ['biller', 'biller']);
+  await biller.withdraw(call);
+  await show(teams, ['biller', 'Cancelled']);
+  await world.settled();
+
+  const press = () => teams.as('ana').click(teams.cards('billing')[0], 'Deny');
+  await world.sql(`alter table jobs add constraint down check (kind <> 'draw')`);
+  await press();
+  await until(() => expect(world.logs.join()).toContain('could not be adopted'));
+  await world.sql('alter table jobs drop constraint down');
+  await press();
+  await show(teams, ['Cancelled', 'Cancelled']);
+});

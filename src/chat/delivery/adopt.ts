@@ -1,4 +1,4 @@
-import { type Copy, copiesOf, enqueue, keepCopy } from '../../operations/outbox.ts';
+import { type Copy, copiesOf, keepAndRedraw } from '../../operations/outbox.ts';
 import { draw } from '../../rules/jobs.ts';
 import type { Chat } from '../feature.ts';
 import type { Press } from '../platform.ts';
@@ -10,8 +10,7 @@ export type Whereabouts = Pick<Copy, 'subject' | 'platform' | 'address' | 'conve
 export async function adopt({ core }: Chat, where: Whereabouts, message: string): Promise<void> {
   const address = `${where.address}#${message}`;
   const postedAt = core.store.now();
-  await keepCopy(core, { ...where, address, message, digest: '', exposed: !isDirect(where), postedAt });
-  await enqueue(core, [{ kind: 'draw', subject: where.subject }]);
+  await keepAndRedraw(core, { ...where, address, message, digest: '', exposed: !isDirect(where), postedAt });
 }
 
 /**
