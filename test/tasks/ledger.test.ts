@@ -219,6 +219,23 @@ describe.each(PLATFORMS)('on %s', (on) => {
     expect(await biller.post(`${task.path}/lease`)).toMatchObject({ http: 200, attempt: 3 });
   });
 
+  test('an alert follows a pause and its end, as the task’s own card would', async () => {
+    const world = await startWorld({ on, config: { agents: { biller: { max_attempts: 1 } } } });
+    const { biller, chat } = world;
+    const { ref } = await biller.startTask({ notify: 'none' });
+    await world.advance(LEASE);
+    await chat.as('ben').press(await chat.card('billing', 'lost its worker'), 'Try again');
+    await chat.card('billing', `Waiting: task ${ref}`);
+    await world.settled();
+    for (const [command, status] of [
+      ['pause', 'Blocked'],
+      ['resume', 'Waiting'],
+    ]) {
+      await world.admin.post('/admin/commands', { command, target: 'biller' });
+      await chat.card('billing', `${status}: task ${ref}`);
+    }
+  });
+
   test('a definition of done in words is checked by a person, with evidence', async () => {
     const { biller, chat } = await startWorld({ on });
     const task = await biller.startTask({ done_when: 'No invoice is overdue' });

@@ -3,7 +3,7 @@ import type { Problem } from '../../wire/problems.ts';
 import { type Changes, type LedgerEvent, merge } from '../changes.ts';
 import { draw, type Job, redraw } from '../jobs.ts';
 import type { Facts } from '../standing.ts';
-import { hasCard } from '../tasks/task.ts';
+import { redrawsOf } from '../tasks/task.ts';
 import { type Call, type CallHead, isInDoubt, isInFlight, type Progress } from './call.ts';
 
 /** A rule's answer. A refusal that comes with changes is given once they are committed. */
@@ -130,7 +130,7 @@ export const runJobs = (calls: CallHead[]): Job[] =>
     .map(({ ref }) => ({ kind: 'run', subject: ref }));
 
 /** A task's card says whether it waits for an approval. */
-const redrawOf = (task: When['task']): Job[] => (task && hasCard(task) ? [redraw('task', task.ref)] : []);
+const redrawOf = (task: When['task']): Job[] => (task ? redrawsOf(task) : []);
 
 const needsRunner = ({ state, terms, progress }: CallHead): boolean =>
   (state === 'allowed' && terms.runBy === 'signoff') || (state !== 'running' && progress.checking === true);

@@ -1,5 +1,6 @@
 import type { Label } from '../../audience/label.ts';
 import type { Checkpoint, IntentDocument, TaskRecord, TaskState } from '../../wire/tasks.ts';
+import { type Job, redraw } from '../jobs.ts';
 
 /** The two waiting states and `paused` are read off calls and holds, so they can never be out of date. */
 export type StoredState = Exclude<TaskState, 'waiting_for_tool' | 'waiting_for_approval' | 'paused'>;
@@ -89,4 +90,12 @@ export function hasCard({ state, intent, execution }: Task): boolean {
     case 'none':
       return false;
   }
+}
+
+/** Its card and its latest alert both show its state, its holds and whether it waits for an approval. */
+export function redrawsOf(task: Task): Job[] {
+  const { ref, execution } = task;
+  const jobs = hasCard(task) ? [redraw('task', ref)] : [];
+  if (execution.alerts) jobs.push(redraw('task-alert', `${ref}/${execution.alerts}`));
+  return jobs;
 }

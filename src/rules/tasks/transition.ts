@@ -2,14 +2,13 @@ import type { CallHead } from '../calls/call.ts';
 import { runJobs } from '../calls/transition.ts';
 import { type Changes, merge } from '../changes.ts';
 import { lift } from '../holds.ts';
-import { type Job, redraw } from '../jobs.ts';
 import type { Standing } from '../standing.ts';
 import {
   type Execution,
-  hasCard,
   hasEnded,
   isActive,
   needsPerson,
+  redrawsOf,
   type StoredState,
   type Task,
 } from './task.ts';
@@ -64,12 +63,9 @@ export function move(situation: Situation, step: Move): Situation {
   if (needsPerson(task) && (moved || !needsPerson(before)))
     task.execution.alerts = (task.execution.alerts ?? 0) + 1;
 
-  const { ref, agent, trigger, execution } = task;
-  const jobs: Job[] = [];
-  if (hasCard(task) || hasCard(before)) jobs.push(redraw('task', ref));
-  for (const alert of new Set([before.execution.alerts, execution.alerts])) {
-    if (alert) jobs.push(redraw('task-alert', `${ref}/${alert}`));
-  }
+  const { ref, agent, trigger } = task;
+  // The same job twice is one job.
+  const jobs = [...redrawsOf(before), ...redrawsOf(task)];
   // What was refused while the task stood still may run now.
   if (moved && isActive(task)) jobs.push(...runJobs(situation.calls));
   if (trigger !== null && isActive(before) && !isActive(task))
