@@ -24,6 +24,24 @@ function holdNextFinish({ replicas: [{ core }] }) {
   });
 }
 
+/** As many cards as an agent may have open, so that the next is folded. */
+async function fillChannel(world) {
+  for (let count = 0; count < 20; count++) await world.biller.submit();
+  await world.settled();
+}
+
+/** Submits one more call, and holds up the end of the drawing that posts its summary. */
+async function holdSummary(world) {
+  const folding = holdNextFinish(world);
+  const call = await world.biller.submit();
+  const releaseFolding = await folding;
+  const summary = holdNextFinish(world);
+  await releaseFolding();
+  const release = await summary;
+  await world.chat.card('billing', '1 more call waiting');
+  return { call, release };
+}
+
 const endLeases = (world) => world.sql("update jobs set run_at = 0 where kind = 'draw'");
 const headings = (chat) => chat.cards('billing').map(({ text }) => /\w+/.exec(text)[0]);
 const show = (chat, wanted) => until(() => expect(headings(chat)).toEqual(wanted));
@@ -57,15 +75,8 @@ test.each(['the other has ended', 'the call has ended', 'the other is about to e
 test('a summary that is stored after its burst is over is ended too', async () => {
   const world = await startWorld({ on: 'teams' });
   const { biller, teams } = world;
-  for (let count = 0; count < 20; count++) await biller.submit();
-  await world.settled();
-  const folding = holdNextFinish(world);
-  const call = await biller.submit();
-  const releaseFolding = await folding;
-  const summary = holdNextFinish(world);
-  await releaseFolding();
-  const release = await summary;
-  await teams.card('billing', '1 more call waiting');
+  await fillChannel(world);
+  const { call, release } = await holdSummary(world);
   await biller.withdraw(call);
   await endLeases(world);
   await world.settled();
@@ -149,16 +160,9 @@ test('cards that were posted are remembered when the database fails before the d
 test('a Slack summary whose answer was lost is found and ended, though its calls were answered meanwhile', async () => {
   const world = await startWorld();
   const { biller, slack } = world;
-  for (let count = 0; count < 20; count++) await biller.submit();
-  await world.settled();
+  await fillChannel(world);
   slack.sim.fail({ kind: 'drop', applied: true, method: 'chat.postMessage', times: 1 });
-  const folding = holdNextFinish(world);
-  const call = await biller.submit();
-  const releaseFolding = await folding;
-  const summary = holdNextFinish(world);
-  await releaseFolding();
-  const release = await summary;
-  await slack.card('billing', '1 more call waiting');
+  const { call, release } = await holdSummary(world);
   await biller.withdraw(call);
   await release();
   await slack.card('billing', 'burst of calls from biller is over');
