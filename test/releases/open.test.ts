@@ -2,36 +2,53 @@ import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { VERSION } from '../../src/wire/version.ts';
+import { connect, logged, textOf } from '../mcp/support.ts';
+import { issueTokens, startProvider } from '../runner/provider.ts';
 import { DATABASE_KINDS, openFresh } from '../support/database.ts';
 import { SIGNOFF } from '../support/replica.ts';
-import { AUDIT_KEY } from '../support/sample.ts';
-import { clockAheadBy, startWorld } from '../support/world.ts';
-import { RELEASES, unpack } from './stored.ts';
+import { AUDIT_KEY, REFUND } from '../support/sample.ts';
+import { clockAheadBy, startWorld, until } from '../support/world.ts';
+import { sendEvent } from '../triggers/support.ts';
+import { LOCAL_ENV, PROVIDER_PORT, RELEASES, rowCounts, unpack } from './stored.ts';
 
-const versions = fs.readdirSync(RELEASES).filter((name) => /^\d/.test(name));
+const releases = fs
+  .readdirSync(RELEASES, { withFileTypes: true })
+  .flatMap((entry) => (entry.isDirectory() ? entry.name : []));
 
-test('this release has a stored database', () => expect(versions).toContain(VERSION));
+/** Rows that come and go as the server works, or that are known by what they do in the tests below. */
+const NOT_COUNTED = ['jobs', 'notes'];
 
-test.each(versions.flatMap((version) => DATABASE_KINDS.map((kind) => [kind, version])))(
-  'the %s database of %s opens whole, and its work goes on',
-  async (kind, version) => {
-    const folder = path.join(RELEASES, version);
-    const stored = JSON.parse(fs.readFileSync(path.join(folder, `${kind}.json`), 'utf8'));
-    async function prepare(database) {
-      await unpack(database, folder);
-      const opened = await openFresh(database);
-      await opened.db.execute(clockAheadBy(stored.at - Date.now()));
-      await opened.close();
-    }
-    const world = await startWorld({ database: kind, config: stored.config, env: stored.env, prepare });
+/** The server on a stored database, with its clock at the moment of storing. */
+async function open(kind, release) {
+  const folder = path.join(RELEASES, release);
+  const stored = JSON.parse(fs.readFileSync(path.join(folder, `${kind}.json`), 'utf8'));
+  async function prepare(database) {
+    await unpack(database, folder);
+    const opened = await openFresh(database);
+    await opened.db.execute(clockAheadBy(stored.at - Date.now()));
+    await opened.close();
+  }
+  const env = { ...stored.env, ...LOCAL_ENV };
+  return { stored, world: await startWorld({ database: kind, config: stored.config, env, prepare }) };
+}
+
+test('this release has a stored database', () => expect(releases).toContain(VERSION));
+
+describe.each(DATABASE_KINDS)('the %s database', (kind) => {
+  test.each(releases)('of %s opens whole, and its work goes on', async (release) => {
+    const { stored, world } = await open(kind, release);
     const { biller, chat } = world;
 
-    for (const [id, record] of Object.entries(stored.calls))
-      expect(await biller.read(id)).toMatchObject(record);
-    expect(await biller.get('/v1/tasks/running')).toMatchObject(stored.task);
-    expect((await world.sql('select count(*) from events'))[0].count).toBeGreaterThanOrEqual(stored.events);
+    for (const { agent, id, record } of stored.records.calls)
+      expect(await world.agent(agent).read(id)).toMatchObject(record);
+    for (const { agent, id, record } of stored.records.tasks)
+      expect(await world.agent(agent).get(`/v1/tasks/${id}`)).toMatchObject(record);
+    const rows = await rowCounts(world);
+    for (const [table, count] of Object.entries(stored.rows))
+      if (!NOT_COUNTED.includes(table)) expect(rows[table], table).toBeGreaterThanOrEqual(count);
+
     const { memories } = await biller.post('/v1/tasks/running/recall', {
       lease: stored.lease,
       query: 'invoices',
@@ -40,7 +57,7 @@ test.each(versions.flatMap((version) => DATABASE_KINDS.map((kind) => [kind, vers
     expect(await world.agent('helper').submit({ tool: 'invoices.list', args: {} })).toMatchObject({
       code: 'paused',
     });
-    const status = await chat.as('ben').type('support', 'agent-status');
+    const status = await chat.as('ben').type('support', 'agent-status yearly');
     expect(status.text).toMatch(/disabled/i);
 
     await chat.as('ana').raw.forge(status.raw, stored.approve);
@@ -50,5 +67,51 @@ test.each(versions.flatMap((version) => DATABASE_KINDS.map((kind) => [kind, vers
 
     const env = { SIGNOFF_URL: world.url, SIGNOFF_AUDIT_KEY: AUDIT_KEY };
     await promisify(execFile)(process.execPath, [...SIGNOFF, 'audit', 'verify'], { cwd: world.folder, env });
-  },
-);
+  });
+
+  test.each(releases.filter((name) => name !== '0.1.0'))('of %s still bears on new work', async (release) => {
+    const provider = await startProvider(PROVIDER_PORT);
+    issueTokens(provider, 1);
+    provider.tokens = { has: (token) => token !== 'sample-access-token-1', add() {} };
+    const { stored, world } = await open(kind, release);
+    const { biller, admin, chat } = world;
+    const payer = world.agent('payer');
+    const refund = (invoice, amount) => biller.submit({ args: { invoice, amount } });
+
+    expect(await refund('refused', 140)).toMatchObject({ state: 'denied', note: 'Ask the customer first' });
+    expect(await refund('granted', 170)).toMatchObject({ snapshot: { approval_mode: 'grant' } });
+    expect((await refund('unknown', 8)).decision.reason).toContain('may already have happened');
+    const { within } = await payer.startTask();
+    expect((await payer.submit({ tool: 'tips.give', args: {}, ...within })).decision.reason).toContain(
+      'limit',
+    );
+    expect(await payer.submit({ tool: 'leaked.pay', args: {} })).toMatchObject({ code: 'revoked' });
+    expect(await world.agent('retired').submit()).toMatchObject({ code: 'revoked' });
+    expect(await sendEvent(world, { id: 'TICKET-1', version: 2 })).toMatchObject({ outcome: 'duplicate' });
+    expect((await payer.get('/v1/schedules')).schedules).toMatchObject([{ outcome: 'A sample request' }]);
+    const { context } = await biller.post('/v1/tasks/running/recall', { lease: stored.lease });
+    expect(context).toMatchObject([{ text: 'A sample message' }]);
+    expect((await chat.as('ana').type('@ana', 'memory')).text).toContain('東京');
+
+    // The provider takes only the refresh token that it gave out last, which is nowhere but in the database.
+    const payment = await payer.submit({ tool: 'bank.pay', args: { ...REFUND, amount: 1 }, ...within });
+    expect(await payer.read(payment, 30)).toMatchObject({ state: 'verified' });
+
+    await admin.post('/admin/commands', { command: 'restore', target: 'lapsed' });
+    expect(await payer.get('/v1/tasks/locked-out')).toMatchObject({ state: 'running' });
+
+    await logged(world, 'sample', 'is connected');
+    const before = (await rowCounts(world)).calls;
+    const retry = await (await connect(world, { agent: 'payer', wait: 0 })).call('sample_simple_text');
+    expect(textOf(retry)).toMatch(/approval/i);
+    expect((await rowCounts(world)).calls).toBe(before);
+
+    const metrics = await fetch(`${world.url}/metrics`, {
+      headers: { authorization: `Bearer ${AUDIT_KEY}` },
+    });
+    expect(await metrics.text()).toContain('signoff_calls_total{agent="crowd"} 23');
+
+    await world.advance(stored.at - Date.now() + 120_000);
+    await until(() => expect(provider.sentTo('POST /notices')).toHaveLength(2));
+  });
+});

@@ -2,13 +2,12 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { folderWith } from '../config/support.ts';
 import { PLATFORMS, until } from '../support/world.ts';
-import { everyRow, startPayments, TOKEN } from './provider.ts';
+import { everyRow, issueTokens, startPayments, TOKEN } from './provider.ts';
 
 const NEW_TOKEN = 'sample-renewed-token-81be33d0';
 const CLIENT_SECRET = 'sample-client-secret-5c1d77aa';
 const fromFile = (file) => () => ({ credentials: { payments: { env: undefined, file } } });
 
-/** A token endpoint that rotates refresh tokens, and refuses one that is used twice. */
 async function startOAuth(settings) {
   const world = await startPayments({
     env: { CLIENT_SECRET, REFRESH: 'sample-refresh-token-0', SIGNOFF_LOG_LEVEL: 'trace' },
@@ -23,16 +22,7 @@ async function startOAuth(settings) {
     },
   });
   const { provider } = world;
-  let issued = 0;
-  provider.on['POST /oauth/token'] = ({ body }) => {
-    const given = new URLSearchParams(body).get('refresh_token');
-    if (given && given !== `sample-refresh-token-${issued}`)
-      return [400, { error: 'invalid_grant', error_description: given }];
-    const access_token = `sample-access-token-${++issued}`;
-    provider.tokens.add(access_token);
-    const refresh_token = `sample-refresh-token-${issued}`;
-    return [200, { access_token, refresh_token, token_type: 'Bearer', expires_in: 600, id_token: 'a.b.c' }];
-  };
+  issueTokens(provider);
   const formsTo = (route) =>
     provider.sentTo(route).map(({ body }) => Object.fromEntries(new URLSearchParams(body)));
   return Object.assign(world, { formsTo });

@@ -12,7 +12,7 @@ export const SMALL = { invoice: 'INV-1001', amount: 20 };
  * A payment provider on loopback that counts effects, and knows nothing of idempotency keys.
  * `on['METHOD /path']` replaces a route. A handler returns `[status, body, headers]`, or nothing to stay silent.
  */
-async function startProvider() {
+export async function startProvider(port = 0) {
   const provider = {
     requests: [],
     effects: [],
@@ -48,13 +48,26 @@ async function startProvider() {
     response.writeHead(status, { 'content-type': 'application/json', ...more });
     response.end(typeof content === 'string' ? content : JSON.stringify(content));
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  await once(server.listen(port, '127.0.0.1'), 'listening');
   const close = () => {
     server.close();
     server.closeAllConnections();
   };
   onTestFinished(close);
   return Object.assign(provider, { url: `http://127.0.0.1:${server.address().port}`, close });
+}
+
+/** Gives the provider a token endpoint that rotates refresh tokens, and refuses one that is used twice. */
+export function issueTokens(provider, issued = 0) {
+  provider.on['POST /oauth/token'] = ({ body }) => {
+    const given = new URLSearchParams(body).get('refresh_token');
+    if (given && given !== `sample-refresh-token-${issued}`)
+      return [400, { error: 'invalid_grant', error_description: given }];
+    const access_token = `sample-access-token-${++issued}`;
+    provider.tokens.add(access_token);
+    const refresh_token = `sample-refresh-token-${issued}`;
+    return [200, { access_token, refresh_token, token_type: 'Bearer', expires_in: 600, id_token: 'a.b.c' }];
+  };
 }
 
 export const verifyAt = (url) => ({

@@ -19,6 +19,23 @@ export const tracker = (source = {}, trigger = {}) => ({
   triggers: { triage: { source: 'tracker', agent: 'biller', outcome: 'Triage the ticket', ...trigger } },
 });
 
+export async function sendEvent(
+  server,
+  event,
+  { source = 'tracker', id = randomUUID(), secret = SECRET, signedAt = new Date() } = {},
+) {
+  const body = typeof event === 'string' ? event : JSON.stringify(event);
+  const headers = {
+    'content-type': 'application/json',
+    'webhook-id': id,
+    'webhook-timestamp': String(Math.floor(signedAt / 1_000)),
+    'webhook-signature': new Webhook(secret).sign(id, signedAt, body),
+  };
+  const response = await fetch(`${server.url}/v1/events/${source}`, { method: 'POST', headers, body });
+  const answer = await response.json();
+  return { ...answer, http: response.status, outcome: answer.triggers?.[0]?.outcome };
+}
+
 /** A world whose clock reads `at`, a Monday morning by default, before it learns of `config`. */
 export async function startAt({ at = '2035-01-01T08:00:00Z', config = {}, env, ...options } = {}) {
   const world = await startWorld({ on: [], env: { TRACKER_SECRET: SECRET, ...env }, ...options });
@@ -43,21 +60,7 @@ export async function startAt({ at = '2035-01-01T08:00:00Z', config = {}, env, .
       const { path, lease } = await world.lease(run);
       return world.biller.post(`${path}/finish`, { lease });
     },
-    async send(
-      event,
-      { source = 'tracker', id = randomUUID(), secret = SECRET, signedAt = new Date(), via = world } = {},
-    ) {
-      const body = typeof event === 'string' ? event : JSON.stringify(event);
-      const headers = {
-        'content-type': 'application/json',
-        'webhook-id': id,
-        'webhook-timestamp': String(Math.floor(signedAt / 1_000)),
-        'webhook-signature': new Webhook(secret).sign(id, signedAt, body),
-      };
-      const response = await fetch(`${via.url}/v1/events/${source}`, { method: 'POST', headers, body });
-      const answer = await response.json();
-      return { ...answer, http: response.status, outcome: answer.triggers?.[0]?.outcome };
-    },
+    send: (event, { via = world, ...options } = {}) => sendEvent(via, event, options),
   });
   await world.jumpTo(at);
   await world.reload(config);
