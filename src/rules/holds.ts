@@ -1,3 +1,4 @@
+import { digestOf } from '../policy/digest.ts';
 import { Problem } from '../wire/problems.ts';
 import type { Changes, LedgerEvent } from './changes.ts';
 import type { Task } from './tasks/task.ts';
@@ -61,7 +62,7 @@ export function refuseIfHeld(holds: readonly Hold[], work: Work): void {
 }
 
 /** Safe for any audience: it never names an environment. */
-export function describeHold({ kind, scope, target, by }: Hold): string {
+export function describeHold({ kind, scope, target, by }: Omit<Hold, 'agent' | 'at'>): string {
   switch (kind) {
     case 'pause':
       return `${by} paused ${{ all: 'all agents', task: 'the task' }[scope as string] ?? target}`;
@@ -77,6 +78,10 @@ export function describeHold({ kind, scope, target, by }: Hold): string {
       return `${by} disabled ${target}`;
   }
 }
+
+/** Tells an agent's environments apart where their names may not stand, as in the ledger. */
+export const environmentDigest = (agent: string, environment: string): string =>
+  digestOf([agent, environment]);
 
 export const place = (hold: Hold): Changes => ({
   placed: [hold],
@@ -95,6 +100,10 @@ function eventOf(type: string, { kind, scope, target, agent }: Hold, actor: stri
     actor,
     agent: agent === EVERY_AGENT ? null : agent,
     task: scope === 'task' ? target : null,
-    data: { kind, scope, target: scope === 'environment' ? undefined : target },
+    data: {
+      kind,
+      scope,
+      ...(scope === 'environment' ? { environment: environmentDigest(agent, target) } : { target }),
+    },
   };
 }

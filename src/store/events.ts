@@ -1,6 +1,5 @@
-import { and, asc, desc, eq, gt, gte, lt, lte, min, sql } from 'drizzle-orm';
+import { and, asc, eq, gt, gte, lt, lte, min, sql } from 'drizzle-orm';
 import type { StoredEvent } from '../rules/audit/seal.ts';
-import type { LedgerEvent } from '../rules/changes.ts';
 import { type Db, rowsOf } from './database/index.ts';
 import { isAmong } from './sql.ts';
 import { events } from './tables/ledger.ts';
@@ -19,10 +18,6 @@ export const milestonesOf = (db: Db, ...tasks: string[]): Promise<StoredEvent[]>
     .from(events)
     .where(and(isAmong(events.task, tasks), IS_MILESTONE))
     .orderBy(asc(events.seq));
-
-/** Newest first. */
-export const latestEventsOf = (db: Db, task: string, skip: number, limit: number): Promise<LedgerEvent[]> =>
-  db.select().from(events).where(eq(events.task, task)).orderBy(desc(events.seq)).offset(skip).limit(limit);
 
 /** One page, oldest first. Every event passes through here, so it skips Drizzle's mapping of rows. */
 export const eventsBetween = (db: Db, after: number, through: number): Promise<StoredEvent[]> =>

@@ -22,7 +22,7 @@ describe.each(PLATFORMS)('on %s', (on) => {
     const status = await chat.as('ben').type('billing', 'agent-status');
     expect(status.text).toMatch(/Waiting t-\w+ biller, for \d+ s.*needs approval from leads/s);
     expect((await chat.as('ben').press(status, 'Timeline')).text).toMatch(
-      /Queued.*A worker took it.*Call asked, refunds\.create/s,
+      /Queued.*A worker took it.*biller asked to run refunds\.create/s,
     );
     await chat.as('ben').press(status, 'Pause');
     expect((await chat.as('ana').type('billing', 'resume biller')).text).toContain(

@@ -1,4 +1,4 @@
-import { digestOf } from '../../policy/digest.ts';
+import { environmentDigest } from '../../rules/holds.ts';
 import { openTasks } from '../../store/tasks.ts';
 import type { Core } from '../core/core.ts';
 import { sheetsOfTasks, type TaskSheet } from '../sheets/task.ts';
@@ -18,6 +18,6 @@ export async function boundTasks(
   const sheets = await sheetsOfTasks(core, bound);
   return sheets.map((task, index) => ({
     task,
-    environment: digestOf([task.agent, bound[index]?.environment]),
+    environment: environmentDigest(task.agent, bound[index]?.environment ?? ''),
   }));
 }

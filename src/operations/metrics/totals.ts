@@ -2,11 +2,11 @@ import { AggregatorRegistry, Counter, Histogram, Registry } from 'prom-client';
 import { isFirstOfCall } from '../../rules/audit/origins.ts';
 import type { StoredEvent } from '../../rules/audit/seal.ts';
 import { durationsOf } from '../../rules/tasks/durations.ts';
-import { ENDED } from '../../rules/tasks/task.ts';
+import { isEnd } from '../../rules/tasks/history.ts';
 import type { Db } from '../../store/database/index.ts';
-import { milestonesOf } from '../../store/events.ts';
 import { submissionTimes } from '../../store/gauges.ts';
 import { notebookOf } from '../../store/notes.ts';
+import { historiesOf } from '../tasks/history.ts';
 
 /** Counters and histograms, as the Prometheus client writes them for adding up. */
 export type Totals = Awaited<ReturnType<Registry['getMetricsAsJSON']>>;
@@ -47,7 +47,6 @@ const TASK_DURATIONS = [
 ] as const;
 
 const SECONDS = [1, 5, 15, 60, 300, 900, 3_600, 14_400, 86_400, 604_800];
-const TASK_ENDS = ENDED.map((state) => `task.${state}`);
 
 /** What these events add. Each of `agents` gets a zero, so that its first event shows as an increase. */
 export async function totalsOf(db: Db, events: StoredEvent[], agents: string[] = []): Promise<Totals> {
@@ -84,12 +83,15 @@ async function waitsEndedBy(db: Db, events: StoredEvent[]): Promise<number[]> {
 }
 
 async function tasksEndedBy(db: Db, events: StoredEvent[]) {
-  const ends = events.flatMap(({ type, task, at }) => (task && TASK_ENDS.includes(type) ? { task, at } : []));
+  const ends = events.flatMap((event) =>
+    event.task && isEnd(event) ? { task: event.task, at: event.at } : [],
+  );
   if (ends.length === 0) return [];
-  const milestones = new Map(ends.map(({ task }) => [task, [] as StoredEvent[]]));
-  for (const event of await milestonesOf(db, ...milestones.keys()))
-    milestones.get(event.task ?? '')?.push(event);
-  return ends.map(({ task, at }) => durationsOf(milestones.get(task) ?? [], at));
+  const histories = await historiesOf(
+    db,
+    ends.map(({ task }) => task),
+  );
+  return ends.map(({ task, at }) => durationsOf(histories.get(task) ?? [], at));
 }
 
 export async function storedTotals(db: Db): Promise<Totals> {

@@ -7,11 +7,12 @@ import { insidersOf, keepersOf } from '../../rules/rights.ts';
 import { durationsOf } from '../../rules/tasks/durations.ts';
 import type { Condition } from '../../rules/tasks/record.ts';
 import { hasCard, hasEnded, isActive, needsPerson, type Task } from '../../rules/tasks/task.ts';
-import { latestEventsOf, milestonesOf } from '../../store/events.ts';
+import { toolNamesOf } from '../../store/history.ts';
 import { allHolds } from '../../store/standing.ts';
 import { findTask, openTasksWithId } from '../../store/tasks.ts';
 import type { Durations, IntentTerms } from '../../wire/tasks.ts';
 import type { Core } from '../core/core.ts';
+import { historyOfTask, latestEvents } from '../tasks/history.ts';
 import { withConditions } from '../tasks/read.ts';
 
 /** A task as chat gets it: whatever was written is labelled, and the rest is safe for anyone. */
@@ -82,16 +83,20 @@ export async function tasksCalled(core: Core, word: string): Promise<TaskSheet[]
   return sheetsOfTasks(core, byRef ? [byRef] : await openTasksWithId(core.store.db, word));
 }
 
-/** Events are newest first. They hold nothing that was written. */
+/** A page of the wanted events, newest first, each with its call's tool. They hold nothing that was written. */
 export async function timelineOf(
-  core: Core,
+  { store }: Core,
   ref: string,
-  skip: number,
-  limit: number,
-): Promise<{ events: LedgerEvent[]; durations: Durations }> {
-  const { db } = core.store;
+  { skip, limit, isWanted }: { skip: number; limit: number; isWanted(event: LedgerEvent): boolean },
+): Promise<{ events: (LedgerEvent & { tool: string | undefined })[]; durations: Durations }> {
+  const history = await historyOfTask(store.db, ref);
+  const events = (await latestEvents(store.db, ref, history, skip + limit, isWanted)).slice(skip);
+  const tools = await toolNamesOf(
+    store.db,
+    events.flatMap(({ call }) => call ?? []),
+  );
   return {
-    events: await latestEventsOf(db, ref, skip, limit),
-    durations: durationsOf(await milestonesOf(db, ref), core.store.now()),
+    events: events.map((event) => ({ ...event, tool: tools.get(event.call ?? '') ?? undefined })),
+    durations: durationsOf(history, store.now()),
   };
 }

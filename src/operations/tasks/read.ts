@@ -5,12 +5,12 @@ import { durationsOf } from '../../rules/tasks/durations.ts';
 import { type Condition, conditionOf, recordOf } from '../../rules/tasks/record.ts';
 import { ENDED, type Task } from '../../rules/tasks/task.ts';
 import { activityOf } from '../../store/calls.ts';
-import { latestEventsOf, milestonesOf } from '../../store/events.ts';
 import { endedTasks, findTask, openTasks, readyTasks } from '../../store/tasks.ts';
 import type { TaskQuery, TaskRecord } from '../../wire/tasks.ts';
 import type { Core } from '../core/core.ts';
 import { admitted, found } from '../core/facts.ts';
 import { topics, type Wait } from '../core/signals.ts';
+import { historyOfTask, latestEvents } from './history.ts';
 
 const MOST_LISTED = 100;
 const MOST_EVENTS = 1_000;
@@ -26,7 +26,7 @@ export async function withConditions(core: Core, tasks: Task[], holds: Hold[]): 
 export async function readTask(core: Core, caller: Caller, taskId: string): Promise<TaskRecord> {
   const { holds } = await admitted(core, caller);
   const task = found(await findTask(core.store.db, { agent: caller.agent, taskId }), 'task');
-  const durations = durationsOf(await milestonesOf(core.store.db, task.ref), core.store.now());
+  const durations = durationsOf(await historyOfTask(core.store.db, task.ref), core.store.now());
   return { ...(await recordOfTask(core, task, holds)), durations };
 }
 
@@ -34,7 +34,8 @@ export async function readTask(core: Core, caller: Caller, taskId: string): Prom
 export async function readTaskEvents(core: Core, caller: Caller, taskId: string): Promise<LedgerEvent[]> {
   await admitted(core, caller);
   const task = found(await findTask(core.store.db, { agent: caller.agent, taskId }), 'task');
-  return (await latestEventsOf(core.store.db, task.ref, 0, MOST_EVENTS)).reverse();
+  const { db } = core.store;
+  return (await latestEvents(db, task.ref, await historyOfTask(db, task.ref), MOST_EVENTS)).reverse();
 }
 
 /** With a wait, holds until there is one. */

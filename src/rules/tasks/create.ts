@@ -5,6 +5,7 @@ import type { IntentDocument, TaskRequest } from '../../wire/tasks.ts';
 import type { Changes } from '../changes.ts';
 import { draw } from '../jobs.ts';
 import { labelOfChannel, type Standing, writingLabel } from '../standing.ts';
+import { surroundingsOf } from './history.ts';
 import type { Task } from './task.ts';
 import { hasCard } from './task.ts';
 
@@ -68,7 +69,12 @@ export function create(standing: Standing, now: number, details: NewTask): { tas
       blocked: trigger?.queued ? 'queued' : undefined,
     },
   };
-  const data = { origin, trigger: trigger?.name, intent: digestOf(task.intent) };
+  const data = {
+    origin,
+    trigger: trigger?.name,
+    intent: digestOf(task.intent),
+    ...surroundingsOf(standing.holds, task),
+  };
   return {
     task,
     changes: {

@@ -5,6 +5,7 @@ import { Problem } from '../../wire/problems.ts';
 import type { IntentDocument } from '../../wire/tasks.ts';
 import { isUnclaimed } from '../calls/call.ts';
 import { close } from '../calls/close.ts';
+import { surroundingsOf } from './history.ts';
 import { refuseIfStopped } from './lease.ts';
 import type { Intent } from './task.ts';
 import { eachCall, including, move, type Situation } from './transition.ts';
@@ -49,7 +50,7 @@ export function rebind(situation: Situation, actor: string, environment: string)
   const moved = move(situation, {
     actor,
     event: 'moved',
-    data: { binding },
+    data: { binding, ...surroundingsOf(situation.standing.holds, { ...task, environment }) },
     task: { environment },
     execution: { binding },
   });

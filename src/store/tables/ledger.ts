@@ -2,6 +2,9 @@ import { sql } from 'drizzle-orm';
 import { bigint, bigserial, index, integer, json, pgTable, text } from 'drizzle-orm/pg-core';
 import { instant } from './columns.ts';
 
+/** A hold on more than one task. Literal, so that the planner can match a query to the partial index. */
+export const IS_WIDE_HOLD = sql`"events"."type" in ('hold.placed', 'hold.lifted') and "events"."data"->>'scope' in ('all', 'agent', 'environment')`;
+
 /** A trigger refuses every update, delete and truncation. */
 export const events = pgTable(
   'events',
@@ -15,7 +18,10 @@ export const events = pgTable(
     call: text(),
     data: json().$type<Record<string, unknown>>(),
   },
-  (table) => [index('events_of_task').on(table.task, table.seq).where(sql`${table.task} is not null`)],
+  (table) => [
+    index('events_of_task').on(table.task, table.seq).where(sql`${table.task} is not null`),
+    index('events_of_wide_holds').on(table.seq).where(IS_WIDE_HOLD),
+  ],
 );
 
 /** The hash chain over `events`. A trigger refuses every update, delete and truncation. */

@@ -1,0 +1,1 @@
+CREATE INDEX "events_of_wide_holds" ON "events" USING btree ("seq") WHERE "events"."type" in ('hold.placed', 'hold.lifted') and "events"."data"->>'scope' in ('all', 'agent', 'environment');
