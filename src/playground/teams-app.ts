@@ -1,6 +1,7 @@
 import { ACTION_KEY } from '../teams/render.ts';
 import type { Cast } from './cast.ts';
 import { CHANGED, type ChatApp, type Post } from './screen.ts';
+import { cardOnPhone } from './teams/clients.ts';
 import { type Dialog, type Message, type Person, startTeamsSimulator } from './teams/index.ts';
 import { actionsOf } from './teams/reading.ts';
 
@@ -38,7 +39,7 @@ export async function startTeamsApp(cast: Cast, onChange: () => void) {
     at: postedAt.get(message),
     from: message.from === 'bot' ? undefined : message.from.name,
     text: message.content.text,
-    card: message.content.card,
+    card: message.content.card && cardOnPhone(message.content.card),
   });
 
   function show(person: string, dialog: Dialog | string | undefined): void {
@@ -52,7 +53,7 @@ export async function startTeamsApp(cast: Cast, onChange: () => void) {
     dialog(person) {
       const shown = dialogs.get(person);
       if (shown === undefined) return undefined;
-      const content = typeof shown === 'string' ? { text: shown } : { card: shown.card };
+      const content = typeof shown === 'string' ? { text: shown } : { card: cardOnPhone(shown.card) };
       return { id: 'dialog', title: 'Signoff', ...content };
     },
 

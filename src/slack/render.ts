@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import type { HomeView, InputBlock, KnownBlock, ModalView, RichTextBlockElement } from '@slack/types';
+import { literalLabel } from '../chat/layout/literal.ts';
 import type { Block, Button, Input, Line, View } from '../chat/view.ts';
-import { clip, inertMarkup, plain, previewText, richText } from './text.ts';
+import { inertMarkup, plain, previewText, richText } from './text.ts';
 
 const LIMIT = {
   header: 150,
@@ -90,8 +91,8 @@ class Sheet {
   }
 
   label(text: string, max: number) {
-    if (text.length > max) this.footnotes.push(text);
-    return plain(clip(text, max) || ' ');
+    if (literalLabel(text).length > max) this.footnotes.push(text);
+    return plain(text || ' ', max);
   }
 
   private block(block: Block, all: Block[]): KnownBlock[] {

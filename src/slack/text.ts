@@ -1,4 +1,5 @@
 import type { PlainTextElement, RichTextElement } from '@slack/types';
+import { literalLabel } from '../chat/layout/literal.ts';
 import type { Line, Mention, Span } from '../chat/view.ts';
 
 /** The time comes first, so that it reads on from "at" or "since": at 9:00 AM tomorrow. */
@@ -8,10 +9,14 @@ const PREVIEW_CHARACTERS = 3_000;
 /** Markup, of which mrkdwn can escape only a part, and emoji codes. */
 const MARKUP = /[*_~`<>&]|:[^\s:]+:/;
 
-export const plain = (text: string): PlainTextElement => ({ type: 'plain_text', text, emoji: false });
+export const plain = (text: string, max = Number.POSITIVE_INFINITY): PlainTextElement => ({
+  type: 'plain_text',
+  text: clip(literalLabel(text), max),
+  emoji: false,
+});
 
 /** Cuts between characters, never inside a surrogate pair. */
-export function clip(text: string, max: number): string {
+function clip(text: string, max: number): string {
   return text.length <= max ? text : `${text.slice(0, max - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 

@@ -1,3 +1,4 @@
+import { keepSpaces, RUN_ENDS } from '../chat/layout/literal.ts';
 import type { Line, Mention, Span } from '../chat/view.ts';
 
 export interface Font {
@@ -17,23 +18,34 @@ export const isPlain = (text: string) => PLAIN.test(text);
 const instant = (time: number) => new Date(time).toISOString().replace(/\.\d+Z$/, 'Z');
 const localTime = (time: number) => `{{DATE(${instant(time)}, SHORT)}} {{TIME(${instant(time)})}}`;
 
-/** Teams expands `{{DATE()}}` even in a TextRun, but not when the braces are in different runs. */
-const literalRuns = (text: string, font: Font) =>
-  text.split(/(?<=\{)(?=\{)/).flatMap((part) => (part ? { type: 'TextRun', text: part, ...font } : []));
-
-function runsOf(span: Span, font: Font) {
-  if (typeof span === 'string') return literalRuns(span, font);
-  if ('bold' in span) return literalRuns(span.bold, { ...font, weight: 'Bolder' });
-  if ('code' in span) return literalRuns(span.code, { ...font, fontType: 'Monospace' });
-  if ('time' in span) return [{ type: 'TextRun', text: localTime(span.time), ...font }];
-  return literalRuns(span.mention.name, font);
+interface Run extends Font {
+  text: string;
+  /** It is one of our own templates. */
+  live?: true;
 }
 
-/** A RichTextBlock, the one element in which Teams reads no Markdown. */
-export function literal(line: Line, font: Font = {}): Element[] {
-  const inlines = line.flatMap((span) => runsOf(span, font));
+function runOf(span: Span): Run {
+  if (typeof span === 'string') return { text: span };
+  if ('bold' in span) return { text: span.bold, weight: 'Bolder' };
+  if ('code' in span) return { text: span.code, fontType: 'Monospace' };
+  return 'time' in span ? { text: localTime(span.time), live: true } : { text: span.mention.name };
+}
+
+/** A RichTextBlock, the one element whose text can be cut into runs that hold no markup. */
+function richText(runs: Run[], common: Font): Element[] {
+  // Spaces collapse across runs too.
+  const spaced = keepSpaces(runs.map(({ text }) => text).join(''));
+  let end = 0;
+  const inlines = runs.flatMap(({ text, live, ...font }) => {
+    const whole = spaced.slice(end, end + text.length);
+    end += text.length;
+    const parts = live ? [whole] : whole.split(RUN_ENDS);
+    return parts.filter(Boolean).map((part) => ({ type: 'TextRun', text: part, ...common, ...font }));
+  });
   return inlines.length ? [{ type: 'RichTextBlock', inlines }] : [];
 }
+
+export const literal = (line: Line, font: Font = {}): Element[] => richText(line.map(runOf), font);
 
 /** For notifications, where there is neither styling nor a time zone. */
 export function plainText(line: Line): string {

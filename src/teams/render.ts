@@ -1,3 +1,4 @@
+import { literalLabel } from '../chat/layout/literal.ts';
 import type { Block, Button, Field, Input, View } from '../chat/view.ts';
 import { type Element, isPlain, literal, Mentions, plainText } from './render-text.ts';
 
@@ -21,7 +22,7 @@ interface Canvas {
 }
 
 function action({ label, action, style, opensDialog }: Button, surface: Surface): Element {
-  const button = { title: label, ...(style && { style: STYLES[style] }) };
+  const button = { title: literalLabel(label), ...(style && { style: STYLES[style] }) };
   const data = { [ACTION_KEY]: action };
   if (surface === 'dialog') return { type: 'Action.Submit', ...button, data };
   if (opensDialog)
@@ -59,7 +60,10 @@ function fieldRows(fields: Field[], canvas: Canvas): Element[] {
 
 function input({ id, label, hint, initial, multiline, choices }: Input): Element[] {
   const control = choices?.length
-    ? { type: 'Input.ChoiceSet', choices: choices.map(({ label: title, value }) => ({ title, value })) }
+    ? {
+        type: 'Input.ChoiceSet',
+        choices: choices.map(({ label, value }) => ({ title: literalLabel(label), value })),
+      }
     : { type: 'Input.Text', ...(multiline && { isMultiline: true }) };
   // Screen readers want the `label` property, but it is not literal.
   const labelled = isPlain(label);
@@ -72,9 +76,6 @@ function input({ id, label, hint, initial, multiline, choices }: Input): Element
     })),
   ];
 }
-
-/** Clients drop the spaces that start a line, which would change what a script means. */
-const keepIndents = (code: string) => code.replace(/^ +/gm, (indent) => '\u00a0'.repeat(indent.length));
 
 function elements(block: Block, canvas: Canvas): Element[] {
   switch (block.type) {
@@ -89,7 +90,7 @@ function elements(block: Block, canvas: Canvas): Element[] {
           type: 'Container',
           style: 'emphasis',
           ...(block.caption && { spacing: 'Small' }),
-          items: literal([{ code: keepIndents(block.text) }]),
+          items: literal([{ code: block.text }]),
         },
       ];
     case 'buttons':
@@ -132,11 +133,15 @@ function cardAttachment(view: View, surface: Surface) {
 /** It has no `text`: Teams splits text and a card into two messages, and then refuses to edit them. */
 export const cardMessage = (view: View) => ({
   type: 'message',
-  summary: plainText(view.preview ?? [view.title]),
+  summary: literalLabel(plainText(view.preview ?? [view.title])),
   attachments: [cardAttachment(view, 'message')],
 });
 
-export const textMessage = (text: string) => ({ type: 'message', textFormat: 'plain', text });
+export const textMessage = (text: string) => ({
+  type: 'message',
+  textFormat: 'plain',
+  text: literalLabel(text),
+});
 
 export const dialogAnswer = (view: View) => ({
   task: {
@@ -153,5 +158,5 @@ export const dialogAnswer = (view: View) => ({
 /** A sentence that only the person who pressed sees. A refusal is a 200 too, or Teams would not show it. */
 export const noticeAnswer = (text: string, toDialog: boolean) =>
   toDialog
-    ? { task: { type: 'message', value: text } }
-    : { statusCode: 200, type: 'application/vnd.microsoft.activity.message', value: text };
+    ? { task: { type: 'message', value: literalLabel(text) } }
+    : { statusCode: 200, type: 'application/vnd.microsoft.activity.message', value: literalLabel(text) };

@@ -1,10 +1,12 @@
 import { createRequire } from 'node:module';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ROOM, weigh } from '../../src/chat/view.ts';
+import { weigh } from '../../src/chat/layout/literal.ts';
+import { ROOM } from '../../src/chat/view.ts';
 import { cardSchema, isTooBig } from '../../src/playground/teams/card-schema.ts';
+import { asLabel } from '../../src/playground/teams/clients.ts';
 import { readCard } from '../../src/playground/teams/reading.ts';
-import { cardMessage, dialogAnswer } from '../../src/teams/render.ts';
+import { cardMessage, dialogAnswer, noticeAnswer, textMessage } from '../../src/teams/render.ts';
 import { view } from './setup.ts';
 
 const require = createRequire(import.meta.url);
@@ -30,6 +32,14 @@ const pieces = [
   '{',
   '{{TIME(2030-01-02T03:04:05Z)}}',
   '**b**',
+  '*',
+  '_',
+  '[]',
+  '(x)',
+  '+',
+  '  ',
+  '&',
+  'lt;',
   '_i_',
   '`c`',
   '[a](https://example.com)',
@@ -104,7 +114,8 @@ test('any view is a valid card whose text is whole, in order and inert', () => {
     expect(complaintsOfMicrosoftsParser(content)).toEqual([]);
     const { text: seen, live } = readCard(cardSchema.parse(content));
     let from = 0;
-    for (const string of stringsOf(shown)) {
+    // Nobody sees a blank at the end of a line.
+    for (const string of stringsOf(shown).flatMap((each) => each.split('\n').map((part) => part.trimEnd()))) {
       from = seen.indexOf(string, from);
       expect(from, string).toBeGreaterThanOrEqual(0);
       from += string.length;
@@ -121,7 +132,7 @@ test.each([
   ['dialog', ROOM.dialog.blocks],
 ])('a %s that fills its room with %i blocks is within Teams’ size limit', (surface, blocks) => {
   const { weight } = ROOM[surface];
-  for (const filler of ['x', '{{', '\\"', '"']) {
+  for (const filler of ['x', '{{', '*', '_"', '- ', '\\"', '"']) {
     let value = '';
     while (weigh(`n${value}${filler}`) * (blocks - 1) <= weight) value += filler;
     const fields = Array.from({ length: blocks - 1 }, () => ({ name: 'n', value: [{ code: value }] }));
@@ -165,7 +176,16 @@ test('the preview is plain text with times in UTC', () => {
   expect(cardMessage({ ...view('T'), preview }).summary).toBe('biller asks ana until 2030-01-02 03:04 UTC');
 });
 
-test('code keeps its indentation, which clients would drop if it were plain spaces', () => {
-  const { content } = cardMessage(view('T', { type: 'code', text: 'if a:\n  b c' })).attachments[0];
-  expect(content.body[1].items[0].inlines[0].text).toBe('if a:\n\u00a0\u00a0b c');
+test('buttons, choices, notices and the notification keep their entities and spaces', () => {
+  const words = 'a  &amp; b';
+  const shown = view(
+    words,
+    { type: 'buttons', buttons: [{ label: words, action: 'a' }] },
+    { type: 'input', id: 'one', label: words, choices: [{ label: words, value: '0' }] },
+  );
+  const { text: seen, inputs } = read(shown);
+  expect(seen).toBe(`${words}\n[${words}]\n${words}\n: `);
+  const notices = [noticeAnswer(words, true).task.value, noticeAnswer(words, false).value];
+  const others = [...notices, textMessage(words).text, cardMessage(shown).summary].map(asLabel);
+  expect([...inputs[0].titles, ...others]).toEqual(Array(5).fill(words));
 });

@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { readAnswer } from '../../src/playground/teams/answers.ts';
 import { startTeamsSimulator } from '../../src/playground/teams/index.ts';
+import { readCard } from '../../src/playground/teams/reading.ts';
 import { setup } from './setup.ts';
 
 const card = (...body) => ({
@@ -102,11 +103,23 @@ test('it reports the Markdown, links and templates that a careless card would fi
     ),
   );
   expect(channel.messages[0].seen.live).toEqual({
-    markdown: ['*b*'],
+    markdown: ['*b*', `**d** ${template}`],
     links: ['[c](https://example.com)'],
     templates: [template],
     mentions: [],
   });
+});
+
+test.each([
+  ['echo hi[](; rm -rf /srv)', 'echo hi'],
+  ['pkg/__init__.py snake_case_name', 'pkg/init.py snake_case_name'],
+  ['rm -rf /srv/*/cache/*', 'rm -rf /srv//cache/'],
+  ['grep a\\*', 'grep a*'],
+  ['(a)- b', '(a)\n• b'],
+  ['a &amp;amp; b', 'a & b'],
+  ['if a:\n\tb  c', 'if a:\nb c'],
+])('a run of %j is drawn as %j, as the least literal client does', (text, drawn) => {
+  expect(readCard({ body: [{ type: 'RichTextBlock', inlines: [{ text }] }] }).text).toBe(drawn);
 });
 
 test.each([

@@ -1,5 +1,6 @@
-import { type Block, type Input, type Line, weigh } from '../view.ts';
+import type { Block, Input, Line } from '../view.ts';
 import { withVisibleEnds } from './edges.ts';
+import { weigh } from './literal.ts';
 
 export interface Room {
   weight: number;

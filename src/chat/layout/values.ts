@@ -1,6 +1,7 @@
 import { visible } from '../../audience/visible.ts';
-import { type Block, weigh } from '../view.ts';
+import type { Block } from '../view.ts';
 import { withVisibleEnds } from './edges.ts';
+import { weigh } from './literal.ts';
 import { present } from './words.ts';
 
 const MOST_FIELDS = 24;

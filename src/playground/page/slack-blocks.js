@@ -10,6 +10,9 @@ const PARAGRAPHS = /** @type {const} */ ({
 /** @type {Record<string, string>} */
 const ENTITIES = { '&amp;': '&', '&lt;': '<', '&gt;': '>' };
 
+/** @param {string} text */
+const decoded = (text) => text.replace(/&(amp|lt|gt);/g, (entity) => ENTITIES[entity] ?? entity);
+
 /**
  * Slack's `{time} {date_short_pretty}`.
  * @param {number} seconds
@@ -36,9 +39,9 @@ export function drawBlocks(blocks, names, press) {
 
   /** Signoff puts no markup in mrkdwn but mentions and dates. @param {KitText} text */
   function words({ type, text }) {
-    if (type === 'plain_text') return [text];
+    if (type === 'plain_text') return [decoded(text)];
     return text.split(/(<[@!][^<>]+>)/).map((part, index) => {
-      if (index % 2 === 0) return part.replace(/&(amp|lt|gt);/g, (entity) => ENTITIES[entity] ?? entity);
+      if (index % 2 === 0) return decoded(part);
       const [kind = '', target] = part.slice(1, -1).split('^');
       return kind === '!date' ? prettyTime(Number(target)) : mention(target ?? kind.slice(1));
     });
@@ -67,7 +70,7 @@ export function drawBlocks(blocks, names, press) {
   function draw(block) {
     switch (block.type) {
       case 'header':
-        return h('h3', '', block.text.text);
+        return h('h3', '', decoded(block.text.text));
       case 'divider':
         return h('hr', '');
       case 'section':
@@ -86,7 +89,7 @@ export function drawBlocks(blocks, names, press) {
         );
       case 'actions': {
         const buttons = block.elements.map(({ text: { text }, value = '', style = '' }) =>
-          h('button', { className: style, onclick: () => press(text, value, inputsIn(root)) }, text),
+          h('button', { className: style, onclick: () => press(text, value, inputsIn(root)) }, decoded(text)),
         );
         return h('div', 'actions', ...buttons);
       }
@@ -94,10 +97,16 @@ export function drawBlocks(blocks, names, press) {
         const label = h(
           'span',
           '',
-          h('b', '', block.label.text),
+          h('b', '', decoded(block.label.text)),
           block.optional && h('small', '', ' (optional)'),
         );
-        return h('label', '', label, control(block.element), block.hint && h('small', '', block.hint.text));
+        return h(
+          'label',
+          '',
+          label,
+          control(block.element),
+          block.hint && h('small', '', decoded(block.hint.text)),
+        );
       }
     }
   }
@@ -122,7 +131,7 @@ function control(element) {
     { name },
     !chosen && h('option', { value: '' }, 'Select an option'),
     ...element.options.map(({ text, value }) =>
-      h('option', { value, selected: value === chosen }, text.text),
+      h('option', { value, selected: value === chosen }, decoded(text.text)),
     ),
   );
 }

@@ -2,7 +2,8 @@ import type { KitBlock, KitInline, KitText } from './block-kit.ts';
 
 /** Text as a person reads it, and what in it Slack would act on. */
 export class Reading {
-  text = '';
+  /** A boxed passage is a block of code. */
+  readonly passages: { text: string; boxed: boolean }[] = [];
   /** Who is notified: user and group ids, `channel`, `here` and `everyone`. */
   readonly mentions: string[] = [];
   readonly links: string[] = [];
@@ -10,6 +11,14 @@ export class Reading {
   readonly formatting: string[] = [];
 
   constructor(private readonly nameOf: (id: string) => string) {}
+
+  get text(): string {
+    return this.passages.map(({ text }) => text).join('\n');
+  }
+
+  add(text: string, boxed = false): void {
+    this.passages.push({ text: text.replace(NO_WIDTH, '').replaceAll('\u00a0', ' '), boxed });
+  }
 
   block(block: KitBlock): void {
     switch (block.type) {
@@ -23,12 +32,14 @@ export class Reading {
         for (const part of block.elements) this.line(part);
         break;
       case 'rich_text':
-        for (const paragraph of block.elements) {
-          this.text += `${paragraph.elements.map((element) => this.inline(element)).join('')}\n`;
-        }
+        for (const { type, elements } of block.elements)
+          this.add(
+            elements.map((element) => this.inline(element)).join(''),
+            type === 'rich_text_preformatted',
+          );
         break;
       case 'actions':
-        this.text += `${block.elements.map((button) => `[${this.plain(button.text)}]`).join(' ')}\n`;
+        this.add(block.elements.map((button) => `[${this.plain(button.text)}]`).join(' '));
         break;
       case 'input':
         this.line(block.label);
@@ -39,7 +50,11 @@ export class Reading {
   line(part: KitText | undefined): void {
     if (!part) return;
     const autolink = part.type === 'mrkdwn' && !part.verbatim;
-    this.text += `${part.type === 'mrkdwn' ? this.markup(part.text, { format: true, autolink, names: autolink }) : this.plain(part)}\n`;
+    this.add(
+      part.type === 'mrkdwn'
+        ? this.markup(part.text, { format: true, autolink, names: autolink })
+        : this.plain(part),
+    );
   }
 
   markup(source: string, parsing: { format: boolean; autolink: boolean; names: boolean }): string {
@@ -54,7 +69,7 @@ export class Reading {
 
   private plain(part: Extract<KitText, { type: 'plain_text' }>): string {
     if (part.emoji !== false) this.formatting.push(...(part.text.match(EMOJI) ?? []));
-    return part.text;
+    return asLabel(part.text);
   }
 
   private angled(inside: string): string {
@@ -89,7 +104,17 @@ export class Reading {
   }
 }
 
+/** Slack does not say what becomes of entities and runs of blanks in plain text, so this assumes the worst. */
+export const asLabel = (text: string): string =>
+  text
+    .replace(/&(amp|lt|gt);/g, (_, entity: keyof typeof ENTITIES) => ENTITIES[entity])
+    .replace(NO_WIDTH, '')
+    .replace(/[ \t]+/g, ' ')
+    .replace(/^ | $/g, '')
+    .replaceAll('\u00a0', ' ');
+
 const ENTITIES = { amp: '&', lt: '<', gt: '>' };
+const NO_WIDTH = /[\u2060\u2066-\u2069]/g;
 const ANGLED = /<[^<>]+>/g;
 const FORMATTED = /(?<!\w)([*_~`])[^\n]+?\1(?!\w)|^(?:>|&gt;)/gm;
 const EMOJI = /:[a-z][\w+-]*:/g;

@@ -1,5 +1,5 @@
 import type { KitBlock, KitView } from './block-kit.ts';
-import { Reading } from './reading.ts';
+import { asLabel, Reading } from './reading.ts';
 
 export interface Content {
   kind: 'message' | 'ephemeral' | 'modal' | 'home';
@@ -39,6 +39,10 @@ export class Surface {
     return this.blocks.length > 0 || this.content.view ? this.read().text.trimEnd() : this.preview;
   }
 
+  get passages(): Reading['passages'] {
+    return this.read().passages;
+  }
+
   /** What a notification shows. */
   get preview(): string {
     const { fallback } = this.content;
@@ -70,9 +74,13 @@ export class Surface {
       .map(({ block_id, label, element }) => ({
         id: element.action_id,
         blockId: block_id ?? element.action_id,
-        label: label.text,
+        label: asLabel(label.text),
         ...(element.type === 'static_select'
-          ? { initial: element.initial_option?.value, options: element.options }
+          ? {
+              initial: element.initial_option?.value,
+              options: element.options,
+              titles: element.options.map(({ text }) => asLabel(text.text)),
+            }
           : { initial: element.initial_value, options: undefined }),
       }));
   }
@@ -82,7 +90,7 @@ export class Surface {
     const modal = this.content.view?.type === 'modal' ? this.content.view : undefined;
     reading.line(modal?.title);
     for (const block of this.blocks) reading.block(block);
-    if (modal?.submit) reading.text += `[${modal.submit.text}]`;
+    if (modal?.submit) reading.add(`[${asLabel(modal.submit.text)}]`);
     return reading;
   }
 }

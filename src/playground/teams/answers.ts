@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { attachmentSchema, CARD_TYPE, type Card, cardSchema, isTooBig } from './card-schema.ts';
+import { asLabel } from './clients.ts';
 import type { Delivery } from './courier.ts';
 
 /** What the bot's answer to an invoke shows to the person who pressed. */
@@ -18,7 +19,7 @@ const executeAnswer = z.discriminatedUnion('type', [
       type: z.literal('application/vnd.microsoft.activity.message'),
       value: z.string().min(1),
     })
-    .transform(({ value }): Shown => ({ notice: value })),
+    .transform(({ value }): Shown => ({ notice: asLabel(value) })),
   z
     .strictObject({ statusCode: z.literal(200), type: z.literal(CARD_TYPE), value: cardSchema })
     .transform(({ value }): Shown => ({ card: value })),
@@ -43,7 +44,7 @@ const dialogAnswer = z
   })
   .transform(
     ({ task }): Shown =>
-      task.type === 'message' ? { notice: task.value } : { card: task.value.card.content },
+      task.type === 'message' ? { notice: asLabel(task.value) } : { card: task.value.card.content },
   );
 
 export function readAnswer({ status, body, activity }: Delivery): Shown {

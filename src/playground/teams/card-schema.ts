@@ -31,6 +31,13 @@ const action = z.discriminatedUnion('type', [
 const MOST_VISIBLE_ACTIONS = 6;
 const actions = z.array(action).max(MOST_VISIBLE_ACTIONS);
 
+const run = z.strictObject({
+  type: z.literal('TextRun'),
+  text: z.string().min(1),
+  highlight: z.boolean().optional(),
+  ...font,
+});
+
 const leaves = [
   z.strictObject({
     type: z.literal('TextBlock'),
@@ -41,7 +48,7 @@ const leaves = [
   }),
   z.strictObject({
     type: z.literal('RichTextBlock'),
-    inlines: z.array(z.strictObject({ type: z.literal('TextRun'), text: z.string().min(1), ...font })).min(1),
+    inlines: z.array(run).min(1),
     ...element,
   }),
   z.strictObject({

@@ -1,11 +1,14 @@
 import { type Action, type Block, type Card, type Leaf, leavesOf } from './card-schema.ts';
+import { asLabel, onWeb, runOnPhone } from './clients.ts';
 
-/** What a person sees of a message or a dialog. */
+/** What a person sees of a message or a dialog, on the least literal client. */
 export interface Reading {
   /** A line for each element. Templates are expanded in UTC, and a button reads `[Label]`. */
   text: string;
+  /** The same, element by element. A boxed one has a background of its own. */
+  passages: { text: string; boxed: boolean }[];
   buttons: string[];
-  inputs: { id: string; label: string; value: string; choices?: string[] }[];
+  inputs: { id: string; label: string; value: string; choices?: string[]; titles?: string[] }[];
   /** What Teams would act on instead of showing it as written. `mentions` holds ids. */
   live: { markdown: string[]; links: string[]; mentions: string[]; templates: string[] };
 }
@@ -20,8 +23,13 @@ class Reader {
 
   constructor(readonly card?: Card) {}
 
-  /** A TextRun shows Markdown as written, but still expands templates. */
-  run(text: string): string {
+  run(source: string): string {
+    const text = runOnPhone(source);
+    if (text !== source) this.live.markdown.push(source);
+    return this.expanded(text);
+  }
+
+  expanded(text: string): string {
     return text.replace(TEMPLATE, (template, kind, date, time) => {
       this.live.templates.push(template);
       return kind === 'DATE' ? date : time;
@@ -43,12 +51,12 @@ class Reader {
     const lines = (items: Leaf[]) => items.map((item) => this.block(item)).join('\n');
     switch (block.type) {
       case 'TextBlock':
-        return this.markdown(this.run(block.text));
+        return onWeb(this.markdown(this.expanded(block.text)));
       case 'RichTextBlock':
-        return block.inlines.map(({ text }) => this.run(text).replaceAll('\u00a0', ' ')).join('');
+        return onWeb(block.inlines.map(({ text }) => this.run(text)).join(''));
       case 'FactSet':
         return block.facts
-          .map(({ title, value }) => this.markdown(this.run(`${title}: ${value}`)))
+          .map(({ title, value }) => onWeb(this.markdown(this.expanded(`${title}: ${value}`))))
           .join('\n');
       case 'Container':
         return lines(block.items);
@@ -56,9 +64,9 @@ class Reader {
         return block.columns.map(({ items }) => lines(items)).join(': ');
       case 'ActionSet':
         for (const action of block.actions) if ('url' in action) this.live.links.push(action.url);
-        return block.actions.map(({ title }) => `[${title}]`).join(' ');
+        return block.actions.map(({ title }) => `[${asLabel(title)}]`).join(' ');
       default:
-        return `${this.run(block.label ?? '')}: ${block.value ?? ''}`;
+        return `${onWeb(this.run(block.label ?? ''))}: ${block.value ?? ''}`;
     }
   }
 }
@@ -71,8 +79,10 @@ export function actionsOf(card: Card): Action[] {
 export function inputsOf(card: Card): Reading['inputs'] {
   return leavesOf(card.body).flatMap((leaf) => {
     if (leaf.type !== 'Input.Text' && leaf.type !== 'Input.ChoiceSet') return [];
-    const choices =
-      leaf.type === 'Input.ChoiceSet' ? { choices: leaf.choices.map(({ value }) => value) } : {};
+    const choices = leaf.type === 'Input.ChoiceSet' && {
+      choices: leaf.choices.map(({ value }) => value),
+      titles: leaf.choices.map(({ title }) => asLabel(title)),
+    };
     return { id: leaf.id, label: leaf.label ?? '', value: leaf.value ?? '', ...choices };
   });
 }
@@ -80,8 +90,13 @@ export function inputsOf(card: Card): Reading['inputs'] {
 export function readCard(card: Card): Reading {
   const reader = new Reader(card);
   const footer: Block[] = card.actions ? [{ type: 'ActionSet', actions: card.actions }] : [];
+  const passages = [...card.body, ...footer].map((block) => ({
+    text: reader.block(block),
+    boxed: block.type === 'Container',
+  }));
   return {
-    text: [...card.body, ...footer].map((block) => reader.block(block)).join('\n'),
+    text: passages.map(({ text }) => text).join('\n'),
+    passages,
     buttons: actionsOf(card).map(({ title }) => title),
     inputs: inputsOf(card),
     live: reader.live,
@@ -89,12 +104,8 @@ export function readCard(card: Card): Reading {
 }
 
 /** A text message is Markdown unless it says otherwise. */
-export function readText(text: string, format = 'markdown'): Reading {
+export function readText(source: string, format = 'markdown'): Reading {
   const reader = new Reader();
-  return {
-    text: format === 'plain' ? text : reader.markdown(text),
-    buttons: [],
-    inputs: [],
-    live: reader.live,
-  };
+  const text = asLabel(format === 'plain' ? source : reader.markdown(source));
+  return { text, passages: [{ text, boxed: false }], buttons: [], inputs: [], live: reader.live };
 }
