@@ -39,8 +39,10 @@ export type ActionHandler = (
 /** One part of what people can do in chat, the same on every platform. */
 export interface Feature {
   commands?: Partial<Record<CommandName, CommandHandler>>;
-  /** By the verb on a button. */
+  /** By the verb on a button. These decide something, so none is drawn where the last tap was. */
   actions?: Record<string, ActionHandler>;
+  /** The buttons on which a slip may land: they only show something, or act only on what was typed. */
+  harmless?: Record<string, ActionHandler>;
   drawers?: Partial<Record<Topic, Drawer>>;
 }
 

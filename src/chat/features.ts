@@ -16,5 +16,6 @@ const all = <Part extends keyof Feature>(part: Part): NonNullable<Feature[Part]>
   Object.assign({}, ...FEATURES.map((feature) => feature[part]));
 
 export const commands = all('commands');
-export const actions = all('actions');
+export const harmless = all('harmless');
+export const actions = { ...all('actions'), ...harmless };
 export const drawers = all('drawers');

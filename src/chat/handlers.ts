@@ -15,14 +15,17 @@ import { text } from './layout/words.ts';
 import { parseCommand } from './parse.ts';
 import { readButton } from './pen.ts';
 import type { ChatHandlers, Place, Press, Reply, Sender } from './platform.ts';
+import { clearOf, readSpot, withSpots } from './slips.ts';
 
 /** The one set of handlers that Slack and Teams both call. */
 export function chatHandlers(chat: Chat): ChatHandlers {
   const logged = (work: Promise<void>) =>
     work.catch((err) => chat.core.log.error({ err }, 'A chat event could not be handled'));
   return {
-    command: ({ sender, place, text }) => receive(chat, sender, place, (visit) => runCommand(visit, text)),
-    press: (press) => receive(chat, press.sender, press.place, (visit) => runAction(visit, press)),
+    command: ({ sender, place, text }) =>
+      receive(chat, sender, place, (visit) => runCommand(visit, text)).then(marked),
+    press: (press) =>
+      receive(chat, press.sender, press.place, (visit) => runPress(visit, press)).then(marked),
     async home(sender) {
       const reply = await receive(chat, sender, { kind: 'dialog' }, async (visit) => ({
         kind: 'dialog',
@@ -75,6 +78,17 @@ async function runCommand(visit: Visit, typed: string): Promise<Reply> {
   const { name, word, rest } = parseCommand(typed);
   const command = name && commands[name];
   return command ? command(visit, rest) : help(visit, word);
+}
+
+const marked = (reply: Reply): Reply =>
+  reply.kind === 'notice' ? reply : { ...reply, view: withSpots(reply.view) };
+
+async function runPress(visit: Visit, press: Press): Promise<Reply> {
+  const [action, spot] = readSpot(press.action);
+  const reply = await runAction(visit, { ...press, action });
+  if (reply.kind === 'notice' || !spot) return reply;
+  const inItsPlace = press.place.kind === 'dialog' || (reply.kind === 'message' && reply.replace);
+  return inItsPlace ? { ...reply, view: clearOf(visit, spot, reply.view) } : reply;
 }
 
 async function runAction(visit: Visit, press: Press): Promise<Reply> {

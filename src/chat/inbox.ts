@@ -72,5 +72,5 @@ async function approvals(visit: Visit): Promise<Reply> {
 
 export const inbox: Feature = {
   commands: { approvals },
-  actions: { inbox: async (visit) => ({ kind: 'dialog', view: await inboxOf(visit) }) },
+  harmless: { inbox: async (visit) => ({ kind: 'dialog', view: await inboxOf(visit) }) },
 };

@@ -9,6 +9,8 @@ export interface View {
   blocks: Block[];
   /** A dialog's main button. A dialog with inputs always has one. */
   submit?: Button;
+  /** Shows this view again. It is drawn only where a button that decides must step aside: see `slips.ts`. */
+  refresh?: Button;
 }
 
 export type Block =
@@ -50,7 +52,7 @@ export interface Button {
   opensDialog?: boolean;
 }
 
-/** Only in dialogs. Every input is optional to the platform; the handler checks what comes back. */
+/** Only in dialogs. Whatever a platform enforces, the handler checks what comes back. */
 export interface Input {
   type: 'input';
   /** Letters, digits and underscores. */
@@ -60,6 +62,8 @@ export interface Input {
   /** At most 3,000 characters. */
   initial?: string;
   multiline?: boolean;
+  /** Slack labels any other input as optional. */
+  required?: boolean;
   choices?: { label: string; value: string }[];
 }
 

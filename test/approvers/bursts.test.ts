@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { PLATFORMS, startWorld, until } from '../support/world.ts';
-import { refund, times } from './support.ts';
+import { MINUTE, refund, times } from './support.ts';
 
 const invoicesOn = ({ text }) => text.match(/INV-\d+/g) ?? [];
 const summaryIn = (chat) => chat.card('billing', /biller has \d+ more calls? waiting/);
@@ -74,9 +74,12 @@ describe.each(PLATFORMS)('under the rate limits of %s', (on) => {
     shown.push(...invoicesOn(page));
     page = await ana.press(page, 'Approve these');
     expect(await allowed()).toEqual(shown.toSorted());
+    page = await ana.press(page, 'Next');
     expect(invoicesOn(page)).toEqual(['INV-999']);
-    await ana.press(page, 'Deny');
+    page = await ana.press(page, 'Deny');
     expect((await biller.read(late)).state).toBe('denied');
+    expect(page.text).toContain('12 calls wait before this page');
+    expect(page.text).not.toContain('Nothing more');
   });
 });
 
@@ -93,3 +96,102 @@ test.each(PLATFORMS)(
     await until(() => expect(chat.cards('billing')).toHaveLength(21));
   },
 );
+
+async function openList(on, count) {
+  const world = await startWorld({ on });
+  const { biller, chat } = world;
+  const calls = [];
+  for (let index = 0; index < count; index++) calls.push(await biller.submit(refund(`INV-${index}`)));
+  const ana = chat.as('ana');
+  const page = await ana.press(await ana.type('@ana', 'approvals'), `Review all ${count}`);
+  const inState = async (state) =>
+    (await world.sql(`select document->'args'->>'invoice' as invoice from calls where state = '${state}'`))
+      .map(({ invoice }) => invoice)
+      .sort();
+  return { ...world, calls, ana, page, inState };
+}
+
+describe.each(PLATFORMS)('a page of calls on %s', (on) => {
+  test('keeps its rows as they are answered, here or in a row’s Review, and takes in no other', async () => {
+    const { ana, page: first, inState } = await openList(on, 12);
+    const shown = invoicesOn(first);
+    let page = await ana.press(first, 'Deny', { nth: 1 });
+    expect(invoicesOn(page)).toEqual(shown);
+    page = await ana.press(await ana.press(page, 'Review'), 'Back to the list');
+    expect(invoicesOn(page)).toEqual(shown);
+    const denied = await ana.press(await ana.press(page, 'Review'), 'Deny');
+    page = await ana.press(denied, 'Back to the list');
+    expect(invoicesOn(page)).toEqual(shown);
+    expect(page.text).toContain('covers the 8 calls');
+
+    page = await ana.press(page, 'Approve these');
+    expect(page.text).toMatch(/You approved 8 calls.*2 calls wait after this page/s);
+    expect(await inState('denied')).toEqual(shown.slice(0, 2));
+    expect(await inState('pending')).toEqual(['INV-10', 'INV-11']);
+  });
+
+  test('“Deny the rest” says how many, asks first, and covers no call that came later', async () => {
+    const { ana, biller, calls, page: first, inState } = await openList(on, 13);
+    await biller.submit(refund('INV-999'));
+    const page = await ana.press(first, 'Deny');
+    expect(page.text).toContain('“Deny the rest” covers 12 calls');
+    const question = await ana.press(page, 'Deny the rest');
+    expect(question.text).toMatch(/12 × refunds.create.*leaves 1 call that arrived since/s);
+
+    await biller.withdraw(calls[12]);
+    const again = await ana.press(question, 'Deny 12 calls', { inputs: { note: 'Stop refunding' } });
+    expect(again.text).toContain('Nothing was denied');
+    expect(await inState('denied')).toEqual(['INV-0']);
+    const done = await ana.press(again, 'Deny 11 calls');
+    expect(done.text).toContain('You denied 11 calls.');
+    expect(await inState('pending')).toEqual(['INV-999']);
+    expect(await biller.read(calls[11])).toMatchObject({ state: 'denied', note: 'Stop refunding' });
+    expect(invoicesOn(await ana.press(done, 'Back to the list'))).toEqual(['INV-999']);
+  });
+});
+
+test.each(PLATFORMS)('on %s, “Cancel all” says what it will close, and asks first', async (on) => {
+  const world = await startWorld({ on });
+  const { biller, chat } = world;
+  await biller.startTask();
+  await biller.submit(refund('INV-SMALL', 5));
+  for (let index = 0; index < 21; index++) await biller.submit(refund(`INV-${index}`));
+  const summary = await summaryIn(chat);
+  const open = async () => (await world.sql('select ref from calls where open')).length;
+  const ana = chat.as('ana');
+
+  expect((await chat.as('cy').press(summary, 'Cancel all')).text).toContain('Nothing was changed');
+  const question = await ana.press(summary, 'Cancel all');
+  expect(question.text).toContain(
+    '1 task, 21 calls that wait for an answer and 1 allowed call that has not started',
+  );
+  expect((await ana.press(question, 'Keep the work')).buttons).toEqual([]);
+  expect(await open()).toBe(22);
+  const receipt = await ana.press(await ana.press(summary, 'Cancel all'), 'Yes, cancel all');
+  expect(receipt.text).toContain('Cancelled the work of biller');
+  expect(await open()).toBe(0);
+});
+
+test('each platform’s summary counts the calls that have no card there', async () => {
+  const world = await startWorld({ on: PLATFORMS, slack: { rateLimits: true }, teams: { rateLimits: true } });
+  await times(30, (index) => world.biller.submit(refund(`INV-${index}`)));
+  const counted = (chat) => {
+    const cards = chat.cards('billing');
+    const more = cards.map(({ text }) => Number(/has (\d+) more call/.exec(text)?.[1] ?? 0));
+    return { own: cards.flatMap(invoicesOn).length, more: Math.max(...more) };
+  };
+  await world.settled();
+  const [slack, teams] = [world.slack, world.teams].map(counted);
+  expect(slack.own).not.toBe(teams.own);
+  expect([slack.own + slack.more, teams.own + teams.more]).toEqual([30, 30]);
+});
+
+test('a summary that stands in for reminders does not call them more calls', async () => {
+  const world = await startWorld({ slack: { rateLimits: true } });
+  for (let index = 0; index < 7; index++) {
+    await world.biller.submit(refund(`INV-${index}`));
+    await world.chat.card('billing', `INV-${index}`);
+  }
+  await world.advance(61 * MINUTE);
+  await world.chat.card('billing', /Still waiting: \d calls? from biller/);
+});

@@ -199,7 +199,8 @@ describe.each(PLATFORMS)('on %s', (on) => {
     const cy = chat.as('cy');
     const due = await cy.press(await chat.card('@cy', 'due for review'), 'Review');
     expect(due.text).not.toContain('short summaries');
-    const done = await cy.press(await cy.press(due, 'Confirm'), 'Confirm');
+    const confirm = async (list) => cy.press(await cy.press(list, 'Confirm'), 'Back to the list');
+    const done = await confirm(await confirm(due));
     expect(done.text).toContain('Nothing is due');
     await world.advance(2 * DAY);
     await world.settled();

@@ -31,7 +31,7 @@ function flawOf({ ref, text, buttons }, calls, tasks) {
   }
   const [, status, task] = /^(\w+): task (\S+) of /.exec(title) ?? [];
   if (task && status !== tasks.get(task)?.status) return `the task is ${tasks.get(task)?.status}`;
-  return /more calls? waiting/.test(title) ? 'nothing waits' : undefined;
+  return /more calls? waiting|^Still waiting: \d+ calls? from/.test(title) ? 'nothing waits' : undefined;
 }
 
 /** A replica that was cut off from the database holds on to an id until the database is back. */

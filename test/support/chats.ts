@@ -138,10 +138,12 @@ export async function startTeams({ rateLimits = false } = {}) {
       press(screen, label, options) {
         const { raw } = screen;
         const { edits } = raw;
-        const pages = ['Next', 'Back', 'Earlier', 'Later'].includes(label);
+        const replaces = ['Next', 'Back', 'Earlier', 'Later', 'Yes, cancel all', 'Keep the work'].includes(
+          label,
+        );
         return answerTo(() => click(screen, label, options), {
           raw,
-          replaced: () => pages && raw.edits !== edits,
+          replaced: () => replaces && raw.edits !== edits,
         });
       },
       forge: (screen, action) =>

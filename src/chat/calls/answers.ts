@@ -5,6 +5,9 @@ import { Problem } from '../../wire/problems.ts';
 import { type ActionHandler, notice, type Visit } from '../feature.ts';
 import { refuseIfGroupUnchecked } from '../groups.ts';
 import { findingForm } from '../layout/finding-form.ts';
+import { doneInList } from '../layout/lists.ts';
+import { counted } from '../layout/words.ts';
+import type { Reply } from '../platform.ts';
 import { readableCall } from './review.ts';
 import { titleOf } from './wording.ts';
 
@@ -16,19 +19,37 @@ export async function voterOf(visit: Visit, ref: string): Promise<Pick<Vote, 'pe
   return { person, platform: sender.platform };
 }
 
-export const voteAs = async (
+const voteAs = async (visit: Visit, ref: string, vote: Vote['vote'], note?: string): Promise<CallState> =>
+  castVote(visit.core, ref, { ...(await voterOf(visit, ref)), vote, note });
+
+const DONE = { approve: 'approved', deny: 'denied' };
+
+/** Says how many took the vote, and why the first of any others did not. */
+export async function voteOnEach(
   visit: Visit,
-  ref: string,
+  refs: string[],
   vote: Vote['vote'],
   note?: string,
-): Promise<CallState> => castVote(visit.core, ref, { ...(await voterOf(visit, ref)), vote, note });
+): Promise<string> {
+  const outcomes = await Promise.allSettled(refs.map((ref) => voteAs(visit, ref, vote, note)));
+  const refusals = outcomes.flatMap((outcome) => (outcome.status === 'rejected' ? [outcome.reason] : []));
+  for (const refusal of refusals) if (!(refusal instanceof Problem)) throw refusal;
+  const done = `You ${DONE[vote]} ${counted(refs.length - refusals.length, 'call')}.`;
+  if (refusals.length === 0) return done;
+  return `${done} ${counted(refusals.length, 'was', 'were')} not changed: ${refusals[0].message}`;
+}
+
+/** Ends a Review. One that was opened from a list leads back to it. */
+export const answered = (visit: Visit, words: string, list: string | undefined, quiet?: boolean): Reply =>
+  list ? doneInList(visit.privately(), 'Review', words, list) : { kind: 'notice', text: words, quiet };
 
 const answer =
   (vote: Vote['vote']): ActionHandler =>
-  async (visit, [ref = ''], { note }) => {
+  async (visit, [ref = '', list], { note }) => {
     const state = await voteAs(visit, ref, vote, note);
-    if (state === 'pending') return notice('Your approval is counted. The call needs someone else’s too.');
-    return { kind: 'notice', text: vote === 'approve' ? 'Approved.' : 'Denied.', quiet: true };
+    if (state === 'pending')
+      return answered(visit, 'Your approval is counted. The call needs someone else’s too.', list);
+    return answered(visit, vote === 'approve' ? 'Approved.' : 'Denied.', list, true);
   };
 
 export const approve = answer('approve');

@@ -1,111 +1,144 @@
 import { noteReviewed } from '../../operations/calls/answer.ts';
-import { type CallOutline, type CallSheet, sheetsOfCalls } from '../../operations/sheets/call.ts';
+import { type CallOutline, type CallSheet, callSheet, sheetsOfCalls } from '../../operations/sheets/call.ts';
 import { waitingFor } from '../../operations/sheets/work.ts';
-import { Problem } from '../../wire/problems.ts';
 import type { ActionHandler, Visit } from '../feature.ts';
+import { bookmarkOf } from '../layout/lists.ts';
 import { fits, less, type Room, sizeOf } from '../layout/pages.ts';
 import { aside, buttons, counted, DIVIDER, present, sentence, text } from '../layout/words.ts';
 import type { Pen } from '../pen.ts';
 import type { Reply } from '../platform.ts';
-import { type Block, type Button, ROOM } from '../view.ts';
-import { voteAs } from './answers.ts';
+import { type Block, ROOM } from '../view.ts';
+import { voteOnEach } from './answers.ts';
 import { bodyOf } from './body.ts';
-import { awaitsApprovalOf, reviewButton } from './card.ts';
 import { effectOf, quorumOf, titleOf } from './wording.ts';
 
+export const BATCH_TITLE = 'Waiting for you';
 const MOST_ON_A_PAGE = 10;
-const PAGE = less(ROOM.dialog, { weight: 500, blocks: 5 });
+/** Leaves room for the words at the foot, and for buttons that each name the whole page. */
+const PAGE = less(ROOM.dialog, { weight: 2_500, blocks: 6 });
 const ONE_CALL: Room = { weight: 2_000, blocks: 14 };
 
+/**
+ * A page as it was first drawn. Its buttons carry it, so it comes back with the same rows in the same places
+ * whatever has been answered or has arrived. `agent` is empty for all agents, and `newest` is the cursor of the
+ * last call that waited then.
+ */
+type Page = [agent: string, newest: string, ...refs: string[]];
+
 /** Sorts as calls are listed, so a page starts after a call however many have been answered since. */
-const cursorOf = ({ createdAt, ref }: CallOutline): string => `${createdAt}-${ref}`;
+export const cursorOf = ({ createdAt, ref }: CallOutline): string => `${createdAt}-${ref}`;
 
 /** What waits for the person, from one agent or from all, a page at a time. */
-export const batch: ActionHandler = (visit, [agent = '', after = '']) => pageAfter(visit, agent, after);
-
-/** Covers exactly the calls whose refs were signed into the button, which are those that its page showed whole. */
-export const approveThese: ActionHandler = async (visit, [agent = '', after = '', ...refs]) => {
-  const outcomes = await Promise.allSettled(refs.map((ref) => voteAs(visit, ref, 'approve')));
-  const refusals = outcomes.flatMap((outcome) => (outcome.status === 'rejected' ? [outcome.reason] : []));
-  for (const refusal of refusals) if (!(refusal instanceof Problem)) throw refusal;
-  const left =
-    refusals.length > 0 ? ` ${counted(refusals.length, 'was', 'were')} not: ${refusals[0].message}` : '';
-  return pageAfter(
-    visit,
-    agent,
-    after,
-    `You approved ${counted(refs.length - refusals.length, 'call')}.${left}`,
-  );
-};
-
-export const denyOne: ActionHandler = async (visit, [agent = '', after = '', ref = '']) => {
-  await voteAs(visit, ref, 'deny');
-  return pageAfter(visit, agent, after, 'You denied 1 call.');
-};
-
-async function pageAfter(visit: Visit, agent: string, after: string, done?: string): Promise<Reply> {
-  const pen = visit.privately();
+export const batch: ActionHandler = async (visit, [agent = '', after = '']) => {
   const waiting = await waitingFor(visit.core, visit.person, agent || undefined);
   const ahead = waiting.filter((call) => cursorOf(call) > after);
-  const blocks: Block[] = [];
-  const listed: CallSheet[] = [];
-  const whole: CallSheet[] = [];
-  for (const call of await sheetsOfCalls(visit.core, ahead.slice(0, MOST_ON_A_PAGE))) {
-    const entry = entryOf(
-      pen,
-      call,
-      pen.button('Deny', ['deny-one', agent, after, call.ref], { style: 'danger' }),
-    );
-    if (!fits(sizeOf([...blocks, ...entry.blocks]), PAGE)) break;
-    blocks.push(...entry.blocks);
-    listed.push(call);
-    if (entry.whole) whole.push(call);
+  const next = (ahead.length > 0 ? ahead : waiting).slice(0, MOST_ON_A_PAGE);
+  const pen = visit.privately();
+  const calls: CallSheet[] = [];
+  let left = PAGE;
+  for (const call of await sheetsOfCalls(visit.core, next)) {
+    const size = sizeOf(rowOf(pen, call, [agent, '']).blocks);
+    if (!fits(size, left)) break;
+    left = less(left, size);
+    calls.push(call);
   }
-  if (whole.length > 0) await noteReviewed(visit.core, visit.person, whole);
+  const newest = waiting.map(cursorOf).at(-1) ?? '';
+  return viewOf(visit, [agent, newest, ...calls.map(({ ref }) => ref)], calls, waiting);
+};
 
-  const last = listed.at(-1);
-  const next = last ? cursorOf(last) : after;
-  const skipped = waiting.length - ahead.length;
-  const count = last
-    ? `${skipped + 1} to ${skipped + listed.length} of ${waiting.length}, oldest first.`
-    : 'Nothing more waits for you.';
-  const controls = buttons(
-    whole.length > 0 &&
-      pen.button('Approve these', ['approve-these', agent, next, ...whole.map(({ ref }) => ref)], {
-        style: 'primary',
-      }),
-    listed.length < ahead.length && pen.button('Next', ['batch', agent, next]),
-    skipped > 0 && pen.button('Back to the first', ['batch', agent]),
+export const samePage: ActionHandler = (visit, page) => redraw(visit, page);
+
+/** Covers exactly the calls whose refs were signed into the button, which are those that its page showed whole. */
+export const approveThese: ActionHandler = async (visit, [covered = '', ...page]) =>
+  redraw(visit, page, await voteOnEach(visit, covered.split('.'), 'approve'));
+
+export const denyOne: ActionHandler = async (visit, [ref = '', ...page]) =>
+  redraw(visit, page, await voteOnEach(visit, [ref], 'deny'));
+
+async function redraw(visit: Visit, [agent = '', newest = '', ...refs]: string[], done?: string) {
+  const { core, person } = visit;
+  const [calls, waiting] = await Promise.all([
+    Promise.all(refs.map((ref) => callSheet(core, ref))),
+    waitingFor(core, person, agent || undefined),
+  ]);
+  return viewOf(visit, [agent, newest, ...refs], present(...calls), waiting, done);
+}
+
+async function viewOf(
+  visit: Visit,
+  page: Page,
+  calls: CallSheet[],
+  waiting: CallOutline[],
+  done?: string,
+): Promise<Reply> {
+  const pen = visit.privately();
+  const [agent, newest] = page;
+  const rows = calls.map((call) => rowOf(pen, call, page));
+  const covered = calls.filter((_, index) => rows[index]?.covered);
+  if (covered.length > 0) await noteReviewed(visit.core, visit.person, covered);
+
+  const last = calls.map(cursorOf).at(-1) ?? '';
+  const elsewhere = waiting.filter(({ ref }) => !page.includes(ref));
+  const later = elsewhere.filter((call) => cursorOf(call) > last).length;
+  const earlier = elsewhere.length - later;
+  const rest = waiting.filter((call) => cursorOf(call) <= newest).length;
+  const foot = present(
+    earlier > 0 && `${counted(earlier, 'call waits', 'calls wait')} before this page.`,
+    later > 0 && `${counted(later, 'call waits', 'calls wait')} after this page.`,
+    covered.length > 0 && `“Approve these” covers the ${counted(covered.length, 'call')} shown whole here.`,
+    rest > 0 && `“Deny the rest” covers ${counted(rest, 'call')}, and asks first.`,
   );
-  const covers =
-    whole.length > 0 &&
-    aside(`“Approve these” covers the ${counted(whole.length, 'call')} shown whole on this page.`);
+  const refs = covered.map(({ ref }) => ref).join('.');
   return {
     kind: 'dialog',
     view: {
-      title: 'Waiting for you',
-      blocks: present(done && text({ bold: done }), aside(count), ...blocks, covers, controls),
+      title: BATCH_TITLE,
+      submit: later > 0 ? pen.button('Next', ['batch', agent, last]) : undefined,
+      refresh: pen.button('Refresh', ['batch-page', ...page]),
+      // Above the rows there is one short line and never more, so that they stay where they are.
+      blocks: present(
+        aside(
+          waiting.length > 0
+            ? `${counted(waiting.length, 'call waits', 'calls wait')}, oldest first.`
+            : 'Nothing more waits for you.',
+        ),
+        ...rows.flatMap(({ blocks }) => blocks),
+        done && text({ bold: done }),
+        foot.length > 0 && aside(foot.join(' ')),
+        buttons(
+          covered.length > 0 &&
+            pen.button('Approve these', ['approve-these', refs, ...page], { style: 'primary' }),
+          rest > 0 && pen.button('Deny the rest', ['deny-rest-form', ...page], { style: 'danger' }),
+          earlier > 0 && pen.button('Back to the first', ['batch', agent]),
+        ),
+      ),
     },
   };
 }
 
-function entryOf(pen: Pen, call: CallSheet, deny: Button): { blocks: Block[]; whole: boolean } {
+/** An answered call keeps its row, with all but the buttons. */
+function rowOf(pen: Pen, call: CallSheet, page: Page): { blocks: Block[]; covered: boolean } {
+  const { ref, state, action, replaces, eligible } = call;
+  const reader = pen.reader ?? '';
   // What is destructive or was edited is read on its own.
-  const plain = call.action !== 'destructive' && !call.replaces && awaitsApprovalOf(call, pen.reader ?? '');
+  const plain = action !== 'destructive' && !replaces && eligible.includes(reader);
   const body = plain ? bodyOf(pen, call, ONE_CALL) : undefined;
   const whole = body !== undefined && body.lacks === undefined;
+  const pending = state === 'pending';
+  const waits = pending && !call.votes.some(({ person }) => person === reader);
+  const why = whole ? `Why it asks: ${sentence(call.reason)}` : 'This one needs a Review of its own.';
+  const answered = pending ? 'Your approval is counted.' : 'It no longer waits for an answer.';
   return {
-    whole,
+    covered: whole && waits,
     blocks: present(
       text({ bold: titleOf(call) }),
       ...effectOf(call),
       ...(whole ? body.blocks : []),
-      aside(
-        whole
-          ? `Why it asks: ${sentence(call.reason)}${quorumOf(call)}`
-          : 'This one needs a Review of its own.',
+      aside(`${waits ? why : answered}${pending ? quorumOf(call) : ''}`),
+      buttons(
+        pen.button(pending ? 'Review' : 'Details', ['review', ref, 0, bookmarkOf(['batch-page', ...page])]),
+        waits && pen.button('Deny', ['deny-one', ref, ...page], { style: 'danger' }),
       ),
-      buttons(reviewButton(pen, call.ref), deny),
       DIVIDER,
     ),
   };

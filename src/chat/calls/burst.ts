@@ -1,5 +1,5 @@
 import { mayKnowOf } from '../../audience/audience.ts';
-import { foldedCopiesOf, notebookFor } from '../../operations/outbox.ts';
+import { type Copy, copiesOf, foldedCopiesOf, notebookFor } from '../../operations/outbox.ts';
 import type { CallOutline } from '../../operations/sheets/call.ts';
 import { pendingCalls } from '../../operations/sheets/work.ts';
 import { draw } from '../../rules/jobs.ts';
@@ -13,12 +13,11 @@ import { reportOn } from './drawers.ts';
 /** One card for all of an agent's calls that got none of their own. */
 export const drawBurst: Drawer = async (chat, agent) => {
   const pending = await pendingCalls(chat.core, agent);
-  const subjectsOf = ({ ref }: CallOutline) =>
-    (['call', 'reminder', 'escalation'] as const).map((topic) => draw(topic, ref).subject);
   const folded = await foldedCopiesOf(chat.core, pending.flatMap(subjectsOf));
   // Only a folded call's answer redraws the summary, so counting any other would go stale.
   const subjects = new Set(folded.map(({ subject }) => subject));
   const calls = pending.filter((call) => subjectsOf(call).some((subject) => subjects.has(subject)));
+  const copies = await Promise.all(calls.map((call) => copiesOfCall(chat, call)));
   const shared = calls.filter(({ home }) => home.label.level !== 'private');
   const destinations = folded.map(({ platform, address, bare }) => ({
     platform,
@@ -35,14 +34,36 @@ export const drawBurst: Drawer = async (chat, agent) => {
     wanted: folded.length > 0,
     retire: folded.length === 0,
     rank: 'summary',
-    view: (pen) =>
-      summaryOf(
-        pen,
-        agent,
-        calls.filter(({ home }) => mayKnowOf(pen.audience, home)),
-      ),
+    view(pen, where) {
+      const here = (wanted: Folded) =>
+        calls.filter(
+          (call, index) =>
+            mayKnowOf(pen.audience, call.home) && foldedAt(where, copies[index] ?? []) === wanted,
+        );
+      return summaryOf(pen, agent, here('card'), here('reminder'));
+    },
   };
 };
+
+const subjectsOf = ({ ref }: CallOutline): string[] =>
+  (['call', 'reminder', 'escalation'] as const).map((topic) => draw(topic, ref).subject);
+
+const copiesOfCall = async ({ core }: Chat, call: CallOutline): Promise<Copy[]> =>
+  (await Promise.all(subjectsOf(call).map((subject) => copiesOf(core, subject)))).flat();
+
+type Folded = 'card' | 'reminder' | undefined;
+
+/** What of a call the summary in this place stands for. Each place has its own backlog, so they differ. */
+function foldedAt(where: Pick<Copy, 'platform' | 'address'>, copies: Copy[]): Folded {
+  const isFolded = ({ message }: Copy) => message === null;
+  const here = copies.filter((copy) => placeOf(copy) === placeOf(where));
+  // A summary that a channel would not take goes to the approvers.
+  if (here.length === 0)
+    return isDirect(where) && copies.some((copy) => isFolded(copy) && !isDirect(copy)) ? 'card' : undefined;
+  if (!here.some(isFolded)) return undefined;
+  const hasCard = here.some((copy) => !isFolded(copy) && !copy.subject.startsWith('reminder/'));
+  return hasCard ? 'reminder' : 'card';
+}
 
 /**
  * Every place where this agent's summaries may have gone. Once its calls are answered, nothing else says
@@ -56,15 +77,21 @@ async function notePlaces({ core }: Chat, agent: string, next: Destination[]): P
   return places;
 }
 
-function summaryOf(pen: Pen, agent: string, calls: CallOutline[]): View {
+export function countedByTool(calls: CallOutline[]): string {
+  const byTool = new Map<string, number>();
+  for (const { toolName } of calls) byTool.set(toolName, (byTool.get(toolName) ?? 0) + 1);
+  return listed([...byTool].map(([tool, count]) => `${count} × ${tool}`));
+}
+
+/** `more` have no card here. `overdue` have one, and the summary is their reminder. */
+function summaryOf(pen: Pen, agent: string, more: CallOutline[], overdue: CallOutline[]): View {
+  const calls = [...more, ...overdue];
   if (calls.length === 0) {
     return {
       title: `A burst of calls from ${agent} is over`,
-      blocks: [aside('Nothing here needs an answer any more.')],
+      blocks: [aside('The calls that it stood for no longer wait.')],
     };
   }
-  const byTool = new Map<string, number>();
-  for (const { toolName } of calls) byTool.set(toolName, (byTool.get(toolName) ?? 0) + 1);
   const approvers = [
     ...new Set(
       calls.flatMap(({ ask, owners, home }) =>
@@ -73,10 +100,14 @@ function summaryOf(pen: Pen, agent: string, calls: CallOutline[]): View {
     ),
   ];
   return {
-    title: `${agent} has ${counted(calls.length, 'more call')} waiting`,
+    title:
+      more.length > 0
+        ? `${agent} has ${counted(more.length, 'more call')} waiting`
+        : `Still waiting: ${counted(overdue.length, 'call')} from ${agent}`,
     blocks: present(
-      text(listed([...byTool].map(([tool, count]) => `${count} × ${tool}`))),
-      text(...pen.mentions(approvers), ' may answer. There are too many for a card each.'),
+      more.length > 0 && text(`${countedByTool(more)}. There are too many for a card each.`),
+      overdue.length > 0 && text(`Still waiting on their own cards: ${countedByTool(overdue)}.`),
+      text(...pen.mentions(approvers), ' may answer.'),
       aside('With no answer the first is denied at ', {
         time: Math.min(...calls.map(({ expiresAt }) => expiresAt)),
       }),

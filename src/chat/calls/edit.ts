@@ -2,13 +2,13 @@ import { editCall } from '../../operations/calls/edit.ts';
 import { type CallSheet, callSheet } from '../../operations/sheets/call.ts';
 import type { Objection } from '../../rules/calls/edit.ts';
 import { Problem } from '../../wire/problems.ts';
-import { type ActionHandler, notice, type Visit } from '../feature.ts';
+import type { ActionHandler, Visit } from '../feature.ts';
 import { less, sizeOf } from '../layout/pages.ts';
 import { aside, buttons, listed, present, sentence, text } from '../layout/words.ts';
 import { excerpt, type Pen } from '../pen.ts';
 import type { Reply } from '../platform.ts';
 import { type Block, ROOM } from '../view.ts';
-import { voterOf } from './answers.ts';
+import { answered, voterOf } from './answers.ts';
 import { fieldsOf, LONGEST_INPUT, labelOf } from './edit-fields.ts';
 import { readForm } from './edit-typed.ts';
 import { readableCall, review } from './review.ts';
@@ -24,9 +24,11 @@ interface Form extends ReturnType<typeof fieldsOf> {
   call: CallSheet;
   /** The last page of the Review that it was opened from. */
   page: string;
+  /** The bookmark of the list that the Review was opened from. */
+  list: string;
 }
 
-async function formFor(visit: Visit, [ref = '', page = '']: string[]): Promise<Form> {
+async function formFor(visit: Visit, [ref = '', page = '', list = '']: string[]): Promise<Form> {
   const call = await readableCall(visit, ref);
   if (call.state !== 'pending' || !call.tool)
     throw new Problem(call.state, 'This call no longer waits for an answer, so it cannot be edited.');
@@ -43,6 +45,7 @@ async function formFor(visit: Visit, [ref = '', page = '']: string[]): Promise<F
     pen,
     call,
     page,
+    list,
     ...fieldsOf(call.tool.argsSchema, args, less(less(ROOM.dialog, FOR_WORDS), FOR_GROWTH)),
   };
 }
@@ -58,7 +61,7 @@ export const edit: ActionHandler = async (visit, params, inputs) => {
   try {
     const { person } = await voterOf(visit, call.ref);
     const edited = await editCall(visit.core, call.ref, person, edits);
-    if ('ref' in edited) return await landOn(visit, edited.ref);
+    if ('ref' in edited) return await landOn(visit, edited.ref, form.list);
     return viewOf(form, faultsOf(pen.read(edited.objection)), inputs);
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
@@ -68,10 +71,14 @@ export const edit: ActionHandler = async (visit, params, inputs) => {
 };
 
 /** A stricter rule may ask other people, and then the editor may not even read the new call. */
-async function landOn(visit: Visit, ref: string): Promise<Reply> {
+async function landOn(visit: Visit, ref: string, list: string): Promise<Reply> {
   const call = await callSheet(visit.core, ref, true);
-  if (call?.insiders.includes(visit.person)) return review(visit, [ref, '0'], {});
-  return notice(`Your edit is saved. The new call waits for ${listed(call?.ask?.approvers ?? [])}.`);
+  if (call?.insiders.includes(visit.person)) return review(visit, [ref, '0', list], {});
+  return answered(
+    visit,
+    `Your edit is saved. The new call waits for ${listed(call?.ask?.approvers ?? [])}.`,
+    list,
+  );
 }
 
 function faultsOf(objection: Objection | undefined): string[] {
@@ -84,7 +91,7 @@ function faultsOf(objection: Objection | undefined): string[] {
 }
 
 function viewOf(form: Form, faults: string[] = [], typed?: Record<string, string>): Reply {
-  const { pen, call, page, fields, kept } = form;
+  const { pen, call, page, list, fields, kept } = form;
   const { inputs, reset } = typed
     ? refilled(form, typed)
     : { inputs: fields.map(({ input }) => input), reset: [] };
@@ -102,9 +109,10 @@ function viewOf(form: Form, faults: string[] = [], typed?: Record<string, string
         ? 'Saving runs nothing. It puts a new call in this one’s place, for you to review and approve.'
         : 'There is nothing here that can be edited.',
     ),
-    buttons(pen.button('Back', ['review', call.ref, page])),
+    buttons(pen.button('Back', ['review', call.ref, page, list])),
   );
-  const submit = fields.length > 0 ? pen.button('Save and review', ['edit', call.ref, page]) : undefined;
+  const submit =
+    fields.length > 0 ? pen.button('Save and review', ['edit', call.ref, page, list]) : undefined;
   return { kind: 'dialog', view: { title: 'Edit', blocks, submit } };
 }
 

@@ -1,7 +1,8 @@
 import type { Feature } from '../feature.ts';
 import { approve, deny, settle, settleForm, share } from './answers.ts';
-import { approveThese, batch, denyOne } from './batch.ts';
+import { approveThese, batch, denyOne, samePage } from './batch.ts';
 import { drawBurst } from './burst.ts';
+import { denyRest, denyRestForm } from './deny-rest.ts';
 import { drawAlert, drawCall, drawEscalation, drawReminder } from './drawers.ts';
 import { edit, editForm } from './edit.ts';
 import { review } from './review.ts';
@@ -10,15 +11,20 @@ export const calls: Feature = {
   actions: {
     approve,
     deny,
+    share,
+    'approve-these': approveThese,
+    'deny-one': denyOne,
+    'deny-rest': denyRest,
+  },
+  harmless: {
     review,
     'edit-form': editForm,
     edit,
-    share,
-    settle,
     'settle-form': settleForm,
+    settle,
     batch,
-    'approve-these': approveThese,
-    'deny-one': denyOne,
+    'batch-page': samePage,
+    'deny-rest-form': denyRestForm,
   },
   drawers: {
     call: drawCall,

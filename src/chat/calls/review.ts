@@ -5,6 +5,7 @@ import { offerTo } from '../../operations/sheets/grant.ts';
 import { mayStop } from '../../rules/rights.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { ActionHandler, Visit } from '../feature.ts';
+import { backToList } from '../layout/lists.ts';
 import { less, paginate } from '../layout/pages.ts';
 import { blocksOfValue } from '../layout/values.ts';
 import { aside, buttons, labelled, present, text } from '../layout/words.ts';
@@ -12,6 +13,7 @@ import { excerpt, type Pen } from '../pen.ts';
 import { type Block, ROOM, type View } from '../view.ts';
 import { bodyOf } from './body.ts';
 import { awaitsApprovalOf, lacksPlan, NO_PLAN, shareButton } from './card.ts';
+import { noteInput } from './notes.ts';
 import { effectOf, standingOf, titleOf } from './wording.ts';
 
 /** Fixed, so that a page holds the same part of the call however its heading and footing change. */
@@ -30,7 +32,7 @@ export async function readableCall({ core, person, privately }: Visit, ref: stri
 }
 
 /** Each page's Next is drawn only on the page before, and Approve, Edit and a grant only on the last. */
-export const review: ActionHandler = async (visit, [ref = '', number], inputs) => {
+export const review: ActionHandler = async (visit, [ref = '', number, list], inputs) => {
   const { core, person } = visit;
   const call = await readableCall(visit, ref);
   const pen = visit.privately();
@@ -38,7 +40,7 @@ export const review: ActionHandler = async (visit, [ref = '', number], inputs) =
   const page = Math.min(Number(number), pages.length - 1);
   await noteReviewed(core, person, [call], { page: page + 1, of: pages.length });
   const grantable = (await offerTo(core, person, ref)).covers.length > 0;
-  const place = { page, of: pages.length, whole, grantable };
+  const place = { page, of: pages.length, whole, grantable, list };
   return { kind: 'dialog', view: pageOf(pen, call, pages[page] ?? [], place, inputs.note) };
 };
 
@@ -54,13 +56,15 @@ interface Place {
   of: number;
   whole: boolean;
   grantable: boolean;
+  /** The bookmark of the list that it was opened from. */
+  list?: string | undefined;
 }
 
 export function pageOf(
   pen: Pen,
   call: CallSheet,
   body: Block[],
-  { page, of, whole, grantable }: Place,
+  { page, of, whole, grantable, list = '' }: Place,
   note: string | undefined,
 ): View {
   const { ref, agent } = call;
@@ -68,13 +72,17 @@ export function pageOf(
   const pending = call.state === 'pending';
   const mayAnswer = pending && whole && isLast && call.eligible.includes(pen.reader ?? '');
   const mayApprove = mayAnswer && awaitsApprovalOf(call, pen.reader ?? '');
-  const next = isLast ? undefined : pen.button('Next', ['review', ref, page + 1]);
+  const turn = (label: string, to: number) => pen.button(label, ['review', ref, to, list]);
+  const next = isLast ? undefined : turn('Next', page + 1);
   const submit =
     next ??
-    (mayApprove ? pen.button('Approve', ['approve', ref], { style: 'primary' }) : shareButton(pen, call));
+    (mayApprove
+      ? pen.button('Approve', ['approve', ref, list], { style: 'primary' })
+      : shareButton(pen, call));
   return {
     title: of > 1 ? `Review, page ${page + 1} of ${of}` : 'Review',
     submit,
+    refresh: turn('Refresh', page),
     blocks: present<Block>(
       text({ bold: titleOf(call) }),
       ...(page === 0 ? [...effectOf(call), ...providersWords(call)] : []),
@@ -84,12 +92,15 @@ export function pageOf(
       ...(isLast ? standingOf(pen, call) : []),
       pending && submit && noteInput(agent, note),
       buttons(
-        page > 0 && pen.button('Back', ['review', ref, page - 1]),
-        pending && pen.button('Deny', ['deny', ref], { style: 'danger' }),
-        mayAnswer && pen.button('Edit', ['edit-form', ref, page]),
-        mayApprove && grantable && pen.button('Allow more like it', ['grant-form', ref, page]),
-        pending && submit?.label !== 'Share with approvers' && shareButton(pen, call),
+        page > 0 && turn('Back', page - 1),
+        backToList(pen, list),
+        mayAnswer && pen.button('Edit', ['edit-form', ref, page, list]),
+        mayApprove && grantable && pen.button('Allow more like it', ['grant-form', ref, page, list]),
         call.inDoubt && pen.button('Record outcome', ['settle-form', ref]),
+      ),
+      buttons(
+        pending && pen.button('Deny', ['deny', ref, list], { style: 'danger' }),
+        pending && submit?.label !== 'Share with approvers' && shareButton(pen, call),
         pending &&
           mayStop(pen.rulebook, pen.reader ?? '', { agents: [agent] }) &&
           pen.button(`Pause ${agent}`, ['pause', 'agent', agent]),
@@ -97,14 +108,6 @@ export function pageOf(
     ),
   };
 }
-
-export const noteInput = (agent: string, typed: string | undefined): Block => ({
-  type: 'input',
-  id: 'note',
-  label: `Note for ${agent}`,
-  multiline: true,
-  initial: typed?.slice(0, 3_000),
-});
 
 /** An MCP server describes its own tools. That is shown as its claim, and decides nothing. */
 function providersWords({ tool }: CallSheet): Block[] {

@@ -5,18 +5,20 @@ import type { Target } from '../../operations/controls/target.ts';
 import type { ActionHandler, CommandHandler, Feature, Visit } from '../feature.ts';
 import type { Reply } from '../platform.ts';
 import { reachableTask } from '../tasks/steer.ts';
+import { askToCancelAll, keepWork } from './cancel-all.ts';
 import { picker, type Verb } from './picker.ts';
 import { receiptView } from './receipt.ts';
 import { environmentsNamed, workNamed } from './targets.ts';
 
 const OPERATIONS = { pause, resume, cancel, disconnect, reconnect };
 
-async function act(visit: Visit, verb: Verb, target: Target): Promise<Reply> {
+async function act(visit: Visit, verb: Verb, target: Target, replace?: boolean): Promise<Reply> {
   // The control goes first: it never waits for a platform to say who reads its receipt.
   const effect = await OPERATIONS[verb](visit.core, visit.person, target);
   const pen = await visit.here();
   return {
     kind: 'message',
+    replace,
     view: receiptView(pen, verb, await receiptFor(visit.core, pen.audience, effect)),
   };
 }
@@ -36,6 +38,7 @@ const command =
 const action =
   (verb: Verb): ActionHandler =>
   async (visit, [kind, name = '']) => {
+    if (verb === 'cancel' && kind === 'agent') return askToCancelAll(visit, name);
     if (kind === 'task' || kind === 'environment') await reachableTask(visit, await visit.here(), name);
     return act(visit, verb, { kind: kind as Target['kind'], name });
   };
@@ -44,5 +47,9 @@ const verbs = Object.keys(OPERATIONS) as Verb[];
 
 export const controls: Feature = {
   commands: Object.fromEntries(verbs.map((verb) => [verb, command(verb)])),
-  actions: Object.fromEntries(verbs.map((verb) => [verb, action(verb)])),
+  actions: {
+    ...Object.fromEntries(verbs.map((verb) => [verb, action(verb)])),
+    'cancel-all': (visit, [name = '']) => act(visit, 'cancel', { kind: 'agent', name }, true),
+  },
+  harmless: { 'keep-work': keepWork },
 };

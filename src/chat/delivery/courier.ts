@@ -74,7 +74,7 @@ export class Courier {
   ): Promise<Copy> {
     const drawFor = async (audience: Audience) => {
       const pen = new Pen(this.chat.core, audience);
-      const view = this.drawing.view(pen);
+      const view = this.drawing.view(pen, copy);
       const digest = hash('sha1', JSON.stringify(view), 'base64');
       return {
         ...copy,

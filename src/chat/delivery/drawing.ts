@@ -7,7 +7,7 @@ import type { View } from '../view.ts';
 
 /** A subject as committed state now has it: what its messages say, and where they belong. */
 export interface Drawing {
-  view(pen: Pen): View;
+  view(pen: Pen, where: Pick<Destination, 'platform' | 'address'>): View;
   destinations: Destination[];
   /** Whether a destination with no copy yet should get one. Existing copies are always kept true. */
   wanted: boolean;

@@ -1,9 +1,10 @@
 import { giveGrant } from '../../operations/calls/grant.ts';
 import { type Offer, offerTo } from '../../operations/sheets/grant.ts';
 import { type Bounds, notGrantable } from '../../rules/calls/grant.ts';
-import { voterOf } from '../calls/answers.ts';
-import { noteInput, readableCall } from '../calls/review.ts';
-import { type ActionHandler, notice, type Visit } from '../feature.ts';
+import { answered, voterOf } from '../calls/answers.ts';
+import { noteInput } from '../calls/notes.ts';
+import { readableCall } from '../calls/review.ts';
+import type { ActionHandler, Visit } from '../feature.ts';
 import { aside, buttons, counted, present, text } from '../layout/words.ts';
 import type { Pen } from '../pen.ts';
 import type { Reply } from '../platform.ts';
@@ -44,7 +45,7 @@ async function openOffer(visit: Visit, ref: string): Promise<Offer> {
 
 export const grantForm: ActionHandler = async (
   visit,
-  [ref = '', page = '', covers, minutes, uses],
+  [ref = '', page = '', list = '', covers, minutes, uses],
   { note },
 ) => {
   const offer = await openOffer(visit, ref);
@@ -55,6 +56,7 @@ export const grantForm: ActionHandler = async (
       type: 'input',
       id,
       label,
+      required: true,
       initial: chosen[id],
       choices: choices.map(([value, label]) => ({ value, label })),
     };
@@ -64,7 +66,7 @@ export const grantForm: ActionHandler = async (
     kind: 'dialog',
     view: {
       title: 'Allow more like it',
-      submit: pen.button('Preview', ['grant-preview', ref, page]),
+      submit: pen.button('Preview', ['grant-preview', ref, page, list]),
       blocks: present(
         text(`Approve this call, and let ${offer.agent} make more like it without asking.`),
         select(
@@ -79,23 +81,28 @@ export const grantForm: ActionHandler = async (
           USES.map((count) => [count, count]),
         ),
         note && noteInput(offer.agent, note),
-        buttons(pen.button('Back', ['review', ref, page])),
+        buttons(pen.button('Back', ['review', ref, page, list])),
       ),
     },
   };
 };
 
 /** The only view that draws the button which gives a grant, with the bounds that it spells out signed into it. */
-export const grantPreview: ActionHandler = async (visit, [ref = '', page = ''], inputs): Promise<Reply> => {
+export const grantPreview: ActionHandler = async (
+  visit,
+  [ref = '', page = '', list = '', covers, minutes, uses],
+  inputs,
+): Promise<Reply> => {
   const offer = await openOffer(visit, ref);
   const pen = visit.privately();
-  const choice = choiceOf(offer, inputs);
+  const choice = choiceOf(offer, { covers, minutes, uses, ...inputs });
   const bounds = [choice.covers, choice.minutes, choice.uses];
   return {
     kind: 'dialog',
     view: {
       title: 'Allow more like it',
-      submit: pen.button('Approve and allow', ['grant', ref, ...bounds], { style: 'primary' }),
+      submit: pen.button('Approve and allow', ['grant', ref, ...bounds, list], { style: 'primary' }),
+      refresh: pen.button('Refresh', ['grant-preview', ref, page, list, ...bounds]),
       blocks: present(
         text({ bold: promiseOf(pen, offer, choice) }),
         text('Nobody will be asked about those calls. This call is approved too.'),
@@ -103,7 +110,7 @@ export const grantPreview: ActionHandler = async (visit, [ref = '', page = ''], 
           'A call that falls under another rule still asks, and a deny rule, a pause or a cancel still stops it. You can revoke the grant from your approvals.',
         ),
         inputs.note && noteInput(offer.agent, inputs.note),
-        buttons(pen.button('Back', ['grant-form', ref, page, ...bounds])),
+        buttons(pen.button('Back', ['grant-form', ref, page, list, ...bounds])),
       ),
     },
   };
@@ -119,14 +126,16 @@ function promiseOf(pen: Pen, { agent, toolName, target }: Offer, { covers, minut
   return `For ${MINUTES.get(minutes)}, ${agent} may run ${briefly(seen?.tool ?? toolName)} up to ${times} ${how}.`;
 }
 
-export const grant: ActionHandler = async (visit, [ref = '', covers, minutes = '', uses], { note }) => {
+export const grant: ActionHandler = async (visit, [ref = '', covers, minutes = '', uses, list], { note }) => {
   const bounds = {
     covers: covers as Bounds['covers'],
     uses: Number(uses),
     lastsMs: Number(minutes) * 60_000,
   };
   await giveGrant(visit.core, ref, { ...(await voterOf(visit, ref)), note }, bounds);
-  return notice(
+  return answered(
+    visit,
     `Approved. Your grant lasts for ${MINUTES.get(minutes)} or ${counted(bounds.uses, 'more call')}, whichever ends first.`,
+    list,
   );
 };

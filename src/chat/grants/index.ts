@@ -3,11 +3,6 @@ import { grant, grantForm, grantPreview } from './give.ts';
 import { list, revoke } from './list.ts';
 
 export const grants: Feature = {
-  actions: {
-    'grant-form': grantForm,
-    'grant-preview': grantPreview,
-    grant,
-    grants: list,
-    'revoke-grant': revoke,
-  },
+  actions: { grant, 'revoke-grant': revoke },
+  harmless: { 'grant-form': grantForm, 'grant-preview': grantPreview, grants: list },
 };

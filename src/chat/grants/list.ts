@@ -1,13 +1,13 @@
 import { revokeGrant } from '../../operations/calls/grant.ts';
 import { type GrantSheet, grantsKnownTo } from '../../operations/sheets/grant.ts';
-import { reviewButton } from '../calls/card.ts';
 import type { ActionHandler, Visit } from '../feature.ts';
+import { bookmarkOf, doneInList } from '../layout/lists.ts';
 import { aside, buttons, counted, DIVIDER, present, text } from '../layout/words.ts';
 import type { Pen } from '../pen.ts';
-import type { Reply } from '../platform.ts';
 import type { Block } from '../view.ts';
 import { permissionOf } from './wording.ts';
 
+const TITLE = 'Standing grants';
 const MOST_IN_BRIEF = 3;
 const MOST_ON_A_PAGE = 10;
 
@@ -21,32 +21,26 @@ export async function grantsInBrief(visit: Visit): Promise<Block[]> {
   const pen = visit.privately();
   return present(
     DIVIDER,
-    text({ bold: 'Standing grants' }),
+    text({ bold: TITLE }),
     ...grants.slice(0, MOST_IN_BRIEF).flatMap((grant) => entryOf(pen, grant, 0)),
     grants.length > MOST_IN_BRIEF &&
       buttons(pen.button(`All ${grants.length} grants`, ['grants', 0], { opensDialog: true })),
   );
 }
 
-export const list: ActionHandler = (visit, [page]) => pageOf(visit, Number(page));
-
-export const revoke: ActionHandler = async (visit, [ref = '', page]) => {
+export const revoke: ActionHandler = async (visit, [ref = '', page = '0']) => {
   await revokeGrant(visit.core, ref, visit.person);
-  return pageOf(
-    visit,
-    Number(page),
-    'Revoked. A call that it allowed and that has not started will not run.',
-  );
+  const done = 'Revoked. A call that it allowed and that has not started will not run.';
+  return doneInList(visit.privately(), TITLE, done, bookmarkOf(['grants', page]));
 };
 
-async function pageOf(visit: Visit, wanted: number, done?: string): Promise<Reply> {
+export const list: ActionHandler = async (visit, [wanted]) => {
   const grants = await grantsInForce(visit);
   const pen = visit.privately();
   const last = Math.max(0, Math.ceil(grants.length / MOST_ON_A_PAGE) - 1);
-  const page = Math.min(wanted, last);
+  const page = Math.min(Number(wanted), last);
   const shown = grants.slice(page * MOST_ON_A_PAGE, (page + 1) * MOST_ON_A_PAGE);
   const blocks = present(
-    done && text({ bold: done }),
     grants.length === 0 && text('No grant is in force.'),
     ...shown.flatMap((grant) => entryOf(pen, grant, page)),
     buttons(
@@ -54,8 +48,8 @@ async function pageOf(visit: Visit, wanted: number, done?: string): Promise<Repl
       page < last && pen.button('Next', ['grants', page + 1]),
     ),
   );
-  return { kind: 'dialog', view: { title: 'Standing grants', blocks } };
-}
+  return { kind: 'dialog', view: { title: TITLE, blocks, refresh: pen.button('Refresh', ['grants', page]) } };
+};
 
 function entryOf(pen: Pen, grant: GrantSheet, page: number): Block[] {
   const { ref, call, covers, by, uses, usesLeft, expiresAt, target } = grant;
@@ -63,8 +57,9 @@ function entryOf(pen: Pen, grant: GrantSheet, page: number): Block[] {
     text(`${permissionOf(pen, grant, covers)}.`),
     aside(`From ${by}. ${usesLeft} of ${counted(uses, 'use')} left, until `, { time: expiresAt }),
     buttons(
+      pen.read(target) &&
+        pen.button('See the call', ['review', call, 0, bookmarkOf(['grants', page])], { opensDialog: true }),
       pen.button('Revoke', ['revoke-grant', ref, page], { style: 'danger', opensDialog: true }),
-      pen.read(target) && reviewButton(pen, call, 'See the call'),
     ),
   );
 }

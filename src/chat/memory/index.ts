@@ -4,7 +4,7 @@ import type { ActionHandler, CommandHandler, Feature } from '../feature.ts';
 import { buttons, present, text } from '../layout/words.ts';
 import { FIRST, listView, OPENS } from './list.ts';
 import { drawMessage } from './messages.ts';
-import { reviewActions } from './review.ts';
+import { memoryActions, memoryForms } from './review.ts';
 
 const command: CommandHandler = async (visit) => {
   const view = await listView(visit, FIRST);
@@ -41,6 +41,7 @@ const drawReminder: Drawer = async (chat, dateAndOwner) => {
 
 export const memory: Feature = {
   commands: { memory: command },
-  actions: { memories, ...reviewActions },
+  actions: memoryActions,
+  harmless: { memories, ...memoryForms },
   drawers: { message: drawMessage, memory: drawReminder },
 };

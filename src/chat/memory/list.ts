@@ -8,6 +8,7 @@ import { provenanceOf } from './wording.ts';
 /** Few enough that a page fits a message, which is how Teams answers in a personal chat. */
 const ON_A_PAGE = 4;
 const LONGEST_ENTRY = 250;
+export const MEMORIES_TITLE = 'What agents remember';
 export const OPENS = { opensDialog: true };
 
 /** Where the person is in their memories. Each button carries it, so that they come back to the same page. */
@@ -46,8 +47,9 @@ export async function listView(
   };
 
   return {
-    title: list === 'due' ? 'Memories to review' : 'What agents remember',
+    title: list === 'due' ? 'Memories to review' : MEMORIES_TITLE,
     submit: searching ? pen.button('Search', ['memories', 'search', 0]) : undefined,
+    refresh: go('Refresh', list, page),
     blocks: present<Block>(
       done && text({ bold: done }),
       searching && box,
@@ -72,9 +74,9 @@ function entryOf(pen: Pen, memory: MemorySheet, back: Bookmark): Block[] {
     text(pen.excerpt(memory.text, LONGEST_ENTRY) ?? ''),
     provenanceOf(pen, memory),
     buttons(
-      act('Confirm', 'memory-confirm'),
       act('Correct', 'memory-correct-form'),
       !memory.sensitive && act('Share', 'memory-share-form'),
+      act('Confirm', 'memory-confirm'),
       act('Forget', 'memory-forget', 'danger'),
       (pen.read(memory.text)?.length ?? 0) > LONGEST_ENTRY && act('Read all', 'memory-read'),
     ),

@@ -4,11 +4,12 @@ import { confirmMemory, correctMemory, forgetMemory, shareMemory } from '../../o
 import { memorySheet } from '../../operations/sheets/memory.ts';
 import { MAX_WORDS_LENGTH } from '../../wire/tasks.ts';
 import type { ActionHandler, Visit } from '../feature.ts';
+import { backToList, bookmarkOf, doneInList } from '../layout/lists.ts';
 import { less, paginate } from '../layout/pages.ts';
 import { aside, buttons, labelled, present, text } from '../layout/words.ts';
 import type { Reply } from '../platform.ts';
 import { type Block, ROOM } from '../view.ts';
-import { type Bookmark, listView } from './list.ts';
+import { type Bookmark, listView, MEMORIES_TITLE } from './list.ts';
 import { provenanceOf, scopeOf } from './wording.ts';
 
 const PAGE = less(ROOM.dialog, { weight: 3_000, blocks: 10 });
@@ -26,16 +27,19 @@ const on =
   (visit, [ref = '', list = '', listPage = '', page = '0'], inputs) =>
     handle({ ...visit, ref, back: [list, listPage], page: Number(page), inputs });
 
-const backToList = async (visited: Visited, done: string): Promise<Reply> => ({
+const done = ({ privately, back }: Visited, words: string): Reply =>
+  doneInList(privately(), MEMORIES_TITLE, words, bookmarkOf(['memories', ...back]));
+
+const saved = async (visited: Visited, words: string): Promise<Reply> => ({
   kind: 'dialog',
-  view: await listView(visited, visited.back, { done }),
+  view: await listView(visited, visited.back, { done: words }),
 });
 
 async function open({ core, person, privately, ref, back }: Visited) {
   const pen = privately();
   const memory = await memorySheet(core, person, ref);
   const whole = visible(pen.read(memory.text) ?? '');
-  return { pen, memory, whole, leave: pen.button('Back to the list', ['memories', ...back]) };
+  return { pen, memory, whole, leave: backToList(pen, bookmarkOf(['memories', ...back])) };
 }
 
 async function read(visited: Visited): Promise<Reply> {
@@ -49,12 +53,12 @@ async function read(visited: Visited): Promise<Reply> {
 
 async function confirm(visited: Visited): Promise<Reply> {
   await confirmMemory(visited.core, visited.person, visited.ref);
-  return backToList(visited, 'Confirmed.');
+  return done(visited, 'Confirmed.');
 }
 
 async function forget(visited: Visited): Promise<Reply> {
   await forgetMemory(visited.core, visited.person, visited.ref);
-  return backToList(visited, 'Forgotten, with every earlier version.');
+  return done(visited, 'Forgotten, with every earlier version.');
 }
 
 const editable = (whole: string): string => whole.slice(0, MAX_WORDS_LENGTH).toWellFormed().trim();
@@ -64,7 +68,14 @@ async function correctForm(visited: Visited, problem?: string): Promise<Reply> {
   const earlier = pen.excerpt(memory.earlier, 400);
   const blocks = present<Block>(
     problem && text({ bold: problem }),
-    { type: 'input', id: 'text', label: 'What is true?', initial: editable(whole), multiline: true },
+    {
+      type: 'input',
+      id: 'text',
+      label: 'What is true?',
+      initial: editable(whole),
+      multiline: true,
+      required: true,
+    },
     earlier && labelled('Before that it said', earlier),
     aside('Open tasks that read it are told, and their unclaimed approvals are asked for again.'),
     buttons(leave),
@@ -76,14 +87,14 @@ async function correctForm(visited: Visited, problem?: string): Promise<Reply> {
 async function correct(visited: Visited): Promise<Reply> {
   const { core, person, ref, inputs } = visited;
   const typed = inputs.text ?? '';
-  if (typed === editable((await open(visited)).whole)) return backToList(visited, 'Nothing was changed.');
+  if (typed === editable((await open(visited)).whole)) return saved(visited, 'Nothing was changed.');
   const words = core.secrets.scrub(fromVisible(typed).replaceAll('\0', '').toWellFormed());
   if (words.trim() === '')
     return correctForm(visited, 'Say what is true. To remove it, go back and press Forget.');
   if (words.length > MAX_WORDS_LENGTH)
     return correctForm(visited, `Say it in at most ${MAX_WORDS_LENGTH} characters.`);
   await correctMemory(core, person, ref, words);
-  return backToList(visited, 'Corrected.');
+  return saved(visited, 'Corrected.');
 }
 
 async function shareForm(visited: Visited): Promise<Reply> {
@@ -96,7 +107,7 @@ async function shareForm(visited: Visited): Promise<Reply> {
     ...shown,
     rest.length > 0 && aside('It goes on. “Read all” in the list shows the rest.'),
     source && labelled('Source', source),
-    { type: 'input', id: 'scope', label: 'Who may hear it?', choices, initial },
+    { type: 'input', id: 'scope', label: 'Who may hear it?', choices, initial, required: true },
     aside(`${memory.agent} can then recall it for those readers. What it has already read stays read.`),
     buttons(leave),
   );
@@ -107,14 +118,16 @@ async function shareForm(visited: Visited): Promise<Reply> {
 async function share(visited: Visited): Promise<Reply> {
   const { core, person, ref, inputs } = visited;
   if (!inputs.scope) return shareForm(visited);
+  if (inputs.scope === keyOf((await open(visited)).memory.label))
+    return saved(visited, 'Nothing was changed.');
   await shareMemory(core, person, ref, inputs.scope);
-  return backToList(visited, 'Saved.');
+  return saved(visited, 'Saved.');
 }
 
-export const reviewActions = {
+export const memoryActions = { 'memory-confirm': on(confirm), 'memory-forget': on(forget) };
+
+export const memoryForms = {
   'memory-read': on(read),
-  'memory-confirm': on(confirm),
-  'memory-forget': on(forget),
   'memory-correct-form': on(correctForm),
   'memory-correct': on(correct),
   'memory-share-form': on(shareForm),

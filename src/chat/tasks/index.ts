@@ -52,12 +52,12 @@ const timeline: ActionHandler = async (visit, [ref = '', page]) => {
 
 export const tasks: Feature = {
   commands: { 'agent-status': agentStatus, start },
-  actions: {
+  actions: { retry },
+  harmless: {
     status,
     'status-privately': statusPrivately,
     timeline,
     reconcile,
-    retry,
     confirm,
     'confirm-form': confirmForm,
     revise,

@@ -48,7 +48,6 @@ export const triggers: Feature = {
   actions: {
     'schedule-disable': action('Disable'),
     'schedule-enable': action('Enable'),
-    triggers: list,
-    'triggers-privately': listPrivately,
   },
+  harmless: { triggers: list, 'triggers-privately': listPrivately },
 };

@@ -1,0 +1,66 @@
+import type { CallOutline } from '../../operations/sheets/call.ts';
+import { waitingFor } from '../../operations/sheets/work.ts';
+import { digestOf } from '../../policy/digest.ts';
+import type { ActionHandler, Visit } from '../feature.ts';
+import { backToList, bookmarkOf, doneInList } from '../layout/lists.ts';
+import { aside, buttons, counted, present, text } from '../layout/words.ts';
+import type { Reply } from '../platform.ts';
+import type { Block } from '../view.ts';
+import { voteOnEach } from './answers.ts';
+import { BATCH_TITLE, cursorOf, samePage } from './batch.ts';
+import { countedByTool } from './burst.ts';
+import { noteInput } from './notes.ts';
+
+interface Rest {
+  /** What waited for the person when their page was first drawn, and still does. */
+  calls: CallOutline[];
+  /** There may be a thousand refs, so the button holds this in their place. */
+  digest: string;
+  newer: number;
+}
+
+async function restOf({ core, person }: Visit, [agent, newest = '']: string[]): Promise<Rest> {
+  const waiting = await waitingFor(core, person, agent || undefined);
+  const calls = waiting.filter((call) => cursorOf(call) <= newest);
+  return { calls, digest: digestOf(calls.map(({ ref }) => ref)), newer: waiting.length - calls.length };
+}
+
+export const denyRestForm: ActionHandler = async (visit, page, { note }) =>
+  question(visit, page, await restOf(visit, page), note);
+
+/** Denies exactly the calls that the question counted. If they are no longer the same, it asks again. */
+export const denyRest: ActionHandler = async (visit, [asked, ...page], { note }) => {
+  const rest = await restOf(visit, page);
+  if (rest.digest !== asked)
+    return question(visit, page, rest, note, 'Nothing was denied, because what waits has changed.');
+  const refs = rest.calls.map(({ ref }) => ref);
+  const done = await voteOnEach(visit, refs, 'deny', note);
+  return doneInList(visit.privately(), BATCH_TITLE, done, bookmarkOf(['batch', page[0] ?? '']));
+};
+
+async function question(
+  visit: Visit,
+  page: string[],
+  { calls, digest, newer }: Rest,
+  note: string | undefined,
+  problem?: string,
+): Promise<Reply> {
+  if (calls.length === 0) return samePage(visit, page, {});
+  const pen = visit.privately();
+  const count = counted(calls.length, 'call');
+  return {
+    kind: 'dialog',
+    view: {
+      title: 'Deny the rest?',
+      submit: pen.button(`Deny ${count}`, ['deny-rest', digest, ...page], { style: 'danger' }),
+      refresh: pen.button('Refresh', ['deny-rest-form', ...page]),
+      blocks: present<Block>(
+        problem && text({ bold: problem }),
+        text(`This denies ${count} for good, on every page: ${countedByTool(calls)}.`),
+        newer > 0 && aside(`It leaves ${counted(newer, 'call')} that arrived since.`),
+        noteInput(page[0] || 'the agents', note),
+        buttons(backToList(pen, bookmarkOf(['batch-page', ...page]))),
+      ),
+    },
+  };
+}
