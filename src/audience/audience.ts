@@ -16,7 +16,12 @@ export type Audience =
       member: boolean;
       /** Those of the channels in question whose content this person may read. */
       channels: readonly string[];
+      /** It is shown in a dialog, which no history, search or notification keeps. */
+      dialog?: boolean;
     };
+
+export const isDialog = (audience: Audience): boolean =>
+  audience.kind === 'person' && audience.dialog === true;
 
 export const ANYONE: Audience = { kind: 'shared', channel: undefined, readers: 'outsiders' };
 

@@ -21,17 +21,25 @@ export function sharedAudience(
   };
 }
 
-export const personAudience = (person: string, member = false): Audience => ({
+export const personAudience = (person: string, member = false, dialog = false): Audience => ({
   kind: 'person',
   person,
   member,
   channels: [],
+  dialog,
 });
 
 const trustsGuests = ({ config }: Rulebook, channel: string | undefined): boolean =>
   channel !== undefined && config.channels[channel]?.outsiders === 'allowed';
 
-export function visitOf(chat: Chat, person: string, sender: Sender | undefined, place: Place): Visit {
+/** Without `canOpenDialog`, a private view may be posted or stay on the Home tab, so it gets no secret. */
+export function visitOf(
+  chat: Chat,
+  person: string,
+  sender: Sender | undefined,
+  place: Place,
+  canOpenDialog = false,
+): Visit {
   const { core } = chat;
   const platform = sender && chat.platforms[sender.platform];
   const member = sender?.standing === 'member';
@@ -59,6 +67,6 @@ export function visitOf(chat: Chat, person: string, sender: Sender | undefined, 
   return {
     ...{ ...chat, person, sender, place, audience },
     here: async (channels) => new Pen(core, await audience(channels)),
-    privately: () => new Pen(core, personAudience(person, member)),
+    privately: () => new Pen(core, personAudience(person, member, canOpenDialog)),
   };
 }

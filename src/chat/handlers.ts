@@ -23,11 +23,10 @@ export function chatHandlers(chat: Chat): ChatHandlers {
     work.catch((err) => chat.core.log.error({ err }, 'A chat event could not be handled'));
   return {
     command: ({ sender, place, text }) =>
-      receive(chat, sender, place, (visit) => runCommand(visit, text)).then(marked),
-    press: (press) =>
-      receive(chat, press.sender, press.place, (visit) => runPress(visit, press)).then(marked),
+      receive(chat, { sender, place }, (visit) => runCommand(visit, text)).then(marked),
+    press: (press) => receive(chat, press, (visit) => runPress(visit, press)).then(marked),
     async home(sender) {
-      const reply = await receive(chat, sender, { kind: 'dialog' }, async (visit) => ({
+      const reply = await receive(chat, { sender, place: { kind: 'dialog' } }, async (visit) => ({
         kind: 'dialog',
         view: await inboxOf(visit),
       }));
@@ -55,8 +54,7 @@ export async function runAsAdmin(
 
 async function receive(
   chat: Chat,
-  sender: Sender,
-  place: Place,
+  { sender, place, canOpenDialog }: { sender: Sender; place: Place; canOpenDialog?: boolean },
   handle: (visit: Visit) => Promise<Reply>,
 ): Promise<Reply> {
   const refuse = (why: string): Reply => ({ kind: 'notice', text: why, refused: true });
@@ -64,9 +62,8 @@ async function receive(
     return refuse('You belong to another organisation, so Signoff takes no answers or commands from you.');
   try {
     await refreshGroups(chat);
-    return await handle(
-      visitOf(chat, chat.core.rulebook.directory.personAt(sender.platform, sender.user), sender, place),
-    );
+    const person = chat.core.rulebook.directory.personAt(sender.platform, sender.user);
+    return await handle(visitOf(chat, person, sender, place, canOpenDialog));
   } catch (error) {
     if (error instanceof Problem) return refuse(error.message);
     chat.core.log.error({ err: error }, 'A command or press failed');

@@ -36,6 +36,11 @@ export class Pen {
     return value;
   }
 
+  /** Whether a secret is masked in what `read` gives. */
+  masks<T>(written: Written<T> | undefined): boolean {
+    return written?.isMaskedFor(this.audience) ?? false;
+  }
+
   /** Written text, made visible and cut to a length. Never for what someone is to approve. */
   excerpt(written: Written | undefined, length: number): string | undefined {
     const text = this.read(written);

@@ -92,6 +92,8 @@ export interface Press {
   /** Untrusted until its signature is checked. */
   action: string;
   inputs: Record<string, string>;
+  /** A `dialog` reply will be shown in a dialog, and never posted instead. Only then may it hold a secret. */
+  canOpenDialog: boolean;
   /** The message that holds the button. */
   message?: string;
 }

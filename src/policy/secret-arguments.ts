@@ -1,56 +1,111 @@
 import { compilePattern } from './ajv.ts';
 import { isEnvelope } from './arguments.ts';
-import { valueAt } from './pointer.ts';
 import { isObject, type JsonSchema, partsOf, subschemas } from './subschemas.ts';
 
-type Test = (argument: string) => boolean;
-
-const tests = new WeakMap<JsonSchema, Test>();
-
-/** Whether a tool's schema marks an argument, or anything inside it, `writeOnly` or `format: password`. */
-export function isSecretArgument(tool: { name: string; schema: JsonSchema }, argument: string): boolean {
-  const test = tests.get(tool.schema) ?? compile(tool.schema, tool.name);
-  tests.set(tool.schema, test);
-  return test(argument);
-}
+type Tool = { name: string; schema: JsonSchema };
+type Replace = (secret: unknown) => unknown;
 
 const isMarked = ({ writeOnly, format }: JsonSchema): boolean => writeOnly === true || format === 'password';
 
-const within = (schema: JsonSchema): JsonSchema[] => [...subschemas(schema)].map(([inner]) => inner);
+const marks = new WeakMap<JsonSchema, Marks | undefined>();
 
-function compile(root: JsonSchema, toolName: string): Test {
-  const everything = within(root);
-  if (!everything.some(isMarked)) return () => false;
-  // A reference whose target is not certain might lead to a mark.
-  const hasScopes = everything.slice(1).some(({ $id }) => typeof $id === 'string' && !$id.startsWith('#'));
-  const mayBeMarked = (schema: JsonSchema) =>
-    isMarked(schema) ||
-    '$dynamicRef' in schema ||
-    '$recursiveRef' in schema ||
-    ('$ref' in schema && (hasScopes || partsOf([{ $ref: schema.$ref }], root).length === 1));
+function marksOf(schema: JsonSchema): Marks | undefined {
+  if (!marks.has(schema))
+    marks.set(schema, [...subschemas(schema)].some(([one]) => isMarked(one)) ? new Marks(schema) : undefined);
+  return marks.get(schema);
+}
 
-  function holdsMark(schema: unknown): boolean {
-    const reached = new Set([schema].filter(isObject));
-    for (const one of reached) {
-      if (mayBeMarked(one)) return true;
-      for (const next of [...partsOf([one], root), ...within(one)]) reached.add(next);
-    }
-    return false;
+/** Whether a tool's schema marks anything `writeOnly` or `format: password`. */
+export const takesSecrets = (tool: Tool): boolean => marksOf(tool.schema) !== undefined;
+
+/** The arguments, with each value that is so marked replaced, at any depth. */
+export function replaceSecrets(tool: Tool, args: Record<string, unknown>, replace: Replace): typeof args {
+  const { schema, name } = tool;
+  const found = marksOf(schema);
+  if (!found) return args;
+  const top = found.partsOf([schema]);
+  const parts = isEnvelope(schema, name) && !found.isSecret(top) ? found.under(top, 'args') : top;
+  return Object.fromEntries(
+    Object.entries(args).map(([key, value]) => [
+      key,
+      found.isSecret(parts) ? replace(value) : found.replace(found.under(parts, key), value, replace),
+    ]),
+  );
+}
+
+/** Follows a value down a schema. Where it is not certain which schema applies, each that might does. */
+class Marks {
+  readonly #hasScopes: boolean;
+  readonly #parts = new Map<JsonSchema, JsonSchema[]>();
+  readonly #resolved = new Map<unknown, boolean>();
+  readonly #patterns = new Map<string, ReturnType<typeof compilePattern>>();
+
+  constructor(private readonly root: JsonSchema) {
+    this.#hasScopes = [...subschemas(root)]
+      .slice(1)
+      .some(([{ $id }]) => typeof $id === 'string' && !$id.startsWith('#'));
   }
 
-  const top = partsOf([root], root);
-  const ofArgs = top.map((part) => valueAt(part, '/properties/args'));
-  const parts = isEnvelope(root, toolName) ? partsOf(ofArgs, root) : top;
-  if (parts.some(mayBeMarked)) return () => true;
+  replace(parts: JsonSchema[], value: unknown, replace: Replace): unknown {
+    if (this.isSecret(parts)) return replace(value);
+    if (parts.length === 0 || typeof value !== 'object' || value === null) return value;
+    if (Array.isArray(value))
+      return value.map((item, index) => this.replace(this.#at(parts, index), item, replace));
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [key, this.replace(this.under(parts, key), item, replace)]),
+    );
+  }
 
-  const byPart = parts.map((part): Test => {
-    const named = new Map(Object.entries(part.properties ?? {}).map(([name, one]) => [name, holdsMark(one)]));
-    const patterns = Object.entries(part.patternProperties ?? {})
-      .filter(([, one]) => holdsMark(one))
-      .map(([pattern]) => compilePattern(pattern));
-    const others = holdsMark(part.additionalProperties) || holdsMark(part.unevaluatedProperties);
-    return (name) =>
-      (named.get(name) ?? others) || patterns.some((pattern) => !pattern.linear || pattern.test(name));
-  });
-  return (name) => byPart.some((test) => test(name));
+  /** A reference whose target is not certain might lead to a mark. */
+  isSecret(parts: JsonSchema[]): boolean {
+    return parts.some(
+      (part) =>
+        isMarked(part) ||
+        '$dynamicRef' in part ||
+        '$recursiveRef' in part ||
+        ('$ref' in part && (this.#hasScopes || !this.#resolves(part.$ref))) ||
+        this.partsOf([part.propertyNames]).some(isMarked),
+    );
+  }
+
+  partsOf(schemas: unknown[]): JsonSchema[] {
+    const parts = schemas.filter(isObject).flatMap((schema) => {
+      if (!this.#parts.has(schema)) this.#parts.set(schema, partsOf([schema], this.root));
+      return this.#parts.get(schema) ?? [];
+    });
+    return [...new Set(parts)];
+  }
+
+  under(parts: JsonSchema[], key: string): JsonSchema[] {
+    return this.partsOf(
+      parts.flatMap(({ properties, patternProperties, additionalProperties, unevaluatedProperties }) => [
+        ...(isObject(properties) && Object.hasOwn(properties, key)
+          ? [properties[key]]
+          : [additionalProperties, unevaluatedProperties]),
+        ...Object.entries(patternProperties ?? {}).flatMap(([pattern, one]) =>
+          this.#mayMatch(pattern, key) ? [one] : [],
+        ),
+      ]),
+    );
+  }
+
+  #at(parts: JsonSchema[], index: number): JsonSchema[] {
+    return this.partsOf(
+      parts.flatMap(({ prefixItems, items, additionalItems, unevaluatedItems, contains }) => {
+        const own = [prefixItems, items].find(Array.isArray)?.[index];
+        return [contains, ...(own === undefined ? [items, additionalItems, unevaluatedItems] : [own])];
+      }),
+    );
+  }
+
+  #resolves($ref: unknown): boolean {
+    if (!this.#resolved.has($ref)) this.#resolved.set($ref, partsOf([{ $ref }], this.root).length > 1);
+    return this.#resolved.get($ref) === true;
+  }
+
+  #mayMatch(source: string, key: string): boolean {
+    const pattern = this.#patterns.get(source) ?? compilePattern(source);
+    this.#patterns.set(source, pattern);
+    return !pattern.linear || pattern.test(key);
+  }
 }

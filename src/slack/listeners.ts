@@ -59,7 +59,13 @@ function listenForPresses(app: App, parts: Parts): void {
   }) => people.sender(user.id, user.team_id ?? team?.id);
 
   const pressInView = async (sender: Promise<Sender>, action: string, view: ViewOutput) =>
-    handlers.press({ sender: await sender, place: { kind: 'dialog' }, action, inputs: inputsOf(view) });
+    handlers.press({
+      sender: await sender,
+      place: { kind: 'dialog' },
+      action,
+      inputs: inputsOf(view),
+      canOpenDialog: true,
+    });
 
   async function keepingHomeTrue(sender: Promise<Sender>, view: ViewOutput, replying: Promise<void>) {
     try {
@@ -83,7 +89,14 @@ function listenForPresses(app: App, parts: Parts): void {
     }
     const work = Promise.all([sender, conversations.place(container.channel_id, body.user.id)]).then(
       ([sender, place]) =>
-        handlers.press({ sender, place, action, inputs: {}, message: container.message_ts }),
+        handlers.press({
+          sender,
+          place,
+          action,
+          inputs: {},
+          canOpenDialog: true,
+          message: container.message_ts,
+        }),
     );
     const opensDialog = button.action_id.startsWith(OPENS_DIALOG);
     const onEphemeral = container.is_ephemeral === true;

@@ -16,13 +16,16 @@ const DATA = new Map<unknown, z.ZodType<Record<string, unknown>>>([
 
 export const isPress = ({ name }: Activity) => DATA.has(name);
 
+export const usesDialog = ({ name }: Activity) => name !== 'adaptiveCard/action';
+
 /** A client can send any data at all. Whatever is not a string is dropped. */
 export function pressOf(activity: Activity, sender: Sender): Press {
   const { name, value, replyToId } = activity;
   const data = Object.entries(DATA.get(name)?.safeParse(value).data ?? {});
   const strings = data.filter((entry): entry is [string, string] => typeof entry[1] === 'string');
   const { [ACTION_KEY]: action = '', ...typed } = Object.fromEntries(strings);
-  if (name === 'task/submit') return { sender, action, inputs: typed, place: { kind: 'dialog' } };
+  const press = { sender, action, canOpenDialog: usesDialog(activity) };
+  if (name === 'task/submit') return { ...press, inputs: typed, place: { kind: 'dialog' } };
   const inputs = name === 'task/fetch' ? {} : typed;
-  return { sender, action, inputs, place: placeOf(activity), message: replyToId ?? undefined };
+  return { ...press, inputs, place: placeOf(activity), message: replyToId ?? undefined };
 }

@@ -6,7 +6,7 @@ import { type Activity, channelOf, isPersonal, isTeamWide, placeOf, typedText } 
 import type { Answer } from './adapter.ts';
 import type { Directory } from './directory.ts';
 import { within } from './patience.ts';
-import { isPress, pressOf } from './press.ts';
+import { isPress, pressOf, usesDialog } from './press.ts';
 import { dialogAnswer, noticeAnswer, textMessage } from './render.ts';
 import type { Replies } from './replies.ts';
 import type { Roster } from './roster.ts';
@@ -32,7 +32,6 @@ const fingerprint = ({ type, id, conversation, from, text, value }: Activity) =>
     .update(JSON.stringify([type, id, conversation.id, from.id, text, value]))
     .digest('base64url')}`;
 
-const usesDialog = ({ name }: Activity) => name !== 'adaptiveCard/action';
 const notice = (activity: Activity, text: string): Answer => ({
   status: 200,
   body: noticeAnswer(text, usesDialog(activity)),
@@ -114,7 +113,7 @@ export class Turns {
       return notice(activity, reply.text);
     }
     // What was drawn for a dialog stays in it, whatever kind of reply it came in.
-    if (press.place.kind === 'dialog' || (reply.kind === 'dialog' && usesDialog(activity)))
+    if (press.place.kind === 'dialog' || (reply.kind === 'dialog' && press.canOpenDialog))
       return { status: 200, body: dialogAnswer(reply.view) };
     return notice(
       activity,

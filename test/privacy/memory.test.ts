@@ -215,7 +215,7 @@ describe.each(PLATFORMS)('on %s', (on) => {
     expect(await say(biller, task, 'Three are overdue')).toMatchObject({ http: 201, to: 'conversation' });
     await chat.card('billing', 'Three are overdue');
     expect((await say(biller, task, `Use ghp_${'a1B2'.repeat(9)}`)).to).toBe('owner');
-    await chat.card('@ana', 'Use ghp_');
+    await chat.card('@ana', 'Use ‹secret›');
 
     await chat.join('billing', 'gus');
     await chat.card('billing', 'held back');

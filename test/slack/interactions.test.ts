@@ -19,7 +19,9 @@ describe.each(['socket', 'http'])('over %s', (transport) => {
     const card = await post();
     await ana.press(card, 'Approve');
     const place = { kind: 'shared', conversation: 'CTEAM' };
-    expect(heard.press).toEqual([{ sender: ANA, place, action: 'approve', inputs: {}, message: card.id }]);
+    expect(heard.press).toEqual([
+      { sender: ANA, place, canOpenDialog: true, action: 'approve', inputs: {}, message: card.id },
+    ]);
     expect((await sim.until(() => ana.ephemerals('CTEAM')[0])).text).toBe('Done');
     expect(ben.messages('CTEAM')).toEqual([card]);
   });
@@ -36,10 +38,17 @@ describe.each(['socket', 'http'])('over %s', (transport) => {
     await sim.until(() => ana.modal.text.startsWith('Page 2'));
     await ana.submit({ Note: 'a <b> & c', For: 'A day' });
     expect(heard.press.slice(1)).toEqual([
-      { sender: ANA, place: { kind: 'dialog' }, action: 'next', inputs: { note: 'half', period: '1h' } },
       {
         sender: ANA,
         place: { kind: 'dialog' },
+        canOpenDialog: true,
+        action: 'next',
+        inputs: { note: 'half', period: '1h' },
+      },
+      {
+        sender: ANA,
+        place: { kind: 'dialog' },
+        canOpenDialog: true,
         action: 'approve-reviewed',
         inputs: { note: 'a <b> & c', period: '1d' },
       },

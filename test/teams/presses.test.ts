@@ -16,6 +16,7 @@ test('a press reaches the handler with its sender, channel and message, and gets
       sender: { platform: 'teams', user: ana.id, standing: 'member' },
       place: { kind: 'shared', conversation: billing.id },
       action: 'approve:1',
+      canOpenDialog: false,
       inputs: {},
       message: card.id,
     },

@@ -1,3 +1,4 @@
+import { MASK } from '../../audience/mask.ts';
 import type { CallSheet } from '../../operations/sheets/call.ts';
 import { less, sizeOf } from '../layout/pages.ts';
 import { aside, buttons, present, text } from '../layout/words.ts';
@@ -14,14 +15,16 @@ export function cardOf(pen: Pen, call: CallSheet): View {
   const head = effectOf(call);
   const foot = standingOf(pen, call);
   const body = bodyOf(pen, call, less(less(ROOM.message, RESERVED), sizeOf([...head, ...foot])));
-  const whole = body.lacks === undefined;
+  const isMasked = [...call.parts(), ...(call.earlierParts ?? [])].some((part) => pen.masks(part));
+  const whole = body.lacks === undefined && !isMasked;
   const title = titleOf(call);
   return {
     title,
     blocks: present(
       ...head,
       ...body.blocks,
-      body.lacks === 'permission' && heldBack(pen),
+      body.lacks === 'permission' && heldBack(pen, call),
+      isMasked && aside(`Only ${reviewLabelOf(call)} shows what is behind ${MASK}.`),
       body.lacks === 'room' && aside('The call is too long to show whole here.'),
       whole && lacksPlan(pen, call) && NO_PLAN,
       ...foot,
@@ -53,7 +56,7 @@ function buttonsOf(pen: Pen, call: CallSheet, whole: boolean): Button[] {
     return present(
       call.inDoubt &&
         pen.button('Record outcome', ['settle-form', ref], { style: 'primary', opensDialog: true }),
-      !whole && reviewButton(pen, ref, state === 'handed_off' ? 'Review' : 'Details'),
+      (!whole || pen.masks(call.note)) && reviewButton(pen, ref, reviewLabelOf(call)),
     );
   }
   const mayApprove = pen.reader === undefined || awaitsApprovalOf(call, pen.reader);
@@ -65,6 +68,9 @@ function buttonsOf(pen: Pen, call: CallSheet, whole: boolean): Button[] {
     approve && reviewButton(pen, ref, 'More'),
   );
 }
+
+const reviewLabelOf = ({ state }: CallSheet): string =>
+  state === 'pending' || state === 'handed_off' ? 'Review' : 'Details';
 
 export const reviewButton = (pen: Pen, ref: string, label = 'Review', style?: Button['style']): Button =>
   pen.button(label, ['review', ref, 0], { style, opensDialog: true });

@@ -82,11 +82,14 @@ export const quorumOf = ({ ask, approvals }: CallSheet): string =>
   ask && ask.quorum > 1 ? ` It needs ${ask.quorum} people and has ${approvals}.` : '';
 
 /** Says why, and never what or how much. */
-export function heldBack({ audience }: Pen): Block {
-  const outsiders = audience.kind === 'shared' && audience.readers === 'outsiders';
+export function heldBack({ audience }: Pen, { tool }: CallSheet): Block {
+  if (audience.kind === 'shared' && audience.readers === 'outsiders')
+    return aside(
+      'Details are held back here, because people outside the organisation may be able to read this conversation.',
+    );
   return aside(
-    outsiders
-      ? 'Details are held back here, because people outside the organisation may be able to read this conversation.'
-      : 'Some details are held back here, because only the approvers may see them.',
+    tool
+      ? 'Some details are held back here, because only the approvers may see them.'
+      : 'Details are held back here, because the tool’s definition has changed or cannot be read.',
   );
 }

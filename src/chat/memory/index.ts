@@ -3,7 +3,7 @@ import { type Drawer, toPeople } from '../delivery/drawing.ts';
 import type { ActionHandler, CommandHandler, Feature } from '../feature.ts';
 import { buttons, present, text } from '../layout/words.ts';
 import { FIRST, listView, OPENS } from './list.ts';
-import { drawMessage } from './messages.ts';
+import { drawMessage, readMessage } from './messages.ts';
 import { memoryActions, memoryForms } from './review.ts';
 
 const command: CommandHandler = async (visit) => {
@@ -42,6 +42,6 @@ const drawReminder: Drawer = async (chat, dateAndOwner) => {
 export const memory: Feature = {
   commands: { memory: command },
   actions: memoryActions,
-  harmless: { memories, ...memoryForms },
+  harmless: { memories, 'message-read': readMessage, ...memoryForms },
   drawers: { message: drawMessage, memory: drawReminder },
 };

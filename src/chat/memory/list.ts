@@ -70,6 +70,7 @@ export async function listView(
 function entryOf(pen: Pen, memory: MemorySheet, back: Bookmark): Block[] {
   const act = (label: string, verb: string, style?: 'danger') =>
     pen.button(label, [verb, memory.ref, ...back], { ...OPENS, style });
+  const isCut = pen.masks(memory.text) || (pen.read(memory.text)?.length ?? 0) > LONGEST_ENTRY;
   return present(
     text(pen.excerpt(memory.text, LONGEST_ENTRY) ?? ''),
     provenanceOf(pen, memory),
@@ -78,7 +79,7 @@ function entryOf(pen: Pen, memory: MemorySheet, back: Bookmark): Block[] {
       !memory.sensitive && act('Share', 'memory-share-form'),
       act('Confirm', 'memory-confirm'),
       act('Forget', 'memory-forget', 'danger'),
-      (pen.read(memory.text)?.length ?? 0) > LONGEST_ENTRY && act('Read all', 'memory-read'),
+      isCut && act('Read all', 'memory-read'),
     ),
   );
 }

@@ -5,8 +5,8 @@ import { type MessageSheet, messageSheet } from '../../operations/sheets/memory.
 import { draw } from '../../rules/jobs.ts';
 import { sharedAudience } from '../audiences.ts';
 import { type Destination, type Drawer, toChannel, toPeople } from '../delivery/drawing.ts';
-import type { Chat } from '../feature.ts';
-import { aside, present, text } from '../layout/words.ts';
+import { type ActionHandler, type Chat, notice } from '../feature.ts';
+import { aside, buttons, present, text } from '../layout/words.ts';
 import { excerpt, type Pen } from '../pen.ts';
 import { ROOM, type View, weigh } from '../view.ts';
 
@@ -20,6 +20,10 @@ async function audienceAt({ core, platforms }: Chat, { platform, address }: Dest
 
 export const readersOfChannel = (chat: Chat, channel: string): Promise<Audience[]> =>
   Promise.all(toChannel(chat, channel).map((to) => audienceAt(chat, to)));
+
+/** One with a secret goes to the owner, who can open it in a dialog. */
+const isWholeFor = (audience: Audience, { text }: MessageSheet): boolean =>
+  text.shownTo(audience) !== undefined && !text.isMaskedFor(audience);
 
 const EXPIRED: View = {
   title: 'An earlier message',
@@ -37,7 +41,7 @@ export const drawMessage: Drawer = async (chat, ref) => {
   for (const to of channel) {
     // One that was posted and is now held back has been delivered, and the owner does not get it again.
     const posted = copies.some(({ address }) => address === to.address);
-    if (posted || message.text.shownTo(await audienceAt(chat, to)) !== undefined) open.push(to);
+    if (posted || isWholeFor(await audienceAt(chat, to), message)) open.push(to);
   }
   const direct = toPeople(chat, [owner]);
   return {
@@ -48,8 +52,15 @@ export const drawMessage: Drawer = async (chat, ref) => {
   };
 };
 
+export const readMessage: ActionHandler = async ({ core, privately }, [ref = '']) => {
+  const message = await messageSheet(core, ref);
+  return message
+    ? { kind: 'dialog', view: viewOf(privately(), message) }
+    : notice('This message has expired.');
+};
+
 function viewOf(pen: Pen, message: MessageSheet): View {
-  const { agent, task, label } = message;
+  const { ref, agent, task, label } = message;
   const title = `${agent}, in task ${task}`;
   const said = pen.read(message.text);
   if (said === undefined)
@@ -64,6 +75,8 @@ function viewOf(pen: Pen, message: MessageSheet): View {
       pen.reader &&
         label.level === 'channel' &&
         aside(`It comes to you because it could not be shown in ${label.channel}.`),
+      pen.masks(message.text) &&
+        buttons(pen.button('Read all', ['message-read', ref], { opensDialog: true })),
     ),
   };
 }

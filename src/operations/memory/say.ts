@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { holdsToken } from '../../audience/sensitive.ts';
+import { holdsMask, masked } from '../../audience/mask.ts';
 import { draw } from '../../rules/jobs.ts';
 import { RESEND_WITHIN_MS } from '../../rules/memory/memory.ts';
 import { say } from '../../rules/memory/message.ts';
@@ -47,7 +47,7 @@ export function postMessage(
       };
       turn.write({ events: [posted], jobs: [draw('message', ref)] });
     }
-    const to = label.level === 'channel' && !holdsToken(text) ? 'conversation' : 'owner';
+    const to = label.level === 'channel' && !holdsMask(masked(text)) ? 'conversation' : 'owner';
     return { message_id: ref, to, expires_at: isoTime(expiresAt) };
   });
 }

@@ -1,10 +1,9 @@
 import type { Home } from '../../audience/audience.ts';
 import { APPROVERS, narrowest } from '../../audience/label.ts';
-import { holdsToken } from '../../audience/sensitive.ts';
+import { masked } from '../../audience/mask.ts';
 import { Written } from '../../audience/written.ts';
 import type { Tool } from '../../config/catalog.ts';
 import type { Rulebook } from '../../config/rulebook.ts';
-import { isSecretArgument } from '../../policy/secret-arguments.ts';
 import {
   type Ask,
   type Call,
@@ -21,6 +20,7 @@ import { insidersOf, keepersOf } from '../../rules/rights.ts';
 import type { CallState, Result, Snapshot } from '../../wire/calls.ts';
 import type { Core } from '../core/core.ts';
 import { recall, reread } from '../core/step.ts';
+import { type CallSecrets, secretsOf } from './call-secrets.ts';
 
 /** One thing that the agent wrote. An argument's name is as much its writing as the value. */
 export interface Part {
@@ -103,17 +103,22 @@ export function outlineOfCall(rulebook: Rulebook, call: CallHead): CallOutline {
 export function sheetOfCall(rulebook: Rulebook, call: Call): CallSheet {
   const outline = outlineOfCall(rulebook, call);
   const { tool, insiders } = outline;
-  const { document, progress } = call;
+  const { progress } = call;
   const { label, note, result } = progress;
   const closely = narrowest(label, APPROVERS);
+  const secrets = secretsOf(rulebook, call);
+  let parts: Written<Part>[] | undefined;
+  const writtenPart = (part: Part) =>
+    new Written(part, isShown(tool, part, secrets.hasMarked) ? label : closely, insiders, () =>
+      maskedPart(part, secrets),
+    );
   return {
     ...outline,
-    parts: () =>
-      partsOf(call, tool).map(
-        (part) => new Written(part, isShown(tool, document.args, part) ? label : closely, insiders),
-      ),
-    note: note === undefined ? undefined : new Written(note, closely, insiders),
-    result: result && new Written(result, narrowest(closely, progress.resultLabel ?? closely), insiders),
+    parts: () => (parts ??= partsOf(call, tool).map(writtenPart)),
+    note: note === undefined ? undefined : new Written(note, closely, insiders, secrets.other),
+    result:
+      result &&
+      new Written(result, narrowest(closely, progress.resultLabel ?? closely), insiders, secrets.other),
   };
 }
 
@@ -130,14 +135,24 @@ function partsOf({ document, terms }: Call, tool: Tool | undefined): Part[] {
   return parts;
 }
 
-function isShown(tool: Tool | undefined, args: object, { kind, name, value }: Part): boolean {
-  if (!tool || (tool.show !== 'all' && !tool.show.includes(name))) return false;
-  // A summary or a plan is apt to quote the arguments.
-  if (kind === 'summary' || kind === 'plan')
-    return !Object.keys(args).some((key) => isSecretArgument(tool, key));
-  // Some keys are known only by the name beside them.
-  return kind === 'tool' || !(isSecretArgument(tool, name) || holdsToken({ [name]: value }));
+function maskedPart({ kind, name, value }: Part, secrets: CallSecrets): Part | undefined {
+  if (kind === 'tool') return { kind, name, value: masked(value) };
+  if (kind === 'summary' || kind === 'plan') {
+    const account = secrets.account(value);
+    return account === undefined ? undefined : { kind, name, value: account };
+  }
+  const argument = secrets.argument(name);
+  return argument && { kind, ...argument };
 }
+
+/** Whether the call's channel sees it. */
+function isShown(tool: Tool | undefined, { kind, name }: Part, hasMarked: boolean): boolean {
+  if (!tool || !shows(tool, name)) return false;
+  // A summary or a plan is apt to quote a secret, in a form that no mask would find.
+  return (kind !== 'summary' && kind !== 'plan') || !hasMarked;
+}
+
+const shows = ({ show }: Tool, name: string): boolean => show === 'all' || show.includes(name);
 
 /** `justWritten` says that this process committed the call a moment ago, which saves reading it back. */
 export async function callSheet(

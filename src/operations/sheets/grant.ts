@@ -1,9 +1,11 @@
 import { APPROVERS, narrowest } from '../../audience/label.ts';
+import { MASK, masked } from '../../audience/mask.ts';
 import { Written } from '../../audience/written.ts';
 import type { Rulebook } from '../../config/rulebook.ts';
 import type { Grant } from '../../rules/calls/allowances.ts';
 import type { Call } from '../../rules/calls/call.ts';
 import { grantable } from '../../rules/calls/grant.ts';
+import { resourceOf } from '../../rules/calls/judge.ts';
 import { keepersOf } from '../../rules/rights.ts';
 import { unexpiredGrants } from '../../store/grants.ts';
 import { readUsage } from '../../store/standing.ts';
@@ -11,6 +13,7 @@ import type { Core } from '../core/core.ts';
 import { found } from '../core/facts.ts';
 import { recall } from '../core/step.ts';
 import { outlineOfCall } from './call.ts';
+import { secretsOf } from './call-secrets.ts';
 
 /** What a grant is about, taken from the call in whose review it is given. */
 export interface Scope {
@@ -33,13 +36,19 @@ export interface GrantSheet
 }
 
 function scopeOf(rulebook: Rulebook, call: Call): Scope & { keepers: readonly string[] } {
-  const { agent, toolName, insiders, home } = outlineOfCall(rulebook, call);
+  const { agent, toolName, insiders, home, tool } = outlineOfCall(rulebook, call);
   const target = { tool: call.document.tool, resource: call.terms.snapshot.resource };
+  const withoutSecrets = () => {
+    const secrets = secretsOf(rulebook, call);
+    const args = Object.keys(call.document.args).flatMap((name) => secrets.argument(name) ?? []);
+    const resource = resourceOf(tool, Object.fromEntries(args.map(({ name, value }) => [name, value])));
+    return { tool: masked(target.tool), resource: resource ?? MASK };
+  };
   return {
     agent,
     toolName,
     keepers: home.keepers,
-    target: new Written(target, narrowest(home.label, APPROVERS), insiders),
+    target: new Written(target, narrowest(home.label, APPROVERS), insiders, withoutSecrets),
   };
 }
 
