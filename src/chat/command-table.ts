@@ -1,3 +1,5 @@
+import { nearest } from '../config/suggest.ts';
+
 /** Every command, once. Help, both manifests, Slack's listeners and the CLI are made from this table. */
 // biome-ignore format: one command a line
 export const COMMANDS = [
@@ -19,6 +21,27 @@ export const COMMANDS = [
 ] as const;
 
 export type CommandName = (typeof COMMANDS)[number]['name'];
+
+/** What people type for a command whose name they do not know. None of these acts. */
+const OTHER_WORDS: Partial<Record<CommandName, string[]>> = {
+  pause: ['stop', 'halt', 'hold', 'suspend', 'freeze', 'block'],
+  resume: ['unpause', 'continue', 'restart', 'unblock', 'unfreeze'],
+  cancel: ['kill', 'abort', 'terminate', 'end'],
+  'schedule-disable': ['disable'],
+  'schedule-enable': ['enable'],
+  'credential-revoke': ['revoke'],
+  'agent-status': ['list', 'tasks', 'agents', 'schedules', 'timeline'],
+  approvals: ['approve', 'deny', 'inbox', 'pending'],
+};
+
+/** The command that a word which is none most likely stands for. */
+export function commandMeantBy(word: string): CommandName | undefined {
+  const names = COMMANDS.map(({ name }) => name);
+  return (
+    names.find((name) => OTHER_WORDS[name]?.includes(word)) ??
+    (nearest(word, names) as CommandName | undefined)
+  );
+}
 
 /** `/signoff` takes any command as its first word. */
 export const UMBRELLA = {

@@ -8,7 +8,7 @@ import { readersChanged } from './delivery/widening.ts';
 import type { Chat, Visit } from './feature.ts';
 import { actions, commands } from './features.ts';
 import { refreshGroups } from './groups.ts';
-import { help } from './help.ts';
+import { unknownCommand } from './help.ts';
 import { inboxOf } from './inbox.ts';
 import { plainText } from './layout/plain-text.ts';
 import { text } from './layout/words.ts';
@@ -74,7 +74,7 @@ async function receive(
 async function runCommand(visit: Visit, typed: string): Promise<Reply> {
   const { name, word, rest } = parseCommand(typed);
   const command = name && commands[name];
-  return command ? command(visit, rest) : help(visit, word);
+  return command ? command(visit, rest) : unknownCommand(visit, word, rest);
 }
 
 const marked = (reply: Reply): Reply =>

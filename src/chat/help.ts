@@ -1,34 +1,36 @@
-import { nearest } from '../config/suggest.ts';
+import type { Verb } from '../rules/controls.ts';
 import { isAdmin } from '../rules/rights.ts';
-import { COMMANDS, UMBRELLA } from './command-table.ts';
+import { COMMANDS, commandMeantBy } from './command-table.ts';
+import { whatWasMeant } from './controls/meant.ts';
+import { COMMAND_OF } from './controls/offers.ts';
+import { picker } from './controls/picker.ts';
 import type { CommandHandler, Feature, Visit } from './feature.ts';
 import { aside, listed, present, text } from './layout/words.ts';
 import type { Reply } from './platform.ts';
-import type { Block } from './view.ts';
+import { typed } from './typed.ts';
+import type { Block, View } from './view.ts';
 
-/** A command as this person would type it. */
-function typed({ core, sender }: Visit, { name, slash, usage }: (typeof COMMANDS)[number]): string {
-  const prefix = `/${core.rulebook.config.command_prefix}`;
-  const inSlack = slash ? `${prefix}${name}` : `${prefix}${UMBRELLA.name} ${name}`;
-  return `${sender?.platform === 'slack' ? inSlack : name} ${usage}`.trim();
+function help(visit: Visit, ...lead: Block[]): View {
+  const blocks = [
+    ...lead,
+    ...COMMANDS.map(({ name, summary }) => text(typed(visit, name), ` ${summary}`)),
+    aside('Leave out the name and you get buttons. No control implies another.'),
+  ];
+  return { title: 'Signoff commands', blocks };
 }
 
-export function help(visit: Visit, unknownWord?: string): Reply {
-  const meant = COMMANDS.find(
-    ({ name }) =>
-      name ===
-      nearest(
-        unknownWord ?? '',
-        COMMANDS.map((one) => one.name),
-      ),
+/** For a first word that is no command. One that stands for a control gets that control's buttons, and does nothing. */
+export async function unknownCommand(visit: Visit, word: string, rest: string): Promise<Reply> {
+  const meant = commandMeantBy(word);
+  const lead = present(
+    text({ bold: 'That is not a command, and nothing was changed.' }),
+    meant && text('Did you mean ', typed(visit, meant), '?'),
   );
-  const blocks = present(
-    unknownWord !== undefined && text({ bold: 'That is not a command, and nothing was changed.' }),
-    meant && text('Did you mean ', { code: typed(visit, meant) }, '?'),
-    ...COMMANDS.map((command) => text({ code: typed(visit, command) }, ` ${command.summary}`)),
-    aside('Leave out the name and you get buttons. No control implies another.'),
-  );
-  return { kind: 'message', refused: unknownWord !== undefined, view: { title: 'Signoff commands', blocks } };
+  const verb = (Object.keys(COMMAND_OF) as Verb[]).find((one) => COMMAND_OF[one] === meant);
+  if (!verb) return { kind: 'message', refused: true, view: help(visit, ...lead) };
+  const pointer = await whatWasMeant(visit, verb, rest);
+  if (pointer.length === 0) return picker(visit, verb, '', lead);
+  return { kind: 'message', refused: true, view: { title: 'That is not a command', blocks: pointer } };
 }
 
 const whoami: CommandHandler = async ({ core: { rulebook }, person, sender }) => {
@@ -61,4 +63,6 @@ const whoami: CommandHandler = async ({ core: { rulebook }, person, sender }) =>
   };
 };
 
-export const basics: Feature = { commands: { help: async (visit) => help(visit), whoami } };
+export const basics: Feature = {
+  commands: { help: async (visit) => ({ kind: 'message', view: help(visit) }), whoami },
+};

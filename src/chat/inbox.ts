@@ -1,5 +1,5 @@
 import { type CallSheet, sheetsOfCalls } from '../operations/sheets/call.ts';
-import { tasksKnownTo, waitingFor } from '../operations/sheets/work.ts';
+import { endedTasksKnownTo, openTasksKnownTo, waitingFor } from '../operations/sheets/work.ts';
 import { reviewButton } from './calls/card.ts';
 import { titleOf } from './calls/wording.ts';
 import type { Feature, Visit } from './feature.ts';
@@ -8,6 +8,7 @@ import { briefly } from './grants/wording.ts';
 import { aside, buttons, DIVIDER, present, span, text } from './layout/words.ts';
 import type { Pen } from './pen.ts';
 import type { Reply } from './platform.ts';
+import { hasEndedLately } from './tasks/ended.ts';
 import { entryOfTask } from './tasks/entry.ts';
 import type { View } from './view.ts';
 
@@ -19,11 +20,13 @@ export async function inboxOf(visit: Visit): Promise<View> {
   const { core, person } = visit;
   const pen = visit.privately();
   const waiting = await waitingFor(core, person);
-  const { tasks, total } = await tasksKnownTo(core, pen.audience, {
+  const open = await openTasksKnownTo(core, pen.audience, {
     owner: person,
-    skip: 0,
+    first: person,
     limit: MOST_TASKS,
   });
+  const ended = await endedTasksKnownTo(core, pen.audience, { own: true, limit: MOST_TASKS + 1 });
+  const tasks = [...open.tasks, ...ended.filter((task) => hasEndedLately(pen, task))].slice(0, MOST_TASKS);
   return {
     title: 'Waiting for you',
     blocks: present(
@@ -38,10 +41,11 @@ export async function inboxOf(visit: Visit): Promise<View> {
         buttons(reviewButton(pen, call.ref)),
       ]),
       waiting.length > MOST_CALLS && aside(`And ${waiting.length - MOST_CALLS} newer.`),
-      ...(total > 0
+      ...(tasks.length > 0
         ? [DIVIDER, text({ bold: 'Your tasks' }), ...tasks.flatMap((task) => entryOfTask(pen, task))]
         : []),
-      total > MOST_TASKS && buttons(pen.button('All your work', ['status-privately'], { opensDialog: true })),
+      open.total + ended.length > tasks.length &&
+        buttons(pen.button('All your work', ['status-privately'], { opensDialog: true })),
       ...(await grantsInBrief(visit)),
     ),
   };

@@ -1,4 +1,4 @@
-import { COMMANDS } from '../chat/command-table.ts';
+import { COMMANDS, commandMeantBy } from '../chat/command-table.ts';
 import { nearest } from '../config/suggest.ts';
 import { VERSION } from '../wire/version.ts';
 
@@ -15,7 +15,9 @@ export async function runOther(
   if (['help', '--help', '-h'].includes(name)) console.log(usage(subcommands));
   else if (['version', '--version', '-v'].includes(name)) console.log(VERSION);
   else {
-    const meant = nearest(name, [...Object.keys(subcommands), ...CONTROLS.map((one) => one.name)]);
+    const meant =
+      nearest(name, [...Object.keys(subcommands), ...CONTROLS.map((one) => one.name)]) ??
+      CONTROLS.find((one) => one.name === commandMeantBy(name))?.name;
     console.error(
       `signoff has no command "${name}".${meant ? ` Did you mean "${meant}"?` : ''} See signoff --help.`,
     );

@@ -1,3 +1,4 @@
+import type { Label } from '../audience/label.ts';
 import type { Rulebook } from '../config/rulebook.ts';
 import { ADMIN_KEY } from './changes.ts';
 
@@ -35,6 +36,18 @@ export function insidersOf(
 ): string[] {
   const owners = ownersOf(rulebook, { agents: [agent], owner });
   return rulebook.directory.peopleIn([...owners, ...(approvers ?? rulebook.agent(agent)?.approvers ?? [])]);
+}
+
+/** Who may change a task, or also move it on. Nobody steers a private task but the person whose it is. */
+export function maySteer(
+  rulebook: Rulebook,
+  person: string,
+  { agent, owner, label }: { agent: string; owner: string; label: Label },
+  who: 'owners' | 'approvers',
+): boolean {
+  if (label.level === 'private' && label.person !== person) return false;
+  if (mayRestart(rulebook, person, { agents: [agent], owner })) return true;
+  return who === 'approvers' && insidersOf(rulebook, agent, owner).includes(person);
 }
 
 function ownersOf(rulebook: Rulebook, { agents, owner }: Owned): string[] {

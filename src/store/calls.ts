@@ -131,7 +131,7 @@ export async function activityOf(db: Db, tasks: string[]): Promise<Map<string | 
     .where(isOpenAmong({ tasks }))
     .orderBy(calls.task, calls.state, calls.createdAt);
   for (const { task, state, createdAt, progress } of oldestInEachState) {
-    const asking = state === 'pending' && { askingSince: createdAt, approvers: progress.ask?.approvers };
+    const asking = state === 'pending' && { asking: { createdAt, progress } };
     activities.set(task, {
       ...activities.get(task),
       ...asking,

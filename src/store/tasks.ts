@@ -74,8 +74,8 @@ export const openTasksWithId = (db: Db, taskId: string): Promise<Task[]> =>
 export const lockOpenTasks = (tx: Db, filter: TaskFilter): Promise<Task[]> =>
   openTasks(tx, filter).for('update');
 
-/** Ended since then, newest first. Private tasks come only with their owner's, so they never crowd out another. */
-export const endedTasks = (db: Db, filter: TaskFilter, since: number, limit: number): Promise<Task[]> =>
+/** Newest first. Private tasks come only with their owner's, so they never crowd out another. */
+export const endedTasks = (db: Db, filter: TaskFilter, limit: number): Promise<Task[]> =>
   db
     .select()
     .from(tasks)
@@ -83,11 +83,10 @@ export const endedTasks = (db: Db, filter: TaskFilter, since: number, limit: num
       and(
         sql`not (${TASK_IS_OPEN})`,
         matches(filter),
-        gt(tasks.changedAt, since),
         filter.channel === undefined ? undefined : sql`${tasks.label}->>'level' <> 'private'`,
       ),
     )
-    .orderBy(desc(tasks.changedAt))
+    .orderBy(desc(tasks.changedAt), asc(tasks.ref))
     .limit(limit);
 
 /**

@@ -38,7 +38,7 @@ describe.each(PLATFORMS)('on %s', (on) => {
     await command(world, 'resume', 'biller');
     expect(await run()).toMatchObject({ http: 409, code: 'revoked' });
     expect(await biller.read(unrelated)).toMatchObject({ state: 'pending' });
-    expect((await chat.as('oli').press(receipt, 'Restore')).text).toContain('Only an admin');
+    expect(receipt.buttons).not.toContain('Restore');
     expect((await chat.as('ben').type('billing', 'restore payments')).text).toContain('Only an admin');
     expect((await chat.as('ana').type('billing', 'restore payments')).text).toContain('Restored');
     await chat.card('@ben', 'payments is no longer held');

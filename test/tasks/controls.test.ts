@@ -21,7 +21,7 @@ describe.each(PLATFORMS)('on %s', (on) => {
 
     const receipt = await chat.as('ben').type('billing', 'pause biller');
     expect(receipt.text).toMatch(
-      /Paused biller.*Stopped:.*Still in flight: 1 call.*Left alone: schedules and credentials/s,
+      /Paused biller.*Stopped:.*runs are skipped.*Still in flight: 1 call.*Left alone: credentials/s,
     );
     expect(await told).toMatchObject({ signal: 'pause', state: 'paused' });
     expect(await biller.submit({ call_id: 'refused' })).toMatchObject(PAUSED);

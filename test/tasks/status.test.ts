@@ -48,6 +48,37 @@ describe.each(PLATFORMS)('on %s', (on) => {
     expect(seen).toEqual(refs);
   });
 
+  test('my own work comes first, then other work, what has ended with its result, and idle agents', async () => {
+    const world = await startWorld({ on });
+    const { biller, chat } = world;
+    const ended = [];
+    for (let index = 0; index < 9; index++) {
+      const { ref, path, lease } = await biller.startTask({ notify: 'none' });
+      const outcome = index === 8 ? 'failed' : 'succeeded';
+      await biller.post(`${path}/finish`, { lease, outcome, summary: `Sent ${index} reminders` });
+      ended.unshift(ref);
+    }
+    for (let index = 0; index < 7; index++) await biller.startTask({ outcome: 'Other work' });
+    const ben = chat.as('ben');
+    await ben.type('billing', 'start biller My own work');
+
+    for (const place of ['billing', '@ben']) {
+      const status = await ben.type(place, 'agent-status');
+      expect(status.text).toMatch(
+        /My own work.*Other work.*Failed.*biller says: Sent 8 reminders.*Sent 6 reminders.*6 more tasks have ended/s,
+      );
+      expect(status.text.split('My own work')[0]).not.toMatch(/Other work|helper|No open/);
+      if (place === '@ben') expect(status.text).toMatch(/have ended.*No open work here: helper/s);
+      let page = await ben.press(status, 'Ended tasks');
+      const seen = page.text.match(/t-\w{7}/g);
+      page = await ben.press(page, 'Next');
+      expect([...seen, ...page.text.match(/t-\w{7}/g)]).toEqual(ended);
+    }
+    expect((await chat.as('cy').type('@cy', 'agent-status biller')).text).not.toMatch(/t-\w{7}|ended/);
+    const terminal = await world.admin.post('/admin/commands', { command: 'agent-status' });
+    expect(terminal.text).toContain('Sent 0 reminders');
+  });
+
   test('`approvals` lists what waits for me, and tells a channel nothing', async () => {
     const world = await startWorld({ on });
     const { chat } = world;

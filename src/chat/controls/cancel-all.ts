@@ -9,12 +9,12 @@ export async function askToCancelAll({ core, person, here }: Visit, agent: strin
   const reach = await reachOf(core, { kind: 'agent', name: agent });
   refuseUnlessKeeper(core.rulebook, person, reach);
   const pen = await here();
-  const { taskCount, calls } = await receiptFor(core, pen.audience, { reach, changed: false });
+  const { tasks, calls } = await receiptFor(core, pen.audience, { reach, changed: false });
   const waiting = calls.filter(({ state }) => state === 'pending').length;
   const approved = calls.filter(({ state }) => state === 'allowed').length;
   const running = calls.filter(({ inFlight }) => inFlight).length;
   const closing = present(
-    taskCount > 0 && counted(taskCount, 'task'),
+    tasks.count > 0 && counted(tasks.count, 'task'),
     waiting > 0 && `${counted(waiting, 'call that waits', 'calls that wait')} for an answer`,
     approved > 0 &&
       counted(approved, 'allowed call that has not started', 'allowed calls that have not started'),

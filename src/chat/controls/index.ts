@@ -1,26 +1,32 @@
 import { cancel } from '../../operations/controls/cancel.ts';
 import { disconnect, pause, reconnect, resume } from '../../operations/controls/hold.ts';
-import { receiptFor } from '../../operations/controls/receipt.ts';
+import { type Effect, outlookFor, receiptFor } from '../../operations/controls/receipt.ts';
 import type { Target } from '../../operations/controls/target.ts';
 import type { ActionHandler, CommandHandler, Feature, Visit } from '../feature.ts';
+import { text } from '../layout/words.ts';
 import type { Reply } from '../platform.ts';
 import { reachableTask } from '../tasks/steer.ts';
+import type { View } from '../view.ts';
 import { askToCancelAll, keepWork } from './cancel-all.ts';
-import { picker, type Verb } from './picker.ts';
-import { receiptView } from './receipt.ts';
+import { picker } from './picker.ts';
+import { cancelView, holdView, restartView } from './receipt.ts';
 import { environmentsNamed, workNamed } from './targets.ts';
 
 const OPERATIONS = { pause, resume, cancel, disconnect, reconnect };
+type Verb = keyof typeof OPERATIONS;
 
 async function act(visit: Visit, verb: Verb, target: Target, replace?: boolean): Promise<Reply> {
   // The control goes first: it never waits for a platform to say who reads its receipt.
   const effect = await OPERATIONS[verb](visit.core, visit.person, target);
+  return { kind: 'message', replace, view: await receiptOf(visit, verb, effect) };
+}
+
+async function receiptOf(visit: Visit, verb: Verb, effect: Effect): Promise<View> {
   const pen = await visit.here();
-  return {
-    kind: 'message',
-    replace,
-    view: receiptView(pen, verb, await receiptFor(visit.core, pen.audience, effect)),
-  };
+  if (verb === 'resume' || verb === 'reconnect')
+    return restartView(visit, pen, verb, await outlookFor(visit.core, pen.audience, effect));
+  const receipt = await receiptFor(visit.core, pen.audience, effect);
+  return verb === 'cancel' ? cancelView(visit, pen, receipt) : holdView(visit, pen, verb, receipt);
 }
 
 const command =
@@ -32,7 +38,11 @@ const command =
     );
     const matches = named.filter(({ kind }) => verb !== 'cancel' || kind !== 'all');
     const [target] = matches;
-    return target && matches.length === 1 ? act(visit, verb, target) : picker(visit, verb, words, matches);
+    if (matches.length > 1)
+      return picker(visit, verb, words, [
+        text({ bold: 'More than one thing has that name. Nothing was changed.' }),
+      ]);
+    return target ? act(visit, verb, target) : picker(visit, verb, words);
   };
 
 const action =

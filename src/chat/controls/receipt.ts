@@ -1,96 +1,128 @@
-import type { Receipt } from '../../operations/controls/receipt.ts';
+import { maySee } from '../../audience/audience.ts';
+import { APPROVERS, narrowest } from '../../audience/label.ts';
+import type { Outlook, Receipt } from '../../operations/controls/receipt.ts';
 import type { CallOutline } from '../../operations/sheets/call.ts';
+import { personAudience } from '../audiences.ts';
+import type { Visit } from '../feature.ts';
 import { aside, buttons, counted, labelled, listed, present, sentence } from '../layout/words.ts';
 import type { Pen } from '../pen.ts';
+import { whyOfTask } from '../tasks/entry.ts';
 import { nextOf, switchOf } from '../triggers/entry.ts';
 import type { Block, Button, View } from '../view.ts';
-import type { Verb } from './picker.ts';
+import { offers, whyHeld } from './offers.ts';
+import { commandsToLift, restarted } from './restarted.ts';
 
 const MOST_TRIGGERS = 3;
 
-const DONE: Record<Verb, [changed: string, already: string]> = {
+const DONE = {
   pause: ['Paused', 'Already paused:'],
   resume: ['Resumed', 'There was no pause on'],
-  cancel: ['Cancelled', 'Already ended or cancelled:'],
   disconnect: ['Disconnected', 'Already disconnected:'],
   reconnect: ['Reconnected', 'Already connected:'],
 };
 
-/** What stopped, what is still in flight, what was left alone, and the controls that remain. */
-export function receiptView(pen: Pen, verb: Verb, receipt: Receipt): View {
-  const { target, changed } = receipt;
-  const subject = {
-    all: 'all agents',
-    agent: target.name,
-    task: `task ${target.name}`,
-    environment: `the environment of ${target.name}`,
-  }[target.kind];
-  const stopping = verb !== 'resume' && verb !== 'reconnect';
+export const UNSEEN = aside(
+  'It covers work that you cannot see from here as well. That is not counted above.',
+);
+
+/** What a hold on a whole agent does to its schedules and triggers. */
+export const WHILE_HELD = 'Scheduled runs are skipped meanwhile, and tasks that events start must wait.';
+
+const subjectOf = ({ target: { kind, name } }: Outlook): string =>
+  ({ all: 'all agents', task: `task ${name}`, environment: `the environment of ${name}` })[kind as string] ??
+  name;
+
+export function restartView(visit: Visit, pen: Pen, verb: 'resume' | 'reconnect', outlook: Outlook): View {
+  const { target, task, changed } = outlook;
+  const stillHeld = changed && (target.holds.length > 0 || task?.active === false);
+  const done = stillHeld ? `Lifted one hold on` : DONE[verb][changed ? 0 : 1];
   return {
-    title: `${DONE[verb][changed ? 0 : 1]} ${verb === 'cancel' && target.kind === 'agent' ? `the work of ${subject}` : subject}`,
+    title: task?.ended ? `Task ${task.ref} has ended` : `${done} ${subjectOf(outlook)}`,
+    blocks: present(...restarted(visit, pen, outlook), !task && UNSEEN, buttons(privately(pen, outlook))),
+  };
+}
+
+/** What stopped, what is still in flight, what was left alone, and the controls that remain. */
+export function holdView(visit: Visit, pen: Pen, verb: 'pause' | 'disconnect', receipt: Receipt): View {
+  const { target, agent, task, calls, changed } = receipt;
+  const whole = target.kind === 'all' || target.kind === 'agent';
+  const which = tasksOf(receipt);
+  const waiting = calls.filter(({ state }) => state === 'pending').length;
+  const meanwhile = whole
+    ? WHILE_HELD
+    : `Meanwhile the writes of ${agent?.name} outside any task need a person.`;
+  const answerable =
+    waiting > 0 &&
+    `${counted(waiting, 'waiting call')} can still be answered, but none runs until this is lifted.`;
+  const others =
+    { task: 'other tasks and ', environment: 'other environments and ' }[target.kind as string] ?? '';
+  return {
+    title: `${DONE[verb][changed ? 0 : 1]} ${subjectOf(receipt)}`,
     blocks: present(
-      ...(stopping ? stopped(verb, receipt) : restarted(receipt)),
-      ...(verb === 'cancel' ? toCome(pen, receipt) : []),
-      target.kind !== 'task' &&
-        aside('It covers work that you cannot see from here as well. That is not counted above.'),
-      buttons(...remaining(pen, verb, receipt)),
+      labelled('Stopped', `new calls and claims${which ? `, in ${which}` : ''}. ${meanwhile}`),
+      task && !task.active && labelled('Its work was already over', whyOfTask(pen, task)),
+      ...unsettled(calls),
+      labelled('Left alone', present(`${others}credentials.`, answerable).join(' ')),
+      ...(whole ? [] : toCome(visit, pen, receipt)),
+      ...commandsToLift(visit, receipt),
+      ...footer(visit, pen, receipt),
     ),
   };
 }
 
-function stopped(verb: Verb, receipt: Receipt): Block[] {
-  const { tasks, taskCount, closed, calls } = receipt;
-  const named = tasks.map(({ ref, state }) =>
-    verb === 'cancel' && state !== 'cancelled' ? `${ref} (${state.replace('_', ' ')})` : ref,
+export function cancelView(visit: Visit, pen: Pen, receipt: Receipt): View {
+  const { target, agent, task, closed, calls, changed } = receipt;
+  if (task?.ended && !changed) {
+    return {
+      title: `Task ${task.ref} had already ended`,
+      blocks: [
+        labelled(task.status, `${whyOfTask(pen, task)} Nothing was changed.`.trim()),
+        ...toCome(visit, pen, receipt),
+      ],
+    };
+  }
+  // Work whose write may yet happen, or may have, is never called cancelled.
+  const isOver = task ? task.ended : receipt.unended === 0 && calls.length === 0;
+  const done = isOver ? 'Cancelled' : changed ? 'Cancelling' : 'Already cancelling';
+  const what = present(tasksOf(receipt), closed > 0 && `${counted(closed, 'open approval')} closed`).join(
+    '; ',
   );
-  const which =
-    taskCount > 0 &&
-    `${counted(taskCount, 'task')}: ${named.join(', ')}${taskCount > named.length ? ' and more' : ''}`;
-  const waiting = calls.filter(({ state }) => state === 'pending').length;
-  if (verb === 'cancel') {
-    return [
-      labelled(
-        'Stopped',
-        sentence(
-          present(which, closed > 0 && `${counted(closed, 'open approval')} closed`).join('; ') ||
-            'nothing that you can see here was open',
-        ),
-      ),
+  return {
+    title: `${done} ${task ? subjectOf(receipt) : `the work of ${target.name}`}`,
+    blocks: present(
+      labelled('Stopped', sentence(what || 'nothing that you can see here was open')),
       ...unsettled(calls),
+      receipt.unended > 0 &&
+        labelled('Not over yet', `${counted(receipt.unended, 'task')}, until each call has a known outcome.`),
       labelled(
         'Left alone',
         'the agent’s future work, its schedules and its credentials. Nothing that was done is undone.',
       ),
-    ];
-  }
-  const cards =
-    waiting > 0
-      ? ` ${counted(waiting, 'open card')} can still be answered, but nothing runs until this is lifted.`
-      : '';
-  const skipped =
-    receipt.target.kind === 'agent' && receipt.triggers.some(({ nextRunAt }) => nextRunAt !== null)
-      ? ' A scheduled run that falls due meanwhile is skipped.'
-      : '';
-  return [
-    labelled('Stopped', sentence(`new calls and claims${which ? `, in ${which}` : ''}`)),
-    ...unsettled(calls),
-    labelled(
-      'Left alone',
-      `${verb === 'disconnect' ? 'other environments, ' : ''}schedules and credentials.${skipped}${cards}`,
+      agent?.holds[0] && labelled('Still held', whyHeld(agent.holds)),
+      ...toCome(visit, pen, receipt),
+      ...footer(visit, pen, receipt),
     ),
-  ];
+  };
 }
 
-/** Cancelling today's run does not stop tomorrow's. */
-function toCome(pen: Pen, { triggers }: Receipt): Block[] {
-  const live = triggers.filter(
-    ({ kind, disabled, nextRunAt }) => !disabled && (kind === 'trigger' || nextRunAt !== null),
-  );
+function tasksOf({ tasks: { first, count } }: Receipt): string | false {
+  const refs = first.map(({ ref }) => ref).join(', ');
+  return count > 0 && `${counted(count, 'task')}: ${refs}${count > first.length ? ' and more' : ''}`;
+}
+
+/** Stopping today's run does not stop tomorrow's. */
+function toCome({ person }: Visit, pen: Pen, { triggers }: Receipt): Block[] {
+  const live = triggers.filter(({ disabled, controllable }) => !disabled && controllable.live);
   const first = live.slice(0, MOST_TRIGGERS);
   return present(
-    ...first.map((trigger) => labelled(`The ${trigger.kind} ${trigger.name} goes on`, ...nextOf(trigger))),
-    live.length > first.length && aside(`So do ${counted(live.length - first.length, 'other')}.`),
-    buttons(...first.map((trigger) => switchOf(pen, trigger))),
+    ...first.map((trigger) =>
+      labelled(
+        `The ${trigger.kind} ${trigger.name} ${trigger.obstacle?.lasts ? 'is still enabled' : 'goes on'}`,
+        ...nextOf(trigger),
+      ),
+    ),
+    live.length > first.length && aside(`Also enabled: ${counted(live.length - first.length, 'other')}.`),
+    buttons(...first.map((trigger) => switchOf(pen, trigger, person))),
   );
 }
 
@@ -111,40 +143,39 @@ export function unsettled(calls: CallOutline[]): Block[] {
   );
 }
 
-function restarted({ target, holds, tasks }: Receipt): Block[] {
-  const ownHolds = tasks.filter(({ hold }) => hold?.scope === 'task' || hold?.scope === 'environment');
-  const held = [
-    ...holds,
-    ...(target.kind === 'agent' || target.kind === 'all' ? ownHolds : []).map(
-      ({ ref, because }) => `${ref}: ${because}`,
-    ),
-  ];
-  return [
-    held.length > 0
-      ? labelled('Still held', held.slice(0, 5).map(sentence).join(' '))
-      : labelled('Going on', 'calls and claims are taken again.'),
-  ];
-}
-
-function remaining(pen: Pen, verb: Verb, { target, agent, calls }: Receipt): Button[] {
-  const on = (label: string, other: Verb, style?: Button['style']) =>
-    pen.button(label, [other, target.kind, target.name], { style });
-  const doubt = calls.find(({ inDoubt }) => inDoubt);
-  const isWork = target.kind === 'task' || target.kind === 'agent';
-  const stopping = verb === 'pause' || verb === 'cancel' || verb === 'disconnect';
-  return present(
-    doubt &&
-      pen.button('Record outcome', ['settle-form', doubt.ref], { style: 'primary', opensDialog: true }),
-    verb === 'pause' && on('Resume', 'resume'),
-    verb === 'disconnect' && on('Reconnect', 'reconnect'),
-    verb === 'pause' &&
-      isWork &&
-      on(target.kind === 'task' ? 'Cancel the task' : 'Cancel its work', 'cancel', 'danger'),
-    stopping &&
-      agent &&
-      (verb !== 'pause' || target.kind !== 'agent') &&
-      pen.button(`Pause ${agent}`, ['pause', 'agent', agent]),
-    stopping && agent && pen.button('Revoke its key', ['revoke', 'agent', agent], { style: 'danger' }),
-    !pen.reader && pen.button('See mine privately', ['status-privately', agent ?? ''], { opensDialog: true }),
+/** For the oldest of these calls that is in doubt and that the person may read. */
+export function recordOutcome(pen: Pen, person: string, calls: CallOutline[]): Button | undefined {
+  const doubt = calls.find(
+    ({ inDoubt, home, insiders }) =>
+      inDoubt && maySee(personAudience(person), narrowest(home.label, APPROVERS), insiders),
+  );
+  return (
+    doubt && pen.button('Record outcome', ['settle-form', doubt.ref], { style: 'primary', opensDialog: true })
   );
 }
+
+function footer({ person }: Visit, pen: Pen, receipt: Receipt): Block[] {
+  const { target, agent, task, calls } = receipt;
+  const own = {
+    resume: 'Resume',
+    reconnect: 'Reconnect',
+    cancel: task ? 'Cancel the task' : 'Cancel its work',
+  };
+  const row = [
+    ...offers(pen, person, target, own),
+    ...(agent ? offers(pen, person, agent, { pause: true, revoke: 'Revoke its key' }) : []),
+  ];
+  const distinct = new Map(row.toReversed().map((button) => [button.action, button]));
+  return present(
+    !task && UNSEEN,
+    buttons(
+      recordOutcome(pen, person, calls),
+      ...row.filter((one) => distinct.get(one.action) === one),
+      privately(pen, receipt),
+    ),
+  );
+}
+
+const privately = (pen: Pen, { agent }: Outlook): Button | false =>
+  !pen.reader &&
+  pen.button('See mine privately', ['status-privately', agent?.name ?? ''], { opensDialog: true });

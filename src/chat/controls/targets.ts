@@ -1,4 +1,4 @@
-import { boundTasks } from '../../operations/controls/environments.ts';
+import { type Binding, boundTasks } from '../../operations/controls/environments.ts';
 import { EVERYTHING, type Target } from '../../operations/controls/target.ts';
 import { type TaskSheet, tasksCalled } from '../../operations/sheets/task.ts';
 import type { Visit } from '../feature.ts';
@@ -25,15 +25,20 @@ export async function workNamed(visit: Visit, words: string): Promise<Target[]> 
   return (await tasksNamed(visit, words)).tasks.map(({ ref }) => ({ kind: 'task', name: ref }));
 }
 
-/** One task for each environment within the person's reach, of that name if one is given. */
-export async function environmentsIn(visit: Visit, pen: Pen, name?: string): Promise<TaskSheet[]> {
-  const bound = await boundTasks(visit.core, name);
-  const reachable = bound.filter(({ task }) => isWithinReach(pen, visit.person, task));
-  return [...new Map(reachable.map(({ task, environment }) => [environment, task])).values()];
+/**
+ * One binding for each environment within the person's reach, of that name if one is given. Rights over an
+ * environment come through its tasks, so it is the person's own task if they have one there.
+ */
+export async function environmentsIn(visit: Visit, pen: Pen, name?: string): Promise<Binding[]> {
+  const { core, person } = visit;
+  const reachable = (await boundTasks(core, name))
+    .filter(({ task }) => isWithinReach(pen, person, task))
+    .sort((one, other) => Number(one.task.owner === person) - Number(other.task.owner === person));
+  return [...new Map(reachable.map((binding) => [binding.digest, binding])).values()];
 }
 
 export async function environmentsNamed(visit: Visit, words: string): Promise<Target[]> {
   if (words === '') return [];
-  const tasks = await environmentsIn(visit, await visit.here(), plainName(words));
-  return tasks.map(({ ref }) => ({ kind: 'environment', name: ref }));
+  const bindings = await environmentsIn(visit, await visit.here(), plainName(words));
+  return bindings.map(({ task }) => ({ kind: 'environment', name: task.ref }));
 }

@@ -1,8 +1,11 @@
 import type { ProviderRevocation } from '../../operations/credentials/notes.ts';
 import type { RevocationReceipt } from '../../operations/credentials/receipt.ts';
 import type { Revocable } from '../../operations/credentials/standing.ts';
-import { unsettled } from '../controls/receipt.ts';
-import { aside, buttons, counted, labelled, present } from '../layout/words.ts';
+import { offers } from '../controls/offers.ts';
+import { recordOutcome, UNSEEN, unsettled, WHILE_HELD } from '../controls/receipt.ts';
+import { commandsToLift } from '../controls/restarted.ts';
+import type { Visit } from '../feature.ts';
+import { buttons, counted, labelled, present } from '../layout/words.ts';
 import type { Pen } from '../pen.ts';
 import type { Block, View } from '../view.ts';
 
@@ -10,35 +13,42 @@ export const subjectOf = ({ kind, name }: Revocable): string =>
   kind === 'agent' ? `the key of ${name}` : `the credential ${name}`;
 
 /** What stopped, the last verified effect, what is still in flight, and the clean-up that is left. */
-export function receiptView(pen: Pen, receipt: RevocationReceipt): View {
+export function receiptView(visit: Visit, pen: Pen, receipt: RevocationReceipt): View {
   const { target, changed, closed, calls, lastVerified: last } = receipt;
   const { kind, name } = target;
-  const doubt = calls.find(({ inDoubt }) => inDoubt);
+  const isKey = kind === 'agent';
+  const stopped = `${counted(closed, 'open approval')} closed.`;
   return {
     title: `${changed ? 'Revoked' : 'Already revoked:'} ${subjectOf(target)}`,
     blocks: present(
       labelled(
         'Stopped',
-        `every later use of it, until an admin restores it; ${counted(closed, 'open approval')} closed.`,
+        isKey
+          ? `every later use of it but to report a result, until an admin restores it; ${stopped} Its tasks are blocked. ${WHILE_HELD}`
+          : `every later use of it, until an admin restores it; ${stopped}`,
       ),
       labelled(
         'Last verified effect',
-        ...(last ? [`${last.toolName} for ${last.agent}, at `, { time: last.changedAt }] : ['none.']),
+        ...(last
+          ? [`${last.toolName} for ${last.agent}, at `, { time: last.changedAt }]
+          : ['none that you can see from here.']),
       ),
       ...unsettled(calls),
-      kind === 'agent'
+      isKey
         ? labelled(
             'Clean-up',
             `give ${name} a new key before you restore it. Any token that it holds itself still works at its provider.`,
           )
         : cleanUp(pen, name, receipt.provider),
-      labelled('Left alone', 'tasks, schedules and other credentials. Nothing that was done is undone.'),
-      aside('It covers work that you cannot see from here as well. That is not counted above.'),
+      labelled(
+        'Left alone',
+        `${isKey ? 'credentials' : 'tasks, schedules and other credentials'}. Nothing that was done is undone.`,
+      ),
+      ...commandsToLift(visit, { target: receipt.controllable }),
+      UNSEEN,
       buttons(
-        doubt &&
-          pen.button('Record outcome', ['settle-form', doubt.ref], { style: 'primary', opensDialog: true }),
-        kind === 'agent' && pen.button('Cancel its work', ['cancel', 'agent', name], { style: 'danger' }),
-        pen.button('Restore', ['restore', kind, name]),
+        recordOutcome(pen, visit.person, calls),
+        ...offers(pen, visit.person, receipt.controllable, { restore: 'Restore', cancel: 'Cancel its work' }),
         !pen.reader && pen.button('See mine privately', ['status-privately'], { opensDialog: true }),
       ),
     ),

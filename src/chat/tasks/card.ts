@@ -2,10 +2,10 @@ import { mayKnowOf } from '../../audience/audience.ts';
 import { type TaskSheet, taskSheet } from '../../operations/sheets/task.ts';
 import { type Drawer, type Drawing, toChannel, toChannelElse } from '../delivery/drawing.ts';
 import type { Chat } from '../feature.ts';
-import { aside, buttons, labelled, present, sentence, text } from '../layout/words.ts';
+import { aside, buttons, labelled, present, text } from '../layout/words.ts';
 import { excerpt, type Pen } from '../pen.ts';
 import type { Block, View } from '../view.ts';
-import { controlsOfTask } from './entry.ts';
+import { controlsOfTask, timelineButton, whyOfTask } from './entry.ts';
 
 const ASKS = {
   reconciling: ': check what really happened, and record it.',
@@ -17,6 +17,7 @@ const ASKS = {
 export function detailsOfTask(pen: Pen, task: TaskSheet, withStep = true): Block[] {
   const intent = pen.read(task.intent);
   const done = intent?.done_when;
+  const why = whyOfTask(pen, task);
   const detail = (label: string, value: string | undefined) => value && labelled(label, value);
   return present(
     intent
@@ -29,7 +30,7 @@ export function detailsOfTask(pen: Pen, task: TaskSheet, withStep = true): Block
     detail('Environment', pen.excerpt(task.environment, 60)),
     detail('Last step', withStep ? pen.excerpt(task.step, 100) : undefined),
     detail(`${task.agent} says`, pen.excerpt(task.summary, 500)),
-    task.because && text(sentence(task.because)),
+    why && text(why),
   );
 }
 
@@ -41,8 +42,8 @@ function cardOfTask(pen: Pen, task: TaskSheet): View {
       // A heartbeat redraws nothing, so a running task's step would be out of date.
       ...detailsOfTask(pen, task, !task.active || task.state === 'ready'),
       needs && text(...pen.mentions([owner]), ASKS[needs]),
-      aside('Since ', { time: task.since }),
-      buttons(...controlsOfTask(pen, task), pen.button('Timeline', ['timeline', ref])),
+      aside(task.ended ? 'Ended ' : 'Since ', { time: task.since }),
+      buttons(...controlsOfTask(pen, task), timelineButton(pen, ref)),
     ),
   };
 }

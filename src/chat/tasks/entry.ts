@@ -1,44 +1,79 @@
 import { mayKnowOf } from '../../audience/audience.ts';
 import type { TaskSheet } from '../../operations/sheets/task.ts';
-import { buttons, present, sentence, span, text } from '../layout/words.ts';
+import { describeHold } from '../../rules/holds.ts';
+import { maySteer } from '../../rules/rights.ts';
+import { personAudience } from '../audiences.ts';
+import { offers, reasonsOf } from '../controls/offers.ts';
+import { buttons, present, span, text } from '../layout/words.ts';
 import { excerpt, type Pen } from '../pen.ts';
 import type { Block, Button, Line, Span } from '../view.ts';
 
-/** A task's ref, agent and status, then what it is for if the audience may see that. */
-export function lineOfTask(pen: Pen, task: TaskSheet): Line {
+/** Why it is as it is: every hold on it, and whatever it would still wait for without them. */
+export function whyOfTask(pen: Pen, { controllable, unheld, home, needs, active }: TaskSheet): string {
+  const { holds } = controllable;
+  const { because, waitsOn } = unheld;
+  const asks =
+    home.label.level === 'private'
+      ? `A private call waits on ${waitsOn}, who alone can answer or share it`
+      : `A call needs approval from ${waitsOn}`;
+  const own = waitsOn && mayKnowOf(pen.audience, home) ? asks : because;
+  return reasonsOf(
+    present(...holds.map(describeHold), (holds.length === 0 || needs || waitsOn || !active) && own),
+  );
+}
+
+/**
+ * A task's ref, agent and status, then what it is for and its result, if the audience may see those. A view that
+ * `lasts` gives the time, since "for 5 s" would soon be false.
+ */
+export function lineOfTask(pen: Pen, task: TaskSheet, lasts = false): Line {
   const outcome = pen.read(task.intent)?.outcome;
-  const { status, ended, since, because, waitsOn } = task;
-  const state = ended ? `${span(pen.now - since)} ago` : `for ${span(pen.now - since)}`;
-  const why = waitsOn.length > 0 ? `A call needs approval from ${waitsOn.slice(0, 5).join(' or ')}` : because;
+  const { status, ended, since } = task;
+  const ago = span(pen.now - since);
+  const when: Line = lasts
+    ? [ended ? 'at ' : 'since ', { time: since }]
+    : [ended ? `${ago} ago` : `for ${ago}`];
+  const result = pen.excerpt(task.summary, 120);
+  const why = whyOfTask(pen, task);
   return present<Span>(
     { bold: `${status} ` },
     { code: task.ref },
-    ` ${task.agent}, ${state}`,
+    ` ${task.agent}, `,
+    ...when,
     outcome && `\n${excerpt(outcome, 120)}`,
-    why && `\n${sentence(why)}`,
+    result && `\n${task.agent} says: ${result}`,
+    why && `\n${why}`,
   );
 }
 
-export function controlsOfTask(pen: Pen, { ref, hold, active, ended, state, needs }: TaskSheet): Button[] {
-  const paused = hold?.kind === 'pause' && hold.scope === 'task';
+/** Whether the person can open the task's forms, which show what it is for. */
+const mayOpen = ({ intent }: TaskSheet, person: string): boolean =>
+  intent.shownTo(personAudience(person)) !== undefined;
+
+export const mayChange = ({ rulebook }: Pen, task: TaskSheet, person: string): boolean =>
+  task.active && mayOpen(task, person) && maySteer(rulebook, person, { ...task, ...task.home }, 'owners');
+
+/** What the person can do to move it on or stop it. With no person, as on a shared card, what anyone might. */
+export function controlsOfTask(pen: Pen, task: TaskSheet, person = pen.reader): Button[] {
+  const { ref, needs } = task;
+  const steers =
+    person === undefined || maySteer(pen.rulebook, person, { ...task, ...task.home }, 'approvers');
+  const opens = steers && (person === undefined || mayOpen(task, person));
+  const dialog = { style: 'primary', opensDialog: true } as const;
   return present(
-    needs === 'reconciling' &&
-      pen.button('Record outcome', ['reconcile', ref], { style: 'primary', opensDialog: true }),
-    needs === 'checking' &&
-      pen.button('Check it', ['confirm-form', ref], { style: 'primary', opensDialog: true }),
-    needs === 'attempts' && pen.button('Try again', ['retry', ref], { style: 'primary' }),
-    hold?.scope === 'environment' && pen.button('Reconnect', ['reconnect', 'environment', ref]),
-    active && pen.button(paused ? 'Resume' : 'Pause', [paused ? 'resume' : 'pause', 'task', ref]),
-    !ended &&
-      state !== 'cancel_requested' &&
-      pen.button('Cancel', ['cancel', 'task', ref], { style: 'danger' }),
+    needs === 'reconciling' && opens && pen.button('Record outcome', ['reconcile', ref], dialog),
+    needs === 'checking' && opens && pen.button('Check it', ['confirm-form', ref], dialog),
+    needs === 'attempts' && steers && pen.button('Try again', ['retry', ref], { style: 'primary' }),
+    ...offers(pen, person, task.controllable, { resume: 'Resume', pause: 'Pause', cancel: 'Cancel' }),
   );
 }
 
-export const entryOfTask = (pen: Pen, task: TaskSheet): Block[] =>
+export const timelineButton = (pen: Pen, ref: string): Button => pen.button('Timeline', ['timeline', ref]);
+
+export const entryOfTask = (pen: Pen, task: TaskSheet, person = pen.reader): Block[] =>
   present(
     text(...lineOfTask(pen, task)),
-    buttons(...controlsOfTask(pen, task), pen.button('Timeline', ['timeline', task.ref])),
+    buttons(...controlsOfTask(pen, task, person), timelineButton(pen, task.ref)),
   );
 
 /**

@@ -6,6 +6,7 @@ import { aside } from '../layout/words.ts';
 import { nameAmong } from '../parse.ts';
 import { triggerNamed, triggerView } from '../triggers/status.ts';
 import { drawTask, drawTaskAlert } from './card.ts';
+import { endedView } from './ended.ts';
 import { start } from './start.ts';
 import { statusView } from './status.ts';
 import { confirm, confirmForm, reachableTask, reconcile, retry, revise, reviseForm } from './steer.ts';
@@ -13,7 +14,7 @@ import { timelineView } from './timeline.ts';
 
 const agentStatus: CommandHandler = async (visit, words) => {
   const agent = nameAmong(words, visit.core.rulebook.agentNames());
-  if (words === '' || agent)
+  if (words === '' || agent || nameAmong(words, ['all']))
     return { kind: 'message', view: await statusView(visit, await visit.here(), agent, 0) };
 
   // Before tasks, whose ids agents choose.
@@ -28,7 +29,9 @@ const agentStatus: CommandHandler = async (visit, words) => {
   const [task] = tasks;
   if (task && tasks.length === 1) return { kind: 'message', view: await timelineView(visit, pen, task, 0) };
   const view = await statusView(visit, await visit.here(), undefined, 0);
-  const miss = aside(task ? 'More than one task has that name.' : 'No agent or task here has that name.');
+  const miss = aside(
+    task ? 'More than one task has that name.' : 'No agent, task or schedule here has that name.',
+  );
   return { kind: 'message', refused: true, view: { ...view, blocks: [miss, ...view.blocks] } };
 };
 
@@ -39,6 +42,12 @@ const status: ActionHandler = async (visit, [agent, page]) => {
     view: await statusView(visit, await visit.here(), agent || undefined, Number(page)),
   };
 };
+
+const ended: ActionHandler = async (visit, [agent, page]) => ({
+  kind: 'message',
+  replace: page !== undefined,
+  view: await endedView(visit, await visit.here(), agent || undefined, Number(page ?? 0)),
+});
 
 const statusPrivately: ActionHandler = async (visit, [agent]) => {
   return { kind: 'dialog', view: await statusView(visit, visit.privately(), agent || undefined, 0) };
@@ -55,6 +64,7 @@ export const tasks: Feature = {
   actions: { retry },
   harmless: {
     status,
+    ended,
     'status-privately': statusPrivately,
     timeline,
     reconcile,

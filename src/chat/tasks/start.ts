@@ -1,9 +1,13 @@
 import { startTask } from '../../operations/tasks/create.ts';
 import { Problem } from '../../wire/problems.ts';
 import { MAX_WORDS_LENGTH } from '../../wire/tasks.ts';
+import { whatWasMeant } from '../controls/meant.ts';
+import { offers, whyHeld } from '../controls/offers.ts';
 import type { CommandHandler } from '../feature.ts';
 import { aside, buttons, listed, present, text } from '../layout/words.ts';
 import { firstWord, nameAmong } from '../parse.ts';
+import { timelineButton } from './entry.ts';
+import { reachableTask } from './steer.ts';
 
 /** Asked for in one of the agent's channels, the task lives there. Asked for privately, it is private. */
 export const start: CommandHandler = async (visit, words) => {
@@ -12,10 +16,15 @@ export const start: CommandHandler = async (visit, words) => {
   const agent = nameAmong(typed, core.rulebook.agentNames());
   const settings = agent === undefined ? undefined : core.rulebook.agent(agent);
   if (!agent || !settings || outcome === '') {
-    throw new Problem(
-      'invalid_request',
-      `Name an agent, then say what you want done. The agents are ${listed(core.rulebook.agentNames())}.`,
-    );
+    const usage = `Name an agent, then say what you want done. The agents are ${listed(core.rulebook.agentNames())}.`;
+    // A name alone may be a wish to start again something that was stopped.
+    const meant = outcome === '' ? await whatWasMeant(visit, 'resume', typed) : [];
+    if (meant.length === 0) throw new Problem('invalid_request', usage);
+    return {
+      kind: 'message',
+      refused: true,
+      view: { title: 'Start what?', blocks: [text(usage), ...meant] },
+    };
   }
   if (outcome.length > MAX_WORDS_LENGTH)
     throw new Problem('too_large', `Say it in at most ${MAX_WORDS_LENGTH} characters.`);
@@ -32,16 +41,13 @@ export const start: CommandHandler = async (visit, words) => {
       `${agent} does not work in this conversation. Ask ${home}in a direct chat with Signoff for a private task.`,
     );
   }
-  const { ref, held } = await startTask(core, { agent, person, outcome, channel });
+  const ref = await startTask(core, { agent, person, outcome, channel });
+  const { controllable } = await reachableTask(visit, pen, ref);
+  const { holds } = controllable;
   const blocks = present(
-    text(
-      held ? `${agent} is stopped now, and gets it once it may work again.` : `${agent} can pick it up now.`,
-    ),
+    text(holds.length > 0 ? `It must wait: ${whyHeld(holds)}` : `${agent} can pick it up now.`),
     channel === null && aside('It is private: only you see it, and it asks only here.'),
-    buttons(
-      pen.button('Timeline', ['timeline', ref]),
-      pen.button('Cancel', ['cancel', 'task', ref], { style: 'danger' }),
-    ),
+    buttons(timelineButton(pen, ref), ...offers(pen, person, controllable, { cancel: 'Cancel' })),
   );
   return { kind: 'message', view: { title: `Started task ${ref}`, blocks } };
 };

@@ -1,102 +1,106 @@
-import type { CallOutline } from '../../operations/sheets/call.ts';
-import { agentsOf, callsKnownTo, namedHolds, tasksKnownTo } from '../../operations/sheets/work.ts';
-import { describeHold, type Hold, holdOn } from '../../rules/holds.ts';
+import { agentsOf, callsKnownTo, namedHolds, openTasksKnownTo } from '../../operations/sheets/work.ts';
+import { controllableAgent } from '../../rules/controls.ts';
+import { offers, whyHeld } from '../controls/offers.ts';
 import type { Visit } from '../feature.ts';
 import { less, sizeOf } from '../layout/pages.ts';
-import { aside, buttons, counted, present, sentence, span, text } from '../layout/words.ts';
+import { aside, buttons, counted, listed, present, text } from '../layout/words.ts';
 import type { Pen } from '../pen.ts';
 import { firstTriggers } from '../triggers/status.ts';
-import { type Block, ROOM, type View } from '../view.ts';
+import { ROOM, type View } from '../view.ts';
+import { entryOfAgent } from './agents.ts';
+import { endedLately } from './ended.ts';
 import { entryOfTask } from './entry.ts';
 
-const AGENTS_ON_A_PAGE = 4;
-const TASKS_ON_A_PAGE = 6;
-const FOOTER = { weight: 100, blocks: 3 };
+const FOOTER = { weight: 300, blocks: 6 };
+const IN_CHAT = { agents: 4, tasks: 6, ended: 3, triggers: 3, room: less(ROOM.message, FOOTER) };
+/** A terminal has no button for the next page, and room to scroll. */
+const AT_A_TERMINAL = {
+  agents: 200,
+  tasks: 200,
+  ended: 10,
+  triggers: 50,
+  room: { weight: 1e6, blocks: 1e4 },
+};
 
-/** The work that belongs to the conversation: a channel's own, or in private all that is the person's. */
+/**
+ * The work that belongs to the conversation: a channel's own, or in private all that is the person's. Their own
+ * tasks come first, then agents with something open, other tasks, what has ended, what is to come and idle agents.
+ */
 export async function statusView(
   visit: Visit,
   pen: Pen,
   agent: string | undefined,
   page: number,
 ): Promise<View> {
-  const { core } = visit;
+  const { core, person } = visit;
   const { audience } = pen;
-  const agents = agent === undefined ? agentsOf(core, audience) : [agent];
-  const [holds, calls, { tasks, total }] = await Promise.all([
+  const most = visit.sender ? IN_CHAT : AT_A_TERMINAL;
+  const names = agent === undefined ? agentsOf(core, audience) : [agent];
+  const [holds, calls, { tasks, total, agents: ofTasks, cancellable }] = await Promise.all([
     namedHolds(core),
-    callsKnownTo(core, audience, { agents }),
-    tasksKnownTo(core, audience, { agent, skip: page * TASKS_ON_A_PAGE, limit: TASKS_ON_A_PAGE }),
+    callsKnownTo(core, audience, { agents: names }),
+    openTasksKnownTo(core, audience, { agent, first: person, skip: page * most.tasks, limit: most.tasks }),
   ]);
-  const busy = new Set([...calls, ...holds].map((one) => one.agent));
-  const ordered = agents.toSorted((one, other) => Number(busy.has(other)) - Number(busy.has(one)));
-  const pages = Math.max(Math.ceil(total / TASKS_ON_A_PAGE), Math.ceil(agents.length / AGENTS_ON_A_PAGE));
-  const turn = (label: string, to: number) => pen.button(label, ['status', agent ?? '', to]);
-  const revoked = holds.filter(({ scope }) => scope === 'credential').slice(0, 5);
-  const work = present(
-    pages === 0 && text(pen.reader ? 'No agent or task is yours.' : 'No agent works in this conversation.'),
-    ...ordered.slice(page * AGENTS_ON_A_PAGE, (page + 1) * AGENTS_ON_A_PAGE).flatMap((name) =>
-      entryOfAgent(
-        pen,
-        name,
-        holdOn(holds, { agent: name }),
-        calls.filter((call) => call.agent === name),
-      ),
-    ),
-    pages > 0 && revoked.length > 0 && aside(revoked.map((hold) => sentence(describeHold(hold))).join(' ')),
-    ...tasks.flatMap((task) => entryOfTask(pen, task)),
+  const agents = names.map((name) => {
+    const open = calls.filter((call) => call.agent === name);
+    const hasWork =
+      cancellable.has(name) || open.some(({ state }) => state === 'pending' || state === 'allowed');
+    const taskCount = ofTasks.filter((one) => one === name).length;
+    return { open, taskCount, controllable: controllableAgent(holds, name, hasWork) };
+  });
+  const isIdle = ({ open, taskCount, controllable }: (typeof agents)[number]) =>
+    open.length + taskCount + controllable.holds.length === 0;
+  const busy = agents
+    .filter((one) => !isIdle(one))
+    .sort((one, other) => Number(other.open.length > 0) - Number(one.open.length > 0));
+  const idle = page === 0 ? agents.filter(isIdle).map(({ controllable }) => controllable) : [];
+  const pages = Math.max(Math.ceil(total / most.tasks), Math.ceil(busy.length / most.agents));
+
+  const revoked = holds.filter(({ scope }) => scope === 'credential');
+  const entries = (mine: boolean) =>
+    tasks
+      .filter(({ owner }) => (owner === person) === mine)
+      .flatMap((task) => entryOfTask(pen, task, person));
+  const open = present(
+    ...entries(true),
+    ...busy
+      .slice(page * most.agents, (page + 1) * most.agents)
+      .flatMap((one) => entryOfAgent(pen, person, one.controllable, one.open, one.taskCount)),
+    names.length > 0 && revoked.length > 0 && aside(whyHeld(revoked)),
+    ...entries(false),
   );
-  const room = less(less(ROOM.message, sizeOf(work)), FOOTER);
-  const triggers = page === 0 ? await firstTriggers(visit, pen, agent, room) : undefined;
+  const room = less(most.room, sizeOf(open));
+  const ended = page === 0 ? await endedLately(visit, pen, agent, most.ended, room) : undefined;
+  const triggers =
+    ended && (await firstTriggers(visit, pen, agent, most.triggers, less(room, sizeOf(ended.blocks))));
+  const work = [...open, ...(ended?.blocks ?? []), ...(triggers?.blocks ?? [])];
+  const turn = (label: string, to: number) => pen.button(label, ['status', agent ?? '', to]);
+  const none =
+    page > 0
+      ? 'There is no more.'
+      : pen.reader
+        ? 'No agent or task is yours.'
+        : 'No agent works in this conversation.';
 
   return {
-    title:
-      agent === undefined
-        ? pen.reader
-          ? 'Your agents’ work'
-          : 'Work in this conversation'
-        : `The work of ${agent}`,
+    title: agent ? `The work of ${agent}` : pen.reader ? 'Your agents’ work' : 'Work in this conversation',
     blocks: present(
       ...work,
-      ...(triggers?.blocks ?? []),
-      pages > 1 && aside(`Page ${page + 1} of ${pages}, with ${counted(total, 'task')} in all.`),
+      work.length + idle.length === 0 && text(none),
+      idle.length > 0 && text(`No open work here: ${listed(idle.map(({ name }) => name))}.`),
+      idle.length <= IN_CHAT.agents &&
+        buttons(...idle.flatMap((one) => offers(pen, person, one, { pause: true }))),
+      page < pages &&
+        pages > 1 &&
+        aside(`Page ${page + 1} of ${pages}, with ${counted(total, 'open task')} in all.`),
       buttons(
         page > 0 && turn('Back', page - 1),
         page + 1 < pages && turn('Next', page + 1),
+        ended?.more,
         triggers?.more,
         !pen.reader &&
           pen.button('See mine privately', ['status-privately', agent ?? ''], { opensDialog: true }),
       ),
     ),
   };
-}
-
-function entryOfAgent(pen: Pen, agent: string, hold: Hold | undefined, calls: CallOutline[]): Block[] {
-  const pending = calls.filter(({ state }) => state === 'pending');
-  const [oldest] = pending;
-  const running = calls.filter(({ inFlight }) => inFlight).length;
-  const doubts = calls.filter(({ inDoubt }) => inDoubt);
-  const facts = present(
-    hold && describeHold(hold),
-    running > 0 && `${counted(running, 'call')} in flight`,
-    oldest &&
-      `${counted(pending.length, 'call')} waiting on ${oldest.ask?.approvers.slice(0, 5).join(' or ')} for ${span(pen.now - oldest.createdAt)}`,
-    doubts.length > 0 && `${counted(doubts.length, 'write')} of unknown outcome`,
-  );
-  const paused = hold?.kind === 'pause';
-  const everyone = hold?.scope === 'all';
-  return present(
-    text(
-      { bold: hold ? `${agent} is blocked` : agent },
-      `\n${facts.map(sentence).join(' ') || 'No open calls.'}`,
-    ),
-    buttons(
-      paused
-        ? pen.button(everyone ? 'Resume all' : `Resume ${agent}`, ['resume', hold.scope, hold.target])
-        : pen.button(`Pause ${agent}`, ['pause', 'agent', agent]),
-      pen.button('Cancel its work', ['cancel', 'agent', agent], { style: 'danger' }),
-      oldest && pen.button('Review', ['batch', agent], { opensDialog: true }),
-      doubts[0] && pen.button('Record outcome', ['settle-form', doubts[0].ref], { opensDialog: true }),
-    ),
-  );
 }

@@ -5,6 +5,7 @@ import { confirmTask, moveTask, retryTask, reviseTask } from '../../operations/t
 import { Problem } from '../../wire/problems.ts';
 import { MAX_WORDS_LENGTH } from '../../wire/tasks.ts';
 import { settleForm } from '../calls/answers.ts';
+import { whyHeld } from '../controls/offers.ts';
 import { type ActionHandler, notice, type Visit } from '../feature.ts';
 import { findingForm } from '../layout/finding-form.ts';
 import { aside } from '../layout/words.ts';
@@ -59,7 +60,12 @@ export const confirm: ActionHandler = async (visit, [ref = ''], inputs) => {
 
 export const retry: ActionHandler = async ({ core, person }, [ref = '']) => {
   await retryTask(core, ref, person);
-  return notice(`${ref} is ready for another worker.`);
+  const holds = (await taskSheet(core, ref))?.controllable.holds ?? [];
+  return notice(
+    holds.length > 0
+      ? `${ref} may try again, but is still held: ${whyHeld(holds)}`
+      : `${ref} is ready for another worker.`,
+  );
 };
 
 const FIELDS = {

@@ -5,18 +5,26 @@ import { aside, buttons, present, span, text } from '../layout/words.ts';
 import type { Pen } from '../pen.ts';
 import type { View } from '../view.ts';
 import { detailsOfTask } from './card.ts';
-import { controlsOfTask, lineOfTask } from './entry.ts';
+import { controlsOfTask, lineOfTask, mayChange } from './entry.ts';
 import { describeEvent } from './happenings.ts';
 
 const EVENTS_ON_A_PAGE = 12;
 const LONGEST_LINE = 200;
 
-export async function timelineView({ core }: Visit, pen: Pen, task: TaskSheet, page: number): Promise<View> {
+export async function timelineView(
+  { core, person }: Visit,
+  pen: Pen,
+  task: TaskSheet,
+  page: number,
+): Promise<View> {
   const { ref } = task;
   const title = `Task ${ref}`;
   // Someone who may stop a task that lives elsewhere sees enough to do that, and no more.
   if (!mayKnowOf(pen.audience, task.home)) {
-    return { title, blocks: present(text(...lineOfTask(pen, task)), buttons(...controlsOfTask(pen, task))) };
+    return {
+      title,
+      blocks: present(text(...lineOfTask(pen, task)), buttons(...controlsOfTask(pen, task, person))),
+    };
   }
   const { events, durations } = await timelineOf(core, ref, {
     skip: page * EVENTS_ON_A_PAGE,
@@ -40,8 +48,8 @@ export async function timelineView({ core }: Visit, pen: Pen, task: TaskSheet, p
           aside({ time: event.at }, ` ${describeEvent(event, event.tool)}`.slice(0, LONGEST_LINE)),
         ),
       buttons(
-        ...controlsOfTask(pen, task),
-        task.active && pen.button('Change', ['revise-form', ref], { opensDialog: true }),
+        ...controlsOfTask(pen, task, person),
+        mayChange(pen, task, person) && pen.button('Change', ['revise-form', ref], { opensDialog: true }),
         events.length > EVENTS_ON_A_PAGE && pen.button('Earlier', ['timeline', ref, page + 1]),
         page > 0 && pen.button('Later', ['timeline', ref, page - 1]),
       ),

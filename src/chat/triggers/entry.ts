@@ -2,32 +2,44 @@ import { mayKnowOf } from '../../audience/audience.ts';
 import type { Core } from '../../operations/core/core.ts';
 import { taskSheet } from '../../operations/sheets/task.ts';
 import type { TriggerSheet } from '../../operations/triggers/sheet.ts';
-import { describeHold } from '../../rules/holds.ts';
+import { controlsOn } from '../../rules/controls.ts';
+import { controlButton, offers, whyHeld } from '../controls/offers.ts';
 import { buttons, present, sentence, text } from '../layout/words.ts';
 import type { Pen } from '../pen.ts';
 import type { Block, Button, Line, Span } from '../view.ts';
 
-/** What it will do next. */
-export function nextOf({ kind, disabled, nextRunAt }: TriggerSheet): Line {
-  if (disabled) return [sentence(describeHold(disabled))];
-  if (kind === 'trigger') return ['Runs on its next event.'];
-  return nextRunAt === null ? ['It has no more runs.'] : ['Next run ', { time: nextRunAt }, '.'];
+/** What it will do next, if nothing changes. */
+export function nextOf({ kind, disabled, nextRunAt, obstacle, controllable: { holds } }: TriggerSheet): Line {
+  if (disabled) return [whyHeld([disabled])];
+  if (kind === 'trigger')
+    return [
+      holds.length > 0
+        ? `Its events start tasks that must wait: ${whyHeld(holds)}`
+        : 'Runs on its next event that matches.',
+    ];
+  if (nextRunAt === null) return ['It has no more runs.'];
+  if (obstacle?.lasts) return [`Every run is skipped for now: ${sentence(obstacle.because)}`];
+  return [
+    'Next run ',
+    { time: nextRunAt },
+    obstacle ? ', but only if an earlier run has ended by then.' : '.',
+  ];
 }
 
-export function switchOf(pen: Pen, { name, kind, disabled, nextRunAt }: TriggerSheet): Button | undefined {
-  if (disabled) return pen.button(`Enable ${name}`, ['schedule-enable', name]);
-  const hasEnded = kind === 'schedule' && nextRunAt === null;
-  return hasEnded ? undefined : pen.button(`Disable ${name}`, ['schedule-disable', name]);
+/** Disable or Enable, whichever the person could use. */
+export function switchOf(pen: Pen, { controllable }: TriggerSheet, person: string): Button | undefined {
+  const control = controlsOn(pen.rulebook, person, controllable).find(({ kind }) => kind === 'trigger');
+  return control && controlButton(pen, control);
 }
 
 /** What it is for, its next and last run, and why one was skipped. */
-export async function entryOfTrigger(core: Core, pen: Pen, trigger: TriggerSheet): Promise<Block[]> {
+export async function lineOfTrigger(core: Core, pen: Pen, trigger: TriggerSheet): Promise<Line> {
   const { kind, name, agent, lastRun, lastSkip } = trigger;
   const outcome = pen.excerpt(trigger.outcome, 80);
   const task = lastRun && (await taskSheet(core, lastRun.task));
   const how: Line =
     task && mayKnowOf(pen.audience, task.home) ? [': ', { code: task.ref }, `, ${task.status}`] : [];
-  const line = present<Span>(
+  return present<Span>(
     { bold: kind === 'schedule' ? 'Schedule ' : 'Trigger ' },
     { code: name },
     ` ${agent}`,
@@ -37,5 +49,16 @@ export async function entryOfTrigger(core: Core, pen: Pen, trigger: TriggerSheet
     ...(lastRun ? ['\nLast run ', { time: lastRun.at }, ...how, '.'] : ['\nIt has not run yet.']),
     ...(lastSkip ? ['\nLast skipped ', { time: lastSkip.at }, `: ${sentence(lastSkip.because)}`] : []),
   );
-  return present(text(...line), buttons(switchOf(pen, trigger)));
 }
+
+/** Its switch, and what would lift a hold on its agent. */
+export const controlsOfTrigger = (pen: Pen, trigger: TriggerSheet, person: string): Block | undefined =>
+  buttons(...offers(pen, person, trigger.controllable, { enable: true, disable: true }));
+
+export const entryOfTrigger = async (
+  core: Core,
+  pen: Pen,
+  trigger: TriggerSheet,
+  person: string,
+): Promise<Block[]> =>
+  present(text(...(await lineOfTrigger(core, pen, trigger))), controlsOfTrigger(pen, trigger, person));

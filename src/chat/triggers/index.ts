@@ -1,14 +1,15 @@
 import { found } from '../../operations/core/facts.ts';
 import { type TriggerSheet, triggerSheets } from '../../operations/triggers/sheet.ts';
 import { disable, enable } from '../../operations/triggers/switch.ts';
+import { picker } from '../controls/picker.ts';
 import type { ActionHandler, CommandHandler, Feature, Visit } from '../feature.ts';
 import type { Reply } from '../platform.ts';
 import { disabledView, enabledView } from './receipt.ts';
-import { pickerView, triggerNamed, triggersView } from './status.ts';
+import { triggerNamed, triggersView } from './status.ts';
 
 const SWITCHES = {
-  Disable: { operate: disable, receipt: disabledView },
-  Enable: { operate: enable, receipt: enabledView },
+  disable: { operate: disable, receipt: disabledView },
+  enable: { operate: enable, receipt: enabledView },
 };
 type Verb = keyof typeof SWITCHES;
 
@@ -23,8 +24,7 @@ const command =
   (verb: Verb): CommandHandler =>
   async (visit, words) => {
     const trigger = await triggerNamed(visit, words);
-    if (trigger) return act(visit, verb, trigger);
-    return { kind: 'message', refused: true, view: await pickerView(visit, verb, words) };
+    return trigger ? act(visit, verb, trigger) : picker(visit, verb, words);
   };
 
 const action =
@@ -44,10 +44,10 @@ const listPrivately: ActionHandler = async (visit) => ({
 });
 
 export const triggers: Feature = {
-  commands: { 'schedule-disable': command('Disable'), 'schedule-enable': command('Enable') },
+  commands: { 'schedule-disable': command('disable'), 'schedule-enable': command('enable') },
   actions: {
-    'schedule-disable': action('Disable'),
-    'schedule-enable': action('Enable'),
+    'schedule-disable': action('disable'),
+    'schedule-enable': action('enable'),
   },
   harmless: { triggers: list, 'triggers-privately': listPrivately },
 };

@@ -1,17 +1,18 @@
 import { mayKnowOf } from '../../audience/audience.ts';
 import { openRunsOf, type TriggerSheet } from '../../operations/triggers/sheet.ts';
 import type { Switched } from '../../operations/triggers/switch.ts';
+import { offers } from '../controls/offers.ts';
 import type { Visit } from '../feature.ts';
-import { buttons, counted, labelled, present } from '../layout/words.ts';
+import { buttons, counted, labelled, present, text } from '../layout/words.ts';
 import type { Pen } from '../pen.ts';
 import type { View } from '../view.ts';
-import { nextOf, switchOf } from './entry.ts';
+import { controlsOfTrigger, nextOf, switchOf } from './entry.ts';
 
 const MOST_NAMED = 3;
 
 /** What stopped, the run that goes on, and the way to stop that too. */
 export async function disabledView(
-  { core }: Visit,
+  { core, person }: Visit,
   pen: Pen,
   trigger: TriggerSheet,
   { changed, dequeued }: Switched,
@@ -31,26 +32,33 @@ export async function disabledView(
       labelled('Stopped', `its future runs, until it is enabled.${queue}`),
       labelled(
         'Still under way',
-        total > 0 ? `${named}${total > runs.length ? ` and ${total - runs.length} more` : ''}.` : 'nothing.',
+        total > 0
+          ? `${named}${total > runs.length ? ` and ${total - runs.length} more` : ''}.`
+          : 'nothing that you can see from here.',
       ),
       labelled(
         'Left alone',
         `${total > 0 ? 'what is under way, and ' : ''}the other work of ${trigger.agent}.`,
       ),
       buttons(
-        ...runs
-          .filter(({ state }) => state !== 'cancel_requested')
-          .map(({ ref }) => pen.button(`Cancel ${ref}`, ['cancel', 'task', ref], { style: 'danger' })),
-        switchOf(pen, trigger),
+        ...runs.flatMap(({ controllable }) =>
+          offers(pen, person, { ...controllable, holds: [] }, { cancel: true }),
+        ),
+        switchOf(pen, trigger, person),
       ),
     ),
   };
 }
 
-export const enabledView = (_visit: Visit, pen: Pen, trigger: TriggerSheet, { changed }: Switched): View => ({
+export const enabledView = (
+  { person }: Visit,
+  pen: Pen,
+  trigger: TriggerSheet,
+  { changed }: Switched,
+): View => ({
   title: `${changed ? 'Enabled' : 'Already enabled:'} the ${trigger.kind} ${trigger.name}`,
   blocks: present(
-    labelled('Going on', ...nextOf(trigger), changed ? ' What it skipped meanwhile is not made up for.' : ''),
-    buttons(switchOf(pen, trigger)),
+    text(...nextOf(trigger), changed ? ' What it skipped meanwhile is not made up for.' : ''),
+    controlsOfTrigger(pen, trigger, person),
   ),
 });

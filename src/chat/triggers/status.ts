@@ -1,5 +1,4 @@
 import { mayKnowOf } from '../../audience/audience.ts';
-import { nearest } from '../../config/suggest.ts';
 import {
   openRunsOf,
   type TriggerSheet,
@@ -9,14 +8,13 @@ import {
 import { configuredNames } from '../../rules/triggers/trigger.ts';
 import type { Visit } from '../feature.ts';
 import { fits, type Room, sizeOf } from '../layout/pages.ts';
-import { aside, buttons, counted, present, text } from '../layout/words.ts';
+import { aside, buttons, counted, present } from '../layout/words.ts';
 import { nameAmong, plainName } from '../parse.ts';
 import type { Pen } from '../pen.ts';
 import { entryOfTask, isWithinReach } from '../tasks/entry.ts';
 import type { Block, View } from '../view.ts';
 import { entryOfTrigger } from './entry.ts';
 
-const BESIDE_THE_WORK = 3;
 const ON_A_PAGE = 6;
 const MOST_RUNS = 4;
 
@@ -31,18 +29,27 @@ export async function triggerNamed(visit: Visit, words: string): Promise<Trigger
   return isWithinReach(await visit.here([channel]), visit.person, trigger) ? trigger : undefined;
 }
 
-async function entriesOf({ core }: Visit, pen: Pen, triggers: TriggerSheet[]): Promise<Block[][]> {
-  return Promise.all(triggers.map((trigger) => entryOfTrigger(core, pen, trigger)));
+async function entriesOf({ core, person }: Visit, pen: Pen, triggers: TriggerSheet[]): Promise<Block[][]> {
+  return Promise.all(triggers.map((trigger) => entryOfTrigger(core, pen, trigger, person)));
 }
 
 /** For `/agent-status`: the next few to run, as many as fit, and the way to the rest. */
-export async function firstTriggers(visit: Visit, pen: Pen, agent: string | undefined, room: Room) {
+export async function firstTriggers(
+  visit: Visit,
+  pen: Pen,
+  agent: string | undefined,
+  most: number,
+  room: Room,
+) {
   const all = await triggersKnownTo(visit.core, pen.audience, agent);
-  const entries = await entriesOf(visit, pen, all.slice(0, BESIDE_THE_WORK));
+  const entries = await entriesOf(visit, pen, all.slice(0, most));
   while (entries.length > 0 && !fits(sizeOf(entries.flat()), room)) entries.pop();
   const more = entries.length < all.length;
   return {
-    blocks: entries.flat(),
+    blocks: present(
+      ...entries.flat(),
+      more && !visit.sender && aside(`And ${all.length - entries.length} more, by name.`),
+    ),
     more: more && pen.button(`Schedules and triggers (${all.length})`, ['triggers', agent ?? '']),
   };
 }
@@ -77,32 +84,9 @@ export async function triggerView(visit: Visit, pen: Pen, trigger: TriggerSheet)
   return {
     title: `The ${trigger.kind} ${trigger.name}`,
     blocks: present(
-      ...(await entryOfTrigger(visit.core, pen, trigger)),
-      ...runs.flatMap((run) => entryOfTask(pen, run)),
+      ...(await entryOfTrigger(visit.core, pen, trigger, visit.person)),
+      ...runs.flatMap((run) => entryOfTask(pen, run, visit.person)),
       total > runs.length && aside(`And ${counted(total - runs.length, 'more run')}.`),
-    ),
-  };
-}
-
-/** With no name or a near miss: buttons, never a guess. It never repeats what was typed. */
-export async function pickerView(visit: Visit, verb: 'Disable' | 'Enable', words: string): Promise<View> {
-  const pen = await visit.here();
-  const choices = (await triggersKnownTo(visit.core, pen.audience)).filter(
-    ({ home, disabled }) => home.keepers.includes(visit.person) && (verb === 'Enable') === Boolean(disabled),
-  );
-  const meant = nearest(
-    plainName(words),
-    choices.map(({ name }) => name),
-  );
-  choices.sort((one, other) => Number(other.name === meant) - Number(one.name === meant));
-  return {
-    title: `${verb} what?`,
-    blocks: present(
-      words !== '' && text({ bold: 'No schedule or trigger here has that name. Nothing was changed.' }),
-      choices.length === 0 && text(`There is nothing here that you can ${verb.toLowerCase()}.`),
-      ...(await entriesOf(visit, pen, choices.slice(0, ON_A_PAGE))).flat(),
-      choices.length > ON_A_PAGE && aside(`And ${choices.length - ON_A_PAGE} more, by name.`),
-      !pen.reader && buttons(pen.button('See mine privately', ['triggers-privately'], { opensDialog: true })),
     ),
   };
 }

@@ -1,15 +1,24 @@
 import { type Audience, mayKnowOf } from '../../audience/audience.ts';
-import type { CallHead } from '../../rules/calls/call.ts';
-import { covers, describeHold } from '../../rules/holds.ts';
-import type { Task } from '../../rules/tasks/task.ts';
+import { type CallHead, isUnclaimed } from '../../rules/calls/call.ts';
+import {
+  type Controllable,
+  controllableAgent,
+  controllableEnvironment,
+  controllableTask,
+  everything,
+  isCancellable,
+} from '../../rules/controls.ts';
+import { type Hold, holdOn } from '../../rules/holds.ts';
+import { hasEnded, isActive, type Task } from '../../rules/tasks/task.ts';
 import { openCalls } from '../../store/calls.ts';
 import { allHolds } from '../../store/standing.ts';
-import { openTasks } from '../../store/tasks.ts';
+import { findTask, openTasks } from '../../store/tasks.ts';
 import type { Core } from '../core/core.ts';
+import { ownersOf } from '../credentials/standing.ts';
 import { type CallOutline, outlineOfCall } from '../sheets/call.ts';
 import { homeOfTask, sheetsOfTasks, type TaskSheet } from '../sheets/task.ts';
 import { type TriggerSheet, triggerSheets, triggersKnownTo } from '../triggers/sheet.ts';
-import type { Reach, Target } from './target.ts';
+import type { Reach } from './target.ts';
 
 const MOST_NAMED = 8;
 
@@ -23,61 +32,105 @@ export interface Effect {
   closed?: CallHead[];
 }
 
-/** The same for an audience, with all that it may not know of left out and uncounted. */
-export interface Receipt {
-  target: Target;
-  agent: string | undefined;
+/** A few tasks, and how many there are in all. */
+interface SomeTasks {
+  first: TaskSheet[];
+  count: number;
+}
+
+/**
+ * How a control's target stands now, read back from what the rules read. Whatever the audience may not know of
+ * is left out and uncounted.
+ */
+export interface Outlook {
   changed: boolean;
-  /** A few of the tasks that it covers, those with a pause of their own first. */
-  tasks: TaskSheet[];
-  taskCount: number;
+  target: Controllable;
+  agent: Controllable | undefined;
+  /** The task that was named. */
+  task: TaskSheet | undefined;
+  /** What stops a part of it: holds on agents and credentials, and tasks with a hold of their own. */
+  holdsWithin: Hold[];
+  heldTasks: SomeTasks;
+}
+
+/** The same after a stop, with what that covered. */
+export interface Receipt extends Outlook {
+  tasks: SomeTasks;
+  /** How many of those have yet to end. */
+  unended: number;
   closed: number;
-  /** The open calls that it covers. */
   calls: CallOutline[];
-  /** What else holds the target, each in words. */
-  holds: string[];
   /** What may start more of the same work, the next to run first. */
   triggers: TriggerSheet[];
 }
 
-export async function receiptFor(core: Core, audience: Audience, effect: Effect): Promise<Receipt> {
-  const { rulebook, store } = core;
-  const { target, owned, tasks: filter, task } = effect.reach;
-  const [agent] = owned.agents;
-  const covered = effect.tasks ?? (await openTasks(store.db, filter));
-  // Whoever named a task has shown that they know of it.
-  const named = (ref: string | null) =>
-    target.kind === 'task' && ref === target.name && task?.label.level !== 'private';
-  const tasks = covered.filter((one) => named(one.ref) || mayKnowOf(audience, homeOfTask(rulebook, one)));
-  const known = (calls: CallHead[]) =>
-    calls
-      .map((call) => outlineOfCall(rulebook, call))
-      .filter((call) => named(call.task) || mayKnowOf(audience, call.home));
+export const outlookFor = async (core: Core, audience: Audience, effect: Effect): Promise<Outlook> =>
+  (await look(core, audience, effect)).outlook;
 
-  const open = await openCalls(
-    store.db,
-    task ? { tasks: covered.map(({ ref }) => ref) } : { agents: filter.agents },
-  );
-  const all = await allHolds(store.db);
-  const held = new Set(all.map((hold) => hold.target));
-  const first = tasks
-    .toSorted((one, other) => Number(held.has(other.ref)) - Number(held.has(one.ref)))
-    .slice(0, MOST_NAMED);
-  const holds = all.filter((hold) =>
-    agent === undefined ? hold.scope === 'agent' : covers(hold, { agent, task }),
-  );
+export async function receiptFor(core: Core, audience: Audience, effect: Effect): Promise<Receipt> {
+  const { reach } = effect;
+  const { outlook, covered, tasks, isNamed } = await look(core, audience, effect);
+  const isKnown = (call: CallHead) =>
+    isNamed(call.task) || mayKnowOf(audience, outlineOfCall(core.rulebook, call).home);
+  const filter = reach.task ? { tasks: covered.map(({ ref }) => ref) } : { agents: reach.tasks.agents };
+  const open = (await openCalls(core.store.db, filter))
+    .map((call) => ({ call, outline: outlineOfCall(core.rulebook, call) }))
+    .filter(({ outline }) => isNamed(outline.task) || mayKnowOf(audience, outline.home));
+  const { target } = outlook;
+  const cancellable =
+    target.kind === 'agent'
+      ? tasks.some(isCancellable) || open.some(({ call }) => isUnclaimed(call))
+      : target.cancellable;
   return {
-    target,
-    agent,
-    changed: effect.changed,
-    tasks: await sheetsOfTasks(core, first),
-    taskCount: tasks.length,
-    closed: known(effect.closed ?? []).length,
-    calls: known(open),
-    holds: holds.map(describeHold),
-    triggers: await triggersBehind(core, audience, effect.reach),
+    ...outlook,
+    target: { ...target, cancellable },
+    tasks: await someOf(core, tasks),
+    unended: tasks.filter((task) => !hasEnded(task)).length,
+    closed: (effect.closed ?? []).filter(isKnown).length,
+    calls: open.map(({ outline }) => outline),
+    triggers: await triggersBehind(core, audience, reach),
   };
 }
+
+async function look(core: Core, audience: Audience, effect: Effect) {
+  const { rulebook, store } = core;
+  const { reach, changed } = effect;
+  const { kind } = reach.target;
+  const [agent] = reach.owned.agents;
+  const [holds, row, covered] = await Promise.all([
+    allHolds(store.db),
+    reach.task && findTask(store.db, { ref: reach.task.ref }),
+    effect.tasks ?? openTasks(store.db, reach.tasks),
+  ]);
+  // Whoever named a task has shown that they know of it.
+  const isNamed = (ref: string | null) =>
+    kind === 'task' && ref === row?.ref && row.label.level !== 'private';
+  const tasks = covered.filter((one) => isNamed(one.ref) || mayKnowOf(audience, homeOfTask(rulebook, one)));
+
+  const ofAgent = agent === undefined ? undefined : controllableAgent(holds, agent);
+  const ofRow = row && (kind === 'task' ? controllableTask : controllableEnvironment)(holds, row);
+  const narrow = holds.filter(({ scope }) => scope === 'task' || (scope === 'environment' && !row));
+  const isWithin = ({ scope, target }: Hold) =>
+    agent === undefined
+      ? scope === 'agent' || scope === 'credential'
+      : scope === 'credential' && ownersOf(rulebook, { kind: scope, name: target }).agents.includes(agent);
+  const isHeld = (task: Task) =>
+    kind !== 'task' && isActive(task) && holdOn(narrow, { agent: task.agent, task });
+  const outlook: Outlook = {
+    changed,
+    target: ofRow ?? ofAgent ?? everything(holds),
+    agent: ofAgent,
+    task: row && kind === 'task' ? (await sheetsOfTasks(core, [row]))[0] : undefined,
+    holdsWithin: holds.filter(isWithin),
+    heldTasks: await someOf(core, tasks.filter(isHeld)),
+  };
+  return { outlook, covered, tasks, isNamed };
+}
+
+const someOf = async (core: Core, tasks: Task[]): Promise<SomeTasks> => ({
+  first: await sheetsOfTasks(core, tasks.slice(0, MOST_NAMED)),
+  count: tasks.length,
+});
 
 async function triggersBehind(
   core: Core,

@@ -1,14 +1,17 @@
 import { type Audience, mayKnowOf } from '../../audience/audience.ts';
 import type { CallHead } from '../../rules/calls/call.ts';
+import { type Controllable, controllableAgent, controllableCredential } from '../../rules/controls.ts';
 import { lastVerifiedWrite } from '../../store/calls.ts';
 import type { Core } from '../core/core.ts';
 import { type CallOutline, outlineOfCall } from '../sheets/call.ts';
-import { agentsOf } from '../sheets/work.ts';
+import { agentsOf, namedHolds, openTasksKnownTo } from '../sheets/work.ts';
 import type { ProviderRevocation } from './notes.ts';
 import { awaitProviderRevocation, openCallsOn, type Revoked } from './revoke.ts';
+import { ownersOf } from './standing.ts';
 
 /** A revocation for an audience, with all that it may not know of left out and uncounted. */
 export interface RevocationReceipt extends Omit<Revoked, 'closed'> {
+  controllable: Controllable;
   closed: number;
   calls: CallOutline[];
   lastVerified: CallOutline | undefined;
@@ -31,8 +34,13 @@ export async function receiptOf(
     credential: kind === 'credential' ? name : undefined,
     ...(audience.kind === 'shared' ? { channel: audience.channel } : { person: audience.person }),
   });
+  const holds = await namedHolds(core);
+  const tasks = kind === 'agent' && (await openTasksKnownTo(core, audience, { agent: name, limit: 0 }));
   return {
     ...revoked,
+    controllable: tasks
+      ? controllableAgent(holds, name, tasks.cancellable.size > 0)
+      : controllableCredential(holds, name, ownersOf(rulebook, revoked.target)),
     closed: known(revoked.closed).length,
     calls: known(await openCallsOn(store.db, revoked.target)),
     lastVerified: verified && known([verified])[0],

@@ -3,22 +3,27 @@ import { narrowest } from '../../audience/label.ts';
 import { Written } from '../../audience/written.ts';
 import type { Rulebook } from '../../config/rulebook.ts';
 import { ADMIN_KEY, type LedgerEvent } from '../../rules/changes.ts';
+import { type Controllable, controllableTask } from '../../rules/controls.ts';
+import type { Hold } from '../../rules/holds.ts';
 import { insidersOf, keepersOf } from '../../rules/rights.ts';
 import { durationsOf } from '../../rules/tasks/durations.ts';
-import type { Condition } from '../../rules/tasks/record.ts';
+import { type Activity, type Condition, conditionOf } from '../../rules/tasks/record.ts';
 import { hasCard, hasEnded, isActive, needsPerson, type Task } from '../../rules/tasks/task.ts';
+import { activityOf } from '../../store/calls.ts';
 import { toolNamesOf } from '../../store/history.ts';
 import { allHolds } from '../../store/standing.ts';
 import { findTask, openTasksWithId } from '../../store/tasks.ts';
 import type { Durations, IntentTerms } from '../../wire/tasks.ts';
 import type { Core } from '../core/core.ts';
 import { historyOfTask, latestEvents } from '../tasks/history.ts';
-import { withConditions } from '../tasks/read.ts';
 
 /** A task as chat gets it: whatever was written is labelled, and the rest is safe for anyone. */
 export interface TaskSheet
   extends Condition,
     Pick<Task, 'ref' | 'agent' | 'owner' | 'trigger' | 'createdAt'> {
+  /** How it would be but for its holds. */
+  unheld: Condition;
+  controllable: Controllable;
   home: Home;
   insiders: string[];
   active: boolean;
@@ -40,7 +45,7 @@ export function homeOfTask(rulebook: Rulebook, { agent, owner, label, channel }:
   return { label, channel, keepers: [...keepersOf(rulebook, { agents: [agent], owner }), ADMIN_KEY] };
 }
 
-function sheetOfTask(rulebook: Rulebook, task: Task, condition: Condition): TaskSheet {
+function sheetOfTask(rulebook: Rulebook, task: Task, holds: Hold[], activity: Activity): TaskSheet {
   const { ref, agent, owner, trigger, createdAt, intent, execution } = task;
   const insiders = [...insidersOf(rulebook, agent, owner), ADMIN_KEY];
   const asked = narrowest(intent.label, task.label);
@@ -49,9 +54,9 @@ function sheetOfTask(rulebook: Rulebook, task: Task, condition: Condition): Task
   const written = (text: string | null | undefined, label = worked) =>
     text ? new Written(text, label, insiders) : undefined;
   return {
-    ...{ ...condition, ref, agent, owner, trigger, createdAt, insiders },
-    // A hold's target may be an environment's name, which is written text.
-    hold: condition.hold && { ...condition.hold, target: '' },
+    ...{ ...conditionOf(rulebook, task, holds, activity), ref, agent, owner, trigger, createdAt, insiders },
+    unheld: conditionOf(rulebook, task, [], activity),
+    controllable: controllableTask(holds, task),
     home: homeOfTask(rulebook, task),
     active: isActive(task),
     ended: hasEnded(task),
@@ -68,8 +73,15 @@ function sheetOfTask(rulebook: Rulebook, task: Task, condition: Condition): Task
 
 export async function sheetsOfTasks(core: Core, tasks: Task[]): Promise<TaskSheet[]> {
   if (tasks.length === 0) return [];
-  const conditions = await withConditions(core, tasks, await allHolds(core.store.db));
-  return conditions.map(([task, condition]) => sheetOfTask(core.rulebook, task, condition));
+  const { db } = core.store;
+  const [holds, activity] = await Promise.all([
+    allHolds(db),
+    activityOf(
+      db,
+      tasks.map(({ ref }) => ref),
+    ),
+  ]);
+  return tasks.map((task) => sheetOfTask(core.rulebook, task, holds, activity.get(task.ref) ?? {}));
 }
 
 export async function taskSheet(core: Core, ref: string): Promise<TaskSheet | undefined> {

@@ -1,6 +1,5 @@
 import { randomInt, randomUUID } from 'node:crypto';
 import { digestOf } from '../../policy/digest.ts';
-import { holdOn } from '../../rules/holds.ts';
 import { insidersOf, isAdmin } from '../../rules/rights.ts';
 import { admit, type Caller } from '../../rules/standing.ts';
 import { create } from '../../rules/tasks/create.ts';
@@ -51,11 +50,8 @@ export interface Assignment {
   channel: string | null;
 }
 
-/** A person gives an agent a task. Returns its ref, and whether a hold keeps it from starting. */
-export function startTask(
-  core: Core,
-  { agent, person, outcome, channel }: Assignment,
-): Promise<{ ref: string; held: boolean }> {
+/** A person gives an agent a task. Returns its ref. */
+export function startTask(core: Core, { agent, person, outcome, channel }: Assignment): Promise<string> {
   refuseSecrets(core, outcome);
   return fenced(core, [agent], async (turn) => {
     turn.quiet();
@@ -76,6 +72,6 @@ export function startTask(
       actor: person,
     });
     turn.write(changes);
-    return { ref: task.ref, held: holdOn(standing.holds, { agent }) !== undefined };
+    return task.ref;
   });
 }

@@ -2,7 +2,7 @@ import type { LedgerEvent } from '../../rules/changes.ts';
 import { EVERY_AGENT, type Hold, holdOn } from '../../rules/holds.ts';
 import type { Caller } from '../../rules/standing.ts';
 import { durationsOf } from '../../rules/tasks/durations.ts';
-import { type Condition, conditionOf, recordOf } from '../../rules/tasks/record.ts';
+import { conditionOf, recordOf } from '../../rules/tasks/record.ts';
 import { ENDED, type Task } from '../../rules/tasks/task.ts';
 import { activityOf } from '../../store/calls.ts';
 import { endedTasks, findTask, openTasks, readyTasks } from '../../store/tasks.ts';
@@ -14,14 +14,6 @@ import { historyOfTask, latestEvents } from './history.ts';
 
 const MOST_LISTED = 100;
 const MOST_EVENTS = 1_000;
-
-export async function withConditions(core: Core, tasks: Task[], holds: Hold[]): Promise<[Task, Condition][]> {
-  const activity = await activityOf(
-    core.store.db,
-    tasks.map(({ ref }) => ref),
-  );
-  return tasks.map((task) => [task, conditionOf(task, holds, activity.get(task.ref) ?? {})]);
-}
 
 export async function readTask(core: Core, caller: Caller, taskId: string): Promise<TaskRecord> {
   const { holds } = await admitted(core, caller);
@@ -55,7 +47,7 @@ export function listTasks(
         : recordsOf(core, await readyTasks(db, agent, environment, MOST_LISTED), holds);
     const ended = ENDED.find((one) => one === state);
     const tasks = await (ended
-      ? endedTasks(db, { agents: [agent], state: ended }, 0, MOST_LISTED)
+      ? endedTasks(db, { agents: [agent], state: ended }, MOST_LISTED)
       : openTasks(db, { agents: [agent] }));
     return (await recordsOf(core, tasks, holds))
       .filter((task) => !state || task.state === state)
@@ -66,7 +58,13 @@ export function listTasks(
 }
 
 async function recordsOf(core: Core, tasks: Task[], holds: Hold[]): Promise<TaskRecord[]> {
-  return (await withConditions(core, tasks, holds)).map(([task, condition]) => recordOf(task, condition));
+  const activity = await activityOf(
+    core.store.db,
+    tasks.map(({ ref }) => ref),
+  );
+  return tasks.map((task) =>
+    recordOf(task, conditionOf(core.rulebook, task, holds, activity.get(task.ref) ?? {})),
+  );
 }
 
 export async function recordOfTask(core: Core, task: Task, holds: Hold[]): Promise<TaskRecord> {

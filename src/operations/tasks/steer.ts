@@ -1,5 +1,5 @@
 import { lose } from '../../rules/calls/lapse.ts';
-import { insidersOf, isAdmin, mayRestart } from '../../rules/rights.ts';
+import { maySteer } from '../../rules/rights.ts';
 import { confirm, makeReady } from '../../rules/tasks/advance.ts';
 import { type Revision, rebind, revise } from '../../rules/tasks/intent.ts';
 import { eachCall, move, type Situation } from '../../rules/tasks/transition.ts';
@@ -9,7 +9,7 @@ import type { Core } from '../core/core.ts';
 import { refuseSecrets } from '../core/facts.ts';
 import { changeTask } from './situation.ts';
 
-/** What only a person does to a task. Nobody steers a private task but the person whose it is. */
+/** What only a person does to a task. */
 async function steer(
   core: Core,
   ref: string,
@@ -19,14 +19,10 @@ async function steer(
 ): Promise<void> {
   await changeTask(core, { ref }, (situation) => {
     const { rulebook } = situation.standing;
-    const { agent, owner, label } = situation.task;
+    const { label } = situation.task;
     if (label.level === 'private' && label.person !== person)
       throw new Problem('not_found', 'There is no such task.');
-    const allowed =
-      who === 'owners'
-        ? mayRestart(rulebook, person, { agents: [agent], owner })
-        : insidersOf(rulebook, agent, owner).includes(person) || isAdmin(rulebook, person);
-    if (!allowed)
+    if (!maySteer(rulebook, person, situation.task, who))
       throw new Problem(
         'forbidden',
         `Only its ${who === 'owners' ? 'owner' : 'owner, an approver'} or an admin can do that.`,

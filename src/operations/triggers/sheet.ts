@@ -1,13 +1,16 @@
 import { type Audience, type Home, mayKnowOf } from '../../audience/audience.ts';
 import { Written } from '../../audience/written.ts';
 import { ADMIN_KEY } from '../../rules/changes.ts';
+import { type Controllable, controllableAgent } from '../../rules/controls.ts';
 import type { Hold } from '../../rules/holds.ts';
 import { insidersOf, keepersOf } from '../../rules/rights.ts';
+import { type Obstacle, obstacleTo } from '../../rules/triggers/schedule.ts';
 import { type Definition, definitionOf, type Trigger } from '../../rules/triggers/trigger.ts';
 import { openTasks } from '../../store/tasks.ts';
-import { disablesOf, findTriggers, type TriggerFilter } from '../../store/triggers.ts';
+import { countActiveRuns, disablesOf, findTriggers, type TriggerFilter } from '../../store/triggers.ts';
 import type { Core } from '../core/core.ts';
 import { homeOfTask, sheetsOfTasks, type TaskSheet } from '../sheets/task.ts';
+import { namedHolds } from '../sheets/work.ts';
 
 /** A schedule or an event trigger as chat gets it: what an agent may have written is labelled. */
 export interface TriggerSheet extends Pick<Trigger, 'name' | 'agent' | 'nextRunAt' | 'lastRun' | 'lastSkip'> {
@@ -15,13 +18,24 @@ export interface TriggerSheet extends Pick<Trigger, 'name' | 'agent' | 'nextRunA
   home: Home;
   outcome: Written;
   disabled: Hold | undefined;
+  /** Why a run of the schedule that fell due now would be skipped. */
+  obstacle: Obstacle | undefined;
+  controllable: Controllable;
 }
 
 /** The next to run comes first. */
 export async function triggerSheets(core: Core, filter: TriggerFilter): Promise<TriggerSheet[]> {
   const { rulebook, store } = core;
   const triggers = await findTriggers(store.db, filter);
-  const disables = triggers.length > 0 ? await disablesOf(store.db, filter.names) : undefined;
+  if (triggers.length === 0) return [];
+  const [disables, holds, runs] = await Promise.all([
+    disablesOf(store.db, filter.names),
+    namedHolds(core),
+    countActiveRuns(
+      store.db,
+      triggers.map(({ name }) => name),
+    ),
+  ]);
   // Thousands of schedules share a few owners.
   const people = new Map<string, { keepers: string[]; insiders: string[] }>();
   const peopleOf = ({ agent, owner }: Definition) => {
@@ -37,14 +51,22 @@ export async function triggerSheets(core: Core, filter: TriggerFilter): Promise<
     const definition = definitionOf(rulebook, trigger);
     if (!definition) return [];
     const { name, agent, nextRunAt, lastRun, lastSkip, requested } = trigger;
-    const { label, channel, terms, schedule } = definition;
+    const { label, channel, terms, schedule, owner } = definition;
     const { keepers, insiders } = peopleOf(definition);
-    const disabled = disables?.get(name);
+    const disabled = disables.get(name);
+    const active = runs.get(name) ?? 0;
+    const held = controllableAgent(holds, agent).holds;
     return [
       {
         ...{ name, agent, lastRun, lastSkip, disabled },
         kind: schedule ? 'schedule' : 'trigger',
         nextRunAt: disabled ? null : nextRunAt,
+        obstacle: schedule && obstacleTo({ rulebook, holds }, { trigger, definition, schedule, active }),
+        controllable: {
+          ...{ kind: 'trigger', name, owned: { agents: [agent], owner }, cancellable: false },
+          holds: disabled ? [disabled, ...held] : held,
+          live: !schedule || nextRunAt !== null,
+        },
         home: { label, channel, keepers },
         outcome: new Written(terms.outcome, requested ? label : { level: 'public' }, insiders),
       },

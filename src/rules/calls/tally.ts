@@ -1,6 +1,8 @@
 import type { Rulebook } from '../../config/rulebook.ts';
 import type { Ask, Progress, Vote } from './call.ts';
 
+const MOST_NAMED = 5;
+
 /** Who may answer, by today's config. */
 export const eligible = (rulebook: Rulebook, ask: Ask): string[] =>
   rulebook.directory.peopleIn(ask.approvers).filter((person) => person !== ask.excluded);
@@ -20,4 +22,22 @@ export function approvals(rulebook: Rulebook, ask: Ask, votes: Vote[]): number {
   const unnamed = voters.filter(({ person }) => !directory.isNamed(person)).length;
   const teamsOnly = voters.filter(({ person }) => directory.idsOf(person).slack === undefined).length;
   return voters.length - Math.min(unnamed, teamsOnly);
+}
+
+/** Whose answer a pending call waits for, such as "leads", "ana or ben" or "2 of leads". */
+export function describeWait(
+  rulebook: Rulebook,
+  { label, ask, votes }: Pick<Progress, 'label' | 'ask' | 'votes'>,
+): string {
+  if (label.level === 'private') return label.person;
+  if (!ask) return 'nobody';
+  const needed = ask.quorum - approvals(rulebook, ask, votes);
+  // Once a new config has lowered the quorum, a second press from the same person will do.
+  const left = eligible(rulebook, ask).filter(
+    (person) => needed <= 0 || !votes.some((vote) => vote.person === person),
+  );
+  if (left.length < Math.max(needed, 1)) return 'more people than may give it';
+  const names = left.length === rulebook.directory.peopleIn(ask.approvers).length ? ask.approvers : left;
+  const shown = names.length > MOST_NAMED ? [...names.slice(0, MOST_NAMED), 'others'] : names;
+  return needed > 1 ? `${needed} of ${shown.join(', ')}` : shown.join(' or ');
 }

@@ -1,14 +1,15 @@
+import type { Rulebook } from '../../config/rulebook.ts';
 import { isoTime } from '../../wire/primitives.ts';
 import type { Status, TaskRecord, TaskState } from '../../wire/tasks.ts';
+import type { Progress } from '../calls/call.ts';
+import { describeWait } from '../calls/tally.ts';
 import { describeHold, type Hold, holdOn } from '../holds.ts';
 import { isActive, needsPerson, type Task } from './task.ts';
 
 /** What a task's open calls are doing. */
 export interface Activity {
-  /** When the oldest of its pending calls was made. */
-  askingSince?: number | undefined;
-  /** Whom that call asks. */
-  approvers?: string[] | undefined;
+  /** The oldest of its pending calls. */
+  asking?: { createdAt: number; progress: Progress } | undefined;
   running?: boolean | undefined;
 }
 
@@ -18,9 +19,8 @@ export interface Condition {
   /** In Signoff's own words. */
   because: string | undefined;
   since: number;
-  hold?: Hold;
   /** The people and groups for whose answer it waits. */
-  waitsOn: string[];
+  waitsOn?: string;
 }
 
 const STATUSES: Record<TaskState, Status> = {
@@ -39,28 +39,37 @@ const STATUSES: Record<TaskState, Status> = {
 };
 
 /** The task's state, with the three that come from its calls and holds. */
-export function conditionOf(task: Task, holds: readonly Hold[], activity: Activity): Condition {
+export function conditionOf(
+  rulebook: Rulebook,
+  task: Task,
+  holds: readonly Hold[],
+  { asking, running }: Activity,
+): Condition {
   const { state, execution, changedAt } = task;
   const is = (shown: TaskState, because = execution.because, since = changedAt): Condition => {
-    return { state: shown, status: STATUSES[shown], because, since, waitsOn: [] };
+    return { state: shown, status: STATUSES[shown], because, since };
   };
 
   const hold = isActive(task) ? holdOn(holds, { agent: task.agent, task }) : undefined;
-  if (hold) return { ...is('paused', describeHold(hold), hold.at), hold };
+  if (hold) return is('paused', describeHold(hold), Math.max(hold.at, task.createdAt));
   if (state === 'succeeded' && execution.verified) return { ...is(state), status: 'Verified' };
   if (state === 'verifying' && needsPerson(task))
     return { ...is(state, 'A person has yet to check it'), status: 'Waiting' };
   if (needsPerson(task)) return { ...is(state), status: 'Blocked' };
   if (state === 'planned') return is(state, 'An earlier run has yet to end');
-  if (state === 'cancel_requested') return is(state, 'It is cancelled, and a call is still in flight');
+  if (state === 'cancel_requested')
+    return is(state, `${execution.cancelledBy} asked to cancel it, and a call is still in flight`);
+  if (state === 'verifying') return is(state, 'Its work is finished, and a call is still in flight');
   if (!isActive(task)) return is(state);
-  if (activity.askingSince !== undefined)
+  if (asking)
     return {
-      ...is('waiting_for_approval', 'A call needs approval', activity.askingSince),
-      waitsOn: activity.approvers ?? [],
+      ...is('waiting_for_approval', 'A call needs approval', asking.createdAt),
+      waitsOn: describeWait(rulebook, asking.progress),
     };
-  if (activity.running) return is('waiting_for_tool');
-  return state === 'ready' ? is(state, execution.because ?? 'No worker has picked it up yet') : is(state);
+  if (running) return is('waiting_for_tool');
+  const idle =
+    execution.attempt > 0 ? 'It waits for a worker to pick it up again' : 'No worker has picked it up yet';
+  return state === 'ready' ? is(state, execution.because ?? idle) : is(state);
 }
 
 /** The task as its agent sees it. */

@@ -1,3 +1,4 @@
+import type { Rulebook } from '../../config/rulebook.ts';
 import { endOf, lastSlotBy, slotsAfter } from '../../policy/cron.ts';
 import { matchesAny } from '../../policy/patterns.ts';
 import { isoTime } from '../../wire/primitives.ts';
@@ -83,24 +84,36 @@ export function fire(standing: Standing, now: number, due: Due): Firing {
 function run(standing: Standing, now: number, due: Due): Firing {
   const { definition, schedule, slot, active, ref } = due;
   const trigger = { ...due.trigger, nextRunAt: nextSlot(schedule, slot) };
-  const because = obstacle(standing, due);
-  if (because) return skip(trigger, now, slot, because);
+  const obstacle = obstacleTo(standing, due);
+  if (obstacle) return skip(trigger, now, slot, obstacle.because);
   const queued = schedule.overlap === 'queue' && active > 0;
   return start(standing, now, trigger, definition, { ref, at: slot, slot: isoTime(slot), queued });
 }
 
-function obstacle(standing: Standing, { trigger, definition, schedule, active }: Due): string | undefined {
-  const hold = holdOn(standing.holds, definition);
-  if (hold) return describeHold(hold);
-  if (trigger.requested && !isStillPermitted(standing, definition))
-    return 'The config no longer lets its agent have this schedule';
-  if (schedule.overlap === 'skip' && active > 0) return 'An earlier run had yet to end';
-  if (schedule.overlap === 'queue' && active > MOST_QUEUED) return `${MOST_QUEUED} runs were already queued`;
+export interface Obstacle {
+  because: string;
+  /** It takes a person to remove it, where an earlier run ends by itself. */
+  lasts: boolean;
+}
+
+/** Why a run that fell due now would be skipped. */
+export function obstacleTo(
+  { rulebook, holds }: Pick<Standing, 'rulebook' | 'holds'>,
+  { trigger, definition, schedule, active }: Pick<Due, 'trigger' | 'definition' | 'schedule' | 'active'>,
+): Obstacle | undefined {
+  const hold = holdOn(holds, definition);
+  if (hold) return { because: describeHold(hold), lasts: true };
+  if (trigger.requested && !isStillPermitted(rulebook, definition))
+    return { because: 'The config no longer lets its agent have this schedule', lasts: true };
+  if (schedule.overlap === 'skip' && active > 0)
+    return { because: 'An earlier run had yet to end', lasts: false };
+  if (schedule.overlap === 'queue' && active > MOST_QUEUED)
+    return { because: `${MOST_QUEUED} runs were already queued`, lasts: false };
   return undefined;
 }
 
 /** The config's own schedules were checked with it. An agent's must fit whatever it has become since. */
-function isStillPermitted({ rulebook }: Standing, { agent, owner, channel }: Definition): boolean {
+function isStillPermitted(rulebook: Rulebook, { agent, owner, channel }: Definition): boolean {
   const settings = rulebook.agent(agent);
   return (
     settings !== undefined &&

@@ -1,0 +1,74 @@
+import type { CallOutline } from '../../operations/sheets/call.ts';
+import { waitsFor } from '../../operations/sheets/work.ts';
+import { describeWait } from '../../rules/calls/tally.ts';
+import type { Controllable } from '../../rules/controls.ts';
+import { describeHold } from '../../rules/holds.ts';
+import { offers } from '../controls/offers.ts';
+import { recordOutcome } from '../controls/receipt.ts';
+import { buttons, counted, present, sentence, span, text } from '../layout/words.ts';
+import type { Pen } from '../pen.ts';
+import type { Block } from '../view.ts';
+
+const MOST_WAITS = 3;
+
+/** An agent in the status: what holds it, what its open calls are doing, and what the person can do about it. */
+export function entryOfAgent(
+  pen: Pen,
+  person: string,
+  agent: Controllable,
+  calls: CallOutline[],
+  tasks: number,
+): Block[] {
+  const { name, holds } = agent;
+  const some = (test: (call: CallOutline) => boolean, one: string, rest: string) => {
+    const { length } = calls.filter(test);
+    return length > 0 && `${counted(length, one)} ${rest}`;
+  };
+  const facts = present(
+    ...holds.map(describeHold),
+    tasks > 0 && counted(tasks, 'open task'),
+    some(({ inFlight }) => inFlight, 'call', 'in flight'),
+    ...waitsOf(pen, calls),
+    some(({ state }) => state === 'allowed', 'call', 'allowed and not yet started'),
+    some(({ inDoubt, inFlight }) => inDoubt && !inFlight, 'write', 'of unknown outcome'),
+  );
+  return present(
+    text(
+      { bold: holds.length > 0 ? `${name} is blocked` : name },
+      `\n${facts.map(sentence).join(' ') || 'No open calls here.'}`,
+    ),
+    buttons(
+      ...offers(pen, person, agent, { resume: true, restore: true, pause: true, cancel: 'Cancel its work' }),
+      calls.some((call) => waitsFor(call, person)) &&
+        pen.button('Review', ['batch', name], { opensDialog: true }),
+      recordOutcome(pen, person, calls),
+    ),
+  );
+}
+
+/** Calls that wait on different people are counted apart, the longest wait first. */
+function waitsOf({ rulebook, now }: Pen, calls: CallOutline[]): string[] {
+  const waits = new Map<string, { count: number; since: number }>();
+  // A thousand calls share a few ways of asking.
+  const described = new Map<string, string>();
+  for (const { state, ask, votes, home, createdAt } of calls) {
+    if (state !== 'pending') continue;
+    const asking = { ask, votes, label: home.label };
+    const key = JSON.stringify(asking);
+    const whom = described.get(key) ?? describeWait(rulebook, asking);
+    described.set(key, whom);
+    const { count, since } = waits.get(whom) ?? { count: 0, since: createdAt };
+    waits.set(whom, { count: count + 1, since });
+  }
+  const all = [...waits];
+  const others = all.slice(MOST_WAITS).reduce((sum, [, { count }]) => sum + count, 0);
+  return present(
+    ...all
+      .slice(0, MOST_WAITS)
+      .map(
+        ([whom, { count, since }]) =>
+          `${counted(count, 'call')} waiting on ${whom} for ${count > 1 ? 'up to ' : ''}${span(now - since)}`,
+      ),
+    others > 0 && `${counted(others, 'call')} waiting on others`,
+  );
+}
