@@ -6,6 +6,8 @@ import type { Line, Mention, Span } from '../chat/view.ts';
 const TIME_FORMAT = '{time} {date_short_pretty}';
 /** `chat.update` refuses more than 4,000 characters of top-level text. */
 const PREVIEW_CHARACTERS = 3_000;
+/** An edit cannot turn unfurling off, so a word joiner keeps an address from being one. */
+const LINK = /:(?=\/\/)|\bwww(?=\.)/gi;
 /** Markup, of which mrkdwn can escape only a part, and emoji codes. */
 const MARKUP = /[*_~`<>&]|:[^\s:]+:/;
 
@@ -44,15 +46,17 @@ export function inertMarkup(line: Line): string | undefined {
   return styled || MARKUP.test(words) ? undefined : line.map((span) => token(span) ?? literal(span)).join('');
 }
 
-/** Top-level text. It is only a notification, so a long one is cut. */
+/** Top-level text, for notifications and screen readers. A long one is cut. */
 export function previewText(line: Line): string {
-  let text = '';
-  for (const span of line) {
-    const room = Math.floor((PREVIEW_CHARACTERS - text.length) / '&amp;'.length);
-    if (room < 1) break;
-    text += token(span) ?? escapeMarkup(clip(literal(span), room));
-  }
-  return text;
+  const text = line
+    .map((span) => token(span) ?? escapeMarkup(literal(span).replace(LINK, '$&\u2060')))
+    .join('');
+  // A cut inside a mention or an entity would leave markup open.
+  return text.length <= PREVIEW_CHARACTERS
+    ? text
+    : `${clip(text, PREVIEW_CHARACTERS)
+        .slice(0, -1)
+        .replace(/<[^>]*$|&\w*$/, '')}…`;
 }
 
 function token(span: Span): string | undefined {
