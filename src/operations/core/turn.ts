@@ -5,6 +5,7 @@ import { type Db, isUnavailable } from '../../store/database/index.ts';
 import { raiseEpochs, type Scope, takeFence } from '../../store/fence.ts';
 import type { Core } from './core.ts';
 import { readAgent } from './facts.ts';
+import { redrawHeldCalls } from './held-calls.ts';
 import { complete, publish } from './publish.ts';
 
 /** A transaction in which nobody else writes for these agents. No network call belongs in one. */
@@ -74,7 +75,8 @@ async function takeTurn<T>(core: Core, tx: Db, scope: Scope, work: (turn: Turn) 
     },
   });
 
-  const changes = complete(core, merge(written));
+  const decided = merge(written);
+  const changes = complete(core, merge([decided, await redrawHeldCalls(tx, decided)]));
   const raised = !quiet || changes.tainted !== undefined;
   if (raised) await raiseEpochs(tx, scope);
   await applyChanges(tx, changes, core.store.processId);

@@ -56,8 +56,7 @@ export function move<C extends CallHead>(before: C, { now, task }: When, step: M
     progress.sent = [...(progress.sent ?? []), 'alert'];
   }
 
-  const jobs: Job[] = (progress.sent ?? []).map((topic) => redraw(topic, call.ref));
-  if (progress.ask) jobs.push(redraw('call', call.ref));
+  const jobs = redrawsOfCall(call);
   if (moved && needsRunner(call)) jobs.push({ kind: 'run', subject: call.ref });
   if (moved && before.state === 'pending') jobs.push(...redrawOf(task));
   // A running task's worker sees for itself what became of its calls, unless only a person can settle one.
@@ -128,6 +127,13 @@ export const runJobs = (calls: CallHead[]): Job[] =>
   calls
     .filter((call) => call.state === 'allowed' && needsRunner(call))
     .map(({ ref }) => ({ kind: 'run', subject: ref }));
+
+/** A job for each message that there may be about the call. */
+export function redrawsOfCall({ ref, progress }: CallHead): Job[] {
+  const jobs = (progress.sent ?? []).map((topic) => redraw(topic, ref));
+  if (progress.ask) jobs.push(redraw('call', ref));
+  return jobs;
+}
 
 /** A task's card says whether it waits for an approval. */
 const redrawOf = (task: When['task']): Job[] => (task ? redrawsOf(task) : []);
