@@ -16,10 +16,18 @@ export interface View {
 export type Block =
   | { type: 'text'; line: Line; subtle?: boolean }
   | { type: 'fields'; fields: Field[] }
-  | { type: 'code'; caption?: string; text: string }
+  | Code
   | { type: 'buttons'; buttons: Button[] }
   | { type: 'divider' }
   | Input;
+
+export interface Code {
+  type: 'code';
+  caption?: string;
+  text: string;
+  /** Set where the text is a rendering of a value. A renderer may colour a diff by its marks. */
+  form?: 'diff' | 'table' | 'bytes';
+}
 
 export type Line = Span[];
 

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { HomeView, InputBlock, KnownBlock, ModalView, RichTextBlockElement } from '@slack/types';
 import { literalLabel } from '../chat/layout/literal.ts';
 import type { Block, Button, Input, Line, View } from '../chat/view.ts';
-import { inertMarkup, plain, previewText, richText } from './text.ts';
+import { codeText, inertMarkup, plain, previewText, richText } from './text.ts';
 
 const LIMIT = {
   header: 150,
@@ -111,10 +111,7 @@ class Sheet {
       case 'code': {
         const caption = paragraph([{ bold: block.caption ?? '' }]);
         if (!block.text) return rich(caption);
-        return rich([
-          ...caption,
-          { type: 'rich_text_preformatted', elements: [{ type: 'text', text: block.text }] },
-        ]);
+        return rich([...caption, { type: 'rich_text_preformatted', elements: codeText(block) }]);
       }
       case 'buttons':
         return this.buttons(block.buttons);

@@ -1,6 +1,7 @@
-import type { PlainTextElement, RichTextElement } from '@slack/types';
+import type { PlainTextElement, RichTextElement, RichTextText } from '@slack/types';
 import { literalLabel } from '../chat/layout/literal.ts';
-import type { Line, Mention, Span } from '../chat/view.ts';
+import { stretchesOf } from '../chat/layout/stretches.ts';
+import type { Code, Line, Mention, Span } from '../chat/view.ts';
 
 /** The time comes first, so that it reads on from "at" or "since": at 9:00 AM tomorrow. */
 const TIME_FORMAT = '{time} {date_short_pretty}';
@@ -25,6 +26,16 @@ function clip(text: string, max: number): string {
 /** Slack reads no markup in rich text, which makes it the one safe place for anything an agent wrote. */
 export function richText(line: Line): RichTextElement[] {
   return line.map(richSpan).filter((element) => element.type !== 'text' || element.text !== '');
+}
+
+/** Slack has no colours, so the words that a diff changes are bold. */
+export function codeText({ text, form }: Code): RichTextText[] {
+  if (form !== 'diff') return [{ type: 'text', text }];
+  return stretchesOf(text).map(({ text, stressed }) => ({
+    type: 'text',
+    text,
+    ...(stressed && { style: { bold: true } }),
+  }));
 }
 
 function richSpan(span: Span): RichTextElement {

@@ -1,11 +1,14 @@
 import { keepSpaces, RUN_ENDS } from '../chat/layout/literal.ts';
-import type { Line, Mention, Span } from '../chat/view.ts';
+import { stretchesOf } from '../chat/layout/stretches.ts';
+import type { Code, Line, Mention, Span } from '../chat/view.ts';
 
 export interface Font {
   weight?: 'Bolder';
   size?: 'Small' | 'Medium';
   fontType?: 'Monospace';
   isSubtle?: true;
+  color?: 'Good' | 'Attention';
+  highlight?: true;
 }
 
 export type Element = { type: string } & Record<string, unknown>;
@@ -46,6 +49,19 @@ function richText(runs: Run[], common: Font): Element[] {
 }
 
 export const literal = (line: Line, font: Font = {}): Element[] => richText(line.map(runOf), font);
+
+const COLOURS = { removed: 'Attention', added: 'Good' } as const;
+
+export function literalCode({ text, form }: Code): Element[] {
+  const runs = (form === 'diff' ? stretchesOf(text) : [{ text }]).map(
+    ({ text, change, stressed }): Run => ({
+      text,
+      ...(change && { color: COLOURS[change] }),
+      ...(stressed && { weight: 'Bolder', highlight: true }),
+    }),
+  );
+  return richText(runs, { fontType: 'Monospace' });
+}
 
 /** For notifications, where there is neither styling nor a time zone. */
 export function plainText(line: Line): string {

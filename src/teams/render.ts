@@ -1,6 +1,6 @@
 import { literalLabel } from '../chat/layout/literal.ts';
 import type { Block, Button, Field, Input, View } from '../chat/view.ts';
-import { type Element, isPlain, literal, Mentions, plainText } from './render-text.ts';
+import { type Element, isPlain, literal, literalCode, Mentions, plainText } from './render-text.ts';
 
 /** Teams merges inputs into a button's data, and no input's id can hold a dot. */
 export const ACTION_KEY = 'signoff.action';
@@ -90,7 +90,7 @@ function elements(block: Block, canvas: Canvas): Element[] {
           type: 'Container',
           style: 'emphasis',
           ...(block.caption && { spacing: 'Small' }),
-          items: literal([{ code: block.text }]),
+          items: literalCode(block),
         },
       ];
     case 'buttons':

@@ -4,10 +4,10 @@ import { fromVisible, visible } from '../../src/audience/visible.ts';
 
 const RUNS = { seed: 5, numRuns: 2_000 };
 const HIDDEN = [
-  ...'\0\r\x1B\x7F\x85\xA0\xAD\u034F\u061C\u115F\u180E\u200B\u200C\u200D\u200E\u200F\u2028\u202A\u202E',
+  ...'\0\t\r\x1B\x7F\x85\xA0\xAD\u034F\u061C\u115F\u180E\u200B\u200C\u200D\u200E\u200F\u2028\u202A\u202E',
   ...'\u2060\u2066\u2069\u2800\u3164\uFE0F\uFEFF\uFFA0\u{E0041}\u{E007F}\u{E0100}\u{10FFFD}',
 ];
-const LOOKALIKES = ['\\', 'u', '{', '}', '\\u{', '\\u{5C}', '202E', '\\u{202E}', 'a', ' ', '\n'];
+const LOOKALIKES = ['\\', 'u', '{', '}', '\\u{', '\\u{5C}', '202E', '\\u{202E}', 'a', ' ', '\n', '⇥', '␣'];
 const ORDINARY = [
   'مرحبًا بالعالم',
   'שָׁלוֹם עולם',
@@ -20,7 +20,7 @@ const ORDINARY = [
   '1\uFE0F\u20E3',
   '🇩🇪',
   '🏴\u{E0067}\u{E0062}\u{E0073}\u{E0063}\u{E0074}\u{E007F}',
-  'C:\\users\tnaïve\n',
+  'C:\\users naïve\n',
 ];
 
 const textOf = (...units) => fc.string({ unit: fc.oneof(...units), maxLength: 30 });
@@ -37,7 +37,7 @@ it('gives back every text exactly', () => {
 it('leaves nothing invisible in Latin text', () => {
   const texts = textOf(fc.constantFrom(...HIDDEN, ...LOOKALIKES));
   fc.assert(
-    fc.property(texts, (text) => /^[ -~\n]*$/.test(visible(text))),
+    fc.property(texts, (text) => /^[ -~\n⇥]*$/.test(visible(text))),
     RUNS,
   );
 });

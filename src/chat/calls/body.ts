@@ -1,12 +1,11 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { CallSheet, Part } from '../../operations/sheets/call.ts';
 import { SIGNOFF } from '../../rules/changes.ts';
+import { diffOfTexts, editIn } from '../layout/diff.ts';
 import { fits, joinFields, less, type Room, sizeOf } from '../layout/pages.ts';
-import { blocksOfValue, keyName } from '../layout/values.ts';
+import { keyName, type Setting } from '../layout/shown.ts';
+import { blocksOfChange, blocksOfShown, blocksOfValue } from '../layout/values.ts';
 import type { Pen } from '../pen.ts';
 import type { Block } from '../view.ts';
-
-const FEWEST_LINES_SPARED = 3;
 
 /** What an audience is shown of what the agent wrote. */
 export interface Body {
@@ -16,7 +15,9 @@ export interface Body {
 }
 
 /** The parts that the audience may see and that fit. A part is shown whole or not at all. */
-export function bodyOf(pen: Pen, call: CallSheet, room?: Room): Body {
+export function bodyOf(pen: Pen, call: CallSheet, room?: Room, inFull = false): Body {
+  const setting = settingOf(call, inFull);
+  const parts = call.parts().map((written) => pen.read(written));
   const earlierParts = call.earlierParts?.map((written) => pen.read(written));
   const earlier = new Map(earlierParts?.flatMap((part) => (part ? [[idOf(part), part]] : [])));
   // A part that is held back, then or now, must not look as if it had been added or removed.
@@ -34,8 +35,18 @@ export function bodyOf(pen: Pen, call: CallSheet, room?: Room): Body {
     }
   };
 
-  for (const written of call.parts()) {
-    const part = pen.read(written);
+  const args = parts.flatMap((part) =>
+    part?.kind === 'argument' || part?.kind === 'resource' ? [[part.name, part.value]] : [],
+  );
+  const edit = editIn(Object.fromEntries(args), setting);
+  const blocksOf = (name: string, { name: key, value }: Part): Block[] => {
+    if (key !== edit?.old && key !== edit?.new) return blocksOfValue(name, value, key, setting);
+    return key === edit.old
+      ? blocksOfShown(`${name} → ${edit.new}`, diffOfTexts(edit.was, edit.now, false))
+      : [];
+  };
+
+  for (const part of parts) {
     if (!part) {
       lacks = 'permission';
       continue;
@@ -44,38 +55,31 @@ export function bodyOf(pen: Pen, call: CallSheet, room?: Room): Body {
     earlier.delete(idOf(part));
     const name = `${nameOf(call, part)}${knowsEarlier && !before ? ' (added)' : ''}`;
     add(() => [
-      ...blocksOfValue(name, part.value, part.name),
-      ...(before ? changeOf(name, before, part) : []),
+      ...blocksOf(name, part),
+      ...(before ? blocksOfChange(name, before.value, part.value, part.name, setting) : []),
     ]);
   }
   if (lacks !== 'permission')
     for (const part of earlier.values())
-      add(() => blocksOfValue(`${nameOf(call, part)} (removed)`, part.value, part.name));
+      add(() => blocksOfValue(`${nameOf(call, part)} (removed)`, part.value, part.name, setting));
+  if (blocks.some(isAbridged))
+    blocks.push({
+      type: 'buttons',
+      buttons: [pen.button('Full text', ['full-text', call.ref, 0], { opensDialog: true })],
+    });
   return { blocks: room ? joinFields(blocks) : blocks, lacks };
 }
 
-/** What a part was before. Of a text in lines, only the lines that changed, so that nobody has to hunt for them. */
-function changeOf(name: string, { value: was }: Part, { value: now, name: key }: Part): Block[] {
-  if (isDeepStrictEqual(was, now)) return [];
-  const lines = typeof was === 'string' && typeof now === 'string' && changedLines(was, now);
-  if (!lines) return blocksOfValue(`${name} (was)`, was, key);
-  return [
-    ...blocksOfValue(`${name} (from line ${lines.first}, was)`, lines.was, key),
-    ...blocksOfValue(`${name} (from line ${lines.first}, is now)`, lines.now, key),
-  ];
-}
+const isAbridged = (block: Block): boolean =>
+  block.type === 'code' && (block.form === 'diff' || block.form === 'bytes');
 
-/** Undefined when too few lines are the same for it to help. */
-function changedLines(before: string, after: string) {
-  const [was, now] = [before.split('\n'), after.split('\n')];
-  const most = Math.min(was.length, now.length) - 1;
-  let head = 0;
-  while (head < most && was[head] === now[head]) head++;
-  let tail = 0;
-  while (head + tail < most && was.at(-1 - tail) === now.at(-1 - tail)) tail++;
-  if (head + tail < FEWEST_LINES_SPARED) return undefined;
-  const middle = (lines: string[]) => lines.slice(head, lines.length - tail).join('\n');
-  return { first: head + 1, was: middle(was), now: middle(now) };
+function settingOf({ tool, toolName }: CallSheet, inFull: boolean): Setting {
+  const schema = JSON.stringify(tool?.argsSchema ?? {});
+  return {
+    inFull,
+    appliesPatches: /(^|[._-])patch$/i.test(toolName),
+    declares: (key) => schema.includes(`"${key}":`),
+  };
 }
 
 const idOf = ({ kind, name }: Part): string => `${kind}/${name}`;

@@ -1,14 +1,16 @@
-import { visible } from '../../audience/visible.ts';
+import { visible, visibleProse } from '../../audience/visible.ts';
 import { isObject, type JsonSchema, partsOf } from '../../policy/subschemas.ts';
-import { safeFromTrimming } from '../layout/edges.ts';
+import { safeFromTrimming } from '../layout/blanks.ts';
+import { hasWindowsEndings } from '../layout/conventions.ts';
 import { fits, less, type Room, sizeOf } from '../layout/pages.ts';
-import { holdsCode, jsonOf, keyName } from '../layout/values.ts';
+import { holdsCode, isContainer, keyName, onOneLine } from '../layout/shown.ts';
 import { present } from '../layout/words.ts';
 import { excerpt } from '../pen.ts';
 import type { Input } from '../view.ts';
 
 export const LONGEST_INPUT = 3_000;
 const LONGEST_ON_A_LINE = 60;
+const LONGEST_SHORT_JSON = 160;
 const MOST_CHOICES = 50;
 const LEAVE_OUT = { label: '(leave it out)', value: 'none' };
 
@@ -65,15 +67,20 @@ function fieldOf(
   const chosen = options.findIndex((option) => JSON.stringify(option) === JSON.stringify(value));
   const kind = options.length > 0 && (value === undefined || chosen >= 0) ? 'choice' : kindOf(parts, value);
   const description = parts.map((part) => part.description).find((words) => typeof words === 'string');
+  const isWindows = kind === 'text' && typeof value === 'string' && hasWindowsEndings([value]);
   const hint = present(
     description && excerpt(description, 150),
     HINTS[kind],
+    isWindows && 'Its Windows line endings are kept.',
     required && 'The tool needs a value.',
   ).join(' ');
   const common = { type: 'input' as const, id, label: labelOf(name), hint: hint || undefined };
 
   if (kind === 'choice') {
-    const choices = options.map((option, index) => ({ label: choiceLabel(option), value: String(index) }));
+    const choices = options.map((option, index) => ({
+      label: choiceLabel(option, index),
+      value: String(index),
+    }));
     const initial = chosen >= 0 ? String(chosen) : required ? '' : LEAVE_OUT.value;
     return {
       ...argument,
@@ -83,7 +90,10 @@ function fieldOf(
     };
   }
   const written = typeof value === 'string' ? value : value === undefined ? '' : jsonOf(value);
-  const initial = safeFromTrimming(visible(written));
+  const lines = isWindows ? written.replaceAll('\r\n', '\n') : written;
+  const initial = safeFromTrimming(
+    kind === 'text' && !holdsCode(name) ? visibleProse(lines) : visible(lines),
+  );
   const multiline =
     kind === 'json' || holdsCode(name) || initial.length > LONGEST_ON_A_LINE || initial.includes('\n');
   return { ...argument, kind, options, input: { ...common, initial, multiline } };
@@ -94,9 +104,22 @@ export const labelOf = (name: string): string => {
   return label.length > LONGEST_ON_A_LINE ? excerpt(name, LONGEST_ON_A_LINE) || '""' : label;
 };
 
-const choiceLabel = (option: unknown): string =>
-  (typeof option === 'string' && excerpt(option, LONGEST_ON_A_LINE)) ||
-  excerpt(JSON.stringify(option), LONGEST_ON_A_LINE);
+/** One that is too long is cut and numbered, so that no two choices read the same. */
+function choiceLabel(option: unknown, index: number): string {
+  const isPlain = typeof option === 'string' && !option.includes('\n') && option !== LEAVE_OUT.label;
+  const label = onOneLine(option, false, isPlain ? undefined : false);
+  if (label.length <= LONGEST_ON_A_LINE && !isContainer(option)) return label;
+  return `${excerpt(JSON.stringify(option), LONGEST_ON_A_LINE)} (choice ${index + 1})`;
+}
+
+/** On one line if it is short, and indented unless that would not fit. */
+function jsonOf(value: unknown): string {
+  const compact = JSON.stringify(value);
+  if (compact.length > LONGEST_INPUT) return compact;
+  const indented = JSON.stringify(value, null, 2);
+  if (compact.length <= LONGEST_SHORT_JSON) return indented.replace(/,\n */g, ', ').replace(/\n */g, '');
+  return indented.length > LONGEST_INPUT ? compact : indented;
+}
 
 /** The few values that an argument may take, or none where it is free. */
 function optionsOf(parts: JsonSchema[], value: unknown): unknown[] {

@@ -2,7 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { fromVisible } from '../../audience/visible.ts';
 import { checkExact, parseExactJson } from '../../wire/json.ts';
 import { Problem } from '../../wire/problems.ts';
-import { holdsCode, readsAsJson } from '../layout/values.ts';
+import { hasWindowsEndings } from '../layout/conventions.ts';
+import { holdsCode, readsAsJson } from '../layout/shown.ts';
 import type { Field } from './edit-fields.ts';
 
 const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
@@ -47,9 +48,12 @@ function valueFrom({ name, kind, value, required, options, input }: Field, typed
     case 'text':
       if (unsmartened(typed) === '""' && value !== '""') return '';
       // In prose a curly quote may be meant. In a command it is the keyboard's doing, unless it was there before.
-      return fromVisible(holdsCode(name) ? unsmartened(typed, input.initial) : typed);
+      return withEndingsOf(value, fromVisible(holdsCode(name) ? unsmartened(typed, input.initial) : typed));
   }
 }
+
+const withEndingsOf = (before: unknown, text: string): string =>
+  typeof before === 'string' && hasWindowsEndings([before]) ? text.replaceAll('\n', '\r\n') : text;
 
 const unsmartened = (typed: string, before = ''): string =>
   SMARTENED.reduce(

@@ -5,6 +5,7 @@ import { drawBurst } from './burst.ts';
 import { denyRest, denyRestForm } from './deny-rest.ts';
 import { drawAlert, drawCall, drawEscalation, drawReminder } from './drawers.ts';
 import { edit, editForm } from './edit.ts';
+import { fullText } from './full-text.ts';
 import { review } from './review.ts';
 
 export const calls: Feature = {
@@ -18,6 +19,7 @@ export const calls: Feature = {
   },
   harmless: {
     review,
+    'full-text': fullText,
     'edit-form': editForm,
     edit,
     'settle-form': settleForm,

@@ -26,7 +26,8 @@ export const RUN_ENDS = new RegExp(
 const RUN_WEIGHT = 30;
 
 /** The room that a text takes, with the runs that it is cut into. */
-export const weigh = (text: string): number => text.length + RUN_WEIGHT * (text.match(RUN_ENDS)?.length ?? 0);
+export const weigh = (text: string, runWeight = RUN_WEIGHT): number =>
+  text.length + runWeight * (text.match(RUN_ENDS)?.length ?? 0);
 
 /** A web page drops a space that starts a line or follows another. It keeps a no-break space. */
 export const keepSpaces = (text: string): string =>

@@ -1,6 +1,6 @@
 import type { Block, Input, Line } from '../view.ts';
-import { withVisibleEnds } from './edges.ts';
 import { weigh } from './literal.ts';
+import { piecesOf, weighCode } from './pieces.ts';
 
 export interface Room {
   weight: number;
@@ -9,14 +9,13 @@ export interface Room {
 
 /** Roughly what a time or a mention comes to. */
 const REFERENCE_WEIGHT = 40;
-const LONGEST_PIECE = 2_500;
 
 export function sizeOf(blocks: Block[]): Room {
   const size = { weight: 0, blocks: 0 };
   for (const block of blocks) {
     size.blocks += block.type === 'fields' ? block.fields.length : 1;
     if (block.type === 'text') size.weight += weighLine(block.line);
-    if (block.type === 'code') size.weight += weigh(block.text) + weigh(block.caption ?? '');
+    if (block.type === 'code') size.weight += weighCode(block) + weigh(block.caption ?? '');
     if (block.type === 'input') size.weight += weighInput(block);
     if (block.type === 'fields')
       for (const { name, value } of block.fields) size.weight += weigh(name) + weighLine(value);
@@ -47,7 +46,7 @@ export function paginate(blocks: Iterable<Block>, room: Room): Block[][] {
   const pages: Block[][] = [[]];
   let left = room;
   for (const whole of blocks) {
-    for (const block of piecesOf(whole)) {
+    for (const block of whole.type === 'code' ? piecesOf(whole) : [whole]) {
       const size = sizeOf([block]);
       if (!fits(size, left) && left !== room) {
         pages.push([]);
@@ -58,32 +57,6 @@ export function paginate(blocks: Iterable<Block>, room: Room): Block[][] {
     }
   }
   return pages.map(joinFields);
-}
-
-/** Cuts a long text, between lines where it can. Each caption says whether a line break came before it. */
-function* piecesOf(block: Block): Generator<Block> {
-  if (block.type !== 'code') return yield block;
-  const { text, caption: name = '' } = block;
-  let { caption } = block;
-  let length = LONGEST_PIECE;
-  for (let from = 0; from < text.length; ) {
-    let piece = text.slice(from, from + length);
-    while (weigh(piece) > LONGEST_PIECE) piece = piece.slice(0, piece.length / 2);
-    length = Math.min(LONGEST_PIECE, 2 * piece.length);
-    if (from + piece.length < text.length) piece = cutCleanly(piece);
-    yield { type: 'code', caption, text: withVisibleEnds(piece) };
-    from += piece.length;
-    const betweenLines = text[from] === '\n';
-    if (betweenLines) from++;
-    caption = `${name} (${betweenLines ? 'continued' : 'the same line, continued'})`;
-  }
-}
-
-/** Ends at a late line break if there is one, and never inside a surrogate pair or an escape. */
-function cutCleanly(piece: string): string {
-  const lineEnd = piece.lastIndexOf('\n');
-  if (lineEnd > piece.length / 2) return piece.slice(0, lineEnd);
-  return piece.replace(/([\uD800-\uDBFF]|\\(u(\{[0-9A-F]*)?)?)$/, '');
 }
 
 /** Fields that follow one another make one table. */

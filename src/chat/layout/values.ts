@@ -1,106 +1,123 @@
-import { visible } from '../../audience/visible.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { isObject } from '../../policy/subschemas.ts';
 import type { Block } from '../view.ts';
-import { withVisibleEnds } from './edges.ts';
+import { withVisibleEdges } from './blanks.ts';
+import { diffOfLines, diffOfPatch, diffOfTexts, editIn } from './diff.ts';
+import { isolated } from './direction.ts';
 import { weigh } from './literal.ts';
-import { present } from './words.ts';
+import { outlineOf } from './outline.ts';
+import {
+  hasLines,
+  holdsCode,
+  holdsCommand,
+  isContainer,
+  isOneLine,
+  keyName,
+  readsAsJson,
+  type Setting,
+  type Shown,
+} from './shown.ts';
+import { shownValue } from './structure.ts';
+import { rowsOf } from './table.ts';
+import { shownBytes, shownText } from './text.ts';
 
 const MOST_FIELDS = 24;
-const MOST_DEPTH = 3;
 const LONGEST_NAME = 80;
 const LONGEST_INLINE = 160;
-const LARGEST_INDENTED = 20_000;
-const MOST_GROWTH = 5;
+const HEAVIEST_INLINE = 600;
 
-const PLAIN_KEY = /^[\p{L}\p{N}_$-]+$/u;
-const CODE_KEY = /^(command|cmd|script|code|sql|patch|diff|(old|new)_?(string|str|text|source))$/i;
+const ANY_TOOL: Setting = { inFull: false, appliesPatches: false, declares: () => false };
 
-/** Whether an argument of this name usually holds a command or a piece of a file. */
-export const holdsCode = (key: string): boolean => CODE_KEY.test(key);
-
-/** A key that could pass for a path, or for one of the card's own labels, is quoted. */
-export const keyName = (key: string): string => visible(PLAIN_KEY.test(key) ? key : JSON.stringify(key));
-
-/** A JSON value, whole, as fields where it has few and short parts, and as a block of text where not. */
-export function blocksOfValue(name: string, value: unknown, key = ''): Block[] {
-  const whole = { path: name, key, value };
-  const leaves: Leaf[] = [];
-  return (collect(whole, 1, leaves) ? leaves : [whole]).flatMap(blocksOfLeaf);
-}
-
-interface Leaf {
+/** A value or a part of one, under its path. `shown` is set where it has a form of its own, such as a diff. */
+interface Entry {
   path: string;
   key: string;
   value: unknown;
+  isCommand: boolean;
+  shown?: Shown | undefined;
+  isTable?: true;
 }
 
-function collect(leaf: Leaf, depth: number, leaves: Leaf[]): boolean {
-  const { path, value } = leaf;
-  if (weigh(path) > LONGEST_NAME) return false;
+/** A JSON value, whole: as fields where it has few and short parts, and in blocks where not. */
+export function blocksOfValue(name: string, value: unknown, key = '', setting = ANY_TOOL): Block[] {
+  return entriesOf({ path: name, key, value, isCommand: holdsCommand(key) }, setting).flatMap(blocksOfEntry);
+}
+
+/** What a value was before it was edited. Of a long one, a diff, so that nobody has to hunt for the change. */
+export function blocksOfChange(
+  name: string,
+  was: unknown,
+  now: unknown,
+  key: string,
+  setting: Setting,
+): Block[] {
+  if (isDeepStrictEqual(was, now)) return [];
+  const isLong = [was, now].some((value) => hasLines(value) || JSON.stringify(value).length > LONGEST_INLINE);
+  const diff = isLong && !setting.inFull && diffOf(was, now, holdsCommand(key));
+  return diff
+    ? blocksOfShown(`${name} (was → is now)`, diff)
+    : blocksOfValue(`${name} (was)`, was, key, setting);
+}
+
+function diffOf(was: unknown, now: unknown, isCommand: boolean): Shown | undefined {
+  if (typeof was === 'string' && typeof now === 'string') return diffOfTexts(was, now, isCommand);
+  if (!isContainer(was) || !isContainer(now) || isOneLine(was) || isOneLine(now)) return undefined;
+  return diffOfLines(outlineOf(was, isCommand), outlineOf(now, isCommand));
+}
+
+function entriesOf(entry: Entry, setting: Setting): Entry[] {
+  const { path, value, isCommand } = entry;
+  if (typeof value === 'string') return [{ ...entry, shown: formOf(value, isCommand, setting) }];
+  if (!isContainer(value) || isOneLine(value)) return [entry];
   const isList = Array.isArray(value);
-  const entries = typeof value === 'object' && value !== null ? Object.entries(value) : [];
-  const isShortList = isList && entries.length <= 12 && entries.every(([, item]) => typeof item !== 'object');
-  if (
-    entries.length === 0 ||
-    depth > MOST_DEPTH ||
-    (isShortList && JSON.stringify(value).length <= LONGEST_INLINE)
-  ) {
-    return leaves.push(leaf) <= MOST_FIELDS;
+  const edit = isObject(value) && !isCommand ? editIn(value, setting) : undefined;
+  const parts: Entry[] = [];
+  for (const [key, item] of Object.entries(value)) {
+    const inner = isList ? `${path}[${key}]` : `${path}.${keyName(key)}`;
+    if (isTooLong(inner, LONGEST_NAME)) return [entry];
+    const part = {
+      path: inner,
+      key: isList ? entry.key : key,
+      value: item,
+      isCommand: isCommand || holdsCommand(key),
+    };
+    if (key === edit?.old)
+      parts.push({ ...part, path: `${inner} → ${edit.new}`, shown: diffOfTexts(edit.was, edit.now, false) });
+    else if (key !== edit?.new) for (const each of entriesOf(part, setting)) parts.push(each);
   }
-  return entries.every(([key, item]) =>
-    collect(
-      { path: isList ? `${path}[${key}]` : `${path}.${keyName(key)}`, key, value: item },
-      depth + 1,
-      leaves,
-    ),
-  );
+  if (parts.some(({ shown }) => shown)) return parts;
+  if (isList && rowsOf(value, isCommand)) return [{ ...entry, isTable: true }];
+  return parts.length <= MOST_FIELDS || parts.some(({ isTable }) => isTable) ? parts : [entry];
 }
 
-function blocksOfLeaf({ path: name, key, value }: Leaf): Block[] {
-  const isCode = typeof value === 'string' && value.trim() !== '' && holdsCode(key);
-  const { shown, remarks = [] } =
-    typeof value === 'string' ? textOf(value, isCode) : { shown: visible(jsonOf(value)) };
-  const remarked = (caption: string) => (remarks.length > 0 ? `${caption} (${remarks.join(', ')})` : caption);
-  if (weigh(name) > LONGEST_NAME) {
-    return [
-      { type: 'code', caption: 'An argument with a long name', text: name },
-      { type: 'code', caption: remarked('Its value'), text: shown },
-    ];
-  }
-  if (isCode || remarks.length > 0 || weigh(shown) > LONGEST_INLINE || shown.includes('\n'))
-    return [{ type: 'code', caption: remarked(name), text: shown }];
-  return [{ type: 'fields', fields: [{ name, value: [shown] }] }];
+/** A command is always drawn as it is written, so that nothing in it can pass for a summary or an unchanged line. */
+function formOf(text: string, isCommand: boolean, { inFull, appliesPatches }: Setting): Shown | undefined {
+  if (inFull || (isCommand && !appliesPatches)) return undefined;
+  return diffOfPatch(text) ?? (isCommand ? undefined : shownBytes(text));
 }
 
-/** Bare, unless that would hide its edges or make "50" look like 50. Lines and code are never quoted. */
-function textOf(value: string, isCode: boolean): { shown: string; remarks?: string[] } {
-  const trimmed = value.trim();
-  if (trimmed === '' || !(isCode || value.includes('\n'))) {
-    const isBare = trimmed !== '' && trimmed === value && !readsAsJson(value);
-    return { shown: visible(isBare ? value : JSON.stringify(value)) };
-  }
-  const endsLine = value.endsWith('\n');
-  return {
-    shown: withVisibleEnds(visible(endsLine ? value.slice(0, -1) : value)),
-    remarks: present(readsAsJson(value) && 'as text', endsLine && 'ends with a line break'),
-  };
+function blocksOfEntry({ path, key, value, isCommand, shown }: Entry): Block[] {
+  if (shown) return blocksOfShown(path, shown);
+  const isText = typeof value === 'string' && value.trim() !== '';
+  if (isText && (hasLines(value) || holdsCode(key) || (/^[[{]/.test(value) && readsAsJson(value))))
+    return blocksOfShown(path, shownText(value, isCommand));
+  const whole = shownValue(value, isCommand);
+  if (whole.remarks.length > 0 || isTooLong(whole.text, LONGEST_INLINE) || isTooLong(path, LONGEST_NAME))
+    return blocksOfShown(path, whole);
+  return [{ type: 'fields', fields: [{ name: isolated(path, true), value: [whole.text] }] }];
 }
 
-export function readsAsJson(text: string): boolean {
-  // Most text fails this, which saves the cost of an exception.
-  if (!/^\s*(["[{\d-]|true|false|null)/.test(text)) return false;
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
+export function blocksOfShown(path: string, { text, remarks, form }: Shown): Block[] {
+  const name = isolated(path, true);
+  const block = (caption: string): Block => ({
+    type: 'code',
+    caption: remarks.length > 0 ? `${caption} (${remarks.join(', ')})` : caption,
+    text: withVisibleEdges(text),
+    ...(form && { form }),
+  });
+  if (!isTooLong(path, LONGEST_NAME)) return [block(name)];
+  return [{ type: 'code', caption: 'An argument with a long name', text: name }, block('Its value')];
 }
 
-/** On one line if it is short, and indented unless that would multiply its size. */
-export function jsonOf(value: unknown): string {
-  const compact = JSON.stringify(value);
-  if (compact.length > LARGEST_INDENTED) return compact;
-  const indented = JSON.stringify(value, null, 2);
-  if (compact.length <= LONGEST_INLINE) return indented.replace(/,\n */g, ', ').replace(/\n */g, '');
-  return indented.length > MOST_GROWTH * compact.length ? compact : indented;
-}
+const isTooLong = (text: string, longest: number): boolean =>
+  text.length > longest || weigh(text) > HEAVIEST_INLINE;
