@@ -36,6 +36,7 @@ export type Topic =
   | 'burst'
   | 'task'
   | 'task-alert'
+  | 'cancelled'
   | 'message'
   | 'memory'
   | 'login'

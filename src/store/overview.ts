@@ -1,4 +1,4 @@
-import { and, desc, eq, getTableColumns, isNull, sql } from 'drizzle-orm';
+import { and, asc, desc, eq, getTableColumns, gte, isNull, sql } from 'drizzle-orm';
 import type { CallHead } from '../rules/calls/call.ts';
 import { ENDED, type Task } from '../rules/tasks/task.ts';
 import type { Db } from './database/index.ts';
@@ -21,6 +21,20 @@ export async function lastEndedOfAgents(db: Db, agents: string[], limit: number)
     .where(sql`${tasks.ref} = any(array(${latest}))`)
     .orderBy(desc(tasks.changedAt));
 }
+
+/** The tasks of which one message tells their owner that they were cancelled, oldest first. */
+export const tasksInCancelNotice = (db: Db, owner: string, minute: number): Promise<Task[]> =>
+  db
+    .select()
+    .from(tasks)
+    .where(
+      and(
+        eq(tasks.owner, owner),
+        gte(tasks.changedAt, minute),
+        sql`${tasks.execution}->>'cancelNotice' = ${String(minute)}`,
+      ),
+    )
+    .orderBy(asc(tasks.createdAt), asc(tasks.ref));
 
 /** For each agent and channel, one unclaimed call that belongs to no task, if there is any. */
 export function someLooseCalls(db: Db, agents: string[]): Promise<CallHead[]> {

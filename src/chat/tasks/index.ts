@@ -5,6 +5,7 @@ import type { ActionHandler, CommandHandler, Feature } from '../feature.ts';
 import { aside } from '../layout/words.ts';
 import { nameAmong } from '../parse.ts';
 import { triggerNamed, triggerView } from '../triggers/status.ts';
+import { drawCancelled } from './cancelled.ts';
 import { drawTask, drawTaskAlert } from './card.ts';
 import { endedView } from './ended.ts';
 import { start } from './start.ts';
@@ -73,5 +74,5 @@ export const tasks: Feature = {
     revise,
     'revise-form': reviseForm,
   },
-  drawers: { task: drawTask, 'task-alert': drawTaskAlert },
+  drawers: { task: drawTask, 'task-alert': drawTaskAlert, cancelled: drawCancelled },
 };

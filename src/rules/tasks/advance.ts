@@ -12,6 +12,7 @@ import { eachCall, including, move, type Situation } from './transition.ts';
 import { isWorkersOwn } from './work.ts';
 
 const VERIFY_WITHIN_MS = 24 * 3_600_000;
+const MINUTE_MS = 60_000;
 
 /** Moves a task as far as its calls let it go. `verifiedTools` are those of its calls that are Verified. */
 export function advance(situation: Situation, verifiedTools: string[]): Situation {
@@ -104,9 +105,21 @@ export function cancel(situation: Situation, person: string): Situation {
     actor: person,
     to: 'cancel_requested',
     task: { deadline },
-    execution: { cancelledBy: person },
+    execution: { cancelledBy: person, cancelNotice: noticeOfCancel(situation, person) },
   });
   return eachCall(requested, (call) => stop(call, situation, person, because));
+}
+
+/**
+ * Whoever started a task is told when someone else cancels it: the person who asked in chat, or for whom its agent
+ * made it. A command may cancel thousands, so all of a minute's share one message.
+ */
+function noticeOfCancel({ standing, task, now }: Situation, person: string): number | undefined {
+  const { origin, owner, label, intent } = task;
+  const isForThem = label.level === 'private' || owner !== standing.rulebook.agent(task.agent)?.owner;
+  const started = origin === 'chat' || (origin === 'agent' && isForThem);
+  const wantsWord = intent.notify !== 'none' && intent.notify !== 'problems';
+  return started && wantsWord && owner !== person ? now - (now % MINUTE_MS) : undefined;
 }
 
 /** The lease has ended with no word from the worker. `environmentLives` if another worker there still speaks. */

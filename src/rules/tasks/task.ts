@@ -54,6 +54,8 @@ export interface Execution {
   /** Why a `planned` task is not ready. */
   blocked?: 'attempts' | 'queued' | undefined;
   cancelledBy?: string | undefined;
+  /** The minute whose message tells its owner of the cancel, if they are to be told. */
+  cancelNotice?: number | undefined;
   finished?: { outcome: 'succeeded' | 'failed'; summary?: string | undefined; outputs?: unknown } | undefined;
   verified?: { by: string; evidence?: string | undefined } | undefined;
   /** Why it is in this state, and what changed under it, in Signoff's own words. */
@@ -97,5 +99,6 @@ export function redrawsOf(task: Task): Job[] {
   const { ref, execution } = task;
   const jobs = hasCard(task) ? [redraw('task', ref)] : [];
   if (execution.alerts) jobs.push(redraw('task-alert', `${ref}/${execution.alerts}`));
+  if (execution.cancelNotice) jobs.push(redraw('cancelled', `${task.owner}/${execution.cancelNotice}`));
   return jobs;
 }

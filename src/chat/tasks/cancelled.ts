@@ -1,0 +1,47 @@
+import { mayKnowOf } from '../../audience/audience.ts';
+import { cancellationSheet } from '../../operations/sheets/cancellation.ts';
+import { type Drawer, toChannel, toPeople } from '../delivery/drawing.ts';
+import { aside, buttons, counted, listed, present, text } from '../layout/words.ts';
+import type { Pen } from '../pen.ts';
+import type { View } from '../view.ts';
+import { lineOfTask, timelineButton } from './entry.ts';
+
+/** Tells a person that others cancelled what they had started. One message covers a minute, however many tasks. */
+export const drawCancelled: Drawer = async (chat, subject) => {
+  const cut = subject.lastIndexOf('/');
+  const owner = subject.slice(0, cut);
+  const { all, first } = await cancellationSheet(chat.core, owner, Number(subject.slice(cut + 1)));
+
+  function view(pen: Pen): View {
+    const known = all.filter(({ home }) => mayKnowOf(pen.audience, home));
+    const [one] = known;
+    if (!one) return { title: 'Cancelled tasks', blocks: [aside('They are no longer shown here.')] };
+    const who = listed([...new Set(known.map(({ by }) => by))]);
+    // A task whose write may yet happen, or may have, is never called cancelled.
+    const did = known.every(({ ended }) => ended) ? 'cancelled' : 'asked to cancel';
+    const what = known.length > 1 ? `${known.length} of your tasks` : `your task ${one.ref}`;
+    const shown = pen.reader ? first.filter(({ home }) => mayKnowOf(pen.audience, home)) : [];
+    const rest = known.length - shown.length;
+    return {
+      title: `${who} ${did} ${what}`,
+      blocks: present(
+        !pen.reader && text(...pen.mentions([owner]), `: ${listed(known.map(({ ref }) => ref))}.`),
+        ...shown.flatMap((task) => [
+          text(...lineOfTask(pen, task, true)),
+          buttons(timelineButton(pen, task.ref)),
+        ]),
+        shown.length > 0 && rest > 0 && aside(`And ${counted(rest, 'other')}.`),
+        rest > 0 && buttons(pen.button('Ended tasks', ['ended', ''])),
+      ),
+    };
+  }
+  // Teams lets a bot write only to those who have added it.
+  const channels = new Set(all.flatMap(({ home }) => (home.label.level === 'private' ? [] : home.channel)));
+  const instead = [...channels].flatMap((channel) => toChannel(chat, channel));
+  return {
+    view,
+    destinations: toPeople(chat, [owner]),
+    instead: (failed) => instead.filter(({ platform }) => platform === failed.platform),
+    wanted: all.length > 0,
+  };
+};
