@@ -87,6 +87,25 @@ describe.each(PLATFORMS)('on %s', (on) => {
     expect(JSON.stringify(events)).not.toContain('INV-1');
   });
 
+  test('two grants on exact arguments can be told apart, even by someone who may not read them', async () => {
+    const world = await startWorld({ on });
+    for (const zone of ['north', 'south']) {
+      await grant(
+        world,
+        {},
+        { tool: 'notes.write', args: { invoice: 'INV-1', amount: 120, a: 1, b: 2, zone } },
+      );
+      await world.settled();
+    }
+    const inbox = async (name) => (await world.chat.as(name).type(`@${name}`, 'approvals')).text;
+    expect(await inbox('ben')).toMatch(
+      /zone: north · invoice: INV-1 · amount: 120 · and 2 more.*zone: south/s,
+    );
+    const operators = await inbox('oli');
+    expect(new Set(operators.match(/biller may run.*/g)).size).toBe(2);
+    expect(operators).not.toMatch(/north|INV-1/);
+  });
+
   test('no grant is offered for a quorum or a destructive call, or given once the rule has become one', async () => {
     const world = await startWorld({ on });
     const { biller, chat } = world;

@@ -1,11 +1,12 @@
 import { revokeGrant } from '../../operations/calls/grant.ts';
+import { callSheet } from '../../operations/sheets/call.ts';
 import { type GrantSheet, grantsKnownTo } from '../../operations/sheets/grant.ts';
 import type { ActionHandler, Visit } from '../feature.ts';
 import { bookmarkOf, doneInList } from '../layout/lists.ts';
 import { aside, buttons, counted, DIVIDER, present, text } from '../layout/words.ts';
 import type { Pen } from '../pen.ts';
 import type { Block } from '../view.ts';
-import { permissionOf } from './wording.ts';
+import { argumentsOf, permissionOf, tellingArguments } from './wording.ts';
 
 const TITLE = 'Standing grants';
 const MOST_IN_BRIEF = 3;
@@ -22,7 +23,7 @@ export async function grantsInBrief(visit: Visit): Promise<Block[]> {
   return present(
     DIVIDER,
     text({ bold: TITLE }),
-    ...grants.slice(0, MOST_IN_BRIEF).flatMap((grant) => entryOf(pen, grant, 0)),
+    ...(await entriesOf(visit, grants.slice(0, MOST_IN_BRIEF), 0)),
     grants.length > MOST_IN_BRIEF &&
       buttons(pen.button(`All ${grants.length} grants`, ['grants', 0], { opensDialog: true })),
   );
@@ -42,7 +43,7 @@ export const list: ActionHandler = async (visit, [wanted]) => {
   const shown = grants.slice(page * MOST_ON_A_PAGE, (page + 1) * MOST_ON_A_PAGE);
   const blocks = present(
     grants.length === 0 && text('No grant is in force.'),
-    ...shown.flatMap((grant) => entryOf(pen, grant, page)),
+    ...(await entriesOf(visit, shown, page)),
     buttons(
       page > 0 && pen.button('Back', ['grants', page - 1]),
       page < last && pen.button('Next', ['grants', page + 1]),
@@ -51,10 +52,23 @@ export const list: ActionHandler = async (visit, [wanted]) => {
   return { kind: 'dialog', view: { title: TITLE, blocks, refresh: pen.button('Refresh', ['grants', page]) } };
 };
 
-function entryOf(pen: Pen, grant: GrantSheet, page: number): Block[] {
-  const { ref, call, covers, by, uses, usesLeft, expiresAt, target } = grant;
+async function entriesOf({ core, privately }: Visit, grants: GrantSheet[], page: number): Promise<Block[]> {
+  const pen = privately();
+  const exact = await Promise.all(
+    grants.map(async ({ covers, call }) =>
+      covers === 'arguments' ? argumentsOf(pen, await callSheet(core, call)) : [],
+    ),
+  );
+  return grants.flatMap((grant, index) =>
+    entryOf(pen, grant, tellingArguments(exact[index] ?? [], exact), page),
+  );
+}
+
+function entryOf(pen: Pen, grant: GrantSheet, args: string, page: number): Block[] {
+  const { ref, call, by, uses, usesLeft, expiresAt, target } = grant;
   return present(
-    text(`${permissionOf(pen, grant, covers)}.`),
+    text(`${permissionOf(pen, grant)}.`),
+    args && text(args),
     aside(`From ${by}. ${usesLeft} of ${counted(uses, 'use')} left, until `, { time: expiresAt }),
     buttons(
       pen.read(target) &&

@@ -1,14 +1,35 @@
-import type { Scope } from '../../operations/sheets/grant.ts';
-import type { Grant } from '../../rules/calls/allowances.ts';
+import type { CallSheet } from '../../operations/sheets/call.ts';
+import type { GrantSheet } from '../../operations/sheets/grant.ts';
 import { excerpt, type Pen } from '../pen.ts';
 
 export const briefly = (value: unknown): string =>
   (typeof value === 'string' && excerpt(value, 120)) || excerpt(JSON.stringify(value), 120);
 
 /** What a grant lets the agent do. A reader who may stop the agent but not read its calls gets no text of theirs. */
-export function permissionOf(pen: Pen, { agent, toolName, target }: Scope, covers: Grant['covers']): string {
+export function permissionOf(pen: Pen, { agent, toolName, target, covers, call }: GrantSheet): string {
   const seen = pen.read(target);
   const tool = seen ? briefly(seen.tool) : toolName;
-  if (covers === 'arguments') return `${agent} may run ${tool} with exactly the arguments of one call`;
+  // The ref tells two grants apart for such a reader, and where long values differ only late.
+  if (covers === 'arguments')
+    return `${agent} may run ${tool} with exactly the arguments of call ${call.slice(0, 8)}`;
   return `${agent} may run ${tool} on ${seen ? briefly(seen.resource) : 'one resource'}, with any other arguments`;
+}
+
+const MOST_ARGUMENTS = 3;
+
+/** A call's arguments as `name: value`, each cut short. Empty for a reader who may not see them. */
+export const argumentsOf = (pen: Pen, call: CallSheet | undefined): string[] =>
+  (call?.parts() ?? []).flatMap((written) => {
+    const part = pen.read(written);
+    return part?.kind === 'resource' || part?.kind === 'argument'
+      ? `${briefly(part.name)}: ${briefly(part.value)}`
+      : [];
+  });
+
+/** A few of one grant's arguments, first those that tell it from the others in its list. */
+export function tellingArguments(own: string[], all: string[][]): string {
+  const sharers = (line: string) => all.filter((lines) => lines.includes(line)).length;
+  const first = own.toSorted((one, other) => sharers(one) - sharers(other)).slice(0, MOST_ARGUMENTS);
+  const more = own.length - first.length;
+  return [...first, ...(more > 0 ? [`and ${more} more`] : [])].join(' · ');
 }
