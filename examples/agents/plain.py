@@ -66,7 +66,7 @@ def guarded(tool, function, args, call_id=None):
     try:
         result = function(**record["call"]["args"])
         outcome = "succeeded"
-        return result
+        return {"result": result, "signoff_note": record["note"]} if "note" in record else result
     finally:
         send("POST", path_of(call["call_id"]) + "/result", {**claim, "outcome": outcome})
 

@@ -25,7 +25,7 @@ export function describeCall(dossier: Dossier): string {
         'Nobody.',
       ),
     ],
-    ['Note', json('note' in dossier ? dossier.note : undefined)],
+    ['Notes', json('notes' in dossier ? dossier.notes : undefined)],
     ['Result', json(dossier.result)],
     ['Ledger', dossier.events.map(({ at, seq, type, actor }) => `${at}  #${seq} ${type} by ${actor}`)],
   ];

@@ -1,5 +1,6 @@
 import type { CallRecord, CallState, Outcome, SubmitRequest } from '../wire/calls.ts';
 import { isRefusal, type Link, LONG_POLL_SECONDS, type SignoffError } from './link.ts';
+import { sentenceOfNote } from './note.ts';
 
 /** What the model is told in place of a tool's own result. */
 export interface Notice {
@@ -98,7 +99,7 @@ const isAboutTheCall = (error: unknown): error is SignoffError =>
 
 function noticeOf(record: CallRecord): Notice {
   const { state, note, result } = record;
-  const sentences = [sentenceOf(record), note && `The approver’s note: ${note}`];
+  const sentences = [sentenceOf(record), note && sentenceOfNote(note)];
   return {
     signoff: state,
     message: sentences.filter(Boolean).join(' '),

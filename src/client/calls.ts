@@ -1,6 +1,7 @@
 import type { CallRecord, Outcome } from '../wire/calls.ts';
 import { Attempt, callPath, type Notice, report } from './attempt.ts';
 import { isObject, type Link, messageOf } from './link.ts';
+import { resultWithNote } from './note.ts';
 
 export interface ToolCall<Args extends object = Record<string, unknown>> {
   tool: string;
@@ -18,9 +19,14 @@ export interface RunOptions<Result> {
   signal?: AbortSignal | undefined;
   /** What to put on record of the function's result. By default, nothing. */
   evidence?: ((result: Result) => unknown) | undefined;
+  /**
+   * Makes what is returned when a person approved with a note. By default an object gains `signoff_note`,
+   * and a text a last paragraph.
+   */
+  withNote?: ((result: Result, note: string) => Result) | undefined;
 }
 
-export interface GuardOptions<Args, Result> extends Pick<RunOptions<Result>, 'evidence'> {
+export interface GuardOptions<Args, Result> extends Omit<RunOptions<Result>, 'signal'> {
   summary?(args: Args): string;
   plan?(args: Args): unknown;
 }
@@ -60,13 +66,13 @@ export class Calls {
   guard<Args extends object, Result, Context extends unknown[] = unknown[]>(
     tool: string,
     fn: (args: Args, ...context: Context) => Result,
-    { summary, plan, evidence }: GuardOptions<Args, Awaited<Result>> = {},
+    { summary, plan, ...options }: GuardOptions<Args, Awaited<Result>> = {},
   ): (args: Args, ...context: [...Context, ...unknown[]]) => Promise<Awaited<Result> | Notice> {
     return async (args, ...context): Promise<Awaited<Result> | Notice> => {
       const { call_id, signal } = hintsIn(context);
       const call = { tool, args, call_id, summary: summary?.(args), plan: await plan?.(args) };
       const run = (approved: Args) => fn(approved, ...(context as unknown[] as Context));
-      return this.run(call, run, { signal, evidence });
+      return this.run(call, run, { ...options, signal });
     };
   }
 
@@ -74,7 +80,7 @@ export class Calls {
   async run<Args extends object, Result>(
     call: ToolCall<Args>,
     fn: (args: Args, record: CallRecord) => Result,
-    { signal: own, evidence }: RunOptions<Awaited<Result>> = {},
+    { signal: own, evidence, withNote }: RunOptions<Awaited<Result>> = {},
   ): Promise<Awaited<Result> | Notice> {
     const signal = AbortSignal.any([own, this.within?.signal].filter((one) => one !== undefined));
     signal.throwIfAborted();
@@ -107,7 +113,8 @@ export class Calls {
       throw error;
     }
     await tell('succeeded', await this.#evidenceOf(result, evidence));
-    return result;
+    const { note } = answer.permit;
+    return note ? this.#withNote(result, note, withNote) : result;
   }
 
   /** Submits a call without waiting or claiming. Its record permits nothing. */
@@ -132,6 +139,19 @@ export class Calls {
     const { task_id, lease } = this.within ?? {};
     // A copy, so that each repeat of the request is the same call.
     return { call_id, tool, args: JSON.parse(JSON.stringify(args ?? {})), summary, plan, task_id, lease };
+  }
+
+  /** The function has run, so nothing here may throw. */
+  #withNote<Result>(result: Result, note: string, own: RunOptions<Result>['withNote']): Result {
+    try {
+      if (own) return own(result, note);
+      const noted = resultWithNote(result, note);
+      if (noted !== undefined) return noted as Result;
+      this.link.warn('This kind of result cannot carry the approver’s note. Pass withNote to hand it on.');
+    } catch (error) {
+      this.link.warn(`The withNote function threw: ${messageOf(error)}`);
+    }
+    return result;
   }
 
   async #evidenceOf<Result>(result: Result, evidence: RunOptions<Result>['evidence']): Promise<unknown> {

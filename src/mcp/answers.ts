@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { CallToolResult } from '@modelcontextprotocol/server';
+import { isObject } from '../policy/subschemas.ts';
 import type { Call } from '../rules/calls/call.ts';
+import { noteOf } from '../rules/calls/record.ts';
 
 const AGAIN = 'Call this tool again with exactly the same arguments';
 
@@ -32,11 +34,18 @@ export const cutOff = (): CallToolResult =>
 export function answerTo(first: Call, last: Call, output: CallToolResult | undefined): CallToolResult {
   const answer = outcomeOf(last, output);
   const edit = describeEdit(first.document.args, last.document.args);
-  const { note } = last.progress;
+  const note = noteOf(last);
+  if (!edit && !note) return answer;
   const remarks = [edit, note && `Note from the approver: ${note}`].flatMap((words) =>
     words ? text(words) : [],
   );
-  return { ...answer, content: [...answer.content, ...remarks] };
+  const { content, structuredContent: data } = answer;
+  // Where there is structured content, some clients show the model nothing else.
+  const structuredContent =
+    data === undefined
+      ? undefined
+      : { ...(isObject(data) ? data : { result: data }), signoff_edit: edit, signoff_note: note };
+  return { ...answer, content: [...content, ...remarks], structuredContent };
 }
 
 function outcomeOf({ state, terms, progress }: Call, output: CallToolResult | undefined): CallToolResult {

@@ -76,6 +76,14 @@ const result = z.strictObject({
 });
 export type Result = z.infer<typeof result>;
 
+const note = z.strictObject({
+  person: z.string().optional().describe('Unset where it is not known, as when a denial is repeated'),
+  decision: z.enum(['approve', 'deny', 'edit']).describe('What they did as they wrote it'),
+  text: z.string(),
+  earlier: z.boolean().optional().describe('It was written on a call whose place this one took'),
+});
+export type Note = z.infer<typeof note>;
+
 export const callRecord = z.strictObject({
   ref: z.string().describe('The server-made name of the call in the ledger'),
   call: callDocument,
@@ -88,7 +96,11 @@ export const callRecord = z.strictObject({
   snapshot,
   votes: z.array(z.strictObject({ person: z.string(), vote: z.enum(['approve', 'deny']), at: time })),
   errors: z.array(z.strictObject({ path: z.string(), message: z.string() })).optional(),
-  note: z.string().optional().describe('From the person who answered'),
+  note: z
+    .string()
+    .optional()
+    .describe('For the model: the denier’s note on a denial, and otherwise all the notes'),
+  notes: z.array(note).optional().describe('Each note with its author, oldest first'),
   superseded_by: id.optional().describe('The call_id that takes this call’s place'),
   undelivered: z.array(z.string()).optional().describe('Where the card could not be sent, and why'),
   result: result.optional(),

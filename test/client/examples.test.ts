@@ -9,7 +9,7 @@ import { FakeToolCallingModel } from 'langchain';
 import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
 import { keyOf, REFUND } from '../support/sample.ts';
 import { startWorld } from '../support/world.ts';
-import { answer, denyWithNote, installPackage, start, statesIn, tsc } from './support.ts';
+import { answer, approveWithNote, denyWithNote, installPackage, start, statesIn, tsc } from './support.ts';
 
 let installed;
 let refundsMade;
@@ -158,5 +158,10 @@ test('plain Python runs an approved call and is told of a denied one', async ({ 
   const denied = refund('INV-2');
   await denyWithNote(world, 'Ask the customer first');
   expect(JSON.parse((await denied).stdout)).toEqual({ signoff: 'denied', message: 'Ask the customer first' });
-  expect(await statesIn(world)).toEqual(['completed', 'denied']);
+
+  const noted = refund('INV-3');
+  await world.chat.card('billing', 'INV-3');
+  await approveWithNote(world, 'Apologise too');
+  expect(JSON.parse((await noted).stdout)).toMatchObject({ signoff_note: 'Apologise too' });
+  expect(await statesIn(world)).toEqual(['completed', 'denied', 'completed']);
 });

@@ -3,7 +3,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { isNotice, NoEffectError, Signoff } from '../../src/client/index.ts';
 import { keyOf, REFUND } from '../support/sample.ts';
 import { PLATFORMS, startWorld } from '../support/world.ts';
-import { answer, clientOf, denyWithNote, editAndApprove, statesIn } from './support.ts';
+import { answer, approveWithNote, clientOf, denyWithNote, editAndApprove, statesIn } from './support.ts';
 
 const SMALL = { invoice: 'INV-1001', amount: 5 };
 
@@ -38,6 +38,27 @@ describe.each(PLATFORMS)('on %s', (on) => {
     expect(await result).toEqual({ refunded: 80 });
     expect(await statesIn(world)).toEqual(['superseded', 'completed']);
   });
+});
+
+test('a note that is given with Approve comes back with the result, and is no part of the evidence', async () => {
+  const warn = vi.fn();
+  const { world, signoff } = await setUp({ client: { warn } });
+  let amount = 100;
+  async function resultOf(returned, options) {
+    const result = signoff.guard('refunds.create', () => returned, options)({ ...REFUND, amount: ++amount });
+    await world.chat.card('billing', `amount: ${amount}`);
+    await approveWithNote(world, 'Apologise too');
+    return result;
+  }
+  const evidence = vi.fn();
+  expect(await resultOf({ id: 7 }, { evidence })).toEqual({ id: 7, signoff_note: 'Apologise too' });
+  expect(evidence).toHaveBeenCalledWith({ id: 7 });
+  expect(await resultOf('Done')).toBe('Done\n\nThe approver’s note: Apologise too');
+  expect(await resultOf(undefined)).toEqual({ signoff_note: 'Apologise too' });
+  expect(await resultOf([1], { withNote: (list, note) => [...list, note] })).toEqual([1, 'Apologise too']);
+  expect(warn).not.toHaveBeenCalled();
+  expect(await resultOf([1])).toEqual([1]);
+  expect(warn).toHaveBeenCalledWith(expect.stringContaining('withNote'));
 });
 
 test('what runs is what was approved, whatever becomes of the caller’s object', async () => {

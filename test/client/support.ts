@@ -68,11 +68,14 @@ export async function answer(world, button, { place = 'billing', shows = '', by 
   await world.chat.as(by).click(card, button);
 }
 
-export async function denyWithNote(world, note, place = 'billing') {
+async function answerWithNote(button, world, note, place = 'billing') {
   const ana = world.chat.as('ana');
   const dialog = await ana.press(await world.chat.card(place, 'may answer'), 'More');
-  await ana.press(dialog, 'Deny', { inputs: { note } });
+  await ana.press(dialog, button, { inputs: { note } });
 }
+
+export const denyWithNote = (...args) => answerWithNote('Deny', ...args);
+export const approveWithNote = (...args) => answerWithNote('Approve', ...args);
 
 /** Changes one argument in the Edit form, and approves the call that results. */
 export async function editAndApprove(world, name, value, place = 'billing') {

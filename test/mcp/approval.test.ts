@@ -66,11 +66,16 @@ describe.each(PLATFORMS)('on %s', (on) => {
       const args = file(`edited after ${wait}`);
       const held = client.call('files_write_file', args);
       const form = await ana.press(await ana.press(await cardOf(args), 'More'), 'Edit');
-      await ana.press(await ana.press(form, 'Save and review', { inputs: { content: 'Better' } }), 'Approve');
+      const edited = await ana.press(form, 'Save and review', { inputs: { content: 'Better' } });
+      await ana.press(edited, 'Approve', { inputs: { note: 'Keep it short' } });
       const answer = wait ? await held : await held.then(() => client.call('files_write_file', args));
       expect(textOf(answer)).toMatch(
-        /Successfully wrote.*edited your arguments.*: content is now "Better"\.$/s,
+        /Successfully wrote.*edited your arguments.*: content is now "Better"\..*Keep it short$/s,
       );
+      expect(answer.structuredContent).toMatchObject({
+        signoff_edit: expect.stringContaining('content is now'),
+        signoff_note: 'Keep it short',
+      });
       expect(fs.readFileSync(args.path, 'utf8')).toBe('Better');
     }
   });

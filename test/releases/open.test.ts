@@ -79,6 +79,12 @@ describe.each(DATABASE_KINDS)('the %s database', (kind) => {
     const refund = (invoice, amount) => biller.submit({ args: { invoice, amount } });
 
     expect(await refund('refused', 140)).toMatchObject({ state: 'denied', note: 'Ask the customer first' });
+    expect((await biller.read('refused')).notes).toEqual([
+      { person: 'ben', decision: 'deny', text: 'Ask the customer first' },
+    ]);
+    expect((await biller.read('half-approved')).notes).toEqual([
+      { person: 'ben', decision: 'approve', text: 'Fine by me' },
+    ]);
     expect(await refund('granted', 170)).toMatchObject({ snapshot: { approval_mode: 'grant' } });
     expect((await refund('unknown', 8)).decision.reason).toContain('may already have happened');
     const { within } = await payer.startTask();

@@ -55,6 +55,8 @@ export async function startSlack({ rateLimits = false, transport = 'http', group
     async function answerTo(action) {
       let answer;
       const stop = sim.subscribe((surface) => {
+        // The Home tab may be published at any moment, and answers nothing.
+        if (surface.kind === 'home') return;
         if (surface.content.user === person.id && surface !== answer && !surface.text.includes('One moment'))
           answer = surface;
       });

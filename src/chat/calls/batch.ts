@@ -118,10 +118,10 @@ async function viewOf(
 
 /** An answered call keeps its row, with all but the buttons. */
 function rowOf(pen: Pen, call: CallSheet, page: Page): { blocks: Block[]; covered: boolean } {
-  const { ref, state, action, replaces, eligible } = call;
+  const { ref, state, action, replaces, notes, eligible } = call;
   const reader = pen.reader ?? '';
-  // What is destructive or was edited is read on its own.
-  const plain = action !== 'destructive' && !replaces && eligible.includes(reader);
+  // What is destructive, was edited or has a note is read on its own.
+  const plain = action !== 'destructive' && !replaces && notes.length === 0 && eligible.includes(reader);
   const body = plain ? bodyOf(pen, call, ONE_CALL) : undefined;
   const whole = body !== undefined && body.lacks === undefined;
   const pending = state === 'pending';

@@ -5,15 +5,17 @@ import { aside, buttons, present, text } from '../layout/words.ts';
 import type { Pen } from '../pen.ts';
 import { type Block, type Button, ROOM, type View } from '../view.ts';
 import { bodyOf } from './body.ts';
+import { notesOnCard } from './notes.ts';
 import { effectOf, heldBack, standingOf, titleOf } from './wording.ts';
 
-/** The notes and buttons that are added after the body has taken its room. */
+/** The remarks and buttons that are added after the body has taken its room. */
 const RESERVED = { weight: 500, blocks: 5 };
 
-/** A call's card. It has Approve only when it shows the whole call. */
+/** A call's card. It has Approve only when it shows the whole call and its notes. */
 export function cardOf(pen: Pen, call: CallSheet): View {
   const head = effectOf(call);
-  const foot = standingOf(pen, call);
+  const notes = notesOnCard(pen, call);
+  const foot = [...notes.blocks, ...standingOf(pen, call)];
   const body = bodyOf(pen, call, less(less(ROOM.message, RESERVED), sizeOf([...head, ...foot])));
   const isMasked = [...call.parts(), ...(call.earlierParts ?? [])].some((part) => pen.masks(part));
   const whole = body.lacks === undefined && !isMasked;
@@ -28,7 +30,7 @@ export function cardOf(pen: Pen, call: CallSheet): View {
       body.lacks === 'room' && aside('The call is too long to show whole here.'),
       whole && lacksPlan(pen, call) && NO_PLAN,
       ...foot,
-      buttons(...buttonsOf(pen, call, whole)),
+      buttons(...buttonsOf(pen, call, whole && notes.whole)),
     ),
   };
 }
@@ -56,7 +58,7 @@ function buttonsOf(pen: Pen, call: CallSheet, whole: boolean): Button[] {
     return present(
       call.inDoubt &&
         pen.button('Record outcome', ['settle-form', ref], { style: 'primary', opensDialog: true }),
-      (!whole || pen.masks(call.note)) && reviewButton(pen, ref, reviewLabelOf(call)),
+      !whole && reviewButton(pen, ref, reviewLabelOf(call)),
     );
   }
   const mayApprove = pen.reader === undefined || awaitsApprovalOf(call, pen.reader);

@@ -11,6 +11,7 @@ import { type Block, ROOM } from '../view.ts';
 import { answered, voterOf } from './answers.ts';
 import { fieldsOf, LONGEST_INPUT, labelOf } from './edit-fields.ts';
 import { readForm } from './edit-typed.ts';
+import { noteInput } from './notes.ts';
 import { readableCall, review } from './review.ts';
 import { titleOf } from './wording.ts';
 
@@ -50,23 +51,25 @@ async function formFor(visit: Visit, [ref = '', page = '', list = '']: string[])
   };
 }
 
-export const editForm: ActionHandler = async (visit, params) => viewOf(await formFor(visit, params));
+export const editForm: ActionHandler = async (visit, params, { note }) =>
+  viewOf(await formFor(visit, params), note);
 
 export const edit: ActionHandler = async (visit, params, inputs) => {
   const form = await formFor(visit, params);
   const { pen, call } = form;
+  const { note } = inputs;
   const { edits, faults } = readForm(form.fields, inputs);
-  if (faults.length > 0) return viewOf(form, faults, inputs);
-  if (edits.size === 0) return viewOf(form, ['You changed nothing.'], inputs);
+  if (faults.length > 0) return viewOf(form, note, faults, inputs);
+  if (edits.size === 0) return viewOf(form, note, ['You changed nothing.'], inputs);
   try {
     const { person } = await voterOf(visit, call.ref);
-    const edited = await editCall(visit.core, call.ref, person, edits);
+    const edited = await editCall(visit.core, call.ref, person, edits, note);
     if ('ref' in edited) return await landOn(visit, edited.ref, form.list);
-    return viewOf(form, faultsOf(pen.read(edited.objection)), inputs);
+    return viewOf(form, note, faultsOf(pen.read(edited.objection)), inputs);
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     // What was typed is kept, unless the call has ended meanwhile.
-    return viewOf(await formFor(visit, params), [error.message], inputs);
+    return viewOf(await formFor(visit, params), note, [error.message], inputs);
   }
 };
 
@@ -90,7 +93,13 @@ function faultsOf(objection: Objection | undefined): string[] {
   );
 }
 
-function viewOf(form: Form, faults: string[] = [], typed?: Record<string, string>): Reply {
+/** A note that was typed in Review comes along, and is saved with the edit. */
+function viewOf(
+  form: Form,
+  note: string | undefined,
+  faults: string[] = [],
+  typed?: Record<string, string>,
+): Reply {
   const { pen, call, page, list, fields, kept } = form;
   const { inputs, reset } = typed
     ? refilled(form, typed)
@@ -104,6 +113,7 @@ function viewOf(form: Form, faults: string[] = [], typed?: Record<string, string
     ...inputs,
     kept.length > 0 &&
       text(`Kept unchanged, because they do not fit in this form: ${listed(kept.map(labelOf))}`),
+    note && fields.length > 0 && noteInput(call.agent, note),
     aside(
       fields.length > 0
         ? 'Saving runs nothing. It puts a new call in this one’s place, for you to review and approve.'

@@ -13,7 +13,7 @@ import { excerpt, type Pen } from '../pen.ts';
 import { type Block, ROOM, type View } from '../view.ts';
 import { bodyOf } from './body.ts';
 import { awaitsApprovalOf, lacksPlan, NO_PLAN, shareButton } from './card.ts';
-import { noteInput } from './notes.ts';
+import { noteInput, wholeNotes } from './notes.ts';
 import { effectOf, standingOf, titleOf } from './wording.ts';
 
 /** Fixed, so that a page holds the same part of the call however its heading and footing change. */
@@ -47,7 +47,10 @@ export const review: ActionHandler = async (visit, [ref = '', number, list], inp
 export function pagesOf(pen: Pen, call: CallSheet): { pages: Block[][]; whole: boolean } {
   const { blocks, lacks } = bodyOf(pen, call);
   const result = pen.read(call.result);
-  const pages = paginate([...blocks, ...(result ? blocksOfValue('Its result', result) : [])], PAGE);
+  const pages = paginate(
+    [...blocks, ...wholeNotes(pen, call), ...(result ? blocksOfValue('Its result', result) : [])],
+    PAGE,
+  );
   return { pages, whole: lacks === undefined };
 }
 

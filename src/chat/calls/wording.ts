@@ -69,10 +69,8 @@ export function standingOf(pen: Pen, call: CallSheet): Block[] {
       because !== ANSWER_LOST &&
       'It did not run.',
   );
-  const note = pen.excerpt(call.note, 300);
   return present(
     told.length > 0 && text(told.join(' ')),
-    note && labelled('Note', note),
     call.inDoubt && text(...people, ': it may or may not have happened. Check, and record what you find.'),
     aside('As of ', { time: call.changedAt }),
   );

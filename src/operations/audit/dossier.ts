@@ -56,6 +56,7 @@ export async function dossierOf(core: Core, name: string, agent: string | undefi
           snapshot: record.snapshot,
           errors: record.errors,
           note: record.note,
+          notes: record.notes,
         }),
     result: resultHidden ? record.result && { outcome: record.result.outcome } : record.result,
     policy: { version, activated_at: policy && isoTime(policy.activatedAt), config: policy?.config },

@@ -15,7 +15,13 @@ export type Edits = ReadonlyMap<string, unknown>;
 /** The new call's ref, or why there is none. An objection quotes arguments' names, so it is the editor's alone. */
 export type Edited = { ref: string } | { objection: Written<Objection> };
 
-export async function editCall(core: Core, ref: string, person: string, edits: Edits): Promise<Edited> {
+export async function editCall(
+  core: Core,
+  ref: string,
+  person: string,
+  edits: Edits,
+  note?: string,
+): Promise<Edited> {
   const original = found(await recall(core, ref), 'call');
   const { agent, document } = original;
   const merged = new Map([...Object.entries(document.args), ...edits]);
@@ -28,7 +34,7 @@ export async function editCall(core: Core, ref: string, person: string, edits: E
   const plan = await core.planFor(original, args);
   const names = successorNames(core, agent);
   const outcome = await fencedCall(core, ref, async (call, facts, turn) => {
-    const outcome = edit(call, facts, { ...names, usage: facts.usage, by: person, args, plan });
+    const outcome = edit(call, facts, { ...names, usage: facts.usage, by: person, args, plan, note });
     if ('changes' in outcome) turn.write(outcome.changes);
     turn.quiet();
     return outcome;

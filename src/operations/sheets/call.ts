@@ -17,7 +17,7 @@ import {
 import { approvals, eligible } from '../../rules/calls/tally.ts';
 import { ADMIN_KEY } from '../../rules/changes.ts';
 import { insidersOf, keepersOf } from '../../rules/rights.ts';
-import type { CallState, Result, Snapshot } from '../../wire/calls.ts';
+import type { CallState, Note, Result, Snapshot } from '../../wire/calls.ts';
 import type { Core } from '../core/core.ts';
 import { recall, reread } from '../core/step.ts';
 import { type CallSecrets, secretsOf } from './call-secrets.ts';
@@ -59,13 +59,15 @@ export interface CallOutline extends Pick<Call, 'ref' | 'agent' | 'task' | 'crea
   sent: NonNullable<Progress['sent']>;
 }
 
+export type NoteSheet = Omit<Note, 'text'> & { text: Written };
+
 /** The same with whatever was written, each piece labelled. */
 export interface CallSheet extends CallOutline {
   /** Together, the whole call. */
   parts(): Written<Part>[];
   /** The parts of the call that it replaces. */
   earlierParts?: Written<Part>[];
-  note: Written | undefined;
+  notes: NoteSheet[];
   result: Written<Result> | undefined;
 }
 
@@ -104,7 +106,7 @@ export function sheetOfCall(rulebook: Rulebook, call: Call): CallSheet {
   const outline = outlineOfCall(rulebook, call);
   const { tool, insiders } = outline;
   const { progress } = call;
-  const { label, note, result } = progress;
+  const { label, notes = [], result } = progress;
   const closely = narrowest(label, APPROVERS);
   const secrets = secretsOf(rulebook, call);
   let parts: Written<Part>[] | undefined;
@@ -115,7 +117,7 @@ export function sheetOfCall(rulebook: Rulebook, call: Call): CallSheet {
   return {
     ...outline,
     parts: () => (parts ??= partsOf(call, tool).map(writtenPart)),
-    note: note === undefined ? undefined : new Written(note, closely, insiders, secrets.other),
+    notes: notes.map((note) => ({ ...note, text: new Written(note.text, closely, insiders, secrets.other) })),
     result:
       result &&
       new Written(result, narrowest(closely, progress.resultLabel ?? closely), insiders, secrets.other),

@@ -16,7 +16,7 @@ import { outlineOfCall } from './call.ts';
 import { secretsOf } from './call-secrets.ts';
 
 /** What a grant is about, taken from the call in whose review it is given. */
-export interface Scope {
+interface Scope {
   agent: string;
   /** The name of the tool's entry in the config. */
   toolName: string;

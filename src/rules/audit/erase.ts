@@ -23,7 +23,7 @@ export function erasedCall(call: Call, cutoff: number): Call | undefined {
     terms: { ...terms, erased: true, errors: undefined, snapshot: { ...terms.snapshot, resource: null } },
     progress: {
       ...progress,
-      note: undefined,
+      notes: undefined,
       result: result && { outcome: result.outcome, check },
       because: `${because ? `${because}. ` : ''}What was written in it has been erased`,
     },

@@ -1,7 +1,7 @@
 import type { Label } from '../../audience/label.ts';
 import type { PlatformName } from '../../config/schema/people.ts';
 import type { FieldError } from '../../policy/schema.ts';
-import type { CallDocument, CallState, Result, Snapshot } from '../../wire/calls.ts';
+import type { CallDocument, CallState, Note, Result, Snapshot } from '../../wire/calls.ts';
 
 /** A call without what its agent sent, which may be a mebibyte. Lists and controls need no more. */
 export interface CallHead {
@@ -78,7 +78,8 @@ export interface Progress {
   result?: Result | undefined;
   /** An agent may have learned something private between the call and its result. */
   resultLabel?: Label | undefined;
-  note?: string | undefined;
+  /** Oldest first. */
+  notes?: Note[] | undefined;
   /** Why it is in this state, in Signoff's own words. */
   because?: string | undefined;
   supersededBy?: string | undefined;

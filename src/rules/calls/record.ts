@@ -26,6 +26,12 @@ export const decisionOf = ({ document, state, terms }: Call): DecisionDocument =
   expires_at: terms.snapshot.expires_at,
 });
 
+/** What the model is told. An approver's words must not pass for the reason of a later denial. */
+export function noteOf({ state, progress: { notes } }: Call): string | undefined {
+  const told = state === 'denied' ? notes?.filter(({ decision }) => decision === 'deny') : notes;
+  return told?.map(({ text }) => text).join('\n') || undefined;
+}
+
 /** The call as its agent sees it. */
 export function recordOf(call: Call): CallRecord {
   const { ref, state, document, terms, progress } = call;
@@ -41,7 +47,8 @@ export function recordOf(call: Call): CallRecord {
     snapshot: terms.snapshot,
     votes: progress.votes.map(({ person, vote, at }) => ({ person, vote, at: isoTime(at) })),
     errors: terms.errors,
-    note: progress.note,
+    note: noteOf(call),
+    notes: progress.notes,
     superseded_by: progress.supersededBy,
     undelivered: progress.undelivered,
     result: progress.result,

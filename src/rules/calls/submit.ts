@@ -168,7 +168,8 @@ export function judged(facts: Facts, submission: Submission): { call: Call; verd
     lease,
     ...(state === 'pending' && nudges(verdict, now, expiresAt)),
   };
-  if (denial && [null, task?.ref].includes(denial.privateTo)) progress.note = denial.note ?? undefined;
+  if (denial?.note && [null, task?.ref].includes(denial.privateTo))
+    progress.notes = [{ decision: 'deny', text: denial.note }];
 
   const call: Call = {
     ref,

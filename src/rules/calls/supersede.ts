@@ -16,6 +16,8 @@ export interface Replacement {
   /** In Signoff's own words, such as "ana edited it". */
   why: string;
   args?: Record<string, unknown> | undefined;
+  /** What the editor tells the agent. */
+  note?: string | undefined;
   /** A new plan from the tool's dry run. */
   plan?: unknown;
   /** No rule or grant may allow the new call. */
@@ -24,11 +26,11 @@ export interface Replacement {
 
 /**
  * Puts a new call, for the same tool, in an unclaimed call's place. It goes through schema and policy
- * again and starts with no votes. The ruling's call is the new one, which may be denied.
+ * again and starts with no votes, but keeps the notes. The ruling's call is the new one, which may be denied.
  */
 export function supersede(old: Call, facts: Facts, replacement: Replacement): Ruling {
   if (!isUnclaimed(old)) throw refusalOf(old);
-  const { ref, callId, usage, by, why, args } = replacement;
+  const { ref, callId, usage, by, why, args, note } = replacement;
   const { document, terms, progress } = old;
   const { call, verdict } = judged(facts, {
     ref,
@@ -44,6 +46,12 @@ export function supersede(old: Call, facts: Facts, replacement: Replacement): Ru
   if (args && terms.dryRun && replacement.plan === undefined && isUnclaimed(call)) {
     throw new Problem('plan_unavailable', 'The plan is for the old arguments, and no new one could be made.');
   }
+  const notes = [
+    ...(progress.notes ?? []).map((one) => ({ ...one, earlier: true })),
+    ...(note ? [{ person: by, decision: 'edit' as const, text: note }] : []),
+    ...(call.progress.notes ?? []),
+  ];
+  if (notes.length > 0) call.progress.notes = notes;
   const retired = move(old, facts, {
     actor: by,
     to: 'superseded',

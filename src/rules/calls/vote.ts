@@ -18,7 +18,7 @@ export interface Ballot extends Omit<Vote, 'at'> {
 /** The first decision stands. Any eligible Deny before quorum is final. */
 export function vote(call: Call, facts: Facts, ballot: Ballot): Ruling {
   const { standing, now } = facts;
-  const { person, platform } = ballot;
+  const { person, platform, note } = ballot;
   const { progress } = call;
   const refuse = (problem: Problem) => contradict(call, person, now, ballot.vote, problem);
 
@@ -35,8 +35,10 @@ export function vote(call: Call, facts: Facts, ballot: Ballot): Ruling {
   }
 
   const votes = [...others, { person, vote: ballot.vote, platform, at: now }];
-  const note = [progress.note, ballot.note].filter(Boolean).join('\n') || undefined;
-  const cast = { actor: person, event: 'voted', data: { platform }, progress: { ask, votes, note } };
+  const notes = note
+    ? [...(progress.notes ?? []), { person, decision: ballot.vote, text: note }]
+    : progress.notes;
+  const cast = { actor: person, event: 'voted', data: { platform }, progress: { ask, votes, notes } };
   const notAfter = call.terms.expiresAt;
   if (ballot.vote === 'approve') {
     const to = approvals(standing.rulebook, ask, votes) >= ask.quorum ? 'allowed' : 'pending';
@@ -45,7 +47,7 @@ export function vote(call: Call, facts: Facts, ballot: Ballot): Ruling {
   const denial = {
     agent: call.agent,
     fingerprint: call.terms.fingerprint,
-    note: note ?? null,
+    note: note || null,
     privateTo: progress.label.level === 'private' ? call.task : null,
     until: now + standing.rulebook.config.denials_last,
   };
