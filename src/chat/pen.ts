@@ -1,12 +1,16 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import type { Audience } from '../audience/audience.ts';
-import { visible } from '../audience/visible.ts';
+import { visibleProse } from '../audience/visible.ts';
 import type { Written } from '../audience/written.ts';
 import type { Rulebook } from '../config/rulebook.ts';
 import type { Core } from '../operations/core/core.ts';
-import { type Button, type Line, type Span, weigh } from './view.ts';
+import { isolated } from './layout/direction.ts';
+import { weigh } from './layout/literal.ts';
+import type { Button, Line, Span } from './view.ts';
 
 const MOST_MENTIONS = 20;
+/** Enough that a short excerpt is not cut for a name such as `__init__.py`. */
+const ROOM_FOR_RUNS = 240;
 
 /** Draws views for one audience. */
 export class Pen {
@@ -95,7 +99,7 @@ const sign = (key: string, body: string, reader = ''): string =>
 
 /** On one line, with invisible characters escaped. */
 export function excerpt(text: string, length: number): string {
-  const line = visible(
+  const line = visibleProse(
     text
       .slice(0, 4 * length)
       .toWellFormed()
@@ -103,6 +107,6 @@ export function excerpt(text: string, length: number): string {
       .trim(),
   );
   let cut = line.slice(0, length);
-  while (weigh(cut) > 2 * length) cut = cut.slice(0, cut.length / 2);
-  return cut === line ? line : `${cut.replace(/[\uD800-\uDBFF]$/, '')}…`;
+  while (weigh(cut) > length + Math.max(length, ROOM_FOR_RUNS)) cut = cut.slice(0, cut.length / 2);
+  return isolated(cut === line ? line : `${cut.replace(/[\uD800-\uDBFF]$/, '')}…`);
 }

@@ -75,15 +75,8 @@ export interface Input {
   choices?: { label: string; value: string }[];
 }
 
-/** What a view may hold, so that it fits both platforms. A field counts as a block of its own. */
+/** What a view may hold, so that it fits both platforms. Text counts by `weigh`, and a field as a block. */
 export const ROOM = {
   message: { weight: 5_000, blocks: 40 },
   dialog: { weight: 12_000, blocks: 80 },
 } as const;
-
-const TEMPLATE_WEIGHT = 40;
-
-/** The room that a text takes. Teams needs a separate run at each `{{` to keep it literal. */
-export function weigh(text: string): number {
-  return text.length + TEMPLATE_WEIGHT * (text.match(/\{(?=\{)/g)?.length ?? 0);
-}

@@ -19,7 +19,7 @@ const wordy = {
 };
 const rulebook = new Rulebook(configSchema.parse(merged(sampleConfig(), wordy)));
 const core = { rulebook, store: { now: () => 0 }, setup: { signingKey: 'sample' } };
-export const ana = new Pen(core, personAudience('ana', true));
+export const ana = new Pen(core, personAudience('ana', true, true));
 export const billing = new Pen(core, { kind: 'shared', channel: 'billing', readers: 'members' });
 export const outsiders = new Pen(core, { kind: 'shared', channel: 'billing', readers: 'outsiders' });
 

@@ -1,10 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
 import { bodyOf } from '../../src/chat/calls/body.ts';
+import { cardOf } from '../../src/chat/calls/card.ts';
 import { plainText } from '../../src/chat/layout/plain-text.ts';
 import { stretchesOf } from '../../src/chat/layout/stretches.ts';
+import { excerpt } from '../../src/chat/pen.ts';
 import { PLATFORMS, startWorld } from '../support/world.ts';
-import { ana, PNG, sheetOf } from './any-call.ts';
+import { ana, billing, PNG, sheetOf } from './any-call.ts';
 import { digestOf } from './read-back.ts';
 
 const blocksOf = (...call) => bodyOf(ana, sheetOf(...call)).blocks;
@@ -57,7 +59,20 @@ describe('text', () => {
   });
 });
 
+test('an excerpt keeps a short name whole, and French as it is written', () => {
+  for (const words of ['pkg/__init__.py', 'Total\u00a0: 5\u00a0€']) expect(excerpt(words, 30)).toBe(words);
+});
+
 describe('a diff', () => {
+  test('is not drawn on a card whose masks would hide a change', () => {
+    const withPassword = (password, last) => `PGPASSWORD=${password}\n${numbered(9)}${last}`;
+    const call = sheetOf({
+      old_string: withPassword('sample-1', 'a'),
+      new_string: withPassword('sample-2', 'b'),
+    });
+    expect(plainText(cardOf(billing, call))).not.toContain('unchanged');
+  });
+
   test('has context, marks and a count, and stresses the word that changed', () => {
     expect(read(ONE_CHANGED)).toEqual([
       'file_path: pkg/__init__.py',
@@ -161,6 +176,14 @@ describe('base64', () => {
       'content (ends with a line break, decoded from base64)',
       'rm -rf /srv/1',
     ]);
+  });
+
+  test('gives a secret in it to a dialog alone, and its card has no Approve', () => {
+    const args = { content: btoa(`${script}PGPASSWORD=sample-password psql`) };
+    const card = JSON.stringify(cardOf(billing, sheetOf(args)));
+    expect(card).toContain('PGPASSWORD=‹secret› psql');
+    expect(card).not.toContain('"Approve"');
+    expect(read(args)).toContain('PGPASSWORD=sample-password psql');
   });
 
   test.each([

@@ -1,3 +1,5 @@
+import { isDialog } from '../../audience/audience.ts';
+import { MASK, masked } from '../../audience/mask.ts';
 import type { CallSheet, Part } from '../../operations/sheets/call.ts';
 import { SIGNOFF } from '../../rules/changes.ts';
 import { diffOfTexts, editIn } from '../layout/diff.ts';
@@ -11,12 +13,14 @@ import type { Block } from '../view.ts';
 export interface Body {
   blocks: Block[];
   /** Why it is not the whole call, if it is not. Only a whole call may be approved. */
-  lacks: 'permission' | 'room' | undefined;
+  lacks: 'permission' | 'room' | 'secret' | undefined;
 }
 
 /** The parts that the audience may see and that fit. A part is shown whole or not at all. */
 export function bodyOf(pen: Pen, call: CallSheet, room?: Room, inFull = false): Body {
-  const setting = settingOf(call, inFull);
+  // Two masks are alike whatever is behind them, so a diff could fold a change away.
+  const isMasked = [...call.parts(), ...(call.earlierParts ?? [])].some((part) => pen.masks(part));
+  const setting = settingOf(pen, call, inFull || isMasked);
   const parts = call.parts().map((written) => pen.read(written));
   const earlierParts = call.earlierParts?.map((written) => pen.read(written));
   const earlier = new Map(earlierParts?.flatMap((part) => (part ? [[idOf(part), part]] : [])));
@@ -62,6 +66,7 @@ export function bodyOf(pen: Pen, call: CallSheet, room?: Room, inFull = false): 
   if (lacks !== 'permission')
     for (const part of earlier.values())
       add(() => blocksOfValue(`${nameOf(call, part)} (removed)`, part.value, part.name, setting));
+  if (isMasked || (!isDialog(pen.audience) && blocks.some(hasMask))) lacks ??= 'secret';
   if (blocks.some(isAbridged))
     blocks.push({
       type: 'buttons',
@@ -73,11 +78,14 @@ export function bodyOf(pen: Pen, call: CallSheet, room?: Room, inFull = false): 
 const isAbridged = (block: Block): boolean =>
   block.type === 'code' && (block.form === 'diff' || block.form === 'bytes');
 
-function settingOf({ tool, toolName }: CallSheet, inFull: boolean): Setting {
+const hasMask = (block: Block): boolean => block.type === 'code' && block.text.includes(MASK);
+
+function settingOf(pen: Pen, { tool, toolName }: CallSheet, inFull: boolean): Setting {
   const schema = JSON.stringify(tool?.argsSchema ?? {});
   return {
     inFull,
     appliesPatches: /(^|[._-])patch$/i.test(toolName),
+    masked: isDialog(pen.audience) ? (text) => text : masked,
     declares: (key) => schema.includes(`"${key}":`),
   };
 }

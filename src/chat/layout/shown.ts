@@ -1,4 +1,4 @@
-import { visible } from '../../audience/visible.ts';
+import { visible, visibleProse } from '../../audience/visible.ts';
 import type { Code } from '../view.ts';
 import { withVisibleEnds, withVisibleRuns } from './blanks.ts';
 import { isolated } from './direction.ts';
@@ -17,6 +17,8 @@ export interface Setting {
   inFull: boolean;
   /** Its `command` is a patch, as in Codex. */
   appliesPatches: boolean;
+  /** Masks the secrets that come to light when a text is decoded. */
+  masked(text: string): string;
   /** Whether its schema names this key. */
   declares(key: string): boolean;
 }
@@ -45,6 +47,9 @@ export const hasLines = (value: unknown): value is string =>
 /** Text as it stands in a block of code. */
 export const asLines = (text: string, isCommand: boolean): string =>
   isolated(withVisibleEnds(visible(text)), isCommand);
+
+/** Text that is read and never approved, so its line endings and no-break spaces need no remark. */
+export const asProse = (text: string): string => isolated(visibleProse(text.replaceAll('\r\n', '\n')));
 
 /** A value with no parts, or a list of such. Text is bare, unless that would hide its edges or make "50" look like 50. */
 export function onOneLine(value: unknown, isCommand: boolean, isBare = readsAsText(value)): string {

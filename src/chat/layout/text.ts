@@ -1,6 +1,6 @@
 import { decoded } from './bytes.ts';
 import { conventionsOf } from './conventions.ts';
-import { asLines, ENDS_LINE, readsAsJson, type Shown } from './shown.ts';
+import { asLines, ENDS_LINE, readsAsJson, type Setting, type Shown } from './shown.ts';
 import { present } from './words.ts';
 
 /** Text for a block of code, with its own quotes and no others. */
@@ -10,7 +10,7 @@ export function shownText(value: string, isCommand: boolean): Shown {
 }
 
 /** What a text in base64 holds, if it is one. */
-export function shownBytes(value: string): Shown | undefined {
+export function shownBytes(value: string, { masked }: Setting): Shown | undefined {
   const { text, remarks } = plainly(value, true);
   const content = decoded(text);
   if (!content) return undefined;
@@ -18,7 +18,7 @@ export function shownBytes(value: string): Shown | undefined {
     return { form: 'bytes', text: content.summary, remarks: [`bytes in ${content.encoding}`, ...remarks] };
   if (content.text.trim() === '') return undefined;
   // Nothing says what the text is for, so it is drawn as carefully as a command.
-  const inner = shownText(content.text, true);
+  const inner = shownText(masked(content.text), true);
   return {
     form: 'bytes',
     text: inner.text,

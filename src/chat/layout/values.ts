@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { masked } from '../../audience/mask.ts';
 import { isObject } from '../../policy/subschemas.ts';
 import type { Block } from '../view.ts';
 import { withVisibleEdges } from './blanks.ts';
@@ -26,7 +27,7 @@ const LONGEST_NAME = 80;
 const LONGEST_INLINE = 160;
 const HEAVIEST_INLINE = 600;
 
-const ANY_TOOL: Setting = { inFull: false, appliesPatches: false, declares: () => false };
+const ANY_TOOL: Setting = { inFull: false, appliesPatches: false, masked, declares: () => false };
 
 /** A value or a part of one, under its path. `shown` is set where it has a form of its own, such as a diff. */
 interface Entry {
@@ -91,9 +92,9 @@ function entriesOf(entry: Entry, setting: Setting): Entry[] {
 }
 
 /** A command is always drawn as it is written, so that nothing in it can pass for a summary or an unchanged line. */
-function formOf(text: string, isCommand: boolean, { inFull, appliesPatches }: Setting): Shown | undefined {
-  if (inFull || (isCommand && !appliesPatches)) return undefined;
-  return diffOfPatch(text) ?? (isCommand ? undefined : shownBytes(text));
+function formOf(text: string, isCommand: boolean, setting: Setting): Shown | undefined {
+  if (setting.inFull || (isCommand && !setting.appliesPatches)) return undefined;
+  return diffOfPatch(text) ?? (isCommand ? undefined : shownBytes(text, setting));
 }
 
 function blocksOfEntry({ path, key, value, isCommand, shown }: Entry): Block[] {

@@ -1,14 +1,15 @@
 import type { Audience } from '../../audience/audience.ts';
-import { visible } from '../../audience/visible.ts';
 import { copiesOf } from '../../operations/outbox.ts';
 import { type MessageSheet, messageSheet } from '../../operations/sheets/memory.ts';
 import { draw } from '../../rules/jobs.ts';
 import { sharedAudience } from '../audiences.ts';
 import { type Destination, type Drawer, toChannel, toPeople } from '../delivery/drawing.ts';
 import { type ActionHandler, type Chat, notice } from '../feature.ts';
+import { weigh } from '../layout/literal.ts';
+import { asProse } from '../layout/shown.ts';
 import { aside, buttons, present, text } from '../layout/words.ts';
 import { excerpt, type Pen } from '../pen.ts';
-import { ROOM, type View, weigh } from '../view.ts';
+import { ROOM, type View } from '../view.ts';
 
 const LONGEST_WHOLE = ROOM.message.weight - 500;
 const SHORTENED_TO = 2_000;
@@ -65,7 +66,7 @@ function viewOf(pen: Pen, message: MessageSheet): View {
   const said = pen.read(message.text);
   if (said === undefined)
     return { title, blocks: [aside('This message is held back here, because not every reader may see it.')] };
-  const whole = visible(said.replaceAll('\r\n', '\n'));
+  const whole = asProse(said);
   const fits = weigh(whole) <= LONGEST_WHOLE;
   return {
     title,

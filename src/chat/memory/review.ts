@@ -1,11 +1,12 @@
 import { keyOf } from '../../audience/label.ts';
-import { fromVisible, visible } from '../../audience/visible.ts';
+import { fromVisible, visibleProse } from '../../audience/visible.ts';
 import { confirmMemory, correctMemory, forgetMemory, shareMemory } from '../../operations/memory/review.ts';
 import { memorySheet } from '../../operations/sheets/memory.ts';
 import { MAX_WORDS_LENGTH } from '../../wire/tasks.ts';
 import type { ActionHandler, Visit } from '../feature.ts';
 import { backToList, bookmarkOf, doneInList } from '../layout/lists.ts';
 import { less, paginate } from '../layout/pages.ts';
+import { asProse } from '../layout/shown.ts';
 import { aside, buttons, labelled, present, text } from '../layout/words.ts';
 import type { Reply } from '../platform.ts';
 import { type Block, ROOM } from '../view.ts';
@@ -38,14 +39,14 @@ const saved = async (visited: Visited, words: string): Promise<Reply> => ({
 async function open({ core, person, privately, ref, back }: Visited) {
   const pen = privately();
   const memory = await memorySheet(core, person, ref);
-  const whole = visible(pen.read(memory.text) ?? '');
-  return { pen, memory, whole, leave: backToList(pen, bookmarkOf(['memories', ...back])) };
+  const said = pen.read(memory.text) ?? '';
+  return { pen, memory, said, leave: backToList(pen, bookmarkOf(['memories', ...back])) };
 }
 
 async function read(visited: Visited): Promise<Reply> {
   const { ref, back, page } = visited;
-  const { pen, memory, whole, leave } = await open(visited);
-  const pages = paginate([{ type: 'code', text: whole }], PAGE);
+  const { pen, memory, said, leave } = await open(visited);
+  const pages = paginate([{ type: 'code', text: asProse(said) }], PAGE);
   const next = page + 1 < pages.length && pen.button('Next', ['memory-read', ref, ...back, page + 1]);
   const blocks = present(...(pages[page] ?? []), provenanceOf(pen, memory), buttons(next, leave));
   return { kind: 'dialog', view: { title: 'A memory', blocks } };
@@ -61,10 +62,11 @@ async function forget(visited: Visited): Promise<Reply> {
   return done(visited, 'Forgotten, with every earlier version.');
 }
 
-const editable = (whole: string): string => whole.slice(0, MAX_WORDS_LENGTH).toWellFormed().trim();
+const editable = (said: string): string =>
+  visibleProse(said).slice(0, MAX_WORDS_LENGTH).toWellFormed().trim();
 
 async function correctForm(visited: Visited, problem?: string): Promise<Reply> {
-  const { pen, memory, whole, leave } = await open(visited);
+  const { pen, memory, said, leave } = await open(visited);
   const earlier = pen.excerpt(memory.earlier, 400);
   const blocks = present<Block>(
     problem && text({ bold: problem }),
@@ -72,7 +74,7 @@ async function correctForm(visited: Visited, problem?: string): Promise<Reply> {
       type: 'input',
       id: 'text',
       label: 'What is true?',
-      initial: editable(whole),
+      initial: editable(said),
       multiline: true,
       required: true,
     },
@@ -87,7 +89,7 @@ async function correctForm(visited: Visited, problem?: string): Promise<Reply> {
 async function correct(visited: Visited): Promise<Reply> {
   const { core, person, ref, inputs } = visited;
   const typed = inputs.text ?? '';
-  if (typed === editable((await open(visited)).whole)) return saved(visited, 'Nothing was changed.');
+  if (typed === editable((await open(visited)).said)) return saved(visited, 'Nothing was changed.');
   const words = core.secrets.scrub(fromVisible(typed).replaceAll('\0', '').toWellFormed());
   if (words.trim() === '')
     return correctForm(visited, 'Say what is true. To remove it, go back and press Forget.');
@@ -98,10 +100,10 @@ async function correct(visited: Visited): Promise<Reply> {
 }
 
 async function shareForm(visited: Visited): Promise<Reply> {
-  const { pen, memory, whole, leave } = await open(visited);
+  const { pen, memory, said, leave } = await open(visited);
   const choices = memory.choices.map((label) => ({ label: scopeOf(label), value: keyOf(label) }));
   const initial = choices.find(({ value }) => value === keyOf(memory.label))?.value;
-  const [shown = [], ...rest] = paginate([{ type: 'code', text: whole }], PAGE);
+  const [shown = [], ...rest] = paginate([{ type: 'code', text: asProse(said) }], PAGE);
   const source = pen.excerpt(memory.source, 500);
   const blocks = present<Block>(
     ...shown,
