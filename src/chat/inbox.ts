@@ -1,10 +1,10 @@
 import { type CallSheet, sheetsOfCalls } from '../operations/sheets/call.ts';
 import { endedTasksKnownTo, openTasksKnownTo, waitingFor } from '../operations/sheets/work.ts';
-import { reviewButton } from './calls/card.ts';
 import { titleOf } from './calls/wording.ts';
 import type { Feature, Visit } from './feature.ts';
 import { grantsInBrief } from './grants/list.ts';
 import { briefly } from './grants/wording.ts';
+import { bookmarkOf } from './layout/lists.ts';
 import { aside, buttons, DIVIDER, present, span, text } from './layout/words.ts';
 import type { Pen } from './pen.ts';
 import type { Reply } from './platform.ts';
@@ -38,7 +38,7 @@ export async function inboxOf(visit: Visit): Promise<View> {
       ...(await sheetsOfCalls(core, waiting.slice(0, MOST_CALLS))).flatMap((call) => [
         text({ bold: titleOf(call) }),
         aside(`${glimpseOf(pen, call)}Waiting for ${span(pen.now - call.createdAt)}`),
-        buttons(reviewButton(pen, call.ref)),
+        buttons(pen.button('Review', ['review', call.ref, 0, bookmarkOf(['inbox'])], { opensDialog: true })),
       ]),
       waiting.length > MOST_CALLS && aside(`And ${waiting.length - MOST_CALLS} newer.`),
       ...(tasks.length > 0

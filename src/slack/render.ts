@@ -140,7 +140,7 @@ class Sheet {
     return {
       type: 'input',
       block_id: blockId,
-      optional: true,
+      optional: !input.required,
       label: this.label(input.label, LIMIT.inputLabel),
       hint: input.hint ? this.label(input.hint, LIMIT.inputLabel) : undefined,
       element: this.control(input),

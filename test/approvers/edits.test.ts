@@ -215,3 +215,35 @@ describe.each(PLATFORMS)('on %s', (on) => {
     expect(await world.sql('select ref from calls')).toHaveLength(1);
   });
 });
+
+test('Slack labels as optional only the inputs that are', async () => {
+  const schema = {
+    type: 'object',
+    required: ['command', 'title'],
+    anyOf: [{ required: ['replicas'] }, { required: ['region'] }],
+  };
+  const world = await startWorld({
+    config: { tools: { 'notes.deploy': { ...deploy, schema: { ...deploy.schema, ...schema } } } },
+  });
+  const ana = world.chat.as('ana');
+  const requiredIn = ({ raw }) =>
+    raw.blocks.filter(({ type, optional }) => type === 'input' && !optional).map(({ label }) => label.text);
+
+  const { form, save, successor } = await formFor(world, {
+    tool: 'notes.deploy',
+    args: { command: 'ls', title: '', replicas: 2 },
+  });
+  expect(requiredIn(form)).toEqual(['command', 'title']);
+  expect(inputsOf(form).title).toBe('""');
+  const review = await save(form, { replicas: '', region: 'eu' });
+  expect((await successor()).call.args).toEqual({ command: 'ls', title: '', region: 'eu' });
+  expect(requiredIn(review)).toEqual([]);
+  expect(requiredIn(await ana.press(review, 'Allow more like it'))).toHaveLength(3);
+
+  await world.biller.report(
+    await world.biller.submit({ ...refund('INV-2', 5), claim_id: 'attempt-1' }),
+    'unknown',
+  );
+  const finding = await ana.press(await world.chat.card('billing', 'Outcome unknown'), 'Record outcome');
+  expect(requiredIn(finding)).toEqual(['What did you find?', 'How do you know?']);
+});

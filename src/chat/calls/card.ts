@@ -74,7 +74,7 @@ function buttonsOf(pen: Pen, call: CallSheet, whole: boolean): Button[] {
 const reviewLabelOf = ({ state }: CallSheet): string =>
   state === 'pending' || state === 'handed_off' ? 'Review' : 'Details';
 
-export const reviewButton = (pen: Pen, ref: string, label = 'Review', style?: Button['style']): Button =>
+const reviewButton = (pen: Pen, ref: string, label = 'Review', style?: Button['style']): Button =>
   pen.button(label, ['review', ref, 0], { style, opensDialog: true });
 
 export function shareButton(pen: Pen, { ref, state, home: { label } }: CallSheet): Button | undefined {

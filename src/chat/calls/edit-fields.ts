@@ -35,7 +35,9 @@ const HINTS = { text: '', number: 'A number.', choice: '', json: 'JSON.' };
 export function fieldsOf(schema: JsonSchema, args: ReadonlyMap<string, unknown>, room: Room) {
   const top = partsOf([schema], schema);
   const listed = top.flatMap(({ properties }) => (isObject(properties) ? Object.entries(properties) : []));
-  const required = new Set(top.flatMap((part) => (Array.isArray(part.required) ? part.required : [])));
+  // What only one branch requires may be left out, so the form must not insist on it.
+  const always = partsOf([{ required: schema.required, $ref: schema.$ref, allOf: schema.allOf }], schema);
+  const required = new Set(always.flatMap((part) => (Array.isArray(part.required) ? part.required : [])));
   const fields: Field[] = [];
   const kept: string[] = [];
   let left = room;
@@ -43,7 +45,7 @@ export function fieldsOf(schema: JsonSchema, args: ReadonlyMap<string, unknown>,
   for (const name of new Set([...args.keys(), ...listed.map(([key]) => key)])) {
     if (left.blocks > 0) {
       const described = listed.filter(([key]) => key === name).map(([, part]) => part);
-      const argument = { name, value: args.get(name), required: required.has(name) };
+      const argument = { name, value: args.get(name), required: required.has(name) && args.has(name) };
       const field = fieldOf(`arg_${fields.length}`, argument, partsOf(described, schema));
       const size = sizeOf([field.input]);
       if (field.input.initial.length <= LONGEST_INPUT && fits(size, left)) {
@@ -74,14 +76,14 @@ function fieldOf(
     isWindows && 'Its Windows line endings are kept.',
     required && 'The tool needs a value.',
   ).join(' ');
-  const common = { type: 'input' as const, id, label: labelOf(name), hint: hint || undefined };
+  const common = { type: 'input' as const, id, label: labelOf(name), hint: hint || undefined, required };
 
   if (kind === 'choice') {
     const choices = options.map((option, index) => ({
       label: choiceLabel(option, index),
       value: String(index),
     }));
-    const initial = chosen >= 0 ? String(chosen) : required ? '' : LEAVE_OUT.value;
+    const initial = chosen >= 0 ? String(chosen) : LEAVE_OUT.value;
     return {
       ...argument,
       kind,
@@ -91,9 +93,9 @@ function fieldOf(
   }
   const written = typeof value === 'string' ? value : value === undefined ? '' : jsonOf(value);
   const lines = isWindows ? written.replaceAll('\r\n', '\n') : written;
-  const initial = safeFromTrimming(
-    kind === 'text' && !holdsCode(name) ? visibleProse(lines) : visible(lines),
-  );
+  const shown = safeFromTrimming(kind === 'text' && !holdsCode(name) ? visibleProse(lines) : visible(lines));
+  // Slack would not send the form with a required input empty.
+  const initial = shown === '' && required ? '""' : shown;
   const multiline =
     kind === 'json' || holdsCode(name) || initial.length > LONGEST_ON_A_LINE || initial.includes('\n');
   return { ...argument, kind, options, input: { ...common, initial, multiline } };

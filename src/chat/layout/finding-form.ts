@@ -24,6 +24,7 @@ export function findingForm({ title, question, answers, submit, inputs }: Findin
         id: 'finding',
         label: 'What did you find?',
         choices,
+        required: true,
         initial: inputs.finding || undefined,
       },
       {
@@ -32,6 +33,7 @@ export function findingForm({ title, question, answers, submit, inputs }: Findin
         label: 'How do you know?',
         hint: 'Such as a receipt number',
         multiline: true,
+        required: true,
         initial: inputs.evidence,
       },
     ),

@@ -101,6 +101,7 @@ export const reviseForm: ActionHandler = async (visit, [ref = '']) => {
       id,
       label,
       initial: values[id as keyof typeof FIELDS],
+      required: id === 'outcome' || (id === 'environment' && values.environment !== ''),
       multiline: id === 'outcome' || id === 'scope',
     };
   });
