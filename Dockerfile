@@ -11,6 +11,7 @@ COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
 COPY --from=build /app/drizzle drizzle
 COPY --from=build /app/manifests manifests
+COPY --from=build /app/src/store/functions.sql src/store/functions.sql
 COPY --from=build /app/src/playground/page src/playground/page
 RUN chmod +x dist/cli/main.js && ln -s /app/dist/cli/main.js /usr/local/bin/signoff && install -d -o node -g node /data
 

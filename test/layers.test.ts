@@ -101,6 +101,16 @@ it('keeps chat away from the store', () => {
   );
 });
 
+it('writes changes only in commit, and in a restore, which has no server', () => {
+  const writes = /\.transaction\(|\bwriteChanges\(|\bwriteBatch\(|\bstore\.write\(/;
+  const writers = sources.filter(({ file, text }) => folderOf(file) !== 'store' && writes.test(text));
+  expect(writers.map(({ file }) => file).sort()).toEqual([
+    'operations/backup/back-up.ts',
+    'operations/backup/restore.ts',
+    'operations/commit/commit.ts',
+  ]);
+});
+
 it('keeps I/O out of the rules', () => {
   const doesIo = (target) =>
     isBuiltin(target) ? !PURE_BUILTINS.includes(target) : IO_LIBRARIES.test(target);

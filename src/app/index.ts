@@ -5,7 +5,8 @@ import { loadConfig } from '../config/load.ts';
 import { Secrets } from '../config/secrets.ts';
 import { type Env, readSettings } from '../config/settings.ts';
 import { activate } from '../operations/activate.ts';
-import { Core } from '../operations/core/core.ts';
+import type { Core } from '../operations/core/core.ts';
+import { createCore } from '../operations/core/core.ts';
 import { recoverJobs } from '../operations/outbox.ts';
 import { Runner } from '../runner/index.ts';
 import { openDatabase } from '../store/database/index.ts';
@@ -45,7 +46,7 @@ export async function startSignoff(readEnv: () => Env, logTo?: DestinationStream
   const secrets = new Secrets([...settings.secrets, ...loaded.secrets]);
   const log = createLog(settings.logLevel, secrets, logTo);
   const database = await openDatabase({ url: settings.databaseUrl, dataDir: settings.dataDir, log });
-  const core = new Core(database, env, secrets, log);
+  const core = createCore(database, env, secrets, log);
 
   // Undone last to first, whether the start fails half way or the server stops.
   const undo: (() => unknown)[] = [() => database.close()];
@@ -55,7 +56,7 @@ export async function startSignoff(readEnv: () => Env, logTo?: DestinationStream
   try {
     await recoverJobs(core);
     await activate(core, loaded.config);
-    await core.signals.listen(() => core.known.forget());
+    await core.signals.listen(() => core.cache.clear());
 
     const context: Context = { core, settings, platforms: {}, runner: new Runner(core) };
     const parts: Part[] = [];

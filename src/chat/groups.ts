@@ -7,15 +7,15 @@ import type { Chat } from './feature.ts';
 const PATIENCE_MS = 1_000;
 const TRUSTED_FOR_MS = 60_000;
 
-const checkedAt = new WeakMap<Chat['core'], Map<string, number>>();
+const checkedAt = new WeakMap<Chat['platforms'], Map<string, number>>();
 
 /** Asks Slack who is in each user group that the config names, and stores any change for all replicas. */
 export async function refreshGroups({ core, platforms }: Chat): Promise<void> {
   const { config, directory } = core.rulebook;
   const groups = Object.keys(config.groups).flatMap((name) => directory.slackGroupOf(name) ?? []);
   if (groups.length === 0 || !platforms.slack) return;
-  const checked = checkedAt.get(core) ?? new Map<string, number>();
-  checkedAt.set(core, checked);
+  const checked = checkedAt.get(platforms) ?? new Map<string, number>();
+  checkedAt.set(platforms, checked);
 
   const lookups = groups.map(async (group) => {
     const members = await platforms.slack?.groupMembers?.(group);
@@ -26,12 +26,16 @@ export async function refreshGroups({ core, platforms }: Chat): Promise<void> {
 }
 
 /** Refuses someone who approves only through a user group that Slack has not vouched for lately. */
-export function refuseIfGroupUnchecked({ core }: Chat, person: string, approvers: readonly string[]): void {
+export function refuseIfGroupUnchecked(
+  { core, platforms }: Chat,
+  person: string,
+  approvers: readonly string[],
+): void {
   const { directory } = core.rulebook;
   const routes = directory.expand(approvers).filter((name) => directory.peopleIn([name]).includes(person));
   const isChecked = (name: string) => {
     const group = directory.slackGroupOf(name);
-    return !group || core.store.now() - (checkedAt.get(core)?.get(group) ?? 0) < TRUSTED_FOR_MS;
+    return !group || core.store.now() - (checkedAt.get(platforms)?.get(group) ?? 0) < TRUSTED_FOR_MS;
   };
   if (routes.length === 0 || routes.some(isChecked)) return;
   throw new Problem(

@@ -38,10 +38,10 @@ export async function diagnoseTeams(
   storage: Settings,
   config: Config,
 ): Promise<string[]> {
-  const [{ createTeams }, { describeDatabaseError, openDatabase }, { notebookOf }] = await Promise.all([
+  const [{ createTeams }, { describeDatabaseError, openDatabase }, { teamsStore }] = await Promise.all([
     import('../teams/index.ts'),
     import('../store/database/index.ts'),
-    import('../store/notes.ts'),
+    import('../store/chat.ts'),
   ]);
   const database = await openDatabase({ url: storage.databaseUrl, dataDir: storage.dataDir, log }).catch(
     (error: Error) => describeDatabaseError(error) ?? error.message,
@@ -52,7 +52,7 @@ export async function diagnoseTeams(
     ];
   }
   try {
-    const teams = createTeams({ settings, notebook: notebookOf(database.db, 'teams'), log });
+    const teams = createTeams({ settings, notebook: teamsStore(database.db), log });
     return await teams.diagnose(config).finally(() => teams.stop());
   } finally {
     await database.close();

@@ -6,6 +6,7 @@ import type { Config } from '../config/schema/index.ts';
 import { loadEnv, readSettings } from '../config/settings.ts';
 import { suggestion } from '../config/suggest.ts';
 import { readText } from '../config/text-file.ts';
+import { NOTHING_SPENT } from '../rules/calls/allowances.ts';
 import { fingerprintOf, judge } from '../rules/calls/judge.ts';
 import type { Facts, Standing } from '../rules/standing.ts';
 import { create } from '../rules/tasks/create.ts';
@@ -51,7 +52,7 @@ export async function run(args: string[]): Promise<number> {
   const rulebook = new Rulebook(config, 0, { ...NOTHING_LEARNED, ...(tools && { tools }) });
 
   const facts = factsFor(rulebook, agent, values, call.task_id);
-  const verdict = judge(facts, { ...call, fingerprint: fingerprintOf(agent, call), usage: new Map() });
+  const verdict = judge(facts, { ...call, fingerprint: fingerprintOf(agent, call) });
   console.log(explanation(rulebook, agent, call.tool, verdict));
   return 0;
 }
@@ -85,9 +86,10 @@ function factsFor(rulebook: Rulebook, agent: string, options: Options, taskId: s
     throw new ConfigError(['--at takes a time with its zone, such as 2027-03-01T09:00:00Z']);
   }
 
+  const facts = { standing, now, pending: 0, usage: NOTHING_SPENT };
   const { requester, trigger, environment } = options;
   if (!options.origin && !requester && !trigger && !environment && !taskId)
-    return { standing, now, task: undefined };
+    return { ...facts, task: undefined };
   const wanted = options.origin ?? (requester ? 'chat' : trigger ? 'schedule' : 'agent');
   const origin = ORIGINS.find((known) => known === wanted);
   if (!origin) throw new ConfigError([`--origin cannot be "${wanted}"${suggestion(wanted, ORIGINS)}`]);
@@ -98,5 +100,5 @@ function factsFor(rulebook: Rulebook, agent: string, options: Options, taskId: s
     actor: requester ?? rulebook.agent(agent)?.owner ?? agent,
     trigger: trigger ? { name: trigger, slot: '' } : undefined,
   });
-  return { standing, now, task };
+  return { ...facts, task };
 }

@@ -4,6 +4,7 @@ import { setFlagsFromString } from 'node:v8';
 import { type Signoff, startSignoff } from '../app/index.ts';
 import { ConfigError } from '../config/errors.ts';
 import { loadEnv, readSettings } from '../config/settings.ts';
+import { MIGRATED_BY_NEWER } from '../store/database/migrate.ts';
 
 const HELP = `Usage: signoff serve
 
@@ -31,10 +32,14 @@ export async function run(args: string[]): Promise<number> {
   const { slack, teams } = readSettings(readEnv());
   if (!slack && !teams) log.warn('Neither Slack nor Teams is set up, so nobody can answer a call that asks');
   log.info({ url: signoff.url, database: store.database.kind }, 'Signoff is listening');
-  await stopAsked;
+  const outdated = await new Promise<boolean>((resolve) => {
+    signoff.core.onOutdated = () => resolve(true);
+    stopAsked.then(() => resolve(false));
+  });
+  if (outdated) log.fatal(MIGRATED_BY_NEWER);
   log.info('Draining');
   await signoff.stop();
-  return 0;
+  return outdated ? 1 : 0;
 }
 
 async function reload({ reload, core }: Signoff): Promise<void> {

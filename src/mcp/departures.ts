@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { Core } from '../operations/core/core.ts';
-import { notebookFor } from '../operations/outbox.ts';
+import { addCancellation, isCancelled } from '../store/mcp.ts';
 
 const TOPIC = 'mcp-cancelled/';
 
@@ -34,7 +34,7 @@ export class Departures {
     const topic = topicOf(request);
     this.#hear(topic);
     this.#core.signals.send(topic);
-    if (request.session) await notebookFor(this.#core, 'mcp').first(topic);
+    if (request.session) await addCancellation(this.#core.store.db, topic);
   }
 
   /** Returns the function that ends the watch. */
@@ -52,8 +52,7 @@ export class Departures {
   /** Makes up for a signal that was lost between replicas. */
   async catchUp(request: RequestName): Promise<void> {
     const topic = topicOf(request);
-    if (request.session && (await notebookFor(this.#core, 'mcp').read(topic)) !== undefined)
-      this.#hear(topic);
+    if (request.session && (await isCancelled(this.#core.store.db, topic))) this.#hear(topic);
   }
 
   #hear(topic: string): void {

@@ -1,9 +1,8 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import type { Logger } from 'pino';
 import type { Env } from '../config/expand.ts';
-import { agentOf } from '../operations/authenticate.ts';
+import { admitted, agentOf } from '../operations/authenticate.ts';
 import type { Core } from '../operations/core/core.ts';
-import { admitted } from '../operations/core/facts.ts';
 import { valueAt } from '../policy/pointer.ts';
 import type { Caller } from '../rules/standing.ts';
 import { isUnavailable } from '../store/database/index.ts';

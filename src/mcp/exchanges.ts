@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import type { CallToolResult } from '@modelcontextprotocol/server';
+import { admitted } from '../operations/authenticate.ts';
 import { awaitCall } from '../operations/calls/read.ts';
 import { hasEnded, Unanswered } from '../operations/calls/unanswered.ts';
 import { withdrawCall } from '../operations/calls/withdraw.ts';
+import { refreshCall } from '../operations/commit/facts.ts';
 import type { Core } from '../operations/core/core.ts';
-import { admitted, found } from '../operations/core/facts.ts';
 import { topics, type Wait } from '../operations/core/signals.ts';
-import { reread } from '../operations/core/step.ts';
 import { type Call, isInFlight, isWrite } from '../rules/calls/call.ts';
 import { fingerprintOf } from '../rules/calls/judge.ts';
 import type { Caller } from '../rules/standing.ts';
 import type { Runner } from '../runner/index.ts';
-import { Problem } from '../wire/problems.ts';
+import { found, Problem } from '../wire/problems.ts';
 import { answerTo, notYet } from './answers.ts';
 import { DEFAULT_WAIT_SECONDS } from './limits.ts';
 import type { Reporter } from './progress.ts';
@@ -159,7 +159,7 @@ export class Exchanges {
   }
 
   async #read(ref: string): Promise<Call> {
-    return found(await reread(this.core, ref), 'call');
+    return found(await refreshCall(this.core, ref), 'call');
   }
 
   /** Identical requests look and submit one after the other, so that they put one card before people. */

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import type { Unanswered } from '../operations/calls/unanswered.ts';
 import type { Core } from '../operations/core/core.ts';
-import { scrubbed } from '../operations/core/facts.ts';
+import { scrubbed } from '../operations/secrets.ts';
 import { isObject } from '../policy/subschemas.ts';
 import type { Call } from '../rules/calls/call.ts';
 import { checkExact } from '../wire/json.ts';

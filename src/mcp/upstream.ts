@@ -2,7 +2,7 @@ import type { Client } from '@modelcontextprotocol/client';
 import type { McpServer } from '../config/schema/mcp.ts';
 import { learn } from '../operations/activate.ts';
 import type { Core } from '../operations/core/core.ts';
-import { scrubbed } from '../operations/core/facts.ts';
+import { scrubbed } from '../operations/secrets.ts';
 import { NotSent } from '../runner/errors.ts';
 import { Problem } from '../wire/problems.ts';
 import { connect, describeFailure } from './connect.ts';

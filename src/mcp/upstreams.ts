@@ -11,7 +11,7 @@ import {
 import type { Tool } from '../config/catalog.ts';
 import { type Attempt, confirmRun } from '../operations/calls/run.ts';
 import { Unanswered } from '../operations/calls/unanswered.ts';
-import { scrubbed } from '../operations/core/facts.ts';
+import { scrubbed } from '../operations/secrets.ts';
 import type { Call } from '../rules/calls/call.ts';
 import { NotSent } from '../runner/errors.ts';
 import { Problem } from '../wire/problems.ts';

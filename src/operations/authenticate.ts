@@ -1,6 +1,8 @@
 import { hashKey } from '../config/secrets.ts';
-import type { Caller } from '../rules/standing.ts';
+import type { Caller, Standing } from '../rules/standing.ts';
+import { admit } from '../rules/standing.ts';
 import { Problem } from '../wire/problems.ts';
+import { refreshAgent } from './commit/facts.ts';
 import type { Core } from './core/core.ts';
 
 export function digestOfBearer(header: string | undefined): string {
@@ -15,4 +17,11 @@ export function agentOf(core: Core, header: string | undefined): Caller {
   const agent = core.rulebook.agentWithKey(key);
   if (agent === undefined) throw new Problem('unauthorized', 'No agent has this key.');
   return { agent, key };
+}
+
+/** The caller's standing now. Refuses a key that has been changed or revoked. */
+export async function admitted(core: Core, caller: Caller): Promise<Standing> {
+  const { standing } = await refreshAgent(core, caller.agent);
+  admit(standing, caller);
+  return standing;
 }

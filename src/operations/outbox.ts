@@ -1,14 +1,12 @@
 import type { PlatformName } from '../config/schema/people.ts';
-import type { Changes } from '../rules/changes.ts';
+import type { Copy } from '../rules/copy.ts';
 import type { Job } from '../rules/jobs.ts';
-import { applyChanges } from '../store/apply.ts';
-import { addCopy, type Copy, exposedConversations, exposedIn, foldedCopies } from '../store/copies.ts';
+import { knownConversations, summaryPlaces, writeConversation, writeSummaryPlaces } from '../store/chat.ts';
+import { exposedConversations, exposedIn, foldedCopies } from '../store/copies.ts';
 import { freeAllJobs, type JobOutcome, type LeasedJob, leaseJobs, renewJobs } from '../store/jobs.ts';
-import { notebookOf } from '../store/notes.ts';
-import { namesEverGiven } from '../store/setup.ts';
 import { inChunks } from '../store/sql.ts';
+import { commitChanges } from './commit/commit.ts';
 import type { Core } from './core/core.ts';
-import { publish, record } from './core/publish.ts';
 
 export type { Copy, JobOutcome, LeasedJob };
 
@@ -17,7 +15,7 @@ export type JobHandler = (job: LeasedJob) => Promise<JobOutcome | undefined>;
 
 /** In parts, so that no statement outlasts its time limit, however many messages a conversation holds. */
 export async function enqueue(core: Core, jobs: Job[]): Promise<void> {
-  for (const part of inChunks(jobs)) await record(core, { jobs: part });
+  for (const part of inChunks(jobs)) await commitChanges(core, { jobs: part });
 }
 
 export const takeJobs = ({ store }: Core, limit: number) => leaseJobs(store.db, store.processId, limit);
@@ -34,18 +32,11 @@ export async function recoverJobs({ store }: Core): Promise<void> {
 
 export const copiesOf = ({ store }: Core, subject: string) => store.copiesOf(subject);
 
-export const keepCopy = ({ store }: Core, copy: Copy) => addCopy(store.db, copy);
+export const keepCopy = (core: Core, copy: Copy) => commitChanges(core, { copies: [copy] });
 
 /** Keeps a message that shows an earlier state. It is never known without a job that makes it true. */
-export async function keepAndRedraw(core: Core, copy: Copy): Promise<void> {
-  const { database, processId } = core.store;
-  const changes: Changes = { jobs: [{ kind: 'draw', subject: copy.subject }] };
-  await database.transaction(async (tx) => {
-    await applyChanges(tx, changes, processId);
-    await addCopy(tx, copy);
-  });
-  publish(core, changes);
-}
+export const keepAndRedraw = (core: Core, copy: Copy) =>
+  commitChanges(core, { copies: [copy], jobs: [{ kind: 'draw', subject: copy.subject }] });
 
 export const foldedCopiesOf = ({ store }: Core, subjects: string[]) => foldedCopies(store.db, subjects);
 
@@ -55,7 +46,18 @@ export const subjectsExposedIn = ({ store }: Core, platform: PlatformName, conve
 export const conversationsExposed = ({ store }: Core, platform: PlatformName) =>
   exposedConversations(store.db, platform);
 
-export const channelNamesOf = ({ store }: Core, platform: PlatformName, conversation: string) =>
-  namesEverGiven(store.db, platform, conversation);
+/** The config's name for each conversation, as it was when `noteConversation` was last told. */
+export const conversationsNoted = ({ store }: Core) => knownConversations(store.db);
 
-export const notebookFor = ({ store }: Core, owner: string) => notebookOf(store.db, owner);
+export const noteConversation = (
+  { store }: Core,
+  platform: PlatformName,
+  conversation: string,
+  channel: string,
+) => writeConversation(store.db, { platform, conversation, channel });
+
+export const placesOfSummary = <Place>({ store }: Core, agent: string) =>
+  summaryPlaces<Place>(store.db, agent);
+
+export const notePlacesOfSummary = ({ store }: Core, agent: string, places: unknown[]) =>
+  writeSummaryPlaces(store.db, agent, places);

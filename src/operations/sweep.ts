@@ -1,12 +1,14 @@
 import type { Call } from '../rules/calls/call.ts';
 import { lapse } from '../rules/calls/lapse.ts';
+import { merge } from '../rules/changes.ts';
 import { dueCalls, findCalls } from '../store/calls.ts';
 import { dropLapsed } from '../store/standing.ts';
-import { dueTasks, findTask } from '../store/tasks.ts';
+import { dueTasks, tasksOf } from '../store/tasks.ts';
+import { changeCall } from './calls/change.ts';
+import { commit } from './commit/commit.ts';
+import type { AgentTransaction } from './commit/facts.ts';
 import type { Core } from './core/core.ts';
-import { stepOn } from './core/step.ts';
-import { fencedInLine } from './core/turn.ts';
-import { advanceTask } from './tasks/situation.ts';
+import { advanceTask } from './tasks/change.ts';
 
 const AT_A_TIME = 32;
 
@@ -30,7 +32,7 @@ export const sweepCalls = (core: Core): Promise<void> =>
       const running = calls.filter(({ state }) => state === 'running');
       const agents = [...new Set(running.map(({ agent }) => agent))];
       return [
-        ...calls.filter(({ state }) => state !== 'running').map((call) => stepOn(core, call, lapse)),
+        ...calls.filter(({ state }) => state !== 'running').map((call) => changeCall(core, call, lapse)),
         ...agents.map((agent) =>
           lapseTogether(
             core,
@@ -42,14 +44,16 @@ export const sweepCalls = (core: Core): Promise<void> =>
     },
   );
 
-/** A write that becomes unknown needs the fence, and an agent that dies leaves many, so they share a turn. */
-const lapseTogether = (core: Core, agent: string, due: Pick<Call, 'ref'>[]): Promise<void> =>
-  fencedInLine(core, agent, async ({ tx, now, write }) => {
-    for (const call of await findCalls(tx, due)) {
-      const task = call.task === null ? undefined : await findTask(tx, { ref: call.task });
-      write(lapse(call, { task, now }).changes);
-    }
-  });
+/** A write that becomes unknown needs the fence, and an agent that dies leaves many, so they share a transaction. */
+function lapseTogether(core: Core, agent: string, due: Pick<Call, 'ref'>[]): Promise<unknown> {
+  async function load({ db, now }: AgentTransaction) {
+    const calls = await findCalls(db, due);
+    return { now, calls, tasks: await tasksOf(db, calls) };
+  }
+  return commit(core, { agents: [agent], load }, ({ now, calls, tasks }) => ({
+    changes: merge(calls.map((call) => lapse(call, { now, task: tasks.get(call.task) }).changes)),
+  }));
+}
 
 export const sweepTasks = (core: Core): Promise<void> =>
   sweep(

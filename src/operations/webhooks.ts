@@ -2,8 +2,8 @@ import type { LedgerEvent } from '../rules/changes.ts';
 import { mayHear, noticeOf, type WebhookNotice } from '../rules/webhooks.ts';
 import { findCall } from '../store/calls.ts';
 import { findTask } from '../store/tasks.ts';
+import { refreshAgent } from './commit/facts.ts';
 import type { Core } from './core/core.ts';
-import { readAgent } from './core/facts.ts';
 
 export interface Delivery {
   url: string;
@@ -18,7 +18,7 @@ export async function deliveryOf(
   event: LedgerEvent & { agent: string },
 ): Promise<Delivery | undefined> {
   const { db } = core.store;
-  const { standing } = await readAgent(core, db, event.agent);
+  const { standing } = await refreshAgent(core, event.agent);
   const webhook = standing.rulebook.agent(event.agent)?.webhook;
   if (!webhook || !mayHear(standing, event)) return undefined;
   const call = event.call ? await findCall(db, event.call) : undefined;

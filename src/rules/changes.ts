@@ -1,8 +1,17 @@
-import type { Denial, Spending } from './calls/allowances.ts';
-import type { CallHead } from './calls/call.ts';
+import type { Rulebook } from '../config/rulebook.ts';
+import type { Problem } from '../wire/problems.ts';
+import type { Sealed } from './audit/seal.ts';
+import type { Denial, Grant, Spending } from './calls/allowances.ts';
+import type { Call, CallHead } from './calls/call.ts';
+import type { Copy } from './copy.ts';
+import type { CredentialChange } from './credentials.ts';
 import type { Hold } from './holds.ts';
 import type { Job } from './jobs.ts';
+import type { Memory } from './memory/memory.ts';
+import type { Message } from './memory/message.ts';
 import type { Intent, Task } from './tasks/task.ts';
+import type { Sighting } from './triggers/event.ts';
+import type { Trigger } from './triggers/trigger.ts';
 
 /** Who acts when no person or agent does. No name in the config can be this. */
 export const SIGNOFF = '(signoff)';
@@ -25,22 +34,56 @@ export interface Changes {
   /** Each row is the next version of the stored one. Version 1 is a new row. */
   calls?: CallHead[];
   tasks?: Task[];
+  /** A task's next version, when only its lease and its checkpoint have changed. */
+  renewed?: Task[];
   /** Intent versions that a newer one has replaced. */
   intents?: { task: string; intent: Intent }[];
   placed?: Hold[];
   lifted?: Hold[];
   spent?: Spending[];
   denials?: Denial[];
+  grants?: Grant[];
+  revokedGrants?: Grant[];
   /** Agents that now know something private. */
   tainted?: string[];
+  /** The config to judge by from now on. */
+  rulebooks?: Rulebook[];
+  credentials?: CredentialChange[];
+  memories?: Memory[];
+  forgotten?: Memory[];
+  /** People who are told of all their memories that were due for review at that time. */
+  reminded?: { owner: string; at: number }[];
+  readings?: { memory: string; task: string }[];
+  messages?: Message[];
+  triggers?: Trigger[];
+  deletedTriggers?: string[];
+  sightings?: Sighting[];
+  /** Past the retention period: next versions without their text. */
+  erasedCalls?: Call[];
+  erasedTasks?: Task[];
+  seals?: Sealed[];
+  copies?: Copy[];
   events?: LedgerEvent[];
   jobs?: Job[];
+
+  /** The limits, grants and shares whose use the rule went by. Other replicas may be using them too. */
+  counted?: string[] | undefined;
+  /** Agents of which a write has come into doubt, or out of it. */
+  doubts?: string[] | undefined;
 }
 
-export function merge(parts: Changes[]): Changes {
+/** A rule's answer. A refusal that comes with changes is given once they are committed. */
+export interface Ruling {
+  changes: Changes;
+  refusal?: Problem | undefined;
+  /** The commit fails at or after this time, by the database's clock. */
+  notAfter?: number | undefined;
+}
+
+export function merge(parts: (Changes | false | undefined)[]): Changes {
   const merged: Record<string, unknown[]> = {};
   for (const part of parts) {
-    for (const [kind, rows] of Object.entries(part) as [string, unknown[] | undefined][]) {
+    for (const [kind, rows] of Object.entries(part || {}) as [string, unknown[] | undefined][]) {
       for (const row of rows ?? []) {
         merged[kind] ??= [];
         merged[kind].push(row);

@@ -1,13 +1,17 @@
 import { digestOf } from '../policy/digest.ts';
 import { Problem } from '../wire/problems.ts';
 import type { Changes, LedgerEvent } from './changes.ts';
+import type { Job } from './jobs.ts';
 import type { Task } from './tasks/task.ts';
+
+/** `silence` is an environment that stopped answering; `login` a task whose credential has expired. */
+export const HOLD_KINDS = ['pause', 'disconnect', 'silence', 'login', 'revoke', 'disable'] as const;
+export const HOLD_SCOPES = ['all', 'agent', 'task', 'environment', 'credential', 'trigger'] as const;
 
 /** One reason to refuse work. Each is a row of its own, so lifting one lifts no other. */
 export interface Hold {
-  /** `silence` is an environment that stopped answering; `login` a task whose credential has expired. */
-  kind: 'pause' | 'disconnect' | 'silence' | 'login' | 'revoke' | 'disable';
-  scope: 'all' | 'agent' | 'task' | 'environment' | 'credential' | 'trigger';
+  kind: (typeof HOLD_KINDS)[number];
+  scope: (typeof HOLD_SCOPES)[number];
   /** A name or a task's ref. An environment's name was written by its agent. */
   target: string;
   /** The one agent that it binds, or `EVERY_AGENT`. */
@@ -86,12 +90,21 @@ export const environmentDigest = (agent: string, environment: string): string =>
 export const place = (hold: Hold): Changes => ({
   placed: [hold],
   events: [eventOf('hold.placed', hold, hold.by, hold.at)],
+  jobs: jobsOf(hold),
 });
 
 export const lift = (hold: Hold, by: string, now: number): Changes => ({
   lifted: [hold],
   events: [eventOf('hold.lifted', hold, by, now)],
+  jobs: jobsOf(hold),
 });
+
+/** What follows for the work that it covers is left to a job, so a stop takes no longer for there being much of it. */
+function jobsOf({ scope, target, agent }: Hold): Job[] {
+  return scope === 'trigger'
+    ? []
+    : [{ kind: 'hold', subject: scope === 'task' ? `${agent} ${target}` : agent }];
+}
 
 function eventOf(type: string, { kind, scope, target, agent }: Hold, actor: string, at: number): LedgerEvent {
   return {

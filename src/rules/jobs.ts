@@ -9,6 +9,8 @@ export type JobKind =
   | 'run'
   /** Move a task on after one of its calls changed. */
   | 'advance'
+  /** A hold was placed or lifted. */
+  | 'hold'
   /** Judge an agent's open calls by a new config. */
   | 'recheck'
   /** A trigger's run has ended, so a queued one may start. */

@@ -2,7 +2,8 @@ import { APPROVERS, type Label, narrowest } from '../audience/label.ts';
 import type { Rulebook } from '../config/rulebook.ts';
 import type { Agent } from '../config/schema/agents.ts';
 import { Problem } from '../wire/problems.ts';
-import type { Denial, Grant } from './calls/allowances.ts';
+import type { Denial, Grant, Usage } from './calls/allowances.ts';
+import type { Call } from './calls/call.ts';
 import { type Hold, refuseIfHeld } from './holds.ts';
 import type { Task } from './tasks/task.ts';
 
@@ -25,8 +26,13 @@ export interface Standing {
 /** What a rule knows when it decides. */
 export interface Facts {
   standing: Standing;
-  task: Task | undefined;
   now: number;
+  /** The call or task that the rule is about, if it exists. */
+  call?: Call | undefined;
+  task: Task | undefined;
+  /** How many of the agent's calls are pending. */
+  pending: number;
+  usage: Usage;
 }
 
 /** An agent, and the digest of the key that it presented. */

@@ -10,17 +10,17 @@ import {
 } from '../operations/calls/run.ts';
 import { type Submitted, submitCall } from '../operations/calls/submit.ts';
 import { askAboutNewPlan } from '../operations/calls/supersede.ts';
+import { cachedCall, refreshCall } from '../operations/commit/facts.ts';
 import type { Core } from '../operations/core/core.ts';
-import { found, refuseSecrets } from '../operations/core/facts.ts';
-import { recall, reread } from '../operations/core/step.ts';
 import { renewLogin } from '../operations/credentials/login.ts';
 import type { JobOutcome, LeasedJob } from '../operations/outbox.ts';
+import { refuseSecrets } from '../operations/secrets.ts';
 import type { Call } from '../rules/calls/call.ts';
 import { isOverdue } from '../rules/calls/lapse.ts';
 import { SIGNOFF } from '../rules/changes.ts';
 import type { Caller } from '../rules/standing.ts';
 import type { SubmitRequest } from '../wire/calls.ts';
-import { Problem } from '../wire/problems.ts';
+import { found, Problem } from '../wire/problems.ts';
 import { reportExpired, resolveCredential } from './credentials.ts';
 import { LoginExpired, NotSent } from './errors.ts';
 import { planOf, readBack } from './reads.ts';
@@ -74,13 +74,13 @@ export class Runner {
 
   /** Claims, runs, reports and verifies one allowed call. Throws the claim's refusal. Once `gone`, it claims nothing. */
   run(ref: string, gone?: AbortSignal): Promise<Call> {
-    return this.#alone(ref, async () => this.#run(found(await recall(this.core, ref), 'call'), gone));
+    return this.#alone(ref, async () => this.#run(found(await cachedCall(this.core, ref), 'call'), gone));
   }
 
   /** The `run` job: does whatever the call still needs. */
   async resume({ subject: ref, first, dirty }: LeasedJob): Promise<JobOutcome | undefined> {
     const { core } = this;
-    const call = await (first ? recall(core, ref) : reread(core, ref));
+    const call = await (first ? cachedCall(core, ref) : refreshCall(core, ref));
     if (!call) return undefined;
     const { state, terms } = call;
     try {
@@ -89,7 +89,8 @@ export class Runner {
       else if (dirty && terms.runBy === 'signoff') await this.#alone(ref, () => this.#recover(call));
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
-      if ((await reread(core, ref))?.state === 'allowed') return { retryInMs: LOOK_AGAIN_MS, deferred: true };
+      if ((await refreshCall(core, ref))?.state === 'allowed')
+        return { retryInMs: LOOK_AGAIN_MS, deferred: true };
     }
     return undefined;
   }

@@ -2,7 +2,7 @@ import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from 'node:cr
 import * as oauth from 'oauth4webapi';
 import type { OAuth } from '../config/schema/credentials.ts';
 import type { Core } from '../operations/core/core.ts';
-import { exchangeAlone, sealedTokens } from '../operations/credentials/notes.ts';
+import { exchangeAlone, keepSealedTokens, sealedTokens } from '../operations/credentials/tokens.ts';
 import { LoginExpired, NotSent } from './errors.ts';
 import { expanded } from './request.ts';
 
@@ -57,7 +57,7 @@ export class Login {
       if (latest && isGood(latest)) return latest.access;
       await mayAsk();
       const tokens = this.#known(await this.#exchange(latest?.refresh ?? this.#firstRefresh));
-      await sealedTokens(core, name).write(seal(this.#key, tokens));
+      await keepSealedTokens(core, name, seal(this.#key, tokens));
       return tokens.access;
     });
   }
@@ -82,7 +82,7 @@ export class Login {
         const gone = hint === 'access_token' && tokens.refresh_token && response.status === 400;
         if (!response.ok && !gone) throw new NotSent(`The provider answered ${response.status}`);
       }
-      await sealedTokens(core, name).erase();
+      await keepSealedTokens(core, name, null);
     });
   }
 
@@ -101,7 +101,7 @@ export class Login {
   }
 
   async #kept(): Promise<Tokens | undefined> {
-    const sealed = await sealedTokens(this.core, this.name).read();
+    const sealed = await sealedTokens(this.core, this.name);
     const tokens = sealed === undefined ? undefined : unseal(this.#key, sealed);
     return tokens && this.#known(tokens);
   }

@@ -1,5 +1,5 @@
 import type { Core } from '../operations/core/core.ts';
-import { scrubbed } from '../operations/core/facts.ts';
+import { scrubbed } from '../operations/secrets.ts';
 import { LIMITS } from '../wire/primitives.ts';
 
 /** Leaves room for the record around it. */

@@ -1,9 +1,10 @@
 import { and, asc, desc, eq, getTableColumns, isNull, lte, ne, sql } from 'drizzle-orm';
+import { toSnakeCase } from 'drizzle-orm/casing';
 import type { Call, CallHead } from '../rules/calls/call.ts';
 import type { Activity } from '../rules/tasks/record.ts';
 import type { CallState } from '../wire/calls.ts';
 import type { Database, Db } from './database/index.ts';
-import { isAmong } from './sql.ts';
+import { isAmong, refsOf } from './sql.ts';
 import { calls } from './tables/calls.ts';
 
 const { open: _open, deadline: _deadline, ...columns } = getTableColumns(calls);
@@ -11,10 +12,14 @@ const { document: _document, ...headColumns } = columns;
 
 export const selectCalls = (db: Db) => db.select(columns).from(calls);
 
+/** Drizzle's name for each column that a `Call` has, with the table's. */
+const NAMES = Object.keys(columns).map((key) => [key, toSnakeCase(key)] as const);
+
 export function callReader(database: Database): (refs: string[]) => Promise<(Call | undefined)[]> {
   const read = database.prepare('select read_calls($1)');
-  return async (refs) =>
-    JSON.parse((await read(JSON.stringify(refs))) ?? '[]').map((call: Call | null) => call ?? undefined);
+  const callOf = (row: Record<string, unknown> | null) =>
+    row ? Object.fromEntries(NAMES.map(([key, name]) => [key, row[name]])) : undefined;
+  return async (refs) => JSON.parse((await read(JSON.stringify(refs))) ?? '[]').map(callOf);
 }
 
 export async function findCall(db: Db, ref: string): Promise<Call | undefined> {
@@ -27,12 +32,7 @@ export const findCalls = async (db: Db, heads: Pick<Call, 'ref'>[]): Promise<Cal
   heads.length === 0
     ? []
     : selectCalls(db)
-        .where(
-          isAmong(
-            calls.ref,
-            heads.map(({ ref }) => ref),
-          ),
-        )
+        .where(isAmong(calls.ref, refsOf(heads)))
         .orderBy(asc(calls.createdAt));
 
 export interface OpenCalls {

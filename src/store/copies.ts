@@ -1,18 +1,13 @@
 import { and, desc, eq, isNull, sql } from 'drizzle-orm';
 import type { PlatformName } from '../config/schema/people.ts';
+import type { Copy } from '../rules/copy.ts';
 import type { Database, Db } from './database/index.ts';
 import { isAmong } from './sql.ts';
 import { copies } from './tables/outbox.ts';
 
-export type Copy = typeof copies.$inferSelect;
-
 export function copyReader(database: Database): (subjects: string[]) => Promise<Copy[][]> {
   const read = database.prepare('select read_copies($1)');
   return async (subjects) => JSON.parse((await read(JSON.stringify(subjects))) ?? '[]');
-}
-
-export async function addCopy(db: Db, copy: Copy): Promise<void> {
-  await db.insert(copies).values(copy).onConflictDoNothing();
 }
 
 /** The subjects, newest first, whose copy in this conversation shows what outsiders may not see. */

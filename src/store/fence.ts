@@ -23,6 +23,7 @@ export async function takeFence(tx: Db, scope: Scope): Promise<number> {
 
 /** Fails every write that was decided on what was true before this transaction. */
 export async function raiseEpochs(tx: Db, scope: Scope): Promise<void> {
+  if (scope.length === 0) return;
   await tx
     .update(agents)
     .set({ epoch: sql`${agents.epoch} + 1` })

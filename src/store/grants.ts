@@ -4,13 +4,8 @@ import type { Db } from './database/index.ts';
 import { NOW } from './sql.ts';
 import { grants } from './tables/calls.ts';
 
-export async function insertGrant(tx: Db, grant: Grant): Promise<void> {
-  await tx.insert(grants).values(grant);
-}
-
-/** The grant, if it was still there. */
-export async function deleteGrant(tx: Db, ref: string): Promise<Grant | undefined> {
-  const [grant] = await tx.delete(grants).where(eq(grants.ref, ref)).returning();
+export async function findGrant(db: Db, ref: string): Promise<Grant | undefined> {
+  const [grant] = await db.select().from(grants).where(eq(grants.ref, ref));
   return grant;
 }
 

@@ -1,7 +1,7 @@
 import { sql } from 'drizzle-orm';
 import type { LedgerEvent } from '../rules/changes.ts';
+import type { Copy } from '../rules/copy.ts';
 import type { Job } from '../rules/jobs.ts';
-import type { Copy } from './copies.ts';
 import type { Database, Db } from './database/index.ts';
 import { compare } from './sql.ts';
 import { jobs } from './tables/outbox.ts';

@@ -2,7 +2,7 @@ import { and, eq, getTableColumns, gt, inArray, isNull, lte, not, notExists, or,
 import { keyOf } from '../audience/label.ts';
 import type { Memory } from '../rules/memory/memory.ts';
 import type { Db } from './database/index.ts';
-import { isAmong } from './sql.ts';
+import { isAmong, refsOf } from './sql.ts';
 import { memories, readings } from './tables/memory.ts';
 import { TASK_IS_OPEN, tasks } from './tables/tasks.ts';
 
@@ -33,27 +33,26 @@ export const memoriesSince = (
     ),
   );
 
-/** Also retires the memory that it supersedes. */
-export async function addMemory(tx: Db, memory: Memory): Promise<void> {
-  if (memory.supersedes !== null)
-    await tx.update(memories).set({ current: false }).where(eq(memories.ref, memory.supersedes));
-  await tx.insert(memories).values({ ...memory, shelf: keyOf(memory.label) });
-}
-
-/** Its words never change. */
-export async function updateMemory(tx: Db, memory: Memory): Promise<void> {
-  const { ref, label, confirmedAt, reviewAt, raised } = memory;
-  await tx
-    .update(memories)
-    .set({ label, shelf: keyOf(label), confirmedAt, reviewAt, raised })
-    .where(eq(memories.ref, ref));
+/** A memory's words never change. Each retires the memory that it supersedes. */
+export async function writeMemories(tx: Db, rows: Memory[]): Promise<void> {
+  for (const memory of rows) {
+    const { supersedes, label, confirmedAt, reviewAt, raised } = memory;
+    const shelf = keyOf(label);
+    if (supersedes !== null)
+      await tx.update(memories).set({ current: false }).where(eq(memories.ref, supersedes));
+    await tx
+      .insert(memories)
+      .values({ ...memory, shelf })
+      .onConflictDoUpdate({ target: memories.ref, set: { label, shelf, confirmedAt, reviewAt, raised } });
+  }
 }
 
 /** Deletes each memory, and every earlier version of those that are current. */
 export async function deleteMemories(tx: Db, doomed: Memory[]): Promise<void> {
-  const refs = doomed.map(({ ref }) => ref);
   const lineages = doomed.filter(({ current }) => current).map(({ lineage }) => lineage);
-  await tx.delete(memories).where(or(isAmong(memories.ref, refs), isAmong(memories.lineage, lineages)));
+  await tx
+    .delete(memories)
+    .where(or(isAmong(memories.ref, refsOf(doomed)), isAmong(memories.lineage, lineages)));
 }
 
 export const expiredMemories = (db: Db, now: number, limit: number, agent?: string): Promise<Memory[]> =>
@@ -70,22 +69,21 @@ export async function ownersToRemind(db: Db, now: number): Promise<string[]> {
   return rows.map(({ owner }) => owner);
 }
 
-export async function markRaised(db: Db, owner: string, now: number): Promise<void> {
-  await db
+export async function markRaised(tx: Db, reminders: { owner: string; at: number }[]): Promise<void> {
+  const due = reminders.map(({ owner, at }) => and(awaitsRaising(at), eq(memories.owner, owner)));
+  await tx
     .update(memories)
     .set({ raised: true })
-    .where(and(awaitsRaising(now), eq(memories.owner, owner)));
+    .where(or(...due));
 }
 
-/** Returns those that the task had not read before. */
-export async function addReadings(tx: Db, task: string, refs: string[]): Promise<string[]> {
-  if (refs.length === 0) return [];
-  const added = await tx
-    .insert(readings)
-    .values(refs.map((memory) => ({ memory, task })))
-    .onConflictDoNothing()
-    .returning({ memory: readings.memory });
-  return added.map(({ memory }) => memory);
+/** Those of these memories that the task has read. */
+export async function readBy(db: Db, task: string, refs: string[]): Promise<string[]> {
+  const rows = await db
+    .select()
+    .from(readings)
+    .where(and(isAmong(readings.memory, refs), eq(readings.task, task)));
+  return rows.map(({ memory }) => memory);
 }
 
 /** The tasks that read any version of a memory. */

@@ -5,10 +5,6 @@ import { messages } from './tables/memory.ts';
 
 const keptIn = (task: string, now: number) => and(eq(messages.task, task), gt(messages.expiresAt, now));
 
-export async function addMessage(tx: Db, message: Message): Promise<void> {
-  await tx.insert(messages).values(message);
-}
-
 export async function findMessage(db: Db, ref: string): Promise<Message | undefined> {
   const [message] = await db.select().from(messages).where(eq(messages.ref, ref));
   return message;

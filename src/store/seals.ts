@@ -1,8 +1,8 @@
 import { asc, desc, gt, lt, sql } from 'drizzle-orm';
-import type { Seal } from '../rules/audit/seal.ts';
+import type { Seal, Sealed } from '../rules/audit/seal.ts';
 import { type Db, rowsOf } from './database/index.ts';
 import { BEFORE_ALL_EVENTS } from './events.ts';
-import { seals } from './tables/ledger.ts';
+import { seals, totals } from './tables/ledger.ts';
 
 const SEALS_IN_A_PAGE = 500;
 
@@ -16,9 +16,17 @@ export const sealsAfter = (db: Db, number: number): Promise<Seal[]> =>
   db.select().from(seals).where(gt(seals.number, number)).orderBy(asc(seals.number)).limit(SEALS_IN_A_PAGE);
 
 /** False if another replica got there first. */
-export async function addSeal(tx: Db, seal: Seal): Promise<boolean> {
-  const added = await tx.insert(seals).values(seal).onConflictDoNothing().returning({ number: seals.number });
-  return added.length > 0;
+export async function addSeals(tx: Db, sealed: Sealed[]): Promise<boolean> {
+  for (const { seal, totals: metrics } of sealed) {
+    const added = await tx
+      .insert(seals)
+      .values(seal)
+      .onConflictDoNothing()
+      .returning({ number: seals.number });
+    if (added.length === 0) return false;
+    await tx.insert(totals).values({ metrics }).onConflictDoUpdate({ target: totals.id, set: { metrics } });
+  }
+  return true;
 }
 
 /** A place in the ledger up to which every event is older than this time. */
@@ -47,3 +55,5 @@ export async function transactionsWritingEvents(db: Db): Promise<string[]> {
   );
   return rows.map(({ id }) => id);
 }
+
+export const readTotals = async (db: Db): Promise<unknown> => (await db.select().from(totals))[0]?.metrics;

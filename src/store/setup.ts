@@ -2,8 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { eq, sql } from 'drizzle-orm';
 import type { Learned, Rulebook } from '../config/rulebook.ts';
 import type { Config } from '../config/schema/index.ts';
-import type { PlatformName } from '../config/schema/people.ts';
 import type { Db } from './database/index.ts';
+import { NEWEST_MIGRATION } from './database/migrate.ts';
 import { inChunks, NOW } from './sql.ts';
 import { agents, configs, schemas, setup } from './tables/setup.ts';
 
@@ -14,13 +14,24 @@ export interface SetupRow {
   learned: Learned;
   namingKey: string;
   signingKey: string;
+  /** A newer release has migrated the database. */
+  outdated: boolean;
 }
 
 /** Undefined until a config has been activated. */
 export async function readSetup(db: Db): Promise<SetupRow | undefined> {
   const { revision, learned, namingKey, signingKey } = setup;
+  const outdated = sql<boolean>`exists (select from signoff_migrations where written_at > ${NEWEST_MIGRATION})`;
   const [row] = await db
-    .select({ revision, learned, namingKey, signingKey, version: configs.version, config: configs.config })
+    .select({
+      outdated,
+      revision,
+      learned,
+      namingKey,
+      signingKey,
+      version: configs.version,
+      config: configs.config,
+    })
     .from(setup)
     .innerJoin(configs, eq(configs.version, setup.configVersion));
   return row;
@@ -31,10 +42,14 @@ export async function readPulse(db: Db): Promise<{ revision: number; now: number
   return row;
 }
 
-/** Makes this rulebook the active one. The caller holds every agent's fence. */
-export async function writeSetup(tx: Db, rulebook: Rulebook, now: number): Promise<void> {
+export async function writeSetups(tx: Db, rulebooks: Rulebook[]): Promise<void> {
+  for (const rulebook of rulebooks) await writeSetup(tx, rulebook);
+}
+
+/** Makes this rulebook the active one. */
+async function writeSetup(tx: Db, rulebook: Rulebook): Promise<void> {
   const { version, config, learned } = rulebook;
-  await tx.insert(configs).values({ version, config, activatedAt: now }).onConflictDoNothing();
+  await tx.insert(configs).values({ version, config, activatedAt: NOW }).onConflictDoNothing();
   for (const names of inChunks(rulebook.agentNames())) {
     await tx
       .insert(agents)
@@ -56,17 +71,11 @@ export async function writeSetup(tx: Db, rulebook: Rulebook, now: number): Promi
     });
 }
 
-/** Every name that a stored config has given this conversation. */
-export async function namesEverGiven(
-  db: Db,
-  platform: PlatformName,
-  conversation: string,
-): Promise<string[]> {
-  const rows = await db
-    .selectDistinct({ name: sql<string>`channel.key` })
-    .from(sql`${configs}, json_each(${configs.config}->'channels') as channel`)
-    .where(sql`channel.value->>${platform}::text = ${conversation}`);
-  return rows.map(({ name }) => name);
+export const erasedThrough = async (db: Db): Promise<number | undefined> =>
+  (await db.select({ seq: setup.erasedThrough }).from(setup))[0]?.seq ?? undefined;
+
+export async function setErasedThrough(db: Db, seq: number): Promise<void> {
+  await db.update(setup).set({ erasedThrough: seq });
 }
 
 export async function readSchema(db: Db, digest: string): Promise<Record<string, unknown> | undefined> {

@@ -3,6 +3,8 @@ import { type AnyColumn, type SQL, sql } from 'drizzle-orm';
 /** The database's time. Every deadline is read against this one function. */
 export const NOW = sql<number>`signoff_now()`.mapWith(Number);
 
+export const IN_A_DAY = sql<number>`${NOW} + 86400000`;
+
 /** One parameter however long the list, where `inArray` would take one for each value. */
 export const isAmong = (column: AnyColumn, values: readonly string[]): SQL =>
   sql`${column} = any(array(select json_array_elements_text(${JSON.stringify(values)}::text::json)))`;
@@ -30,3 +32,5 @@ export function inRounds<Row extends { ref: string }>(versions: readonly Row[]):
 
 /** By code unit, which is the database's "C" order for the names that are sorted here. */
 export const compare = (one: string, other: string): number => Number(one > other) - Number(one < other);
+
+export const refsOf = (rows: readonly { ref: string }[]): string[] => rows.map(({ ref }) => ref);

@@ -5,7 +5,9 @@ import type { Standing } from '../rules/standing.ts';
 import type { Db } from './database/index.ts';
 import { isAmong, NOW } from './sql.ts';
 import { denials, spendings } from './tables/calls.ts';
-import { holds, notes } from './tables/setup.ts';
+import { teamsActivities } from './tables/chat.ts';
+import { mcpCancellations, mcpRequests, mcpResults } from './tables/mcp.ts';
+import { holds } from './tables/setup.ts';
 
 export interface StandingRow extends Omit<Standing, 'agent' | 'rulebook'> {
   revision: number;
@@ -13,9 +15,8 @@ export interface StandingRow extends Omit<Standing, 'agent' | 'rulebook'> {
   now: number;
 }
 
-/** All of it in one statement, so that it is what was true at that epoch. */
 export async function readStanding(db: Db, agent: string): Promise<StandingRow> {
-  const [row] = await db.select({ standing: sql<string>`read_standing` }).from(sql`read_standing(${agent})`);
+  const [row] = await db.select({ standing: sql<string>`read_agent` }).from(sql`read_agent(${agent})`);
   return JSON.parse(row?.standing ?? '{}');
 }
 
@@ -39,5 +40,6 @@ export async function readUsage(db: Db, keys: string[], now: number): Promise<Us
 
 /** Deletes what no longer counts. */
 export async function dropLapsed(db: Db): Promise<void> {
-  for (const table of [spendings, denials, notes]) await db.delete(table).where(lte(table.until, NOW));
+  for (const table of [spendings, denials, mcpRequests, mcpResults, mcpCancellations, teamsActivities])
+    await db.delete(table).where(lte(table.until, NOW));
 }

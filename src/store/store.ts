@@ -1,42 +1,46 @@
 import { randomUUID } from 'node:crypto';
 import type { Call } from '../rules/calls/call.ts';
+import type { Copy } from '../rules/copy.ts';
+import type { Write, WriteOutcome } from './batch.ts';
+import { batchWriter } from './batch.ts';
 import { batched } from './batched.ts';
 import { callReader } from './calls.ts';
-import { type Copy, copyReader } from './copies.ts';
-import type { Database, Db } from './database/index.ts';
-import { type FinishedJob, jobFinisher } from './jobs.ts';
-import { commitSteps, type Step } from './steps.ts';
+import { copyReader } from './copies.ts';
+import type { Connections, Database } from './database/index.ts';
+import type { FinishedJob } from './jobs.ts';
+import { jobFinisher } from './jobs.ts';
 
 /** The database as one process uses it: its clock, and the hot statements, each prepared once and batched. */
-export class Store {
-  readonly db: Db;
+export interface Store extends Connections {
+  readonly database: Database;
   /** Owns the jobs that this process leases. */
-  readonly processId = randomUUID();
-  /** False when a guard failed: the epoch, the call's version or the deadline. */
-  readonly commit: (step: Step) => Promise<boolean>;
-  readonly call: (ref: string) => Promise<Call | undefined>;
-  readonly copiesOf: (subject: string) => Promise<Copy[]>;
+  readonly processId: string;
+  /** For `commit` alone. */
+  write(write: Write): Promise<WriteOutcome>;
+  call(ref: string): Promise<Call | undefined>;
+  copiesOf(subject: string): Promise<Copy[]>;
   /** True when the job remains, to run again. */
-  readonly finishJob: (job: FinishedJob) => Promise<boolean>;
-  #clockOffset = 0;
-
-  constructor(readonly database: Database) {
-    this.db = database.db;
-    const prepared = database.prepare('select write_steps($1, $2, $3, $4, $5, $6, $7, $8)');
-    this.commit = batched((steps) =>
-      commitSteps(steps, (...parameters) => prepared(...parameters, this.processId)),
-    );
-    this.call = batched(callReader(database));
-    this.copiesOf = batched(copyReader(database));
-    this.finishJob = batched(jobFinisher(database, this.processId));
-  }
-
+  finishJob(job: FinishedJob): Promise<boolean>;
   /** The database's time, never ahead of it by more than the two clocks have drifted since the last read. */
-  now(): number {
-    return Date.now() + this.#clockOffset;
-  }
+  now(): number;
+  setClock(databaseNow: number): void;
+}
 
-  setClock(databaseNow: number): void {
-    this.#clockOffset = databaseNow - Date.now();
-  }
+export function createStore(database: Database): Store {
+  const processId = randomUUID();
+  let clockOffset = 0;
+  return {
+    database,
+    db: database.db,
+    transaction: database.transaction,
+    processId,
+    write: batchWriter(database, processId),
+    call: batched(callReader(database)),
+    copiesOf: batched(copyReader(database)),
+    finishJob: batched(jobFinisher(database, processId)),
+    now: () => Date.now() + clockOffset,
+    setClock(databaseNow) {
+      clockOffset = databaseNow - Date.now();
+    },
+  };
 }

@@ -16,12 +16,6 @@ export async function findTask(db: Db, key: TaskKey): Promise<Task | undefined> 
   return task;
 }
 
-/** A heartbeat takes no fence, so a transaction that will write a task locks its row. */
-export async function lockTask(tx: Db, key: TaskKey): Promise<Task | undefined> {
-  const [task] = await tx.select().from(tasks).where(has(key)).for('update');
-  return task;
-}
-
 export interface TaskFilter {
   agents?: readonly string[] | undefined;
   refs?: readonly string[] | undefined;
@@ -71,8 +65,8 @@ export const openTasksWithId = (db: Db, taskId: string): Promise<Task[]> =>
     .from(tasks)
     .where(and(TASK_IS_OPEN, sql`lower(${tasks.taskId}) = lower(${taskId})`));
 
-export const lockOpenTasks = (tx: Db, filter: TaskFilter): Promise<Task[]> =>
-  openTasks(tx, filter).for('update');
+export const countOpenTasks = (db: Db, filter: TaskFilter): Promise<number> =>
+  db.$count(tasks, and(TASK_IS_OPEN, matches(filter)));
 
 /** Newest first. Private tasks come only with their owner's, so they never crowd out another. */
 export const endedTasks = (db: Db, filter: TaskFilter, limit: number): Promise<Task[]> =>
@@ -156,4 +150,11 @@ export async function writeTasks(db: Db, versions: readonly Task[]): Promise<boo
     if (written.length < chunk.length) return false;
   }
   return true;
+}
+
+/** The tasks of these calls or events, by ref. */
+export async function tasksOf(db: Db, owners: { task?: string | null }[]): Promise<Map<string | null, Task>> {
+  const refs = [...new Set(owners.flatMap(({ task }) => task ?? []))];
+  const rows = refs.length === 0 ? [] : await db.select().from(tasks).where(isAmong(tasks.ref, refs));
+  return new Map(rows.map((task) => [task.ref, task]));
 }

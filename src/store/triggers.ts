@@ -4,7 +4,7 @@ import { ACTIVE } from '../rules/tasks/task.ts';
 import type { Sighting } from '../rules/triggers/event.ts';
 import type { Trigger } from '../rules/triggers/trigger.ts';
 import type { Db } from './database/index.ts';
-import { inChunks, isAmong } from './sql.ts';
+import { isAmong } from './sql.ts';
 import { holds } from './tables/setup.ts';
 import { tasks } from './tables/tasks.ts';
 import { sightings, triggers } from './tables/triggers.ts';
@@ -37,17 +37,11 @@ const changing = {
   lastSkip: sql`excluded.last_skip`,
 };
 
-export async function writeTriggers(tx: Db, rows: readonly Trigger[]): Promise<void> {
-  for (const chunk of inChunks(rows))
-    await tx.insert(triggers).values(chunk).onConflictDoUpdate({ target: triggers.name, set: changing });
+export async function writeTriggers(tx: Db, rows: Trigger[]): Promise<void> {
+  await tx.insert(triggers).values(rows).onConflictDoUpdate({ target: triggers.name, set: changing });
 }
 
-/** False if the name is taken. */
-export async function addTrigger(tx: Db, row: Trigger): Promise<boolean> {
-  return (await tx.insert(triggers).values(row).onConflictDoNothing().returning()).length > 0;
-}
-
-export async function dropTriggers(tx: Db, names: readonly string[]): Promise<void> {
+export async function deleteTriggers(tx: Db, names: readonly string[]): Promise<void> {
   await tx.delete(triggers).where(isAmong(triggers.name, names));
 }
 
@@ -73,9 +67,10 @@ export async function countActiveRuns(db: Db, names: readonly string[]): Promise
 export const sightingsOf = (db: Db, event: string): Promise<Sighting[]> =>
   db.select().from(sightings).where(eq(sightings.event, event));
 
-export async function writeSighting(tx: Db, row: Sighting): Promise<void> {
+export async function writeSightings(tx: Db, rows: Sighting[]): Promise<void> {
+  const set = { version: sql`excluded.version`, task: sql`excluded.task` };
   await tx
     .insert(sightings)
-    .values(row)
-    .onConflictDoUpdate({ target: [sightings.event, sightings.trigger], set: row });
+    .values(rows)
+    .onConflictDoUpdate({ target: [sightings.event, sightings.trigger], set });
 }

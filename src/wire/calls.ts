@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { id, jsonObject, time } from './primitives.ts';
 
-const CALL_STATES = [
+export const CALL_STATES = [
   'pending',
   'allowed',
   'denied',

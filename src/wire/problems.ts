@@ -67,3 +67,8 @@ export class Problem extends Error {
     super(detail);
   }
 }
+
+export function found<T>(item: T | undefined, what: string): T {
+  if (item === undefined) throw new Problem('not_found', `There is no such ${what}.`);
+  return item;
+}

@@ -105,8 +105,7 @@ export class Outbox {
   async #run(job: LeasedJob): Promise<JobOutcome | undefined> {
     try {
       const handle = this.handlers[job.kind];
-      // During an upgrade, a job of a new kind is left for a replica that knows it.
-      return handle ? await handle(job) : { retryInMs: backoffMs(job.failures), dirty: job.dirty };
+      return await handle?.(job);
     } catch (err) {
       this.core.log.error(
         { err, job: keyOf(job), failures: job.failures + 1 },

@@ -132,16 +132,6 @@ test('a card that is gone and posted anew takes the place of the old one', async
   ]);
 });
 
-test('a replica of 0.1.0, which names no lease, still ends its jobs', async () => {
-  const { sql } = await startWorld();
-  await sql(`insert into jobs (kind, subject, owner, lease, run_at, created_at)
-    values ('draw', 'call/c-1', 'old', 1, signoff_now() + 600000, 0)`);
-  const job = JSON.stringify([{ place: 0, kind: 'draw', subject: 'call/c-1', version: 1 }]);
-  expect(await sql(`select finish_jobs('${job}', '[]', '[]', 'old') as remaining`)).toEqual([
-    { remaining: '[]' },
-  ]);
-});
-
 test('cards that were posted are remembered when the database fails before the drawing has ended', async () => {
   const world = await startWorld({ on: 'teams' });
   const { biller, teams } = world;

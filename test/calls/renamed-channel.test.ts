@@ -4,14 +4,9 @@ import { PLATFORMS, startWorld } from '../support/world.ts';
 
 const conversations = (name) => ({ slack: slackChannel(name), teams: teamsChannel(name) });
 
-test.each(
-  PLATFORMS.flatMap((on) => [
-    [on, 'this release'],
-    [on, '0.1.0'],
-  ]),
-)(
-  'on %s, a conversation that the config gives to another channel stops showing what %s posted for the old one',
-  async (on, release) => {
+test.each(PLATFORMS)(
+  'on %s, a conversation that the config gives to another channel stops showing what was posted for the old one',
+  async (on) => {
     const world = await startWorld({ on });
     const { biller, chat } = world;
     await biller.submit();
@@ -19,7 +14,6 @@ test.each(
     await chat.card('billing', /Denied.*INV-1001/s);
     await world.settled();
 
-    if (release === '0.1.0') await world.sql(`delete from notes where key like 'channels/%'`);
     await world.reload({ channels: { billing: conversations('random'), support: conversations('billing') } });
     await world.settled();
     expect(chat.cards('billing')).toHaveLength(1);

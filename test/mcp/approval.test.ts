@@ -137,7 +137,7 @@ test.skipIf(EMBEDDED)('a cancellation and a retry may each reach another replica
   const client = await connect(world, { kind: CLIENTS[0], fetch: balanced });
   const args = file('elsewhere');
   await timeOut(client, args);
-  await expect.poll(() => world.sql("select 1 from notes where key like 'mcp/%'")).toHaveLength(1);
+  await expect.poll(() => world.sql('select 1 from mcp_cancellations')).toHaveLength(1);
   await answer(args, 'Approve');
   await world.settled();
   expect(await statesOf(world)).toEqual(['allowed']);

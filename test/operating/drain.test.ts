@@ -4,7 +4,6 @@ import { expect, test } from 'vitest';
 import { allow, connect, sample, startGateway } from '../mcp/support.ts';
 import { SMALL, startPayments } from '../runner/provider.ts';
 import { postgresAvailable } from '../support/database.ts';
-import { startWorld, until } from '../support/world.ts';
 
 const JOB_LEASE_MS = 6_000;
 
@@ -63,14 +62,3 @@ test.skipIf(!postgresAvailable)(
     );
   },
 );
-
-test('a job of a kind that only a newer release knows is left for it', async () => {
-  const world = await startWorld({ on: [] });
-  await world.sql(`insert into jobs (kind, subject, run_at, created_at) values ('newer', 'one', 0, 0)`);
-  await world.advance(0);
-  await until(async () =>
-    expect(await world.sql('select kind from jobs where owner is null and failures > 0')).toEqual([
-      { kind: 'newer' },
-    ]),
-  );
-});

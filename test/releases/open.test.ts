@@ -43,8 +43,11 @@ describe.each(DATABASE_KINDS)('the %s database', (kind) => {
 
     for (const { agent, id, record } of stored.records.calls)
       expect(await world.agent(agent).read(id)).toMatchObject(record);
-    for (const { agent, id, record } of stored.records.tasks)
-      expect(await world.agent(agent).get(`/v1/tasks/${id}`)).toMatchObject(record);
+    for (const { agent, id, record } of stored.records.tasks) {
+      // It is put into words at each read, so a later release may say it better.
+      const { state_reason: _, ...fixed } = record;
+      expect(await world.agent(agent).get(`/v1/tasks/${id}`)).toMatchObject(fixed);
+    }
     const rows = await rowCounts(world);
     for (const [table, count] of Object.entries(stored.rows))
       if (!NOT_COUNTED.includes(table)) expect(rows[table], table).toBeGreaterThanOrEqual(count);
@@ -78,6 +81,11 @@ describe.each(DATABASE_KINDS)('the %s database', (kind) => {
     const payer = world.agent('payer');
     const refund = (invoice, amount) => biller.submit({ args: { invoice, amount } });
 
+    const { conversations, summaries, mcp_results, teams_directory, teams_activities } =
+      await rowCounts(world);
+    expect([conversations, summaries, mcp_results, teams_directory, teams_activities]).toEqual([
+      4, 1, 1, 4, 1,
+    ]);
     expect(await refund('refused', 140)).toMatchObject({ state: 'denied', note: 'Ask the customer first' });
     expect((await biller.read('refused')).notes).toEqual([
       { person: 'ben', decision: 'deny', text: 'Ask the customer first' },

@@ -30,7 +30,7 @@ export function buildProduct(plant) {
   const remove = () => fs.rmSync(folder, { recursive: true, force: true });
   try {
     execFileSync('npx', ['tsc', '--outDir', dist, '--noCheck'], { cwd: ROOT, stdio: 'inherit' });
-    for (const name of ['package.json', 'drizzle'])
+    for (const name of ['package.json', 'drizzle', 'src/store/functions.sql'])
       fs.cpSync(path.join(ROOT, name), path.join(folder, name), { recursive: true });
     if (plant) edit(dist, PLANTS[plant]);
   } catch (error) {

@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import postgres from 'postgres';
+import { expect, onTestFinished, test } from 'vitest';
 import { postgresAvailable } from '../support/database.ts';
 import { REFUND } from '../support/sample.ts';
 import { startWorld, until } from '../support/world.ts';
@@ -40,5 +41,34 @@ test.skipIf(!postgresAvailable)(
       const stoppedAt = history.indexOf(verb === 'pause' ? 'hold.placed' : 'task.cancel_requested');
       expect(history.lastIndexOf('call.running')).toBeLessThan(stoppedAt);
     }
+  },
+);
+
+test.skipIf(!postgresAvailable)(
+  'while one agent’s fence is held, only its own writes wait, and none is lost',
+  async () => {
+    const world = await startWorld({ on: [], database: 'postgres' });
+    const listing = { tool: 'invoices.list', args: {}, claim_id: 'attempt-1' };
+    const task = await world.biller.startTask();
+    const frozen = postgres(world.env.DATABASE_URL, { max: 1 });
+    onTestFinished(() => frozen.end());
+    await frozen`select pg_advisory_lock(2, hashtext('biller'))`;
+
+    const held = [
+      world.biller.submit(listing),
+      world.biller.post(`${task.path}/heartbeat`, { lease: task.lease }),
+    ];
+    await until(async () =>
+      expect(
+        await world.sql(
+          'select 1 from pg_locks where not granted and database = (select oid from pg_database where datname = current_database())',
+        ),
+      ).toHaveLength(1),
+    );
+    expect(await world.agent('helper').submit(listing)).toMatchObject({ state: 'running' });
+    expect(await world.sql("select 1 from calls where agent = 'biller'")).toEqual([]);
+
+    await frozen`select pg_advisory_unlock_all()`;
+    expect(await Promise.all(held)).toMatchObject([{ state: 'running' }, { state: 'running', signal: null }]);
   },
 );

@@ -11,7 +11,8 @@ import { drawers } from '../../chat/features.ts';
 import { refreshGroups } from '../../chat/groups.ts';
 import { chatHandlers } from '../../chat/handlers.ts';
 import type { ChatHandlers, Platform } from '../../chat/platform.ts';
-import { notebookFor } from '../../operations/outbox.ts';
+import { forPeople } from '../../operations/core/core.ts';
+import { teamsStore } from '../../store/chat.ts';
 import type { Context, PartMaker } from '../part.ts';
 
 interface Edge extends Platform {
@@ -29,7 +30,7 @@ export const chat: PartMaker = async (context) => {
   for (const edge of edges) context.platforms[edge.name] = edge;
   forgetReadersOnHints(context);
   try {
-    for (const edge of edges) await edge.start(chatHandlers(context));
+    for (const edge of edges) await edge.start(chatHandlers({ ...context, core: forPeople(context.core) }));
   } catch (error) {
     await stop();
     throw error;
@@ -64,7 +65,7 @@ async function edgesOf({ core, settings: { slack, teams } }: Context): Promise<E
   }
   if (teams) {
     const { createTeams } = await import('../../teams/index.ts');
-    edges.push(createTeams({ settings: teams, notebook: notebookFor(core, 'teams'), log }));
+    edges.push(createTeams({ settings: teams, notebook: teamsStore(core.store.database.reserved.db), log }));
   }
   return edges;
 }

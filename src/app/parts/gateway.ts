@@ -3,17 +3,20 @@ import { operatorRoutes } from '../../api/operator.ts';
 import { taskRoutes } from '../../api/tasks.ts';
 import { recheckCalls } from '../../operations/activate.ts';
 import { POLL_SECONDS, wakeAnswered } from '../../operations/calls/read.ts';
+import { followHold } from '../../operations/controls/follow-hold.ts';
+import { forPeople } from '../../operations/core/core.ts';
 import { sweepCalls, sweepLapsed, sweepTasks } from '../../operations/sweep.ts';
-import { advanceTask } from '../../operations/tasks/situation.ts';
+import { advanceTask } from '../../operations/tasks/change.ts';
 import type { PartMaker } from '../part.ts';
 
 /** Calls and tasks. */
 export const gateway: PartMaker = (context) => {
   const { core } = context;
   return {
-    routes: [...callRoutes, ...taskRoutes, ...operatorRoutes(context)],
+    routes: [...callRoutes, ...taskRoutes, ...operatorRoutes({ ...context, core: forPeople(core) })],
     jobs: {
       recheck: async ({ subject }) => void (await recheckCalls(core, subject)),
+      hold: async ({ subject }) => void (await followHold(core, subject)),
       advance: async ({ subject }) => void (await advanceTask(core, subject)),
     },
     sweeps: [

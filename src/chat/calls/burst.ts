@@ -1,5 +1,11 @@
 import { mayKnowOf } from '../../audience/audience.ts';
-import { type Copy, copiesOf, foldedCopiesOf, notebookFor } from '../../operations/outbox.ts';
+import {
+  type Copy,
+  copiesOf,
+  foldedCopiesOf,
+  notePlacesOfSummary,
+  placesOfSummary,
+} from '../../operations/outbox.ts';
 import type { CallOutline } from '../../operations/sheets/call.ts';
 import { pendingCalls } from '../../operations/sheets/work.ts';
 import { draw } from '../../rules/jobs.ts';
@@ -70,10 +76,9 @@ function foldedAt(where: Pick<Copy, 'platform' | 'address'>, copies: Copy[]): Fo
  * where to look for a post in doubt, so a new place is noted before anything is sent there.
  */
 async function notePlaces({ core }: Chat, agent: string, next: Destination[]): Promise<Destination[]> {
-  const notebook = notebookFor(core, 'summaries');
-  const noted: Destination[] = JSON.parse((await notebook.read(agent)) ?? '[]');
+  const noted = await placesOfSummary<Destination>(core, agent);
   const places = [...new Map([...noted, ...next].map((to) => [placeOf(to), to])).values()];
-  if (places.length > noted.length) await notebook.write(agent, JSON.stringify(places));
+  if (places.length > noted.length) await notePlacesOfSummary(core, agent, places);
   return places;
 }
 

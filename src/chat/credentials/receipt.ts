@@ -1,6 +1,6 @@
-import type { ProviderRevocation } from '../../operations/credentials/notes.ts';
 import type { RevocationReceipt } from '../../operations/credentials/receipt.ts';
 import type { Revocable } from '../../operations/credentials/standing.ts';
+import type { ProviderRevocation } from '../../rules/credentials.ts';
 import { offers } from '../controls/offers.ts';
 import { recordOutcome, UNSEEN, unsettled, WHILE_HELD } from '../controls/receipt.ts';
 import { commandsToLift } from '../controls/restarted.ts';

@@ -1,11 +1,11 @@
 import { PLATFORMS, type PlatformName } from '../../config/schema/people.ts';
 import { topics } from '../../operations/core/signals.ts';
 import {
-  channelNamesOf,
   conversationsExposed,
+  conversationsNoted,
   enqueue,
   type JobHandler,
-  notebookFor,
+  noteConversation,
   subjectsExposedIn,
 } from '../../operations/outbox.ts';
 import { backoffMs } from '../../rules/jobs.ts';
@@ -81,19 +81,17 @@ export const redrawIfWider =
 /** A channel's text is for that channel, so it must not stay in a conversation that has become another's. */
 export async function redrawReassigned(chat: Chat): Promise<void> {
   const { config } = chat.core.rulebook;
-  const names = notebookFor(chat.core, 'channels');
+  const noted = await conversationsNoted(chat.core);
+  const names = new Map(
+    noted.map(({ platform, conversation, channel }) => [`${platform}/${conversation}`, channel]),
+  );
   for (const { name: platform } of Object.values(chat.platforms)) {
     for (const [name, { [platform]: conversation }] of Object.entries(config.channels)) {
       if (!conversation) continue;
-      const key = `${platform}/${conversation}`;
-      const former = await names.read(key);
+      const former = names.get(`${platform}/${conversation}`);
       if (former === name) continue;
-      // With no note, the conversation is new here, or release 0.1.0 posted to it.
-      const before =
-        former === undefined ? await channelNamesOf(chat.core, platform, conversation) : [former];
-      if (before.some((one) => one !== name))
-        await redrawExposed(chat, platform, conversation, CONFIG_SPREADS_MS);
-      await names.write(key, name);
+      if (former !== undefined) await redrawExposed(chat, platform, conversation, CONFIG_SPREADS_MS);
+      await noteConversation(chat.core, platform, conversation, name);
     }
   }
 }

@@ -1,6 +1,6 @@
-import { found } from '../../operations/core/facts.ts';
 import { type TriggerSheet, triggerSheets } from '../../operations/triggers/sheet.ts';
 import { disable, enable } from '../../operations/triggers/switch.ts';
+import { found } from '../../wire/problems.ts';
 import { picker } from '../controls/picker.ts';
 import type { ActionHandler, CommandHandler, Feature, Visit } from '../feature.ts';
 import type { Reply } from '../platform.ts';

@@ -3,9 +3,11 @@ import type { LedgerKey } from '../../rules/audit/ledger-key.ts';
 import { checkpointOf, nextSeal, type Seal } from '../../rules/audit/seal.ts';
 import type { Db } from '../../store/database/index.ts';
 import { BEFORE_ALL_EVENTS, eventsBetween } from '../../store/events.ts';
-import { addSeal, lastEventSeq, lastSeal, transactionsWritingEvents } from '../../store/seals.ts';
+import { lastEventSeq, lastSeal, transactionsWritingEvents } from '../../store/seals.ts';
+import { commit } from '../commit/commit.ts';
+import type { AgentTransaction } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
-import { addTotals, totalsOf } from '../metrics/totals.ts';
+import { plusStoredTotals, totalsOf } from '../metrics/totals.ts';
 
 /** A round leaves the rest to the next, so that neither a scrape nor a shutdown waits long for one. */
 const LONGEST_ROUND_MS = 2_000;
@@ -47,13 +49,15 @@ export class Sealer {
     const { store, log } = this.core;
     const events = await eventsBetween(store.db, head?.through ?? BEFORE_ALL_EVENTS, horizon);
     const seal = nextSeal(head, events, store.now(), this.key);
-    const totals = await totalsOf(store.db, events);
-    const added = await store.database.transaction(async (tx) => {
-      if (!(await addSeal(tx, seal))) return false;
-      await addTotals(tx, totals);
-      return true;
-    });
-    if (!added) return undefined;
+    const more = await totalsOf(store.db, events);
+    async function load({ db }: AgentTransaction) {
+      return { last: await lastSeal(db), totals: await plusStoredTotals(db, more) };
+    }
+    const { changes } = await commit(this.core, { agents: [], load }, ({ last, totals }) => ({
+      changes: { seals: last?.number === head?.number ? [{ seal, totals }] : [] },
+    }));
+    if (changes.seals.length === 0) return undefined;
+
     if (Date.now() - this.#loggedAt >= LOG_CHECKPOINT_EVERY_MS) {
       this.#loggedAt = Date.now();
       log.info({ checkpoint: checkpointOf(seal), signer: seal.signer }, 'The ledger was sealed');

@@ -2,8 +2,8 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { restoredCall, restoredTask } from '../../rules/audit/restored.ts';
 import { isInDoubt } from '../../rules/calls/call.ts';
 import { merge, SIGNOFF } from '../../rules/changes.ts';
-import { applyChanges } from '../../store/apply.ts';
 import { agentsWithOpenCalls, openCalls } from '../../store/calls.ts';
+import { writeChanges } from '../../store/changes.ts';
 import type { Database, Db } from '../../store/database/index.ts';
 import { migrate } from '../../store/database/migrate.ts';
 import {
@@ -104,10 +104,10 @@ async function voidWhatWasOpen(tx: Db, { made_at }: Header): Promise<Restored> {
   const restored = { expired: 0, inDoubt: 0 };
   await voidPermissions(tx, randomBytes(32).toString('base64url'));
   const events = [{ at: now, type: 'backup.restored', actor: SIGNOFF, data: { made_at } }];
-  await applyChanges(tx, merge([{ events }, ...(await openTasks(tx, {})).map(restoredTask)]), processId);
+  await writeChanges(tx, merge([{ events }, ...(await openTasks(tx, {})).map(restoredTask)]), processId);
   for (const agent of await agentsWithOpenCalls(tx)) {
     const changes = merge((await openCalls(tx, { agents: [agent] })).map((call) => restoredCall(call, now)));
-    await applyChanges(tx, changes, processId);
+    await writeChanges(tx, changes, processId);
     restored.expired += changes.calls?.filter(({ state }) => state === 'expired').length ?? 0;
     restored.inDoubt += changes.calls?.filter(isInDoubt).length ?? 0;
   }

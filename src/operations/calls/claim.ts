@@ -3,10 +3,10 @@ import { claim, refuseIfRunBySignoff } from '../../rules/calls/claim.ts';
 import { refusalOf } from '../../rules/calls/close.ts';
 import { admit, type Caller } from '../../rules/standing.ts';
 import { Problem } from '../../wire/problems.ts';
+import { cachedAgent } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
-import { knownAgent } from '../core/facts.ts';
 import type { Wait } from '../core/signals.ts';
-import { stepOn } from '../core/step.ts';
+import { changeCall } from './change.ts';
 import { awaitCall, POLL_SECONDS } from './read.ts';
 
 export async function claimCall(
@@ -22,12 +22,12 @@ export async function claimCall(
   if (wait?.signal?.aborted) throw new Problem('pending', 'The request was given up.');
   // The poll has just vouched for it, so thousands of waits that run out cost no reads.
   if (wait && seen?.state === 'pending' && wait.ms >= 2 * POLL_SECONDS * 1_000) {
-    admit((await knownAgent(core, caller.agent)).standing, caller);
+    admit((await cachedAgent(core, caller.agent)).standing, caller);
     throw refusalOf(seen);
   }
-  return stepOn(core, { agent: caller.agent, ref }, (call, scene) => {
-    admit(scene.standing, caller);
+  return changeCall(core, { agent: caller.agent, ref }, (call, facts) => {
+    admit(facts.standing, caller);
     refuseIfRunBySignoff(call);
-    return claim(call, scene, claimId);
+    return claim(call, facts, claimId);
   });
 }

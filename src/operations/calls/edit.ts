@@ -2,11 +2,11 @@ import { Written } from '../../audience/written.ts';
 import { edit, type Objection } from '../../rules/calls/edit.ts';
 import { checkExact } from '../../wire/json.ts';
 import { LIMITS } from '../../wire/primitives.ts';
-import { Problem } from '../../wire/problems.ts';
+import { found, Problem } from '../../wire/problems.ts';
+import { commit } from '../commit/commit.ts';
+import { cachedCall, factsAbout } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
-import { found, refuseSecrets } from '../core/facts.ts';
-import { fencedCall } from '../core/fenced-call.ts';
-import { recall } from '../core/step.ts';
+import { refuseSecrets } from '../secrets.ts';
 import { successorNames } from './supersede.ts';
 
 /** New values by argument. Undefined takes one out, and those not named stay as they are. */
@@ -22,7 +22,7 @@ export async function editCall(
   edits: Edits,
   note?: string,
 ): Promise<Edited> {
-  const original = found(await recall(core, ref), 'call');
+  const original = found(await cachedCall(core, ref), 'call');
   const { agent, document } = original;
   const merged = new Map([...Object.entries(document.args), ...edits]);
   const args = Object.fromEntries([...merged].filter(([, value]) => value !== undefined));
@@ -33,13 +33,10 @@ export async function editCall(
 
   const plan = await core.planFor(original, args);
   const names = successorNames(core, agent);
-  const outcome = await fencedCall(core, ref, async (call, facts, turn) => {
-    const outcome = edit(call, facts, { ...names, usage: facts.usage, by: person, args, plan, note });
-    if ('changes' in outcome) turn.write(outcome.changes);
-    turn.quiet();
-    return outcome;
-  });
-  if (!('changes' in outcome)) return { objection: new Written(outcome, { level: 'private', person }, []) };
-  if (outcome.refusal) throw outcome.refusal;
-  return { ref: names.ref };
+  const { objection } = await commit(core, factsAbout({ agent, ref }), (facts) =>
+    edit(found(facts.call, 'call'), facts, { ...names, by: person, args, plan, note }),
+  );
+  return objection
+    ? { objection: new Written(objection, { level: 'private', person }, []) }
+    : { ref: names.ref };
 }

@@ -1,11 +1,13 @@
 import { approveAndGrant, type Bounds, revocation } from '../../rules/calls/grant.ts';
 import type { Ballot } from '../../rules/calls/vote.ts';
-import { deleteGrant, dropExpiredGrants, insertGrant } from '../../store/grants.ts';
-import { Problem } from '../../wire/problems.ts';
+import { dropExpiredGrants, findGrant } from '../../store/grants.ts';
+import { found, Problem } from '../../wire/problems.ts';
+import { commit } from '../commit/commit.ts';
+import type { AgentTransaction } from '../commit/facts.ts';
+import { cachedCall } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
-import { fencedCall } from '../core/fenced-call.ts';
-import { fenced } from '../core/turn.ts';
 import { grantsKnownTo } from '../sheets/grant.ts';
+import { changeCall } from './change.ts';
 
 export async function giveGrant(
   core: Core,
@@ -13,13 +15,8 @@ export async function giveGrant(
   ballot: Omit<Ballot, 'vote'>,
   bounds: Bounds,
 ): Promise<void> {
-  const refusal = await fencedCall(core, ref, async (call, facts, turn) => {
-    const { changes, grant, refusal } = approveAndGrant(call, facts, ballot, bounds);
-    if (grant) await insertGrant(turn.tx, grant);
-    turn.write(changes);
-    return refusal;
-  });
-  if (refusal) throw refusal;
+  const call = found(await cachedCall(core, ref), 'call');
+  await changeCall(core, call, (stored, facts) => approveAndGrant(stored, facts, ballot, bounds));
 }
 
 /** Once this returns, no call that the grant allowed can be claimed. Whoever may list a grant may revoke it. */
@@ -27,10 +24,10 @@ export async function revokeGrant(core: Core, ref: string, person: string): Prom
   const gone = new Problem('not_found', 'That grant has already ended.');
   const known = (await grantsKnownTo(core, person)).find((grant) => grant.ref === ref);
   if (!known) throw gone;
-  await fenced(core, [known.agent], async (turn) => {
-    const grant = await deleteGrant(turn.tx, ref);
+  const load = async ({ db, now }: AgentTransaction) => ({ now, grant: await findGrant(db, ref) });
+  await commit(core, { agents: [known.agent], load }, ({ now, grant }) => {
     if (!grant) throw gone;
-    turn.write(revocation(grant, person, turn.now));
+    return { changes: revocation(grant, person, now) };
   });
 }
 

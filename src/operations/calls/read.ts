@@ -2,21 +2,22 @@ import { type Call, isAwaited } from '../../rules/calls/call.ts';
 import type { Caller } from '../../rules/standing.ts';
 import { noLongerPending } from '../../store/calls.ts';
 import { readSchema } from '../../store/setup.ts';
+import { found } from '../../wire/problems.ts';
+import { admitted } from '../authenticate.ts';
+import { cachedCall, refreshCall } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
-import { admitted, found } from '../core/facts.ts';
 import { topics, type Wait } from '../core/signals.ts';
-import { recall, reread } from '../core/step.ts';
 
 /** Holds while the call waits for a person or Signoff runs it. A waiter costs no reads until it is woken. */
 export function awaitCall(core: Core, ref: string, wait: Wait | undefined): Promise<Call> {
-  const read = async () => found(await recall(core, ref), 'call');
+  const read = async () => found(await cachedCall(core, ref), 'call');
   return core.signals.until([topics.call(ref)], wait, read, (call) => !isAwaited(call));
 }
 
 export async function readCall(core: Core, caller: Caller, callId: string, wait?: Wait): Promise<Call> {
   const ref = core.refOf(caller.agent, callId);
   if (wait) await awaitCall(core, ref, wait);
-  const [call] = await Promise.all([reread(core, ref), admitted(core, caller)]);
+  const [call] = await Promise.all([refreshCall(core, ref), admitted(core, caller)]);
   return found(call, 'call');
 }
 

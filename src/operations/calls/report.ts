@@ -4,8 +4,8 @@ import { report } from '../../rules/calls/result.ts';
 import { type Caller, settingsOf } from '../../rules/standing.ts';
 import type { ResultRequest } from '../../wire/calls.ts';
 import type { Core } from '../core/core.ts';
-import { scrubbed } from '../core/facts.ts';
-import { stepOn } from '../core/step.ts';
+import { scrubbed } from '../secrets.ts';
+import { changeCall } from './change.ts';
 
 export function reportResult(
   core: Core,
@@ -15,9 +15,9 @@ export function reportResult(
 ): Promise<Call> {
   const { claim_id, outcome, evidence } = request;
   const result = { claim_id, outcome, evidence: scrubbed(core, evidence) };
-  return stepOn(core, { agent: caller.agent, ref: core.refOf(caller.agent, callId) }, (call, scene) => {
-    settingsOf(scene.standing, caller);
+  return changeCall(core, { agent: caller.agent, ref: core.refOf(caller.agent, callId) }, (call, facts) => {
+    settingsOf(facts.standing, caller);
     refuseIfRunBySignoff(call);
-    return report(call, scene, result);
+    return report(call, facts, result);
   });
 }

@@ -6,12 +6,13 @@ import { check, type Reading, report } from '../../rules/calls/result.ts';
 import { confirmClaim, retry } from '../../rules/calls/run.ts';
 import { judged, submit } from '../../rules/calls/submit.ts';
 import { unchanged } from '../../rules/calls/transition.ts';
-
 import { admit, type Caller } from '../../rules/standing.ts';
 import { isUnavailable } from '../../store/database/index.ts';
 import type { CallDocument, Outcome, SubmitRequest } from '../../wire/calls.ts';
+import { found } from '../../wire/problems.ts';
+import { readFacts } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
-import { step, stepOn } from '../core/step.ts';
+import { changeCall } from './change.ts';
 
 const MOST_TRIES_TO_REPORT = 30;
 const REPORT_AGAIN_MS = 1_000;
@@ -33,13 +34,15 @@ export async function rehearseSubmit(
   request: SubmitRequest,
 ): Promise<Call | undefined> {
   const ref = core.refOf(caller.agent, request.call_id);
-  let isNew = false;
-  const call = await step(core, { agent: caller.agent, ref, submitted: request }, (scene) => {
-    admit(scene.standing, caller);
-    isNew = !scene.call;
-    return unchanged(scene.call ?? submit(scene, { ...scene, ref, request }).call);
+  const facts = await readFacts(core, {
+    agent: caller.agent,
+    ref,
+    submitted: request.tool,
+    taskId: request.task_id,
   });
-  return isNew && isUnclaimed(call) ? call : undefined;
+  admit(facts.standing, caller);
+  const call = facts.call ? undefined : submit(facts, { ref, request }).call;
+  return call && isUnclaimed(call) ? call : undefined;
 }
 
 /** The same for a call with other arguments. */
@@ -48,29 +51,30 @@ export async function rehearseEdit(
   call: Call,
   args: CallDocument['args'],
 ): Promise<Call | undefined> {
-  const edited = await stepOn(core, call, (stored, scene) => {
-    if (!isUnclaimed(stored)) return unchanged(stored);
-    return unchanged(judged(scene, { ...scene, ref: call.ref, request: { ...stored.document, args } }).call);
-  });
+  const { agent, ref, document } = call;
+  const facts = await readFacts(core, { agent, ref });
+  if (!isUnclaimed(found(facts.call, 'call'))) return undefined;
+  const edited = judged(facts, { ref, request: { ...document, args } }).call;
+
   return isUnclaimed(edited) ? edited : undefined;
 }
 
 /** Throws what a claim would, and uses nothing up. */
 export const rehearseClaim = (core: Core, call: Call): Promise<Call> =>
-  stepOn(core, call, (stored, scene) => {
-    const ruling = claim(stored, scene, randomUUID());
+  changeCall(core, call, (stored, facts) => {
+    const ruling = claim(stored, facts, randomUUID());
     return ruling.refusal ? ruling : unchanged(stored);
   });
 
 export function claimToRun(core: Core, call: Call): Promise<Call> {
   const claimId = randomUUID();
-  return stepOn(core, call, (stored, scene) => claim(stored, scene, claimId));
+  return changeCall(core, call, (stored, facts) => claim(stored, facts, claimId));
 }
 
-export const confirmRun = (core: Core, call: Call): Promise<Call> => stepOn(core, call, confirmClaim);
+export const confirmRun = (core: Core, call: Call): Promise<Call> => changeCall(core, call, confirmClaim);
 
 export const retryRun = (core: Core, call: Call, withinMs: number): Promise<Call> =>
-  stepOn(core, call, (stored, scene) => retry(stored, scene, withinMs));
+  changeCall(core, call, (stored, facts) => retry(stored, facts, withinMs));
 
 /** The provider's answer exists nowhere else, so it is held on to through a short outage of the database. */
 export async function reportRun(core: Core, call: Call, attempt: Attempt): Promise<Call> {
@@ -78,8 +82,8 @@ export async function reportRun(core: Core, call: Call, attempt: Attempt): Promi
   const result = { claim_id: call.progress.claim?.id ?? '', outcome, evidence };
   for (let tries = 1; ; tries++) {
     try {
-      return await stepOn(core, call, (stored, scene) => ({
-        ...report(stored, scene, result, because),
+      return await changeCall(core, call, (stored, facts) => ({
+        ...report(stored, facts, result, because),
         refusal: undefined,
       }));
     } catch (error) {
@@ -90,4 +94,4 @@ export async function reportRun(core: Core, call: Call, attempt: Attempt): Promi
 }
 
 export const recordReading = (core: Core, call: Call, reading: Reading): Promise<Call> =>
-  stepOn(core, call, (stored, scene) => check(stored, scene, reading));
+  changeCall(core, call, (stored, facts) => check(stored, facts, reading));

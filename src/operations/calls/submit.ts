@@ -3,9 +3,10 @@ import { resubmit, type Submission, submit } from '../../rules/calls/submit.ts';
 import { admit, type Caller } from '../../rules/standing.ts';
 import type { SubmitRequest } from '../../wire/calls.ts';
 import { Problem } from '../../wire/problems.ts';
+import { commit } from '../commit/commit.ts';
+import { factsAbout } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
-import { refuseSecrets } from '../core/facts.ts';
-import { step } from '../core/step.ts';
+import { refuseSecrets } from '../secrets.ts';
 
 export interface Submitted {
   call: Call;
@@ -26,11 +27,12 @@ export async function submitCall(
   refuseSecrets(core, request);
   const ref = core.refOf(agent, request.call_id);
   let created = false;
-  const call = await step(core, { agent, ref, submitted: request }, (scene) => {
-    admit(scene.standing, caller);
-    created = !scene.call;
-    if (scene.call) return resubmit(scene.call, scene, request);
-    return submit(scene, { ref, request, pending: scene.pending, usage: scene.usage, ...extras });
+  const subject = { agent, ref, submitted: request.tool, taskId: request.task_id };
+  const { call } = await commit(core, factsAbout(subject), (facts) => {
+    admit(facts.standing, caller);
+    created = !facts.call;
+    return facts.call ? resubmit(facts.call, facts, request) : submit(facts, { ref, request, ...extras });
   });
+
   return { call, created };
 }

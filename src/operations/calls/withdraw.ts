@@ -2,10 +2,10 @@ import type { Call } from '../../rules/calls/call.ts';
 import { withdraw } from '../../rules/calls/close.ts';
 import { admit, type Caller } from '../../rules/standing.ts';
 import type { Core } from '../core/core.ts';
-import { stepOn } from '../core/step.ts';
+import { changeCall } from './change.ts';
 
 export const withdrawCall = (core: Core, caller: Caller, callId: string): Promise<Call> =>
-  stepOn(core, { agent: caller.agent, ref: core.refOf(caller.agent, callId) }, (call, scene) => {
-    admit(scene.standing, caller);
-    return withdraw(call, scene);
+  changeCall(core, { agent: caller.agent, ref: core.refOf(caller.agent, callId) }, (call, facts) => {
+    admit(facts.standing, caller);
+    return withdraw(call, facts);
   });

@@ -4,9 +4,8 @@ import { mayRestart, mayStop, type Owned } from '../../rules/rights.ts';
 import type { Task } from '../../rules/tasks/task.ts';
 import type { Scope } from '../../store/fence.ts';
 import { findTask, type TaskFilter } from '../../store/tasks.ts';
-import { Problem } from '../../wire/problems.ts';
+import { found, Problem } from '../../wire/problems.ts';
 import type { Core } from '../core/core.ts';
-import { found } from '../core/facts.ts';
 
 /** What a control acts on. An environment goes by the ref of a task bound to it, since its name was written. */
 export interface Target {

@@ -6,9 +6,13 @@ import { type Secrets, secretsOf } from '../../config/secrets.ts';
 import type { Call } from '../../rules/calls/call.ts';
 import type { Job } from '../../rules/jobs.ts';
 import type { Database, Db } from '../../store/database/index.ts';
+import { MIGRATED_BY_NEWER } from '../../store/database/migrate.ts';
 import { readPulse, readSetup } from '../../store/setup.ts';
-import { Store } from '../../store/store.ts';
-import { Known } from './known.ts';
+import type { Store } from '../../store/store.ts';
+import { createStore } from '../../store/store.ts';
+import { Problem } from '../../wire/problems.ts';
+import { Cache } from '../commit/cache.ts';
+import { Queues } from '../queues.ts';
 import { Signals, topics } from './signals.ts';
 
 interface Setup {
@@ -19,61 +23,89 @@ interface Setup {
 }
 
 /** What every operation works with. */
-export class Core {
+export interface Core {
   readonly store: Store;
   readonly signals: Signals;
-  readonly known = new Known();
-  /** Told of the jobs that this process has just committed. */
-  onJobs: (jobs: Job[]) => void = () => {};
-  /** The plan that the tool's dry run gives for these arguments. Undefined if it has none, or they would be refused. */
-  planFor: (call: Call, args: Call['document']['args']) => Promise<unknown> = async () => undefined;
-  #setup: Setup | undefined;
-
-  constructor(
-    database: Database,
-    readonly env: Env,
-    readonly secrets: Secrets,
-    readonly log: Logger,
-  ) {
-    this.store = new Store(database);
-    this.signals = new Signals(database);
-    this.signals.observe((topic) => {
-      if (topic.startsWith(topics.call(''))) this.known.calls.delete(topic.slice(topics.call('').length));
-      if (topic.startsWith(topics.holds(''))) this.known.agents.delete(topic.slice(topics.holds('').length));
-      // The next pulse makes up for a failure.
-      if (topic === topics.setup) this.pulse().catch(() => {});
-    });
-  }
-
-  get setup(): Setup {
-    if (!this.#setup) throw new Error('No config has been activated');
-    return this.#setup;
-  }
-
+  readonly cache: Cache;
+  /** By agent, for whatever holds a connection for more than a moment. */
+  readonly queues: Queues;
+  readonly env: Env;
+  readonly secrets: Secrets;
+  readonly log: Logger;
+  readonly setup: Setup;
   /** The active config, at most a second old. A decision takes its rulebook from the agent's standing. */
-  get rulebook(): Rulebook {
-    return this.setup.rulebook;
-  }
-
+  readonly rulebook: Rulebook;
   /** The same id always gives the same ref, and nobody without the key can tell the id from it. */
-  refOf(agent: string, callId: string): string {
-    return hash('sha256', `${this.setup.namingKey}\0${agent}\0${callId}`).slice(0, 32);
-  }
-
+  refOf(agent: string, callId: string): string;
   /** Reads the database's clock, and catches up with a config that another process activated. */
-  async pulse(): Promise<void> {
-    const pulse = await readPulse(this.store.db);
-    if (!pulse) return;
-    this.store.setClock(pulse.now);
-    await this.catchUp(this.store.db, pulse.revision);
-  }
-
-  async catchUp(db: Db, revision: number): Promise<void> {
-    if ((this.#setup?.revision ?? 0) >= revision) return;
-    const row = await readSetup(db);
-    if (!row || (this.#setup?.revision ?? 0) >= row.revision) return;
-    for (const secret of secretsOf(row.config, this.env)) this.secrets.add(secret);
-    const { config, version, learned, ...keys } = row;
-    this.#setup = { ...keys, rulebook: new Rulebook(config, version, learned) };
-  }
+  pulse(): Promise<void>;
+  catchUp(db: Db, revision: number): Promise<void>;
+  /** Told of the jobs that this process has just committed. */
+  onJobs(jobs: Job[]): void;
+  /** Told when a newer release has migrated the database. From then on this process decides nothing. */
+  onOutdated(): void;
+  /** The plan that the tool's dry run gives for these arguments. Undefined if it has none, or they would be refused. */
+  planFor(call: Call, args: Call['document']['args']): Promise<unknown>;
 }
+
+export function createCore(database: Database, env: Env, secrets: Secrets, log: Logger): Core {
+  let active: Setup | undefined;
+  const core: Core = {
+    store: createStore(database),
+    signals: new Signals(database),
+    cache: new Cache(),
+    queues: new Queues(),
+    env,
+    secrets,
+    log,
+    get setup() {
+      if (!active) throw new Error('No config has been activated');
+      return active;
+    },
+    get rulebook() {
+      return core.setup.rulebook;
+    },
+    refOf: (agent, callId) => hash('sha256', `${core.setup.namingKey}\0${agent}\0${callId}`).slice(0, 32),
+    async pulse() {
+      const pulse = await readPulse(this.store.db);
+      if (!pulse) return;
+      this.store.setClock(pulse.now);
+      await this.catchUp(this.store.db, pulse.revision);
+    },
+    async catchUp(db, revision) {
+      if ((active?.revision ?? 0) >= revision) return;
+      const row = await readSetup(db);
+      if (!row || (active?.revision ?? 0) >= row.revision) return;
+      if (row.outdated) {
+        core.onOutdated();
+        throw new Problem('unavailable', MIGRATED_BY_NEWER);
+      }
+      for (const secret of secretsOf(row.config, env)) secrets.add(secret);
+      const { config, version, learned, namingKey, signingKey } = row;
+      active = {
+        revision: row.revision,
+        namingKey,
+        signingKey,
+        rulebook: new Rulebook(config, version, learned),
+      };
+    },
+    onJobs() {},
+    onOutdated() {},
+    planFor: async () => undefined,
+  };
+  const { cache, signals } = core;
+  signals.observe((topic) => {
+    if (topic.startsWith(topics.call(''))) cache.calls.delete(topic.slice(topics.call('').length));
+    if (topic.startsWith(topics.holds(''))) cache.agents.delete(topic.slice(topics.holds('').length));
+    // The next pulse makes up for a failure.
+    if (topic === topics.setup) core.pulse().catch(() => {});
+  });
+  return core;
+}
+
+/** The same core with connections and queues of its own, so that a person's stop waits behind no agent and no job. */
+export const forPeople = (core: Core): Core =>
+  Object.create(core, {
+    store: { value: { ...core.store, ...core.store.database.reserved } },
+    queues: { value: new Queues() },
+  });

@@ -1,11 +1,11 @@
 import { type Audience, mayKnowOf } from '../../audience/audience.ts';
 import type { CallHead } from '../../rules/calls/call.ts';
 import { type Controllable, controllableAgent, controllableCredential } from '../../rules/controls.ts';
+import type { ProviderRevocation } from '../../rules/credentials.ts';
 import { lastVerifiedWrite } from '../../store/calls.ts';
 import type { Core } from '../core/core.ts';
 import { type CallOutline, outlineOfCall } from '../sheets/call.ts';
 import { agentsOf, namedHolds, openTasksKnownTo } from '../sheets/work.ts';
-import type { ProviderRevocation } from './notes.ts';
 import { awaitProviderRevocation, openCallsOn, type Revoked } from './revoke.ts';
 import { ownersOf } from './standing.ts';
 

@@ -1,20 +1,21 @@
 import { type CallHead, isUnclaimed } from '../../rules/calls/call.ts';
 import { close } from '../../rules/calls/close.ts';
-import { SIGNOFF } from '../../rules/changes.ts';
+import type { Changes, Ruling } from '../../rules/changes.ts';
+import { merge, SIGNOFF } from '../../rules/changes.ts';
+import type { ProviderRevocation } from '../../rules/credentials.ts';
 import { describeHold, EVERY_AGENT, type Hold, lift, place } from '../../rules/holds.ts';
 import { draw } from '../../rules/jobs.ts';
 import { isAdmin } from '../../rules/rights.ts';
 import { openCalls } from '../../store/calls.ts';
+import { findCredential } from '../../store/credentials.ts';
 import type { Db } from '../../store/database/index.ts';
 import type { Scope } from '../../store/fence.ts';
-import { openTasks } from '../../store/tasks.ts';
+import { tasksOf } from '../../store/tasks.ts';
 import { Problem } from '../../wire/problems.ts';
-import { redrawTasks } from '../controls/aftermath.ts';
+import { commit, commitChanges } from '../commit/commit.ts';
+import type { AgentTransaction } from '../commit/facts.ts';
 import { refuseUnlessKeeper } from '../controls/target.ts';
 import type { Core } from '../core/core.ts';
-import { record } from '../core/publish.ts';
-import { fenced, type Turn } from '../core/turn.ts';
-import { noteOn, type ProviderRevocation } from './notes.ts';
 import { ownersOf, type Revocable, revocationIn } from './standing.ts';
 
 /** A receipt waits this long for the provider's answer, and no longer: the revocation already holds. */
@@ -34,42 +35,53 @@ const topicOf = (credential: string) => `revocation/${credential}`;
 export async function revoke(core: Core, person: string, target: Revocable): Promise<Revoked> {
   const { kind, name } = target;
   refuseUnlessKeeper(core.rulebook, person, { owned: ownersOf(core.rulebook, target) });
-  return fenced(core, fenceOf(target), async (turn) => {
-    const { tx, now } = turn;
-    const agent = kind === 'agent' ? name : EVERY_AGENT;
-    const hold: Hold = { kind: 'revoke', scope: kind, target: name, agent, by: person, at: now };
-    const changed = !(await revocationIn(tx, target));
-    if (changed) {
-      turn.write(place(hold));
-      await redraw(turn, target);
-    }
-    if (kind === 'credential' && core.rulebook.config.credentials[name]?.revoke_url) {
-      // Saying it again asks again of a provider that could not be brought to end the token.
-      const note = noteOn(tx, 'revocation', name);
-      if (changed || (await note.read())?.state === 'failed') await note.erase();
-      turn.write({ jobs: [{ kind: 'revoke', subject: name }] });
-    }
-
-    const closed = (await openCallsOn(tx, target)).filter(isUnclaimed);
-    const tasks = await openTasks(tx, { refs: closed.flatMap(({ task }) => task ?? []) });
-    const taskOf = new Map(tasks.map((task) => [task.ref, task]));
-    for (const call of closed)
-      turn.write(close(call, { now, task: taskOf.get(call.task ?? '') }, person, describeHold(hold)).changes);
-    return { target, changed, closed };
-  });
+  async function load(tx: AgentTransaction) {
+    const unclaimed = (await openCallsOn(tx.db, target)).filter(isUnclaimed);
+    const provider = kind === 'credential' ? (await findCredential(tx.db, name))?.revocation : undefined;
+    return {
+      now: tx.now,
+      revocation: await revocationIn(tx.db, target),
+      unclaimed,
+      provider,
+      tasks: await tasksOf(tx.db, unclaimed),
+    };
+  }
+  return commit(
+    core,
+    { agents: fenceOf(target), load },
+    ({ now, revocation, unclaimed, provider, tasks }) => {
+      const agent = kind === 'agent' ? name : EVERY_AGENT;
+      const hold: Hold = { kind: 'revoke', scope: kind, target: name, agent, by: person, at: now };
+      const asksProvider =
+        kind === 'credential' && core.rulebook.config.credentials[name]?.revoke_url !== undefined;
+      const changes = merge([
+        !revocation && merge([place(hold), redrawOf(target)]),
+        asksProvider && { jobs: [{ kind: 'revoke', subject: name }] },
+        // Saying it again asks again of a provider that could not be brought to end the token.
+        asksProvider &&
+          (!revocation || provider?.state === 'failed') && { credentials: [{ name, revocation: null }] },
+        ...unclaimed.map(
+          (call) => close(call, { now, task: tasks.get(call.task) }, person, describeHold(hold)).changes,
+        ),
+      ]);
+      return { changes, target, changed: !revocation, closed: unclaimed };
+    },
+  );
 }
 
 /** False if it was not revoked. No closed approval comes back. */
 export async function restore(core: Core, person: string, target: Revocable): Promise<boolean> {
   if (!isAdmin(core.rulebook, person))
     throw new Problem('forbidden', 'Only an admin can restore a credential or a key. Nothing was changed.');
-  return fenced(core, fenceOf(target), async (turn) => {
-    const hold = await revocationIn(turn.tx, target);
-    if (!hold) return false;
-    turn.write(lift(hold, person, turn.now));
-    await redraw(turn, target);
-    return true;
-  });
+  const load = async ({ db, now }: AgentTransaction) => ({ now, revocation: await revocationIn(db, target) });
+  const { changes } = await commit(
+    core,
+    { agents: fenceOf(target), load },
+    ({ now, revocation }): Ruling => ({
+      changes: revocation ? merge([lift(revocation, person, now), redrawOf(target)]) : {},
+    }),
+  );
+  return changes.lifted !== undefined;
 }
 
 export async function openCallsOn(db: Db, { kind, name }: Revocable): Promise<CallHead[]> {
@@ -77,13 +89,15 @@ export async function openCallsOn(db: Db, { kind, name }: Revocable): Promise<Ca
   return (await openCalls(db, {})).filter(({ terms }) => terms.tool?.credential === name);
 }
 
-async function redraw(turn: Turn, { kind, name }: Revocable): Promise<void> {
-  if (kind === 'agent') await redrawTasks(turn, { agents: [name] });
-  else turn.write({ jobs: [draw('login', name)] });
-}
+const redrawOf = ({ kind, name }: Revocable): Changes => ({
+  jobs: kind === 'credential' ? [draw('login', name)] : [],
+});
 
-export const providerRevocation = ({ store }: Core, credential: string) =>
-  noteOn(store.db, 'revocation', credential).read();
+export const providerRevocation = async (
+  { store }: Core,
+  credential: string,
+): Promise<ProviderRevocation | undefined> =>
+  (await findCredential(store.db, credential))?.revocation ?? undefined;
 
 export const awaitProviderRevocation = (core: Core, credential: string) =>
   core.signals.until(
@@ -98,9 +112,12 @@ export async function recordProviderRevocation(
   credential: string,
   revocation: ProviderRevocation,
 ): Promise<void> {
-  await noteOn(core.store.db, 'revocation', credential).write(revocation);
   const data = { credential, state: revocation.state };
   const events = [{ at: core.store.now(), type: 'credential.provider_asked', actor: SIGNOFF, data }];
-  await record(core, { events, jobs: [draw('login', credential)] });
+  await commitChanges(core, {
+    credentials: [{ name: credential, revocation }],
+    events,
+    jobs: [draw('login', credential)],
+  });
   core.signals.send(topicOf(credential));
 }

@@ -1,20 +1,20 @@
 import type { Audience } from '../../audience/audience.ts';
-import { keyOf } from '../../audience/label.ts';
-import { type Memory, recordOf } from '../../rules/memory/memory.ts';
-import { reachOf } from '../../rules/memory/recall.ts';
-import { makePrivate } from '../../rules/memory/tasks.ts';
+import { recordOf } from '../../rules/memory/memory.ts';
+import { reachOf, readMemories } from '../../rules/memory/recall.ts';
 import { admit, type Caller } from '../../rules/standing.ts';
 import { requireLease } from '../../rules/tasks/lease.ts';
-import { addReadings } from '../../store/memories.ts';
+import { readBy } from '../../store/memories.ts';
 import { liveAmong, searchMemories } from '../../store/memory-search.ts';
 import { latestMessages } from '../../store/messages.ts';
-import { findTask, lockTask } from '../../store/tasks.ts';
+import { findTask } from '../../store/tasks.ts';
 import type { RecallRecord, RecallRequest } from '../../wire/memory.ts';
 import { isoTime } from '../../wire/primitives.ts';
+import { found } from '../../wire/problems.ts';
+import { admitted } from '../authenticate.ts';
+import { commit } from '../commit/commit.ts';
+import type { AgentTransaction } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
-import { admitted, found } from '../core/facts.ts';
-import { fenced } from '../core/turn.ts';
-import { changeTasks } from '../tasks/situation.ts';
+import { loadTasks } from '../tasks/change.ts';
 
 const DEFAULT_LIMIT = 20;
 const MOST_CONTEXT = 20;
@@ -40,33 +40,31 @@ export async function recallMemories(
   requireLease(seen, lease, store.now());
   const readers = seen.label.level === 'channel' ? await readersOf(seen.label.channel) : [];
   const reach = reachOf(rulebook, seen, readers, audience);
-  const refs = await searchMemories(store.db, { agent, reach, query: query.trim(), limit, now: store.now() });
-  const isOpenToTask = ({ label }: Memory) => reach.labels.some((one) => keyOf(one) === keyOf(label));
+  const search = { agent, reach, query: query.trim(), limit, now: store.now() };
+  const refs = await core.queues.add(agent, () => searchMemories(store.db, search));
 
-  return fenced(core, [agent], async (turn) => {
-    const { tx, now } = turn;
-    admit(await turn.standing(agent), caller);
-    const task = found(await lockTask(tx, { ref: seen.ref }), 'task');
-    requireLease(task, lease, now);
-    const live = await liveAmong(tx, refs, now);
-    const read = live.filter((memory) => isOpenToTask(memory) || memory.owner === reach.owner);
-
-    const narrows = task.label.level !== 'private' && !read.every(isOpenToTask);
-    if (narrows) await changeTasks(turn, [task], makePrivate);
-    else turn.quiet();
-    const memories = await addReadings(
-      tx,
-      task.ref,
-      read.map(({ ref }) => ref),
-    );
-    const event = { at: now, type: 'memory.recalled', actor: agent, agent, task: task.ref };
-    if (memories.length > 0) turn.write({ events: [{ ...event, data: { memories } }] });
-
-    const context = await latestMessages(tx, task.ref, now, MOST_CONTEXT);
+  async function load(tx: AgentTransaction) {
+    const { db, now } = tx;
+    const [situation] = await loadTasks(tx, [found(await findTask(db, { ref: seen.ref }), 'task')]);
     return {
-      memories: read.map(recordOf),
-      context: context.reverse().map(({ text, createdAt }) => ({ text, at: isoTime(createdAt) })),
-      label: narrows ? 'private' : task.label.level,
+      situation: found(situation, 'task'),
+      live: await liveAmong(db, refs, now),
+      readBefore: await readBy(db, seen.ref, refs),
+      context: await latestMessages(db, seen.ref, now, MOST_CONTEXT),
     };
-  });
+  }
+  const { memories, context, label } = await commit(
+    core,
+    { agents: [agent], load },
+    ({ situation, live, readBefore, context }) => {
+      admit(situation.standing, caller);
+      requireLease(situation.task, lease, situation.now);
+      return { ...readMemories(situation, reach, live, readBefore), context };
+    },
+  );
+  return {
+    memories: memories.map(recordOf),
+    context: context.reverse().map(({ text, createdAt }) => ({ text, at: isoTime(createdAt) })),
+    label,
+  };
 }

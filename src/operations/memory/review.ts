@@ -1,15 +1,19 @@
 import { keyOf } from '../../audience/label.ts';
+import type { Changes } from '../../rules/changes.ts';
+import { merge } from '../../rules/changes.ts';
 import { type Memory, memoryEvent } from '../../rules/memory/memory.ts';
 import { confirmed, corrected, labelsFor } from '../../rules/memory/review.ts';
-import { flag } from '../../rules/memory/tasks.ts';
+import type { Affected } from '../../rules/memory/tasks.ts';
+import { flag, keepMemory } from '../../rules/memory/tasks.ts';
+import { applyToTasks } from '../../rules/tasks/change.ts';
 import type { Db } from '../../store/database/index.ts';
-import { deleteMemories, findMemory, readersOf, updateMemory } from '../../store/memories.ts';
-import { lockOpenTasks } from '../../store/tasks.ts';
+import { findMemory } from '../../store/memories.ts';
 import { Problem } from '../../wire/problems.ts';
+import { successorNames } from '../calls/supersede.ts';
+import { commit } from '../commit/commit.ts';
+import type { AgentTransaction } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
-import { fenced, type Turn } from '../core/turn.ts';
-import { changeTasks } from '../tasks/situation.ts';
-import { keep, newMemoryRef } from './remember.ts';
+import { loadAffected, newMemoryRef } from './remember.ts';
 
 /** Someone else's memory gets the same answer as none. */
 export async function ownMemory(db: Db, person: string, ref: string, now: number): Promise<Memory> {
@@ -23,38 +27,45 @@ async function asOwner(
   core: Core,
   person: string,
   ref: string,
-  work: (turn: Turn, memory: Memory) => Promise<void>,
+  rule: (memory: Memory, now: number, affected: Affected) => Changes,
 ): Promise<void> {
   const { agent } = await ownMemory(core.store.db, person, ref, core.store.now());
-  await fenced(core, [agent], async (turn) => work(turn, await ownMemory(turn.tx, person, ref, turn.now)));
+  async function load(tx: AgentTransaction) {
+    const memory = await ownMemory(tx.db, person, ref, tx.now);
+    return { memory, now: tx.now, affected: await loadAffected(tx, memory) };
+  }
+  await commit(core, { agents: [agent], load }, ({ memory, now, affected }) => ({
+    changes: rule(memory, now, affected),
+  }));
 }
 
-async function amend(turn: Turn, memory: Memory, event: string): Promise<void> {
-  turn.quiet();
-  await updateMemory(turn.tx, memory);
-  turn.write({ events: [memoryEvent(memory, event, memory.owner, turn.now)] });
-}
+const amended = (memory: Memory, event: string, now: number): Changes => ({
+  memories: [memory],
+  events: [memoryEvent(memory, event, memory.owner, now)],
+});
 
 export const confirmMemory = (core: Core, person: string, ref: string) =>
-  asOwner(core, person, ref, (turn, memory) => amend(turn, confirmed(memory, turn.now), 'confirmed'));
+  asOwner(core, person, ref, (memory, now) => amended(confirmed(memory, now), 'confirmed', now));
 
 export const correctMemory = (core: Core, person: string, ref: string, text: string) =>
-  asOwner(core, person, ref, (turn, old) =>
-    keep(core, turn, corrected(old, newMemoryRef(), text, turn.now), person),
+  asOwner(core, person, ref, (old, now, affected) =>
+    keepMemory(corrected(old, newMemoryRef(), text, now), person, affected, () =>
+      successorNames(core, old.agent),
+    ),
   );
 
 /** `scope` is the key of one of the labels that the memory may have. */
 export const shareMemory = (core: Core, person: string, ref: string, scope: string) =>
-  asOwner(core, person, ref, (turn, memory) => {
+  asOwner(core, person, ref, (memory, now) => {
     const label = labelsFor(core.rulebook, memory).find((one) => keyOf(one) === scope);
     if (!label) throw new Problem('forbidden', 'This memory cannot be shared there.');
-    return amend(turn, { ...memory, label }, 'shared');
+    return amended({ ...memory, label }, 'shared', now);
   });
 
 export const forgetMemory = (core: Core, person: string, ref: string) =>
-  asOwner(core, person, ref, async (turn, memory) => {
-    const readers = await lockOpenTasks(turn.tx, { refs: await readersOf(turn.tx, memory) });
-    await changeTasks(turn, readers, (task) => flag(task, `Memory ${ref} was forgotten. Do not use it.`));
-    await deleteMemories(turn.tx, [memory]);
-    turn.write({ events: [memoryEvent(memory, 'forgotten', person, turn.now)] });
-  });
+  asOwner(core, person, ref, (memory, now, { tasks }) =>
+    merge([
+      applyToTasks(tasks, (task) => flag(task, `Memory ${ref} was forgotten. Do not use it.`)).changes,
+      { forgotten: [memory], events: [memoryEvent(memory, 'forgotten', person, now)] },
+    ]),
+  );

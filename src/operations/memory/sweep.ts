@@ -1,18 +1,12 @@
 import { SIGNOFF } from '../../rules/changes.ts';
 import { draw } from '../../rules/jobs.ts';
 import { memoryEvent } from '../../rules/memory/memory.ts';
-import {
-  deleteMemories,
-  dropReadingsOfEndedTasks,
-  expiredMemories,
-  markRaised,
-  ownersToRemind,
-} from '../../store/memories.ts';
+import { dropReadingsOfEndedTasks, expiredMemories, ownersToRemind } from '../../store/memories.ts';
 import { dropExpiredMessages } from '../../store/messages.ts';
 import { isoTime } from '../../wire/primitives.ts';
+import { commit, commitChanges } from '../commit/commit.ts';
+import type { AgentTransaction } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
-import { record } from '../core/publish.ts';
-import { fenced } from '../core/turn.ts';
 
 const AT_A_TIME = 200;
 
@@ -23,12 +17,10 @@ export async function forgetExpired(core: Core): Promise<void> {
     const due = store.now();
     const [first] = await expiredMemories(store.db, due, 1);
     if (!first) return;
-    await fenced(core, [first.agent], async (turn) => {
-      turn.quiet();
-      const expired = await expiredMemories(turn.tx, due, AT_A_TIME, first.agent);
-      await deleteMemories(turn.tx, expired);
-      turn.write({ events: expired.map((memory) => memoryEvent(memory, 'expired', SIGNOFF, turn.now)) });
-    });
+    const load = ({ db }: AgentTransaction) => expiredMemories(db, due, AT_A_TIME, first.agent);
+    await commit(core, { agents: [first.agent], load }, (forgotten) => ({
+      changes: { forgotten, events: forgotten.map((memory) => memoryEvent(memory, 'expired', SIGNOFF, due)) },
+    }));
   }
 }
 
@@ -37,9 +29,8 @@ export async function raiseReviews(core: Core): Promise<void> {
   const { db } = core.store;
   const now = core.store.now();
   for (const owner of await ownersToRemind(db, now)) {
-    // In this order, a crash between the two only asks for the same reminder again.
-    await record(core, { jobs: [draw('memory', `${isoTime(now).slice(0, 10)}/${owner}`)] });
-    await markRaised(db, owner, now);
+    const jobs = [draw('memory', `${isoTime(now).slice(0, 10)}/${owner}`)];
+    await commitChanges(core, { reminded: [{ owner, at: now }], jobs });
   }
 }
 

@@ -5,7 +5,7 @@ import { durationsOf } from '../../rules/tasks/durations.ts';
 import { isEnd } from '../../rules/tasks/history.ts';
 import type { Db } from '../../store/database/index.ts';
 import { submissionTimes } from '../../store/gauges.ts';
-import { notebookOf } from '../../store/notes.ts';
+import { readTotals } from '../../store/seals.ts';
 import { historiesOf } from '../tasks/history.ts';
 
 /** Counters and histograms, as the Prometheus client writes them for adding up. */
@@ -95,11 +95,8 @@ async function tasksEndedBy(db: Db, events: StoredEvent[]) {
 }
 
 export async function storedTotals(db: Db): Promise<Totals> {
-  return JSON.parse((await notebookOf(db, 'metrics').read('totals')) ?? '[]');
+  return ((await readTotals(db)) ?? []) as Totals;
 }
 
-/** In the transaction that seals the events, so that each is counted once whichever replica does it. */
-export async function addTotals(tx: Db, more: Totals): Promise<void> {
-  const sum = await AggregatorRegistry.aggregate([more, await storedTotals(tx)]).getMetricsAsJSON();
-  await notebookOf(tx, 'metrics').write('totals', JSON.stringify(sum));
-}
+export const plusStoredTotals = async (db: Db, more: Totals): Promise<Totals> =>
+  AggregatorRegistry.aggregate([more, await storedTotals(db)]).getMetricsAsJSON();

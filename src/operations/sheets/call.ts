@@ -18,8 +18,8 @@ import { approvals, eligible } from '../../rules/calls/tally.ts';
 import { ADMIN_KEY } from '../../rules/changes.ts';
 import { insidersOf, keepersOf } from '../../rules/rights.ts';
 import type { CallState, Note, Result, Snapshot } from '../../wire/calls.ts';
+import { cachedCall, refreshCall } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
-import { recall, reread } from '../core/step.ts';
 import { type CallSecrets, secretsOf } from './call-secrets.ts';
 
 /** One thing that the agent wrote. An argument's name is as much its writing as the value. */
@@ -162,9 +162,9 @@ export async function callSheet(
   ref: string,
   justWritten = false,
 ): Promise<CallSheet | undefined> {
-  const call = await (justWritten ? recall(core, ref) : reread(core, ref));
+  const call = await (justWritten ? cachedCall(core, ref) : refreshCall(core, ref));
   if (!call) return undefined;
-  const earlier = call.terms.replaces && (await reread(core, call.terms.replaces.ref));
+  const earlier = call.terms.replaces && (await refreshCall(core, call.terms.replaces.ref));
   // The difference is as closely held as the new call.
   const before = earlier && sheetOfCall(core.rulebook, { ...call, document: earlier.document });
   return { ...sheetOfCall(core.rulebook, call), earlierParts: before?.parts() };

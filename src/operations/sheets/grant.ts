@@ -9,9 +9,9 @@ import { resourceOf } from '../../rules/calls/judge.ts';
 import { keepersOf } from '../../rules/rights.ts';
 import { unexpiredGrants } from '../../store/grants.ts';
 import { readUsage } from '../../store/standing.ts';
+import { found } from '../../wire/problems.ts';
+import { cachedCall } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
-import { found } from '../core/facts.ts';
-import { recall } from '../core/step.ts';
 import { outlineOfCall } from './call.ts';
 import { secretsOf } from './call-secrets.ts';
 
@@ -62,7 +62,7 @@ function scopeWithoutCall(rulebook: Rulebook, { agent, toolDigest }: Grant): Ret
 }
 
 export async function offerTo(core: Core, person: string, ref: string): Promise<Offer> {
-  const call = found(await recall(core, ref), 'call');
+  const call = found(await cachedCall(core, ref), 'call');
   const { rulebook } = core;
   return { ...scopeOf(rulebook, call), covers: grantable(rulebook, call, person) };
 }
@@ -78,7 +78,7 @@ export async function grantsKnownTo(core: Core, person: string): Promise<GrantSh
   );
   const sheets = grants.map(async (grant) => {
     const { ref, covers, by, uses, expiresAt } = grant;
-    const call = await recall(core, grant.call);
+    const call = await cachedCall(core, grant.call);
     const { keepers, ...scope } = call
       ? scopeOf(core.rulebook, call)
       : scopeWithoutCall(core.rulebook, grant);

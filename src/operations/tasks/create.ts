@@ -1,45 +1,40 @@
 import { randomInt, randomUUID } from 'node:crypto';
 import { digestOf } from '../../policy/digest.ts';
+import type { Ruling } from '../../rules/changes.ts';
 import { insidersOf, isAdmin } from '../../rules/rights.ts';
 import { admit, type Caller } from '../../rules/standing.ts';
 import { create } from '../../rules/tasks/create.ts';
 import { findTask } from '../../store/tasks.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { TaskRequest } from '../../wire/tasks.ts';
+import { commit } from '../commit/commit.ts';
+import type { AgentTransaction } from '../commit/facts.ts';
+import { factsAbout } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
-import { refuseSecrets } from '../core/facts.ts';
-import { fenced, fencedInLine } from '../core/turn.ts';
+import { refuseSecrets } from '../secrets.ts';
 
 /** No letter that reads as a digit on a phone, and no vowel, so that no ref spells a word. */
 const REF_LETTERS = '23456789bcdfghjkmnpqrstvwxz';
 
-/** One that is already taken fails its insert, and the turn starts again with another. */
+/** One that is already taken fails its insert, and the rule runs again with another. */
 export const newTaskRef = (): string =>
   `t-${Array.from({ length: 7 }, () => REF_LETTERS[randomInt(REF_LETTERS.length)]).join('')}`;
 
 /** False when the same task was already there. */
-export function createTask(core: Core, caller: Caller, request: TaskRequest): Promise<boolean> {
+export async function createTask(core: Core, caller: Caller, request: TaskRequest): Promise<boolean> {
   const { agent } = caller;
   refuseSecrets(core, request);
-  return fencedInLine(core, agent, async (turn) => {
-    turn.quiet();
-    const standing = await turn.standing(agent);
-    admit(standing, caller);
-    const stored = await findTask(turn.tx, { agent, taskId: request.task_id });
-    if (stored) {
-      if (stored.requestDigest !== digestOf(request))
-        throw new Problem('task_id_reused', 'Another task already has this task_id.');
-      return false;
-    }
-    const { changes } = create(standing, turn.now, {
-      ref: newTaskRef(),
-      request,
-      origin: 'agent',
-      actor: agent,
-    });
-    turn.write(changes);
-    return true;
+  const load = async (tx: AgentTransaction) => ({
+    ...(await tx.facts({ agent })),
+    task: await findTask(tx.db, { agent, taskId: request.task_id }),
   });
+  const { changes } = await commit(core, { agents: [agent], load }, ({ standing, now, task }): Ruling => {
+    admit(standing, caller);
+    if (!task) return create(standing, now, { ref: newTaskRef(), request, origin: 'agent', actor: agent });
+    if (task.requestDigest === digestOf(request)) return { changes: {} };
+    throw new Problem('task_id_reused', 'Another task already has this task_id.');
+  });
+  return changes.tasks !== undefined;
 }
 
 export interface Assignment {
@@ -51,11 +46,12 @@ export interface Assignment {
 }
 
 /** A person gives an agent a task. Returns its ref. */
-export function startTask(core: Core, { agent, person, outcome, channel }: Assignment): Promise<string> {
+export async function startTask(
+  core: Core,
+  { agent, person, outcome, channel }: Assignment,
+): Promise<string> {
   refuseSecrets(core, outcome);
-  return fenced(core, [agent], async (turn) => {
-    turn.quiet();
-    const standing = await turn.standing(agent);
+  const { ref } = await commit(core, factsAbout({ agent }), ({ standing, now }) => {
     const { rulebook } = standing;
     // Policy may trust work that a person asked for, so not everyone in a channel can ask.
     if (!insidersOf(rulebook, agent).includes(person) && !isAdmin(rulebook, person)) {
@@ -65,13 +61,13 @@ export function startTask(core: Core, { agent, person, outcome, channel }: Assig
       );
     }
     const request = { task_id: `chat-${randomUUID()}`, outcome, owner: person, channel };
-    const { task, changes } = create(standing, turn.now, {
+    const { task, changes } = create(standing, now, {
       ref: newTaskRef(),
       request,
       origin: 'chat',
       actor: person,
     });
-    turn.write(changes);
-    return task.ref;
+    return { changes, ref: task.ref };
   });
+  return ref;
 }

@@ -3,11 +3,15 @@ import { admit, type Caller, type Standing } from '../../rules/standing.ts';
 import type { Task } from '../../rules/tasks/task.ts';
 import { heartbeat } from '../../rules/tasks/work.ts';
 import { openCalls } from '../../store/calls.ts';
-import { findTask, writeTasks } from '../../store/tasks.ts';
+import { findTask } from '../../store/tasks.ts';
+import { found } from '../../wire/problems.ts';
 import type { HeartbeatRecord, HeartbeatRequest } from '../../wire/tasks.ts';
+import { admitted } from '../authenticate.ts';
+import { commit } from '../commit/commit.ts';
+import { factsAbout } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
-import { admitted, found, refuseSecrets } from '../core/facts.ts';
 import { topics, type Wait } from '../core/signals.ts';
+import { refuseSecrets } from '../secrets.ts';
 import { recordOfTask } from './read.ts';
 
 interface Seen {
@@ -50,16 +54,17 @@ async function look(core: Core, caller: Caller, taskId: string): Promise<Seen> {
   return { standing, task: found(await findTask(core.store.db, { agent: caller.agent, taskId }), 'task') };
 }
 
-/** Takes no fence. Whatever else writes the task raises its version, and then this starts again. */
 async function renew(core: Core, caller: Caller, taskId: string, request: HeartbeatRequest): Promise<Seen> {
-  const { db } = core.store;
-  for (;;) {
-    const { standing, task } = await look(core, caller, taskId);
-    const calls = request.step === undefined ? [] : await openCalls(db, { tasks: [task.ref] });
-    const situation = { standing, task, calls, now: core.store.now(), changes: {} };
-    const next = heartbeat(situation, request, admit(standing, caller).lease);
-    if (!next || (await writeTasks(db, [next]))) return { standing, task: next ?? task };
-  }
+  const { agent } = caller;
+  const calls =
+    request.step === undefined
+      ? []
+      : await openCalls(core.store.db, { tasks: [(await look(core, caller, taskId)).task.ref] });
+  return commit(core, factsAbout({ agent, taskId }), ({ standing, now, task }) => {
+    const before = { standing, now, calls, task: found(task, 'task') };
+    const next = heartbeat(before, request, admit(standing, caller).lease);
+    return { standing, task: next ?? before.task, changes: next ? { renewed: [next] } : {} };
+  });
 }
 
 function signalOf({ standing, task }: Seen, lease: string): HeartbeatRecord['signal'] {

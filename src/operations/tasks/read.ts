@@ -6,9 +6,10 @@ import { conditionOf, recordOf } from '../../rules/tasks/record.ts';
 import { ENDED, type Task } from '../../rules/tasks/task.ts';
 import { activityOf } from '../../store/calls.ts';
 import { endedTasks, findTask, openTasks, readyTasks } from '../../store/tasks.ts';
+import { found } from '../../wire/problems.ts';
 import type { TaskQuery, TaskRecord } from '../../wire/tasks.ts';
+import { admitted } from '../authenticate.ts';
 import type { Core } from '../core/core.ts';
-import { admitted, found } from '../core/facts.ts';
 import { topics, type Wait } from '../core/signals.ts';
 import { historyOfTask, latestEvents } from './history.ts';
 

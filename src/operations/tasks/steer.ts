@@ -6,8 +6,8 @@ import { eachCall, move, type Situation } from '../../rules/tasks/transition.ts'
 import { isWorkersOwn } from '../../rules/tasks/work.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { Core } from '../core/core.ts';
-import { refuseSecrets } from '../core/facts.ts';
-import { changeTask } from './situation.ts';
+import { refuseSecrets } from '../secrets.ts';
+import { changeTask } from './change.ts';
 
 /** What only a person does to a task. */
 async function steer(

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { isOpen } from '../../rules/calls/call.ts';
 import { recordOf as recordOfCall } from '../../rules/calls/record.ts';
 import { admit, type Caller, type Standing, writingLabel } from '../../rules/standing.ts';
+import type { TaskRule } from '../../rules/tasks/change.ts';
 import { refuseIfWider, revise } from '../../rules/tasks/intent.ts';
 import { refuseIfStopped, requireLease } from '../../rules/tasks/lease.ts';
 import { acquire, finish, release } from '../../rules/tasks/work.ts';
@@ -14,9 +15,9 @@ import type {
   TaskRecord,
 } from '../../wire/tasks.ts';
 import type { Core } from '../core/core.ts';
-import { refuseSecrets, scrubbed } from '../core/facts.ts';
+import { refuseSecrets, scrubbed } from '../secrets.ts';
+import { changeTask } from './change.ts';
 import { recordOfTask } from './read.ts';
-import { changeTask, type TaskRule } from './situation.ts';
 
 /** What an agent does to a task of its own. */
 async function work(core: Core, caller: Caller, taskId: string, rule: TaskRule) {

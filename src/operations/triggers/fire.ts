@@ -1,15 +1,17 @@
 import { setImmediate } from 'node:timers/promises';
-import { SIGNOFF } from '../../rules/changes.ts';
+import { merge, SIGNOFF } from '../../rules/changes.ts';
 import { cancel, makeReady } from '../../rules/tasks/advance.ts';
+import { applyToTasks } from '../../rules/tasks/change.ts';
 import { isActive } from '../../rules/tasks/task.ts';
 import { fire, isAligned } from '../../rules/triggers/schedule.ts';
-import { definitionOf, isQueued, type Trigger } from '../../rules/triggers/trigger.ts';
-import { lockOpenTasks, openTasks } from '../../store/tasks.ts';
-import { countActiveRuns, disablesOf, findTriggers, writeTriggers } from '../../store/triggers.ts';
+import { changesOf, definitionOf, isQueued } from '../../rules/triggers/trigger.ts';
+import { openTasks } from '../../store/tasks.ts';
+import { countActiveRuns, disablesOf, findTriggers } from '../../store/triggers.ts';
+import { commit } from '../commit/commit.ts';
+import type { AgentTransaction } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
-import { fenced, type Turn } from '../core/turn.ts';
+import { loadOpenTasks } from '../tasks/change.ts';
 import { newTaskRef } from '../tasks/create.ts';
-import { changeTasks } from '../tasks/situation.ts';
 
 /** Calls and controls wait while a batch holds the fence, so a batch is kept short. */
 const AT_A_TIME = 200;
@@ -20,38 +22,45 @@ export async function fireSchedules(core: Core): Promise<void> {
   for (;;) {
     const due = await findTriggers(core.store.db, { dueBy }).limit(AT_A_TIME);
     const agents = [...new Set(due.map(({ agent }) => agent))];
-    if (agents.length === 0 || (await fenced(core, agents, (turn) => fireBatch(turn, agents))) === 0) return;
+    if (agents.length === 0 || !(await fireBatch(core, agents))) return;
     await setImmediate();
   }
 }
 
-async function fireBatch(turn: Turn, agents: string[]): Promise<number> {
-  const { tx, now } = turn;
-  turn.quiet();
-  const due = await findTriggers(tx, { agents, dueBy: now }).limit(AT_A_TIME);
-  const names = due.map(({ name }) => name);
-  const disables = await disablesOf(tx, names);
-  const runs = await countActiveRuns(tx, names);
-
-  const fired: Trigger[] = [];
-  for (const trigger of due) {
-    const { name, agent, nextRunAt: slot } = trigger;
-    const standing = await turn.standing(agent);
-    const definition = definitionOf(standing.rulebook, trigger);
-    // A config that has just changed or removed it is about to be caught up with.
-    if (!definition?.schedule || !isAligned(trigger, definition) || slot === null) continue;
-    const firing = fire(standing, now, {
-      ...{ trigger, definition, slot },
-      schedule: definition.schedule,
-      disabled: disables.get(name),
-      active: runs.get(name) ?? 0,
-      ref: newTaskRef(),
-    });
-    turn.write(firing.changes);
-    fired.push(firing.trigger);
+/** False if none could be fired. */
+async function fireBatch(core: Core, agents: string[]): Promise<boolean> {
+  async function load(tx: AgentTransaction) {
+    const triggers = await findTriggers(tx.db, { agents, dueBy: tx.now }).limit(AT_A_TIME);
+    const names = triggers.map(({ name }) => name);
+    const disables = await disablesOf(tx.db, names);
+    const runs = await countActiveRuns(tx.db, names);
+    const due = [];
+    for (const trigger of triggers) {
+      const { name, agent } = trigger;
+      due.push({
+        trigger,
+        facts: await tx.facts({ agent }),
+        disabled: disables.get(name),
+        active: runs.get(name) ?? 0,
+      });
+    }
+    return due;
   }
-  await writeTriggers(tx, fired);
-  return fired.length;
+  const { changes } = await commit(core, { agents, load }, (due) => ({
+    changes: merge(
+      due.map(({ facts: { standing, now }, trigger, disabled, active }) => {
+        const definition = definitionOf(standing.rulebook, trigger);
+        const slot = trigger.nextRunAt;
+        // A config that has just changed or removed it is about to be caught up with.
+        if (!definition?.schedule || !isAligned(trigger, definition) || slot === null) return undefined;
+        const { schedule } = definition;
+        return changesOf(
+          fire(standing, now, { trigger, definition, schedule, slot, disabled, active, ref: newTaskRef() }),
+        );
+      }),
+    ),
+  }));
+  return changes.triggers !== undefined;
 }
 
 /** After a run has ended: starts the oldest queued one, or cancels the queue of a schedule that is gone. */
@@ -59,12 +68,17 @@ export async function startQueued(core: Core, name: string): Promise<void> {
   const waiting = (await openTasks(core.store.db, { trigger: name, state: 'planned' })).filter(isQueued);
   const agents = [...new Set(waiting.map(({ agent }) => agent))];
   if (agents.length === 0) return;
-  await fenced(core, agents, async (turn) => {
-    const active = (await lockOpenTasks(turn.tx, { trigger: name, agents })).filter(isActive);
-    const queue = active.filter(isQueued).sort((one, other) => `${one.slot}`.localeCompare(`${other.slot}`));
-    const [trigger] = await findTriggers(turn.tx, { names: [name] });
-    if (!trigger) await changeTasks(turn, queue, (situation) => cancel(situation, SIGNOFF));
-    else if (queue.length < active.length) turn.quiet();
-    else await changeTasks(turn, queue.slice(0, 1), (situation) => makeReady(situation, SIGNOFF));
+  const load = async (tx: AgentTransaction) => ({
+    runs: await loadOpenTasks(tx, { trigger: name, agents }),
+    exists: (await findTriggers(tx.db, { names: [name] })).length > 0,
+  });
+  await commit(core, { agents, load }, ({ runs, exists }) => {
+    const active = runs.filter(({ task }) => isActive(task));
+    const queue = active
+      .filter(({ task }) => isQueued(task))
+      .sort((one, other) => `${one.task.slot}`.localeCompare(`${other.task.slot}`));
+    if (!exists) return applyToTasks(queue, (situation) => cancel(situation, SIGNOFF));
+    const next = queue.length < active.length ? [] : queue.slice(0, 1);
+    return applyToTasks(next, (situation) => makeReady(situation, SIGNOFF));
   });
 }

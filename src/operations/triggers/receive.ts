@@ -1,34 +1,20 @@
 import { digestOf } from '../../policy/digest.ts';
-import { SIGNOFF } from '../../rules/changes.ts';
-import { describeHold } from '../../rules/holds.ts';
-import { revise } from '../../rules/tasks/intent.ts';
+import { merge } from '../../rules/changes.ts';
 import { isActive } from '../../rules/tasks/task.ts';
-import {
-  type Identity,
-  identify,
-  type Listener,
-  listenersOf,
-  type Sighting,
-} from '../../rules/triggers/event.ts';
-import { aligned } from '../../rules/triggers/schedule.ts';
-import { type Firing, noted, skip, start } from '../../rules/triggers/trigger.ts';
-import { lockOpenTasks } from '../../store/tasks.ts';
-import { disablesOf, findTriggers, sightingsOf, writeSighting, writeTriggers } from '../../store/triggers.ts';
+import { identify, type Listener, listenersOf } from '../../rules/triggers/event.ts';
+import type { Offer } from '../../rules/triggers/offer.ts';
+import { offer } from '../../rules/triggers/offer.ts';
+import { disablesOf, findTriggers, sightingsOf } from '../../store/triggers.ts';
 import { parseExactJson } from '../../wire/json.ts';
 import { Problem } from '../../wire/problems.ts';
-import type { EventOutcome, EventRecord } from '../../wire/triggers.ts';
+import type { EventRecord } from '../../wire/triggers.ts';
+import { commit } from '../commit/commit.ts';
+import type { AgentTransaction } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
-import { scrubbed } from '../core/facts.ts';
-import { fenced, type Turn } from '../core/turn.ts';
+import { scrubbed } from '../secrets.ts';
+import { loadOpenTasks } from '../tasks/change.ts';
 import { newTaskRef } from '../tasks/create.ts';
-import { changeTasks } from '../tasks/situation.ts';
 import { type Delivery, signerOf } from './signature.ts';
-
-interface Arrival extends Identity {
-  /** As `Sighting.event`. */
-  key: string;
-  event: unknown;
-}
 
 /** Offers a signed event to each trigger of its source. All that follows from it commits together. */
 export async function receiveEvent(core: Core, delivery: Delivery): Promise<EventRecord> {
@@ -38,66 +24,51 @@ export async function receiveEvent(core: Core, delivery: Delivery): Promise<Even
   const listeners = listenersOf(rulebook, delivery.source, event);
   const identity = identify(source, event, core.secrets.scrub(String(delivery.headers['webhook-id'])));
   if (identity instanceof Problem && listeners.some(({ wants }) => wants)) throw identity;
-  const [first] = listeners;
-  if (identity instanceof Problem || !first)
+  if (identity instanceof Problem || listeners.length === 0)
     return { triggers: listeners.map(({ name }) => ({ name, outcome: 'filtered' })) };
 
   const arrival = { ...identity, event, key: digestOf([delivery.source, identity.id]) };
   const agents = [...new Set(listeners.map(({ definition }) => definition.agent))];
-  const triggers = await fenced(core, agents, async (turn) => {
-    if ((await turn.standing(first.definition.agent)).rulebook.version !== rulebook.version) return undefined;
-    const sightings = await sightingsOf(turn.tx, arrival.key);
-    const outcomes: EventRecord['triggers'] = [];
-    for (const listener of listeners) {
-      const seen = sightings.find(({ trigger }) => trigger === listener.name);
-      outcomes.push({ name: listener.name, outcome: await offer(turn, listener, arrival, seen) });
-    }
-    if (!outcomes.some(({ outcome }) => outcome === 'updated')) turn.quiet();
-    return outcomes;
+  const load = (tx: AgentTransaction) => loadOffers(tx, listeners, arrival.key);
+  const { triggers } = await commit(core, { agents, load }, (offers) => {
+    if (offers.some(({ standing }) => standing.rulebook.version !== rulebook.version)) return { changes: {} };
+    const rulings = offers.map((one) => ({
+      name: one.name,
+      ...offer({ ...one, ref: newTaskRef() }, arrival),
+    }));
+    return {
+      changes: merge(rulings.map(({ changes }) => changes)),
+      triggers: rulings.map(({ name, outcome }) => ({ name, outcome })),
+    };
   });
   // The config changed on the way, and with it perhaps the secret, the filters or the tools.
   return triggers ? { triggers } : receiveEvent(core, delivery);
 }
 
-async function offer(
-  turn: Turn,
-  { name, definition, edited, wants }: Listener,
-  { key, version, slot, event }: Arrival,
-  seen: Sighting | undefined,
-): Promise<EventOutcome> {
-  const { tx, now } = turn;
-  const { agent, label } = definition;
-  if (seen && (version < seen.version || (seen.task && version === seen.version))) {
-    const outcome = version === seen.version ? 'duplicate' : 'outdated';
-    turn.write(noted({ name, agent }, outcome, SIGNOFF, now));
-    return outcome;
+async function loadOffers(
+  tx: AgentTransaction,
+  listeners: Listener[],
+  event: string,
+): Promise<Omit<Offer, 'ref'>[]> {
+  const names = listeners.map(({ name }) => name);
+  const sightings = await sightingsOf(tx.db, event);
+  const triggers = await findTriggers(tx.db, { names });
+  const disables = await disablesOf(tx.db, names);
+  const offers = [];
+  for (const listener of listeners) {
+    const {
+      name,
+      definition: { agent },
+    } = listener;
+    const { standing, now } = await tx.facts({ agent });
+    const seen = sightings.find(({ trigger }) => trigger === name);
+    const tasks = seen?.task ? await loadOpenTasks(tx, { refs: [seen.task], agents: [agent] }) : [];
+    offers.push({
+      ...{ ...listener, standing, now, seen },
+      stored: triggers.find((trigger) => trigger.name === name),
+      disabled: disables.get(name),
+      started: tasks.filter(({ task }) => isActive(task)),
+    });
   }
-  // Even a version that is of no use to the trigger makes every older one out of date.
-  if (seen || version > 0)
-    await writeSighting(tx, { trigger: name, event: key, version, task: seen?.task ?? '' });
-  if (wants === false) return 'filtered';
-
-  const [stored] = await findTriggers(tx, { names: [name] });
-  const trigger = aligned(name, stored, definition, now);
-  const conclude = async (firing: Firing, outcome: EventOutcome) => {
-    turn.write(firing.changes);
-    await writeTriggers(tx, [firing.trigger]);
-    return outcome;
-  };
-  const skipped = (because: string) => conclude(skip(trigger, now, now, because), 'skipped');
-  const disabled = (await disablesOf(tx, [name])).get(name);
-  if (disabled) return skipped(describeHold(disabled));
-  if (wants === undefined) return skipped('Its filter could not be evaluated on an event');
-
-  if (seen?.task && edited === 'update') {
-    const tasks = await lockOpenTasks(tx, { refs: [seen.task], agents: [agent] });
-    const [after] = await changeTasks(turn, tasks.filter(isActive), (situation) =>
-      isActive(situation.task) ? revise(situation, SIGNOFF, { input: event }, label) : situation,
-    );
-    return after ? 'updated' : skipped('An event was edited after its task had ended');
-  }
-  const ref = newTaskRef();
-  await writeSighting(tx, { trigger: name, event: key, version, task: ref });
-  const occurrence = { ref, at: now, slot, input: event };
-  return conclude(start(await turn.standing(agent), now, trigger, definition, occurrence), 'started');
+  return offers;
 }

@@ -1,36 +1,41 @@
 import type { Call } from '../../rules/calls/call.ts';
-import { SIGNOFF } from '../../rules/changes.ts';
+import { merge, SIGNOFF } from '../../rules/changes.ts';
 import { type Hold, lift } from '../../rules/holds.ts';
 import { admit, type Caller, type Standing } from '../../rules/standing.ts';
 import { readSchedule, requestedBy } from '../../rules/triggers/request.ts';
 import { planned } from '../../rules/triggers/schedule.ts';
-import { definitionOf, noted, type Trigger } from '../../rules/triggers/trigger.ts';
-import { StaleWrite } from '../../store/apply.ts';
-import { findTask } from '../../store/tasks.ts';
-import { addTrigger, disablesOf, dropTriggers, findTriggers } from '../../store/triggers.ts';
+import { changesOf, definitionOf, noted, type Trigger } from '../../rules/triggers/trigger.ts';
+import { disablesOf, findTriggers } from '../../store/triggers.ts';
 import { isoTime } from '../../wire/primitives.ts';
-import { Problem } from '../../wire/problems.ts';
+import { found, Problem } from '../../wire/problems.ts';
 import type { ScheduleRecord } from '../../wire/triggers.ts';
+import { admitted } from '../authenticate.ts';
+import { commit } from '../commit/commit.ts';
+import type { AgentTransaction } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
-import { admitted, found } from '../core/facts.ts';
-import { fenced } from '../core/turn.ts';
 import { newTaskRef } from '../tasks/create.ts';
+import { loadTrigger } from './switch.ts';
 
 /** Stores the schedule that an approved and claimed call asks for. */
-export function createSchedule(core: Core, call: Call): Promise<ScheduleRecord> {
+export async function createSchedule(core: Core, call: Call): Promise<ScheduleRecord> {
   const { agent } = call;
-  return fenced(core, [agent], async (turn) => {
-    const { tx, now } = turn;
-    turn.quiet();
-    const standing = await turn.standing(agent);
+  async function load(tx: AgentTransaction) {
+    let name: string;
+    do name = newTaskRef().replace('t-', 's-');
+    while ((await findTriggers(tx.db, { names: [name] })).length > 0);
+    return { ...(await tx.facts({ agent, taskId: call.document.task_id })), name };
+  }
+  const { record } = await commit(core, { agents: [agent], load }, ({ standing, now, task, name }) => {
     const { owner } = found(standing.rulebook.agent(agent), 'agent');
-    const task = call.task === null ? undefined : await findTask(tx, { ref: call.task });
     const requested = requestedBy(call, task, owner, readSchedule(call.document.args, now));
-    const trigger = planned({ name: newTaskRef().replace('t-', 's-'), requested }, requested, now);
-    if (!(await addTrigger(tx, trigger))) throw new StaleWrite();
-    turn.write(noted(trigger, 'created', SIGNOFF, now, { call: call.ref }));
-    return found(recordOf(standing, trigger, undefined), 'schedule');
+    const trigger = planned({ name, requested }, requested, now);
+    const changes = changesOf({
+      trigger,
+      changes: noted(trigger, 'created', SIGNOFF, now, { call: call.ref }),
+    });
+    return { changes, record: recordOf(standing, trigger, undefined) };
   });
+  return found(record, 'schedule');
 }
 
 /** The agent's schedules, the config's included, the next to run first. */
@@ -42,22 +47,24 @@ export async function listSchedules(core: Core, caller: Caller): Promise<Schedul
 }
 
 /** A run that it has started goes on. */
-export function deleteSchedule(core: Core, caller: Caller, name: string): Promise<ScheduleRecord> {
+export async function deleteSchedule(core: Core, caller: Caller, name: string): Promise<ScheduleRecord> {
   const { agent } = caller;
-  return fenced(core, [agent], async (turn) => {
-    const { tx, now } = turn;
-    turn.quiet();
-    const standing = await turn.standing(agent);
+  const load = (tx: AgentTransaction) => loadTrigger(tx, agent, name);
+  const { record } = await commit(core, { agents: [agent], load }, ({ standing, now, stored, disabled }) => {
     admit(standing, caller);
-    const trigger = found((await findTriggers(tx, { names: [name], agents: [agent] }))[0], 'schedule');
+    const trigger = found(stored?.agent === agent ? stored : undefined, 'schedule');
     if (!trigger.requested)
       throw new Problem('forbidden', 'It is in the config, so only a person can remove it.');
-    const disabled = (await disablesOf(tx, [name])).get(name);
-    if (disabled) turn.write(lift(disabled, SIGNOFF, now));
-    await dropTriggers(tx, [name]);
-    turn.write(noted(trigger, 'deleted', agent, now));
-    return found(recordOf(standing, { ...trigger, nextRunAt: null }, undefined), 'schedule');
+    return {
+      changes: merge([
+        disabled && lift(disabled, SIGNOFF, now),
+        { deletedTriggers: [name] },
+        noted(trigger, 'deleted', agent, now),
+      ]),
+      record: recordOf(standing, { ...trigger, nextRunAt: null }, undefined),
+    };
   });
+  return found(record, 'schedule');
 }
 
 function recordOf(

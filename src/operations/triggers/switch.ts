@@ -1,16 +1,21 @@
+import type { Ruling } from '../../rules/changes.ts';
+import { merge } from '../../rules/changes.ts';
+import type { Hold } from '../../rules/holds.ts';
 import { lift, place } from '../../rules/holds.ts';
 import type { Owned } from '../../rules/rights.ts';
+import type { Facts } from '../../rules/standing.ts';
 import { cancel } from '../../rules/tasks/advance.ts';
+import { applyToTasks } from '../../rules/tasks/change.ts';
+import type { Situation } from '../../rules/tasks/transition.ts';
 import { planned } from '../../rules/triggers/schedule.ts';
 import { type Definition, definitionOf, isQueued, type Trigger } from '../../rules/triggers/trigger.ts';
-import { lockOpenTasks } from '../../store/tasks.ts';
-import { disablesOf, findTriggers, writeTriggers } from '../../store/triggers.ts';
-import { Problem } from '../../wire/problems.ts';
+import { disablesOf, findTriggers } from '../../store/triggers.ts';
+import { found, Problem } from '../../wire/problems.ts';
+import { commit } from '../commit/commit.ts';
+import type { AgentTransaction } from '../commit/facts.ts';
 import { refuseUnlessKeeper, refuseUnlessRestarter } from '../controls/target.ts';
 import type { Core } from '../core/core.ts';
-import { found } from '../core/facts.ts';
-import { fenced, type Turn } from '../core/turn.ts';
-import { changeTasks } from '../tasks/situation.ts';
+import { loadOpenTasks } from '../tasks/change.ts';
 
 export interface Switched {
   /** False when it was already so. */
@@ -23,41 +28,65 @@ const WHAT = 'schedule or trigger';
 
 /** No occurrence starts from the moment that this returns. A run under way goes on; a queued one never begins. */
 export const disable = (core: Core, person: string, name: string): Promise<Switched> =>
-  withTrigger(core, name, async (turn, { agent }, _definition, owned) => {
-    refuseUnlessKeeper((await turn.standing(agent)).rulebook, person, { owned });
-    if ((await disablesOf(turn.tx, [name])).has(name)) return { changed: false, dequeued: 0 };
-    turn.write(place({ kind: 'disable', scope: 'trigger', target: name, agent, by: person, at: turn.now }));
-    const queue = (await lockOpenTasks(turn.tx, { trigger: name, agents: [agent], state: 'planned' })).filter(
-      isQueued,
-    );
-    await changeTasks(turn, queue, (situation) => cancel(situation, person));
-    return { changed: true, dequeued: queue.length };
+  changeTrigger(core, name, ({ standing, now, disabled, owned, queue }) => {
+    refuseUnlessKeeper(standing.rulebook, person, { owned });
+    if (disabled) return UNCHANGED;
+    const hold = place({
+      kind: 'disable',
+      scope: 'trigger',
+      target: name,
+      agent: standing.agent,
+      by: person,
+      at: now,
+    });
+    const { changes } = applyToTasks(queue, (situation) => cancel(situation, person));
+    return { changes: merge([hold, changes]), changed: true, dequeued: queue.length };
   });
 
 /** What fell due while it was disabled is not made up for. */
 export const enable = (core: Core, person: string, name: string): Promise<Switched> =>
-  withTrigger(core, name, async (turn, trigger, definition, owned) => {
-    const { rulebook } = await turn.standing(trigger.agent);
-    const hold = (await disablesOf(turn.tx, [name])).get(name);
-    if (hold) {
-      refuseUnlessRestarter(rulebook, person, owned, hold.by);
-      turn.write(lift(hold, person, turn.now));
-      await writeTriggers(turn.tx, [planned(trigger, definition, turn.now)]);
-    } else refuseUnlessKeeper(rulebook, person, { owned });
-    return { changed: hold !== undefined, dequeued: 0 };
+  changeTrigger(core, name, ({ standing, now, disabled, owned, trigger, definition }) => {
+    if (!disabled) {
+      refuseUnlessKeeper(standing.rulebook, person, { owned });
+      return UNCHANGED;
+    }
+    refuseUnlessRestarter(standing.rulebook, person, owned, disabled.by);
+    const changes = { ...lift(disabled, person, now), triggers: [planned(trigger, definition, now)] };
+    return { changes, changed: true, dequeued: 0 };
   });
 
-async function withTrigger<T>(
+const UNCHANGED = { changes: {}, changed: false, dequeued: 0 };
+
+export const loadTrigger = async (tx: AgentTransaction, agent: string, name: string) => ({
+  ...(await tx.facts({ agent })),
+  stored: (await findTriggers(tx.db, { names: [name] }))[0],
+  disabled: (await disablesOf(tx.db, [name])).get(name),
+});
+
+interface TriggerFacts extends Facts {
+  trigger: Trigger;
+  definition: Definition;
+  disabled: Hold | undefined;
+  owned: Owned;
+  /** Its runs that wait for an earlier one to end. */
+  queue: Situation[];
+}
+
+async function changeTrigger(
   core: Core,
   name: string,
-  work: (turn: Turn, trigger: Trigger, definition: Definition, owned: Owned) => Promise<T>,
-): Promise<T> {
+  rule: (facts: TriggerFacts) => Ruling & Switched,
+): Promise<Switched> {
   const { agent } = found((await findTriggers(core.store.db, { names: [name] }))[0], WHAT);
-  return fenced(core, [agent], async (turn) => {
-    const trigger = found((await findTriggers(turn.tx, { names: [name] }))[0], WHAT);
-    const definition = found(definitionOf((await turn.standing(agent)).rulebook, trigger), WHAT);
+  async function load(tx: AgentTransaction): Promise<TriggerFacts> {
+    const facts = await loadTrigger(tx, agent, name);
+    const trigger = found(facts.stored, WHAT);
+    const definition = found(definitionOf(facts.standing.rulebook, trigger), WHAT);
     if (definition.agent !== agent)
       throw new Problem('conflict', 'The config has just given it to another agent. Try again.');
-    return work(turn, trigger, definition, { agents: [agent], owner: definition.owner });
-  });
+    const waiting = await loadOpenTasks(tx, { trigger: name, agents: [agent], state: 'planned' });
+    const queue = waiting.filter(({ task }) => isQueued(task));
+    return { ...facts, trigger, definition, queue, owned: { agents: [agent], owner: definition.owner } };
+  }
+  return commit(core, { agents: [agent], load }, rule);
 }

@@ -66,3 +66,9 @@ export function nextSeal(
   };
   return { ...unsigned, signature: key?.sign(hashOfSeal(unsigned)) ?? null };
 }
+
+/** A seal, with the metrics' totals up to it. They commit together, so each event is counted once. */
+export interface Sealed {
+  seal: Seal;
+  totals: unknown;
+}

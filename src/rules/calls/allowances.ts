@@ -1,5 +1,6 @@
 import type { Rule } from '../../config/rulebook.ts';
 import { valueAt } from '../../policy/pointer.ts';
+import type { Standing } from '../standing.ts';
 
 /** One use of a rule's limit or of a grant. It counts until `until`. */
 export interface Spending {
@@ -10,6 +11,16 @@ export interface Spending {
 
 /** What has been spent under each key and still counts. */
 export type Usage = Pick<ReadonlyMap<string, { calls: number; sum: number }>, 'get'>;
+
+export const NOTHING_SPENT: Usage = new Map();
+
+/** The keys of every limit and grant that could allow this tool. */
+export function allowancesFor({ rulebook, agent, grants }: Standing, tool: string): string[] {
+  const limits = rulebook.rulesFor(agent, tool).filter(({ limit }) => limit);
+  const digest = rulebook.tools.find(tool)?.digest;
+  const granted = grants.filter(({ toolDigest }) => toolDigest === digest);
+  return [...limits.map(({ key }) => key), ...granted.map(({ ref }) => ref)];
+}
 
 /** A person's standing Approve, for one tool under one rule. */
 export interface Grant {

@@ -7,10 +7,10 @@ import type { Call, Progress } from './call.ts';
 import { close, refusalOf } from './close.ts';
 import { isOverdue, lapse } from './lapse.ts';
 import { rejudge } from './recheck.ts';
-import { move, type Ruling, unchanged } from './transition.ts';
+import { type CallRuling, move, unchanged } from './transition.ts';
 
 /** Checks permission again and uses the approval up. Only this permits running. */
-export function claim(call: Call, facts: Facts, claimId: string): Ruling {
+export function claim(call: Call, facts: Facts, claimId: string): CallRuling {
   const { standing, task, now } = facts;
   const { state, terms, progress } = call;
   if (isOverdue(call, now)) return refusing(lapse(call, facts));
@@ -50,4 +50,4 @@ export function refuseIfRunBySignoff({ terms }: Call): void {
   );
 }
 
-const refusing = (ruling: Ruling): Ruling => ({ ...ruling, refusal: refusalOf(ruling.call) });
+const refusing = (ruling: CallRuling): CallRuling => ({ ...ruling, refusal: refusalOf(ruling.call) });

@@ -1,6 +1,6 @@
 import { Problem } from '../../wire/problems.ts';
 import { type Call, type CallHead, isUnclaimed } from './call.ts';
-import { move, type Ruling, unchanged, type When } from './transition.ts';
+import { type CallRuling, move, unchanged, type When } from './transition.ts';
 
 /** Ends an unclaimed call. It never ran, so it is safe to call it cancelled. */
 export const close = <C extends CallHead>(
@@ -12,13 +12,13 @@ export const close = <C extends CallHead>(
 ) => move(call, facts, { actor, to, progress: { because } });
 
 /** Closes a call, or marks one that is already running so that its claim is not repeated. */
-export function stop(call: CallHead, facts: When, actor: string, because: string): Ruling<CallHead> {
+export function stop(call: CallHead, facts: When, actor: string, because: string): CallRuling<CallHead> {
   if (isUnclaimed(call)) return close(call, facts, actor, because);
   if (call.progress.stopped || (call.state !== 'running' && !call.progress.checking)) return unchanged(call);
   return move(call, facts, { actor, event: 'stopped', progress: { stopped: true } });
 }
 
-export function withdraw(call: Call, facts: When): Ruling {
+export function withdraw(call: Call, facts: When): CallRuling {
   if (isUnclaimed(call)) return close(call, facts, call.agent, `${call.agent} withdrew it`);
   if (call.state === 'cancelled') return unchanged(call);
   throw refusalOf(call);

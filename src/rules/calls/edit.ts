@@ -1,10 +1,10 @@
 import type { FieldError } from '../../policy/schema.ts';
 import type { CallDocument } from '../../wire/calls.ts';
+import type { Ruling } from '../changes.ts';
 import type { Facts } from '../standing.ts';
 import type { Call } from './call.ts';
 import { judged } from './submit.ts';
 import { type Replacement, supersede } from './supersede.ts';
-import type { Ruling } from './transition.ts';
 import { answerable } from './vote.ts';
 
 /** Why policy would not put the edited call to a person. */
@@ -21,23 +21,22 @@ export function edit(
   call: Call,
   facts: Facts,
   replacement: Omit<Replacement, 'why' | 'mustAsk'> & Pick<CallDocument, 'args'>,
-): Ruling | Objection {
+): Ruling & { objection?: Objection } {
   const opening = answerable(call, facts, replacement.by, 'edit');
   if ('changes' in opening) return opening;
-  const { ref, args, usage, by } = replacement;
+  const { ref, args, by } = replacement;
   const why = `${by} edited it`;
   // Judged apart from its plan, since no dry run is made for a call that would be denied.
   const { verdict } = judged(facts, {
     ref,
     request: { ...call.document, args },
-    pending: 0,
-    usage,
     mustAsk: why,
   });
   if (verdict.decision === 'ask') return supersede(call, facts, { ...replacement, why, mustAsk: true });
   const reason = verdict.reason.replace(`; ${why}`, '');
-  return {
+  const objection = {
     reason: verdict.decision === 'handoff' ? `a person would have to do it instead (${reason})` : reason,
     errors: verdict.errors ?? [],
   };
+  return { changes: {}, objection };
 }

@@ -6,7 +6,7 @@ import type { Grant } from './allowances.ts';
 import type { Call } from './call.ts';
 import { askUnder, grantMatch } from './judge.ts';
 import { eligible } from './tally.ts';
-import { type Ruling, withChanges } from './transition.ts';
+import { type CallRuling, withChanges } from './transition.ts';
 import { type Ballot, vote } from './vote.ts';
 
 export interface Bounds extends Pick<Grant, 'covers' | 'uses'> {
@@ -34,7 +34,7 @@ export function approveAndGrant(
   facts: Facts,
   ballot: Omit<Ballot, 'vote'>,
   { covers, uses, lastsMs }: Bounds,
-): Ruling & { grant?: Grant } {
+): CallRuling {
   const { now, standing } = facts;
   const { agent, document, terms } = call;
   const approval = vote(call, facts, { ...ballot, vote: 'approve' });
@@ -55,7 +55,7 @@ export function approveAndGrant(
     createdAt: now,
     expiresAt: now + lastsMs,
   };
-  return { ...withChanges(approval, { events: [eventOf('given', grant, grant.by, now)] }), grant };
+  return withChanges(approval, { grants: [grant], events: [eventOf('given', grant, grant.by, now)] });
 }
 
 export const notGrantable = (): Problem =>
@@ -63,6 +63,7 @@ export const notGrantable = (): Problem =>
 
 /** The claim would refuse what the grant allowed. Judging those calls again tells their agent sooner. */
 export const revocation = (grant: Grant, person: string, now: number): Changes => ({
+  revokedGrants: [grant],
   events: [eventOf('revoked', grant, person, now)],
   jobs: [{ kind: 'recheck', subject: grant.agent }],
 });

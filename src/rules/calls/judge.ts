@@ -8,13 +8,12 @@ import type { CallDocument } from '../../wire/calls.ts';
 import type { Facts } from '../standing.ts';
 import { forbiddenBy } from '../tasks/intent.ts';
 import type { Task } from '../tasks/task.ts';
-import { fitInGrant, fitInLimit, type Grant, type Spending, type Usage } from './allowances.ts';
+import { fitInGrant, fitInLimit, type Grant, type Spending } from './allowances.ts';
 import type { Ask } from './call.ts';
 import { eligible } from './tally.ts';
 
 export interface Question extends Pick<CallDocument, 'tool' | 'args'> {
   fingerprint: string;
-  usage: Usage;
   /** Why no rule or grant may allow it, where the caller knows a reason. */
   mustAsk?: string | undefined;
 }
@@ -71,13 +70,13 @@ function needsPerson({ standing, task }: Facts, tool: Tool, { fingerprint }: Que
 }
 
 function applyRules(
-  { standing, task, now }: Facts,
+  { standing, task, now, usage }: Facts,
   tool: Tool,
   question: Question,
   mustAsk?: string,
 ): Verdict {
   const { rulebook, agent } = standing;
-  const { args, usage } = question;
+  const { args } = question;
   const variables = { args, tool: question.tool, agent, task: taskVariable(task), now: new Date(now) };
   const passed: Verdict['passed'] = [];
   const remarks = mustAsk ? [mustAsk] : [];
@@ -126,13 +125,18 @@ export const askUnder = (rulebook: Rulebook, agent: string, rule: Rule | undefin
 });
 
 /** A grant stands in for one person's Approve, and only while that person could still give it. */
-function applyGrants({ standing, now }: Facts, tool: Tool, question: Question, verdict: Verdict): Verdict {
+function applyGrants(
+  { standing, now, usage }: Facts,
+  tool: Tool,
+  question: Question,
+  verdict: Verdict,
+): Verdict {
   const { ask } = verdict;
   if (verdict.decision !== 'ask' || ask?.quorum !== 1) return verdict;
   for (const grant of standing.grants) {
     if (grant.toolDigest !== tool.digest || grant.rule !== ask.rule) continue;
     if (grant.match !== grantMatch(grant.covers, tool, question)) continue;
-    const spending = fitInGrant(grant, question.usage, now);
+    const spending = fitInGrant(grant, usage, now);
     if (spending && eligible(standing.rulebook, ask).includes(grant.by)) {
       return {
         ...verdict,
@@ -148,11 +152,7 @@ function applyGrants({ standing, now }: Facts, tool: Tool, question: Question, v
 }
 
 /** Undefined when the call names no resource. */
-export function grantMatch(
-  covers: Grant['covers'],
-  tool: Tool,
-  call: Omit<Question, 'usage'>,
-): string | undefined {
+export function grantMatch(covers: Grant['covers'], tool: Tool, call: Question): string | undefined {
   if (covers === 'arguments') return call.fingerprint;
   const resource = resourceOf(tool, call.args);
   return resource === null ? undefined : digestOf([call.tool, resource]);

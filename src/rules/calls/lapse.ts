@@ -1,7 +1,7 @@
 import { SIGNOFF } from '../changes.ts';
 import { type Call, type CallHead, deadlineOf, isUnclaimed, isWrite } from './call.ts';
 import { widened } from './tally.ts';
-import { move, type Ruling, unchanged, type When } from './transition.ts';
+import { type CallRuling, move, unchanged, type When } from './transition.ts';
 
 /** The call's time to be answered, claimed or reported is over. */
 export function isOverdue(call: Call, now: number): boolean {
@@ -10,7 +10,7 @@ export function isOverdue(call: Call, now: number): boolean {
 }
 
 /** What time alone does to a call. Silence never approves. */
-export function lapse(call: Call, facts: When): Ruling {
+export function lapse(call: Call, facts: When): CallRuling {
   const { now } = facts;
   const { ask, sent = [], remindAt, escalateAt } = call.progress;
   if (isOverdue(call, now)) {
@@ -36,7 +36,7 @@ export function lapse(call: Call, facts: When): Ruling {
 }
 
 /** Nobody is left to say how a running call went. A write may have happened; a read simply fails. */
-export function lose<C extends CallHead>(call: C, facts: When, because: string): Ruling<C> {
+export function lose<C extends CallHead>(call: C, facts: When, because: string): CallRuling<C> {
   if (isWrite(call)) return move(call, facts, { actor: SIGNOFF, to: 'unknown', progress: { because } });
   return move(call, facts, { actor: SIGNOFF, to: 'failed', progress: { because, checking: undefined } });
 }

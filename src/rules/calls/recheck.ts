@@ -5,7 +5,7 @@ import { type Ask, type Call, isUnclaimed } from './call.ts';
 import { close } from './close.ts';
 import { judge } from './judge.ts';
 import { approvals, widened } from './tally.ts';
-import { move, type Ruling, unchanged } from './transition.ts';
+import { type CallRuling, move, unchanged } from './transition.ts';
 
 const SPENT = { calls: Number.POSITIVE_INFINITY, sum: Number.POSITIVE_INFINITY };
 
@@ -20,13 +20,15 @@ export function rejudge(call: Call, facts: Facts): { ask?: Ask; void?: string } 
   // A call keeps the room that it was given and takes no other, and a limit that it was past stays past.
   const hasRoom = (key: string) => (progress.ask ? !terms.overLimits?.includes(key) : key === terms.spent);
   const usage: Usage = { get: (key) => (hasRoom(key) ? undefined : SPENT) };
-  const verdict = judge(facts, {
-    tool: document.tool,
-    args: document.args,
-    fingerprint: terms.fingerprint,
-    usage,
-    mustAsk,
-  });
+  const verdict = judge(
+    { ...facts, usage },
+    {
+      tool: document.tool,
+      args: document.args,
+      fingerprint: terms.fingerprint,
+      mustAsk,
+    },
+  );
 
   if (verdict.tool?.digest !== terms.tool?.digest) return { void: 'The tool’s definition has changed' };
   if (verdict.decision === 'allow') return {};
@@ -40,7 +42,7 @@ export function rejudge(call: Call, facts: Facts): { ask?: Ask; void?: string } 
 }
 
 /** After a new config: voids the call, or keeps its card true to who is asked now. */
-export function recheck(call: Call, facts: Facts): Ruling {
+export function recheck(call: Call, facts: Facts): CallRuling {
   if (!isUnclaimed(call)) return unchanged(call);
   // Holds and doubts pass, and are the claim's to check.
   const today = rejudge(call, {

@@ -7,10 +7,10 @@ import { insidersOf } from '../rights.ts';
 import { type Facts, writingLabel } from '../standing.ts';
 import { type Call, isInDoubt, isWrite } from './call.ts';
 import { refusalOf } from './close.ts';
-import { contradict, move, type Ruling, unchanged } from './transition.ts';
+import { type CallRuling, contradict, move, unchanged } from './transition.ts';
 
 /** Takes a result under any control. The first definite one stands. `because` is in Signoff's own words. */
-export function report(call: Call, facts: Facts, request: ResultRequest, because?: string): Ruling {
+export function report(call: Call, facts: Facts, request: ResultRequest, because?: string): CallRuling {
   const { claim_id, outcome, evidence } = request;
   const { state, terms, progress } = call;
   const actor = terms.runBy === 'agent' ? call.agent : SIGNOFF;
@@ -45,7 +45,7 @@ export interface Reading {
 }
 
 /** Only a passed check makes a call Verified. A failed one settles nothing, and is raised with a person. */
-export function check(call: Call, facts: Facts, { passed, evidence, because }: Reading): Ruling {
+export function check(call: Call, facts: Facts, { passed, evidence, because }: Reading): CallRuling {
   const { state, progress } = call;
   if (!progress.checking) return unchanged(call);
   const result = {
@@ -77,7 +77,7 @@ export interface Finding {
 }
 
 /** A person who may read the call records what really happened, and how they know. */
-export function settle(call: Call, facts: Facts, { person, happened, evidence }: Finding): Ruling {
+export function settle(call: Call, facts: Facts, { person, happened, evidence }: Finding): CallRuling {
   const { terms, progress } = call;
   const { label } = progress;
   const readers =

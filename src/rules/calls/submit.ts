@@ -7,25 +7,22 @@ import { refuseIfHeld } from '../holds.ts';
 import { type Facts, writingLabel } from '../standing.ts';
 import { refuseIfStopped, requireLease } from '../tasks/lease.ts';
 import { isActive } from '../tasks/task.ts';
-import type { Usage } from './allowances.ts';
 import { boundDigest } from './bound-digest.ts';
 import { type Call, isUnclaimed, type Progress, type Terms } from './call.ts';
 import { claim, claimed, refuseIfRunBySignoff } from './claim.ts';
 import { fingerprintOf, judge, resourceOf, type Verdict } from './judge.ts';
 import { decisionOf } from './record.ts';
-import { begin, move, type Ruling, unchanged } from './transition.ts';
+import { begin, type CallRuling, move, unchanged } from './transition.ts';
 
 const HOUR_MS = 3_600_000;
 const DEFAULT_EXPIRY_MS = 24 * HOUR_MS;
 const MOST_OPEN_CARDS = 20;
+const COUNTED_EXACTLY_FROM = 0.8 * LIMITS.pendingCalls;
 const LONGEST_RESOURCE = 2_000;
 
 export interface Submission {
   ref: string;
   request: SubmitRequest;
-  /** How many of the agent's calls are pending. */
-  pending: number;
-  usage: Usage;
   /** The plan from the tool's dry run, which takes the place of the agent's. */
   plan?: unknown;
   /** It came through the MCP gateway. */
@@ -39,7 +36,7 @@ export interface Submission {
 const STATES = { allow: 'allowed', ask: 'pending', deny: 'denied', handoff: 'handed_off' } as const;
 
 /** Judges a new call. Under a control it is refused, and nothing is stored. */
-export function submit(facts: Facts, submission: Submission): Ruling {
+export function submit(facts: Facts, submission: Submission): CallRuling {
   const { standing, task, now } = facts;
   const { request } = submission;
   const tool = standing.rulebook.tools.find(request.tool);
@@ -48,7 +45,7 @@ export function submit(facts: Facts, submission: Submission): Ruling {
   const notAfter = task && requireLease(task, request.lease, now);
 
   const { call, verdict } = judged(facts, submission);
-  if (call.state === 'pending' && submission.pending >= LIMITS.pendingCalls) {
+  if (call.state === 'pending' && facts.pending >= LIMITS.pendingCalls) {
     throw new Problem(
       'too_many_pending',
       `${LIMITS.pendingCalls} calls of this agent already wait for a person.`,
@@ -61,11 +58,18 @@ export function submit(facts: Facts, submission: Submission): Ruling {
   }
   const { changes } = begin(call, facts, standing.agent);
   if (verdict.spending) changes.spent = [verdict.spending];
+  changes.counted = countsBehind(call, facts, verdict);
   return { call, notAfter, changes };
 }
 
+/** What could have given another verdict, had more been used: a limit with room left, or the nearly full count of asks. */
+function countsBehind({ state }: Call, { pending }: Facts, { passed }: Verdict): string[] {
+  const limits = passed.flatMap(({ rule, why }) => (rule.limit && why === 'must_ask' ? rule.key : []));
+  return state === 'pending' && pending >= COUNTED_EXACTLY_FROM ? [...limits, 'pending'] : limits;
+}
+
 /** The same call again: its record, a takeover by the task's new worker, or a claim. */
-export function resubmit(stored: Call, facts: Facts, request: SubmitRequest): Ruling {
+export function resubmit(stored: Call, facts: Facts, request: SubmitRequest): CallRuling {
   if (!isSameCall(stored, request))
     throw new Problem('call_id_reused', 'Another call already has this call_id.');
   const { task, now } = facts;
@@ -94,14 +98,14 @@ function isSameCall({ agent, document, terms }: Call, request: SubmitRequest): b
 export function judged(facts: Facts, submission: Submission): { call: Call; verdict: Verdict } {
   const { standing, task, now } = facts;
   const { rulebook, agent } = standing;
-  const { ref, request, usage, mustAsk } = submission;
+  const { ref, request, mustAsk } = submission;
   const { call_id, tool: name, args, task_id, summary, lease } = request;
   const plan = submission.plan ?? request.plan;
   const document: CallDocument = { call_id, dot_id: agent, tool: name, args, task_id, summary, plan };
 
   const fingerprint = fingerprintOf(agent, document);
   const denial = standing.denials.find((one) => one.fingerprint === fingerprint && now < one.until);
-  const byPolicy = judge(facts, { tool: name, args, fingerprint, usage, mustAsk });
+  const byPolicy = judge(facts, { tool: name, args, fingerprint, mustAsk });
   const verdict: Verdict =
     denial && byPolicy.decision !== 'deny'
       ? {
@@ -158,7 +162,7 @@ export function judged(facts: Facts, submission: Submission): { call: Call; verd
     spent: verdict.spending?.key,
     overLimits: overLimits.length > 0 ? overLimits : undefined,
     dryRun: submission.plan === undefined ? undefined : true,
-    crowded: ask && submission.pending >= MOST_OPEN_CARDS ? true : undefined,
+    crowded: ask && !submission.replaces && facts.pending >= MOST_OPEN_CARDS ? true : undefined,
     replaces: submission.replaces,
   };
   const progress: Progress = {

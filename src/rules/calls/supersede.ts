@@ -1,17 +1,15 @@
 import { Problem } from '../../wire/problems.ts';
 import { merge } from '../changes.ts';
 import type { Facts } from '../standing.ts';
-import type { Usage } from './allowances.ts';
 import { type Call, isUnclaimed } from './call.ts';
 import { refusalOf } from './close.ts';
 import { judged } from './submit.ts';
-import { begin, move, type Ruling } from './transition.ts';
+import { begin, type CallRuling, move } from './transition.ts';
 
 export interface Replacement {
   /** The new call's ref and its server-made `call_id`. */
   ref: string;
   callId: string;
-  usage: Usage;
   by: string;
   /** In Signoff's own words, such as "ana edited it". */
   why: string;
@@ -28,15 +26,13 @@ export interface Replacement {
  * Puts a new call, for the same tool, in an unclaimed call's place. It goes through schema and policy
  * again and starts with no votes, but keeps the notes. The ruling's call is the new one, which may be denied.
  */
-export function supersede(old: Call, facts: Facts, replacement: Replacement): Ruling {
+export function supersede(old: Call, facts: Facts, replacement: Replacement): CallRuling {
   if (!isUnclaimed(old)) throw refusalOf(old);
-  const { ref, callId, usage, by, why, args, note } = replacement;
+  const { ref, callId, by, why, args, note } = replacement;
   const { document, terms, progress } = old;
   const { call, verdict } = judged(facts, {
     ref,
     request: { ...document, call_id: callId, args: args ?? document.args, lease: progress.lease },
-    pending: 0,
-    usage,
     plan: replacement.plan ?? (terms.dryRun ? document.plan : undefined),
     gateway: terms.runBy === 'gateway',
     label: progress.label,

@@ -1,18 +1,15 @@
 import type { CallState } from '../../wire/calls.ts';
 import type { Problem } from '../../wire/problems.ts';
+import type { Ruling } from '../changes.ts';
 import { type Changes, type LedgerEvent, merge } from '../changes.ts';
 import { draw, type Job, redraw } from '../jobs.ts';
 import type { Facts } from '../standing.ts';
 import { redrawsOf } from '../tasks/task.ts';
 import { type Call, type CallHead, isInDoubt, isInFlight, type Progress } from './call.ts';
 
-/** A rule's answer. A refusal that comes with changes is given once they are committed. */
-export interface Ruling<C extends CallHead = Call> {
+/** A ruling about one call, which is given as it will then be. */
+export interface CallRuling<C extends CallHead = Call> extends Ruling {
   call: C;
-  changes: Changes;
-  refusal?: Problem | undefined;
-  /** The commit fails at or after this time, by the database's clock. */
-  notAfter?: number | undefined;
 }
 
 const NEXT: Record<CallState, CallState[]> = {
@@ -43,7 +40,7 @@ export interface Move {
 }
 
 /** The one way in which a call changes: its next version, the event that says so and the jobs that follow. */
-export function move<C extends CallHead>(before: C, { now, task }: When, step: Move): Ruling<C> {
+export function move<C extends CallHead>(before: C, { now, task }: When, step: Move): CallRuling<C> {
   const state = step.to ?? before.state;
   const moved = state !== before.state;
   if (moved && !NEXT[before.state].includes(state))
@@ -65,11 +62,12 @@ export function move<C extends CallHead>(before: C, { now, task }: When, step: M
 
   const data = { was: moved ? before.state : undefined, because: step.progress?.because, ...step.data };
   const event = eventOf(call, moved ? state : (step.event ?? 'changed'), step.actor, now, data);
-  return { call, changes: { calls: [call], events: [event], jobs } };
+  const doubts = (before.state === 'unknown') !== (state === 'unknown') ? [call.agent] : undefined;
+  return { call, changes: { calls: [call], events: [event], jobs, doubts } };
 }
 
 /** A new call's first version. */
-export function begin(call: Call, { task }: When, actor: string): Ruling {
+export function begin(call: Call, { task }: When, actor: string): CallRuling {
   const { digest, snapshot } = call.terms;
   const jobs: Job[] = [];
   if (call.progress.ask) jobs.push({ ...draw('call', call.ref), first: true });
@@ -92,7 +90,7 @@ export function begin(call: Call, { task }: When, actor: string): Ruling {
   };
 }
 
-export const unchanged = <C extends CallHead>(call: C): Ruling<C> => ({ call, changes: {} });
+export const unchanged = <C extends CallHead>(call: C): CallRuling<C> => ({ call, changes: {} });
 
 /** Refuses, and puts the attempt on record. */
 export const contradict = (
@@ -101,13 +99,13 @@ export const contradict = (
   now: number,
   attempt: string,
   refusal: Problem,
-): Ruling => ({
+): CallRuling => ({
   call,
   refusal,
   changes: { events: [eventOf(call, 'refused', actor, now, { attempt, code: refusal.code })] },
 });
 
-export const withChanges = (ruling: Ruling, more: Changes): Ruling => ({
+export const withChanges = (ruling: CallRuling, more: Changes): CallRuling => ({
   ...ruling,
   changes: merge([ruling.changes, more]),
 });

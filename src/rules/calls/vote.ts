@@ -7,7 +7,7 @@ import { close, refusalOf } from './close.ts';
 import { isOverdue, lapse } from './lapse.ts';
 import { rejudge } from './recheck.ts';
 import { approvals, eligible } from './tally.ts';
-import { contradict, move, type Ruling, withChanges } from './transition.ts';
+import { type CallRuling, contradict, move, withChanges } from './transition.ts';
 
 const MOST_NAMED = 5;
 
@@ -16,7 +16,7 @@ export interface Ballot extends Omit<Vote, 'at'> {
 }
 
 /** The first decision stands. Any eligible Deny before quorum is final. */
-export function vote(call: Call, facts: Facts, ballot: Ballot): Ruling {
+export function vote(call: Call, facts: Facts, ballot: Ballot): CallRuling {
   const { standing, now } = facts;
   const { person, platform, note } = ballot;
   const { progress } = call;
@@ -55,7 +55,7 @@ export function vote(call: Call, facts: Facts, ballot: Ballot): Ruling {
 }
 
 /** Who is asked today, if this person may answer now. Otherwise the ruling that refuses them. */
-export function answerable(call: Call, facts: Facts, person: string, attempt: string): Ask | Ruling {
+export function answerable(call: Call, facts: Facts, person: string, attempt: string): Ask | CallRuling {
   const { label } = call.progress;
   const refuse = (problem: Problem) => contradict(call, person, facts.now, attempt, problem);
   const today = call.state === 'pending' ? rejudge(call, facts) : {};
@@ -90,7 +90,7 @@ function alreadyAnswered(call: Call): Problem {
 }
 
 /** Only the person whose private call it is widens its label. */
-export function share(call: Call, facts: Facts, person: string): Ruling {
+export function share(call: Call, facts: Facts, person: string): CallRuling {
   const { label } = call.progress;
   if (label.level !== 'private' || label.person !== person)
     throw new Problem('not_found', 'You have no such private call.');

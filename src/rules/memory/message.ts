@@ -1,8 +1,12 @@
 import type { Label } from '../../audience/label.ts';
 import { Problem } from '../../wire/problems.ts';
+import type { Ruling } from '../changes.ts';
+import { draw } from '../jobs.ts';
+import type { Facts } from '../standing.ts';
 import { writingLabel } from '../standing.ts';
 import { requireLease } from '../tasks/lease.ts';
-import type { Situation } from '../tasks/transition.ts';
+import type { Task } from '../tasks/task.ts';
+import { RESEND_WITHIN_MS } from './memory.ts';
 
 /** Something that an agent said in a task. It is the task's conversation context until it expires. */
 export interface Message {
@@ -20,19 +24,20 @@ export interface Message {
 const CONTEXT_LASTS_MS = 24 * 3_600_000;
 const MOST_KEPT = 500;
 
-/** `kept` is how many of the task's messages have yet to expire. */
+/** `kept` is how many of the task's messages have yet to expire, and `last` the newest of them. */
 export function say(
-  { standing, task, now }: Pick<Situation, 'standing' | 'task' | 'now'>,
+  { standing, task, now, kept, last }: Facts & { task: Task; kept: number; last: Message | undefined },
   ref: string,
   { lease, text }: { lease: string; text: string },
-  kept: number,
-): Message {
+): Ruling & { message: Message } {
   requireLease(task, lease, now);
   if (kept >= MOST_KEPT)
     throw new Problem('too_many_pending', `A task may post at most ${MOST_KEPT} messages in a day.`);
+  if (last?.text === text && now - last.createdAt < RESEND_WITHIN_MS) return { message: last, changes: {} };
+
   const { agent, owner } = task;
   const label = writingLabel(standing, task);
-  return {
+  const message = {
     ref,
     agent,
     task: task.ref,
@@ -42,4 +47,13 @@ export function say(
     createdAt: now,
     expiresAt: now + CONTEXT_LASTS_MS,
   };
+  const event = {
+    at: now,
+    type: 'message.posted',
+    actor: agent,
+    agent,
+    task: task.ref,
+    data: { message: ref },
+  };
+  return { message, changes: { messages: [message], events: [event], jobs: [draw('message', ref)] } };
 }

@@ -1,9 +1,15 @@
 import { type Audience, maySee } from '../../audience/audience.ts';
-import { APPROVERS, type Label } from '../../audience/label.ts';
+import { APPROVERS, keyOf, type Label } from '../../audience/label.ts';
 import type { Rulebook } from '../../config/rulebook.ts';
 import type { RecallRequest } from '../../wire/memory.ts';
+import type { Ruling } from '../changes.ts';
+import { merge } from '../changes.ts';
 import { insidersOf } from '../rights.ts';
+import { applyToTasks } from '../tasks/change.ts';
 import type { Task } from '../tasks/task.ts';
+import type { Situation } from '../tasks/transition.ts';
+import type { Memory } from './memory.ts';
+import { makePrivate } from './tasks.ts';
 
 /** Which of an agent's memories a task may read. */
 export interface Reach {
@@ -39,4 +45,29 @@ export function reachOf(
     labels: labels.filter((one) => readers.every((reader) => maySee(reader, one, []))),
     owner: asksPrivately ? owner : undefined,
   };
+}
+
+/** Gives the task those of the memories that it may read, and notes the ones that are new to it. */
+export function readMemories(
+  situation: Situation,
+  reach: Reach,
+  found: Memory[],
+  readBefore: string[],
+): Ruling & { memories: Memory[]; label: Label['level'] } {
+  const { task, now } = situation;
+  const { ref, agent } = task;
+  const isOpenToTask = ({ label }: Memory) => reach.labels.some((one) => keyOf(one) === keyOf(label));
+  const memories = found.filter((memory) => isOpenToTask(memory) || memory.owner === reach.owner);
+  const narrows = task.label.level !== 'private' && !memories.every(isOpenToTask);
+  const unread = memories.map((memory) => memory.ref).filter((memory) => !readBefore.includes(memory));
+  const changes = merge([
+    narrows && applyToTasks([situation], makePrivate).changes,
+    unread.length > 0 && {
+      readings: unread.map((memory) => ({ memory, task: ref })),
+      events: [
+        { at: now, type: 'memory.recalled', actor: agent, agent, task: ref, data: { memories: unread } },
+      ],
+    },
+  ]);
+  return { changes, memories, label: narrows ? 'private' : task.label.level };
 }

@@ -1,7 +1,11 @@
 import { type Call, type CallHead, isUnclaimed } from '../calls/call.ts';
 import { type Replacement, supersede } from '../calls/supersede.ts';
-import { SIGNOFF } from '../changes.ts';
+import type { Changes } from '../changes.ts';
+import { merge, SIGNOFF } from '../changes.ts';
+import { applyToTasks } from '../tasks/change.ts';
 import { eachCall, including, move, type Situation } from '../tasks/transition.ts';
+import type { Memory } from './memory.ts';
+import { memoryEvent } from './memory.ts';
 
 const MOST_FLAGS = 20;
 
@@ -26,7 +30,7 @@ export function flag(situation: Situation, words: string): Situation {
 }
 
 /** What people were asked while the task believed something else, they are asked again. */
-export const askAgain = (
+const askAgain = (
   situation: Situation,
   asked: Call[],
   names: () => Pick<Replacement, 'ref' | 'callId'>,
@@ -36,7 +40,6 @@ export const askAgain = (
     if (!document || !wasAsked(head)) return false;
     return supersede({ ...head, document }, situation, {
       ...names(),
-      usage: new Map(),
       by: SIGNOFF,
       why: WHY,
       mustAsk: true,
@@ -44,3 +47,36 @@ export const askAgain = (
   });
 
 export const wasAsked = (call: CallHead): boolean => isUnclaimed(call) && call.progress.ask !== undefined;
+
+/** The open tasks that a new memory bears on. */
+export interface Affected {
+  /** The task that stores it, and those that read a version which it corrects. */
+  tasks: Situation[];
+  misled: string[];
+  /** The calls of the misled that people were asked about. */
+  asked: Call[];
+}
+
+/** Stores a new memory, with all that follows for those tasks. */
+export function keepMemory(
+  memory: Memory,
+  actor: string,
+  { tasks, misled, asked }: Affected,
+  names: () => Pick<Replacement, 'ref' | 'callId'>,
+): Changes {
+  const { ref, supersedes, label, createdAt } = memory;
+  const event = memoryEvent(memory, supersedes === null ? 'stored' : 'corrected', actor, createdAt);
+  const secretive = label.level === 'private' ? memory.task : null;
+  const touched = tasks.filter(({ task }) => task.ref === secretive || misled.includes(task.ref));
+  const { changes } = applyToTasks(touched, (before) => {
+    // The label narrows first, so that a call which is asked again is as private as its task.
+    const situation = before.task.ref === secretive ? makePrivate(before) : before;
+    if (!misled.includes(before.task.ref)) return situation;
+    return askAgain(
+      flag(situation, `Memory ${supersedes} was corrected by ${ref}. Recall again.`),
+      asked,
+      names,
+    );
+  });
+  return merge([{ memories: [memory], events: [event] }, changes]);
+}

@@ -14,8 +14,8 @@ import { isWorkersOwn } from './work.ts';
 const VERIFY_WITHIN_MS = 24 * 3_600_000;
 const MINUTE_MS = 60_000;
 
-/** Moves a task as far as its calls let it go. `verifiedTools` are those of its calls that are Verified. */
-export function advance(situation: Situation, verifiedTools: string[]): Situation {
+/** Moves a task as far as its calls let it go. */
+export function advance(situation: Situation): Situation {
   const { task, calls } = situation;
   const { state, execution } = task;
   const inFlight = calls.some(isInFlight);
@@ -35,12 +35,11 @@ export function advance(situation: Situation, verifiedTools: string[]): Situatio
       return doubts.length > 0 ? reconcile() : cancelled(situation);
     case 'verifying':
       if (inFlight) return situation;
-      return doubts.length > 0 ? reconcile() : verify(situation, verifiedTools);
+      return doubts.length > 0 ? reconcile() : verify(situation);
     case 'reconciliation_required':
       if (inFlight || doubts.length > 0) return situation;
       if (execution.cancelledBy) return cancelled(situation);
-      if (execution.finished)
-        return verify(move(situation, { actor: SIGNOFF, to: 'verifying' }), verifiedTools);
+      if (execution.finished) return verify(move(situation, { actor: SIGNOFF, to: 'verifying' }));
       return move(situation, { actor: SIGNOFF, to: 'ready', execution: { lease: undefined } });
     default:
       return situation;
@@ -55,8 +54,8 @@ const cancelled = (situation: Situation): Situation =>
   });
 
 /** A task is Verified only when its definition of done is. With none, it is Completed. */
-function verify(situation: Situation, verifiedTools: string[]): Situation {
-  const { task, now } = situation;
+function verify(situation: Situation): Situation {
+  const { task, now, verifiedTools } = situation;
   const { done_when } = task.intent;
   const end = (to: 'succeeded' | 'failed', because?: string) =>
     move(situation, { actor: SIGNOFF, to, execution: { because } });
@@ -122,10 +121,10 @@ function noticeOfCancel({ standing, task, now }: Situation, person: string): num
   return started && wantsWord && owner !== person ? now - (now % MINUTE_MS) : undefined;
 }
 
-/** The lease has ended with no word from the worker. `environmentLives` if another worker there still speaks. */
-export function loseLease(situation: Situation, environmentLives: boolean): Situation {
+/** The lease has ended with no word from the worker. */
+export function loseLease(situation: Situation): Situation {
   const because = 'Its worker’s lease ran out';
-  const { standing, task, now } = situation;
+  const { standing, task, now, environmentLives } = situation;
   const { agent, environment, execution } = task;
   const lost = eachCall(situation, (call) => isWorkersOwn(call) && lose(call, situation, because));
   if (task.state === 'cancel_requested')

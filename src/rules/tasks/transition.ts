@@ -2,7 +2,7 @@ import type { CallHead } from '../calls/call.ts';
 import { runJobs } from '../calls/transition.ts';
 import { type Changes, merge } from '../changes.ts';
 import { lift } from '../holds.ts';
-import type { Standing } from '../standing.ts';
+import type { Facts } from '../standing.ts';
 import {
   type Execution,
   hasEnded,
@@ -27,11 +27,15 @@ export const TRANSITIONS: Record<StoredState, StoredState[]> = {
 };
 
 /** A task with its open calls, as a rule finds it and as it leaves it. Rules chain on this. */
-export interface Situation {
-  standing: Standing;
-  now: number;
+export interface Situation extends Facts {
   task: Task;
   calls: CallHead[];
+  /** The tools of its verified calls, if its definition of done names any. */
+  verifiedTools: string[];
+  /** False if its lease has run out, and no other worker in its environment still speaks. */
+  environmentLives: boolean;
+  /** How many open tasks are bound to its environment, if that is held. */
+  bound: number;
   changes: Changes;
 }
 

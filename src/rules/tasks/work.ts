@@ -49,7 +49,7 @@ export function acquire(
 
 /** The task's next version, or undefined if it has stopped and there is only that to tell the worker. */
 export function heartbeat(
-  situation: Situation,
+  situation: Pick<Situation, 'standing' | 'task' | 'calls' | 'now'>,
   request: HeartbeatRequest,
   leaseMs: number,
 ): Task | undefined {
@@ -107,7 +107,7 @@ export function finish(situation: Situation, request: FinishRequest): Situation 
 export const isWorkersOwn = ({ state, terms }: CallHead): boolean =>
   state === 'running' && terms.runBy === 'agent';
 
-function labelOfWork({ standing, task }: Situation) {
+function labelOfWork({ standing, task }: Pick<Situation, 'standing' | 'task'>) {
   const label = writingLabel(standing, task);
   return task.execution.label ? narrowest(task.execution.label, label) : label;
 }

@@ -4,7 +4,7 @@ import type { Rulebook } from '../../config/rulebook.ts';
 import type { EventSource } from '../../config/schema/triggers.ts';
 import type { IntentTerms } from '../../wire/tasks.ts';
 import type { ScheduleArguments } from '../../wire/triggers.ts';
-import { type Changes, SIGNOFF } from '../changes.ts';
+import { type Changes, merge, SIGNOFF } from '../changes.ts';
 import { labelOfChannel, type Standing } from '../standing.ts';
 import { create } from '../tasks/create.ts';
 import type { Task } from '../tasks/task.ts';
@@ -43,6 +43,8 @@ export interface Firing {
   trigger: Trigger;
   changes: Changes;
 }
+
+export const changesOf = ({ trigger, changes }: Firing): Changes => merge([changes, { triggers: [trigger] }]);
 
 export const definitionOf = (rulebook: Rulebook, { name, requested }: Trigger): Definition | undefined =>
   requested ?? configured(rulebook, name);

@@ -3,11 +3,16 @@ import type { PgDatabase, PgQueryResultHKT } from 'drizzle-orm/pg-core';
 /** Drizzle on either driver. A transaction is one too. */
 export type Db = PgDatabase<PgQueryResultHKT>;
 
-export interface Database {
-  readonly kind: 'postgres' | 'embedded';
+export interface Connections {
   readonly db: Db;
   /** `work` must use `tx` alone and wait for nothing else: an idle transaction is rolled back. */
   transaction<T>(work: (tx: Db) => Promise<T>): Promise<T>;
+}
+
+export interface Database extends Connections {
+  readonly kind: 'postgres' | 'embedded';
+  /** Never behind the other connections' queries, however many of those wait. */
+  readonly reserved: Connections;
   /**
    * A hot statement, prepared once. Parameters are in PostgreSQL's text form, whatever their type.
    * Resolves to the first column of the first row, as text.

@@ -1,43 +1,59 @@
 import { setImmediate } from 'node:timers/promises';
-import { Mutex, type messages, type PGlite, protocol, type Transaction } from '@electric-sql/pglite';
+import { type messages, type PGlite, protocol, type Transaction } from '@electric-sql/pglite';
 import { DrizzleQueryError } from 'drizzle-orm/errors';
+import PQueue from 'p-queue';
 import { type Database, IDLE_TRANSACTION_MS } from './database.ts';
 
 const { serialize } = protocol;
 
 type Query = Transaction['query'];
 
-/** PGlite's one connection, taken in turns. */
-export interface Session extends Pick<Database, 'prepare' | 'close'> {
+export interface Client {
   query: Query;
   transaction<T>(work: (tx: { query: Query }) => Promise<T>): Promise<T>;
 }
 
+/** PGlite's one connection, with a queue in which `reserved` goes first. */
+export interface Session extends Pick<Database, 'prepare' | 'close'> {
+  general: Client;
+  reserved: Client;
+}
+
+const PRIORITY = { general: 0, reserved: 1 };
+
 export function createSession(engine: PGlite): Session {
-  const turns = new Mutex();
+  const queue = new PQueue({ concurrency: 1 });
   let statements = 0;
 
   /** PGlite never really waits, so without the pause a run of queries would starve timers and I/O. */
-  const inTurn = <T>(work: () => Promise<T>): Promise<T> =>
-    turns.runExclusive(async () => {
-      await setImmediate();
-      if (engine.closed)
-        throw Object.assign(new Error('The database is closed'), { code: 'CONNECTION_ENDED' });
-      return work();
-    });
+  const queued = <T>(work: () => Promise<T>, priority = PRIORITY.general): Promise<T> =>
+    queue.add(
+      async () => {
+        await setImmediate();
+        if (engine.closed)
+          throw Object.assign(new Error('The database is closed'), { code: 'CONNECTION_ENDED' });
+        return work();
+      },
+      { priority },
+    );
+
+  const clientAt = (priority: number): Client => ({
+    query: (...parameters) => queued(() => engine.query(...parameters), priority),
+    transaction: (work) => queued(() => engine.transaction((tx) => whileBusy(tx, work)), priority),
+  });
 
   /** After an error, the backend ignores everything until it is sent a Sync. */
   const exchange = (...requests: Uint8Array[]) =>
     engine.execProtocolStream(Buffer.concat([...requests, serialize.sync()]), { syncToFs: false });
 
   return {
-    query: (...parameters) => inTurn(() => engine.query(...parameters)),
-    transaction: (work) => inTurn(() => engine.transaction((tx) => whileBusy(tx, work))),
+    general: clientAt(PRIORITY.general),
+    reserved: clientAt(PRIORITY.reserved),
     prepare(text) {
       const name = `hot_${statements++}`;
       let parsed = false;
       return (...values) =>
-        inTurn(async () => {
+        queued(async () => {
           if (!parsed) await exchange(serialize.parse({ name, text }));
           parsed = true;
           const replies = await exchange(serialize.bind({ statement: name, values }), serialize.execute());
@@ -47,7 +63,7 @@ export function createSession(engine: PGlite): Session {
           throw new DrizzleQueryError(text, [], cause);
         });
     },
-    close: () => inTurn(() => engine.close()),
+    close: () => queued(() => engine.close()),
   };
 }
 

@@ -3,9 +3,10 @@ import type { PGlite } from '@electric-sql/pglite';
 import { sql } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/pglite';
 import type { Logger } from 'pino';
-import type { Database, Db } from './database.ts';
+import type { Connections, Database, Db } from './database.ts';
 import { startEngine } from './embedded-engine.ts';
 import { clusterIn, lockFolder } from './embedded-folder.ts';
+import type { Client } from './embedded-session.ts';
 import { createSession, type Session } from './embedded-session.ts';
 import { describeDatabaseError } from './errors.ts';
 import { migrate } from './migrate.ts';
@@ -19,10 +20,8 @@ export async function openEmbedded(dataDir: string, log: Logger, asFound: boolea
   let session: Session | undefined;
   try {
     session = createSession(await startEngine(await clusterIn(folder, log), log));
-    // Drizzle asks for a whole PGlite, and calls only `query` and `transaction`.
-    const db = drizzle({ client: session as unknown as PGlite, casing: 'snake_case' });
-    if (!asFound) await migrate(db);
-    return serve(db, session, unlock, log);
+    if (!asFound) await migrate(connectionsOf(session.general).db);
+    return serve(session, unlock, log);
   } catch (error) {
     await session?.close();
     unlock();
@@ -30,19 +29,26 @@ export async function openEmbedded(dataDir: string, log: Logger, asFound: boolea
   }
 }
 
-function serve(db: Db, session: Session, unlock: () => void, log: Logger): Database {
+function connectionsOf(client: Client): Connections {
+  // Drizzle asks for a whole PGlite, and calls only `query` and `transaction`.
+  const db = drizzle({ client: client as unknown as PGlite, casing: 'snake_case' });
+  return { db, transaction: (work) => db.transaction(work) };
+}
+
+function serve(session: Session, unlock: () => void, log: Logger): Database {
+  const general = connectionsOf(session.general);
   let upkeep = Promise.resolve();
   let closing: Promise<void> | undefined;
   const timer = setInterval(() => {
     upkeep = upkeep
-      .then(() => tidy(db))
+      .then(() => tidy(general.db))
       .catch((error) => log.error({ reason: describeDatabaseError(error) }, 'could not vacuum the database'));
   }, UPKEEP_MS).unref();
 
   return {
     kind: 'embedded',
-    db,
-    transaction: (work) => db.transaction(work),
+    ...general,
+    reserved: connectionsOf(session.reserved),
     prepare: session.prepare,
     // The folder's lock means that there is no other process to tell or to hear from.
     notify() {},

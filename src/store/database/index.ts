@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import type { Database } from './database.ts';
 
-export type { Database, Db } from './database.ts';
+export type { Connections, Database, Db } from './database.ts';
 export { describeDatabaseError, isUnavailable } from './errors.ts';
 export { rowsOf } from './rows.ts';
 

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { sql } from 'drizzle-orm';
 import { readMigrationFiles } from 'drizzle-orm/migrator';
@@ -5,6 +6,13 @@ import type { Db } from './database.ts';
 import { rowsOf } from './rows.ts';
 
 const migrationsFolder = fileURLToPath(new URL('../../../drizzle', import.meta.url));
+const functionsFile = new URL('../../../src/store/functions.sql', import.meta.url);
+const migrations = readMigrationFiles({ migrationsFolder });
+
+export const NEWEST_MIGRATION = Math.max(...migrations.map(({ folderMillis }) => folderMillis));
+
+export const MIGRATED_BY_NEWER =
+  'This database was migrated by a newer release of Signoff. Run that release, or restore a backup made before the upgrade.';
 
 /**
  * Applies what is missing, all or nothing, one process at a time. Drizzle's own migrator takes no
@@ -12,7 +20,6 @@ const migrationsFolder = fileURLToPath(new URL('../../../drizzle', import.meta.u
  * `writtenBy`, to load a backup into the schema that it came from.
  */
 export async function migrate(db: Db, writtenBy = Number.POSITIVE_INFINITY): Promise<void> {
-  const migrations = readMigrationFiles({ migrationsFolder });
   await db.transaction(async (tx) => {
     await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended('signoff_migrations', 0))`);
     await tx.execute(sql`
@@ -23,14 +30,26 @@ export async function migrate(db: Db, writtenBy = Number.POSITIVE_INFINITY): Pro
     const rows = await rowsOf<{ written_at: number }>(tx, sql`select written_at from signoff_migrations`);
     const applied = rows.map((row) => row.written_at);
     if (applied.some((writtenAt) => !migrations.some(({ folderMillis }) => folderMillis === writtenAt))) {
-      throw new Error(
-        'This database was migrated by a newer release of Signoff. Run that release, or restore a backup made before the upgrade.',
-      );
+      throw new Error(MIGRATED_BY_NEWER);
     }
-    for (const migration of migrations) {
-      if (applied.includes(migration.folderMillis) || migration.folderMillis > writtenBy) continue;
+    const missing = migrations.filter(
+      ({ folderMillis }) => !applied.includes(folderMillis) && folderMillis <= writtenBy,
+    );
+    if (missing.length > 0 && applied.length > 0) await outdateReplicas(tx);
+    for (const migration of missing) {
       for (const statement of migration.sql) await tx.execute(sql.raw(statement));
       await tx.execute(sql`insert into signoff_migrations (written_at) values (${migration.folderMillis})`);
     }
+    // Today's functions fit only today's tables.
+    if (missing.at(-1) !== migrations.at(-1)) return;
+    for (const statement of readFileSync(functionsFile, 'utf8').split('--> statement-breakpoint'))
+      await tx.execute(sql.raw(statement));
   });
+}
+
+/** Fails every write that a running replica has decided, and makes it read the setup, where it finds the newer schema. */
+async function outdateReplicas(tx: Db): Promise<void> {
+  await tx.execute(sql`select pg_advisory_xact_lock(1, 0)`);
+  await tx.execute(sql`update agents set epoch = epoch + 1`);
+  await tx.execute(sql`update setup set revision = revision + 1`);
 }

@@ -2,7 +2,7 @@ import { DrizzleQueryError } from 'drizzle-orm/errors';
 import { drizzle } from 'drizzle-orm/postgres-js';
 import type { Logger } from 'pino';
 import type postgres from 'postgres';
-import type { Database, Db } from './database.ts';
+import type { Connections, Database, Db } from './database.ts';
 import { migrate } from './migrate.ts';
 import { openHints } from './postgres-hints.ts';
 import { createPool } from './postgres-pool.ts';
@@ -18,15 +18,35 @@ export async function openPostgres(url: string, log: Logger, asFound: boolean): 
   }
   await checkAndMigrate(url, log, asFound);
 
-  // Two pools, so that transactions waiting for a lock never take the hot statements' connections.
+  // Several pools, so that transactions waiting for a lock never take the hot statements' connections.
   const general = createPool(url, { max: 8 });
+  const reserved = createPool(url, { max: 4 });
   const hot = createPool(url, { max: 8 }, { query_timeout: 2 });
   for (const type of JSON_TYPES) hot.options.serializers[type] = String;
   const hints = openHints(url, log);
-  const db = drizzleOn(general);
 
   return {
     kind: 'postgres',
+    ...connectionsOf(general),
+    reserved: connectionsOf(reserved),
+    prepare: (statement) => {
+      const options = { prepare: true, simple: false };
+      return async (...parameters) => {
+        const rows = await hot.unsafe(statement, parameters, options).raw();
+        return rows[0]?.[0]?.toString() ?? null;
+      };
+    },
+    notify: hints.notify,
+    listen: hints.listen,
+    async close() {
+      await Promise.all([...[general, reserved, hot].map((pool) => pool.end({ timeout: 2 })), hints.close()]);
+    },
+  };
+}
+
+function connectionsOf(pool: postgres.Sql): Connections {
+  const db = drizzleOn(pool);
+  return {
     db,
     async transaction(work) {
       let begun = false;
@@ -39,18 +59,6 @@ export async function openPostgres(url: string, log: Logger, asFound: boolean): 
         // A bare socket error would not show that it was the database that refused.
         throw begun ? error : new DrizzleQueryError('begin', [], error as Error);
       }
-    },
-    prepare: (statement) => {
-      const options = { prepare: true, simple: false };
-      return async (...parameters) => {
-        const rows = await hot.unsafe(statement, parameters, options).raw();
-        return rows[0]?.[0]?.toString() ?? null;
-      };
-    },
-    notify: hints.notify,
-    listen: hints.listen,
-    async close() {
-      await Promise.all([general.end({ timeout: 2 }), hot.end({ timeout: 2 }), hints.close()]);
     },
   };
 }

@@ -1,9 +1,10 @@
 import { sql } from 'drizzle-orm';
-import { boolean, doublePrecision, index, integer, json, pgTable, text } from 'drizzle-orm/pg-core';
+import { boolean, check, doublePrecision, index, integer, json, pgTable, text } from 'drizzle-orm/pg-core';
 import type { Grant } from '../../rules/calls/allowances.ts';
 import type { Progress, Terms } from '../../rules/calls/call.ts';
 import type { CallDocument, CallState } from '../../wire/calls.ts';
-import { instant } from './columns.ts';
+import { CALL_STATES } from '../../wire/calls.ts';
+import { instant, isOneOf } from './columns.ts';
 
 /** Documents are `json`, which keeps their text, where `jsonb` would reorder it. */
 export const calls = pgTable(
@@ -24,6 +25,7 @@ export const calls = pgTable(
     progress: json().$type<Progress>().notNull(),
   },
   (table) => [
+    check('calls_state', isOneOf(table.state, CALL_STATES)),
     index('calls_open').on(table.agent, table.state).where(sql`${table.open}`),
     index('calls_of_task').on(table.task, table.open).where(sql`${table.task} is not null`),
     index('calls_due').on(table.deadline).where(sql`${table.deadline} is not null`),

@@ -1,5 +1,5 @@
 import { sql } from 'drizzle-orm';
-import { bigint, bigserial, index, integer, json, pgTable, text } from 'drizzle-orm/pg-core';
+import { bigint, bigserial, boolean, check, index, integer, json, pgTable, text } from 'drizzle-orm/pg-core';
 import { instant } from './columns.ts';
 
 /** A hold on more than one task. Literal, so that the planner can match a query to the partial index. */
@@ -40,4 +40,11 @@ export const seals = pgTable(
   },
   // Stands in for an index on the time of each event, which the hot path would pay for.
   (table) => [index('seals_latest').on(table.latest, table.number)],
+);
+
+/** One row: the metrics' counters and histograms, over all the events that are sealed. */
+export const totals = pgTable(
+  'totals',
+  { id: boolean().primaryKey().default(true), metrics: json().notNull() },
+  (table) => [check('totals_one_row', sql`${table.id}`)],
 );

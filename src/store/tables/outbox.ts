@@ -25,22 +25,16 @@ export const jobs = pgTable(
   (table) => [primaryKey({ columns: [table.kind, table.subject] }), index('jobs_due').on(table.runAt)],
 );
 
-/** Each message that Signoff has posted and keeps true. */
 export const copies = pgTable(
   'copies',
   {
     subject: text().notNull(),
     platform: text().$type<PlatformName>().notNull(),
-    /** Where it was meant to go: a conversation, or `@` and a user. */
     address: text().notNull(),
     conversation: text().notNull(),
-    /** Null while it is folded into a summary card. */
     message: text(),
-    /** Of the view last sent, so that an edit which would change nothing is not made. */
     digest: text().notNull(),
-    /** It shows, in a shared conversation, something that outsiders may not see. */
     exposed: boolean().notNull(),
-    /** It only says that something waits, whoever reads it. */
     bare: boolean().notNull(),
     postedAt: instant().notNull(),
   },

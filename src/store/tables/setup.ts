@@ -1,9 +1,10 @@
 import { sql } from 'drizzle-orm';
-import { bigint, boolean, check, index, integer, json, pgTable, primaryKey, text } from 'drizzle-orm/pg-core';
+import { bigint, boolean, check, integer, json, pgTable, primaryKey, text } from 'drizzle-orm/pg-core';
 import type { Learned } from '../../config/rulebook.ts';
 import type { Config } from '../../config/schema/index.ts';
 import type { Hold } from '../../rules/holds.ts';
-import { instant } from './columns.ts';
+import { HOLD_KINDS, HOLD_SCOPES } from '../../rules/holds.ts';
+import { instant, isOneOf } from './columns.ts';
 
 /** One row: the installation. */
 export const setup = pgTable(
@@ -18,6 +19,8 @@ export const setup = pgTable(
     namingKey: text().notNull(),
     /** Signs buttons. */
     signingKey: text().notNull(),
+    /** The place in the ledger up to which retention has erased. */
+    erasedThrough: bigint({ mode: 'number' }),
   },
   (table) => [check('setup_one_row', sql`${table.id}`)],
 );
@@ -49,12 +52,9 @@ export const holds = pgTable(
     by: text().notNull(),
     at: instant().notNull(),
   },
-  (table) => [primaryKey({ columns: [table.agent, table.kind, table.scope, table.target] })],
-);
-
-/** Small facts that a chat platform or a driver keeps for all replicas. */
-export const notes = pgTable(
-  'notes',
-  { key: text().primaryKey(), value: text().notNull(), until: instant() },
-  (table) => [index('notes_until').on(table.until).where(sql`${table.until} is not null`)],
+  (table) => [
+    primaryKey({ columns: [table.agent, table.kind, table.scope, table.target] }),
+    check('holds_kind', isOneOf(table.kind, HOLD_KINDS)),
+    check('holds_scope', isOneOf(table.scope, HOLD_SCOPES)),
+  ],
 );

@@ -1,8 +1,9 @@
 import { sql } from 'drizzle-orm';
-import { index, integer, json, pgTable, primaryKey, text, unique } from 'drizzle-orm/pg-core';
+import { check, index, integer, json, pgTable, primaryKey, text, unique } from 'drizzle-orm/pg-core';
 import type { Label } from '../../audience/label.ts';
 import type { Execution, Intent, StoredState, Task } from '../../rules/tasks/task.ts';
-import { instant } from './columns.ts';
+import { TRANSITIONS } from '../../rules/tasks/transition.ts';
+import { instant, isOneOf } from './columns.ts';
 
 /** Literal, so that the planner can match a query to the partial index. */
 export const TASK_IS_OPEN = sql`"tasks"."state" not in ('succeeded', 'failed', 'cancelled')`;
@@ -31,6 +32,7 @@ export const tasks = pgTable(
     execution: json().$type<Execution>().notNull(),
   },
   (table) => [
+    check('tasks_state', isOneOf(table.state, Object.keys(TRANSITIONS))),
     unique('tasks_id').on(table.agent, table.taskId),
     index('tasks_of_agent').on(table.agent, table.state, table.changedAt),
     index('tasks_open').on(table.createdAt).where(TASK_IS_OPEN),

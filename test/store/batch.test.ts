@@ -4,12 +4,12 @@ import { startWorld } from '../support/world.ts';
 
 const HOUR = 3_600_000;
 
-test('in one batch, a step whose guard fails leaves no row, event or job, and its neighbours are written', async () => {
+test('in one batch, a write whose guard fails leaves no row, event or job, and its neighbours are written', async () => {
   const world = await startWorld({ on: [] });
-  const { store, known } = world.replicas[0].core;
+  const { store, cache } = world.replicas[0].core;
   const stored = () => world.biller.submit({ args: { ...REFUND, amount: 5, memo: 'two\nlines' } });
   const calls = await Promise.all(Array.from({ length: 5 }, async () => store.call((await stored()).ref)));
-  const { epoch } = known.agents.get('biller').standing;
+  const { epoch } = cache.agents.get('biller').standing;
   const next = (call) => ({ ...call, version: 2 });
   const steps = {
     changed: { call: next(calls[0]) },
@@ -24,10 +24,10 @@ test('in one batch, a step whose guard fails leaves no row, event or job, and it
   };
 
   // While this one is at the database, the rest gather into one batch.
-  const ahead = store.commit({});
+  const ahead = store.write({});
   const answers = await Promise.all(
     Object.entries(steps).map(([name, step]) =>
-      store.commit({
+      store.write({
         epoch,
         ...step,
         events: [{ at: 1, type: 'test', actor: name }],
@@ -39,15 +39,11 @@ test('in one batch, a step whose guard fails leaves no row, event or job, and it
 
   const written = ['changed', 'new', 'no call'];
   const column = async (query) => (await world.sql(query)).map(({ name }) => name).sort();
-  expect(Object.keys(steps).filter((_, index) => answers[index])).toEqual(written);
+  expect(Object.keys(steps).filter((_, index) => answers[index] === 'written')).toEqual(written);
   expect(await column(`select actor as name from events where type = 'test'`)).toEqual(written);
   expect(await column(`select subject as name from jobs where kind = 'webhook'`)).toEqual(written);
   expect(await column('select ref as name from calls where version > 1')).toEqual([calls[0].ref]);
-  expect(await store.call('a-new-ref')).toEqual({
-    ...calls[0],
-    ref: 'a-new-ref',
-    createdAt: calls[0].changedAt,
-  });
+  expect(await store.call('a-new-ref')).toEqual({ ...calls[0], ref: 'a-new-ref' });
   expect(await store.call('another-new-ref')).toBeUndefined();
 });
 
@@ -58,7 +54,7 @@ test('text that PostgreSQL could store but never read is not written, and text t
   const call = await store.call((await world.biller.submit({ args: { ...REFUND, memo } })).ref);
   expect(await world.sql(`select document->'args'->>'memo' as memo from calls`)).toEqual([{ memo }]);
   for (const note of ['\0', '\\\0', '\ud83d', '\ude00']) {
-    const next = { ...call, version: call.version + 1, progress: { ...call.progress, note } };
-    await expect(store.commit({ call: next })).rejects.toThrow('NUL or a lone surrogate');
+    const next = { ...call, version: call.version + 1, progress: { ...call.progress, because: note } };
+    await expect(store.write({ call: next })).rejects.toThrow('NUL or a lone surrogate');
   }
 });

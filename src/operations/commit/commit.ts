@@ -1,0 +1,123 @@
+import type { Changes, Ruling } from '../../rules/changes.ts';
+import { merge } from '../../rules/changes.ts';
+import { isNewsToAgent, webhookJobs } from '../../rules/webhooks.ts';
+import type { Write } from '../../store/batch.ts';
+import { writeBatch } from '../../store/batch.ts';
+import { StaleWrite, writeChanges } from '../../store/changes.ts';
+import type { Db } from '../../store/database/index.ts';
+import { raiseEpochs } from '../../store/fence.ts';
+import { Problem } from '../../wire/problems.ts';
+import type { Core } from '../core/core.ts';
+import type { FactSource } from './facts.ts';
+import { NO_FACTS, openTransaction } from './facts.ts';
+import { publish } from './publish.ts';
+import { strategyOf } from './strategy.ts';
+
+const MOST_TRIES = 3;
+
+/**
+ * The one way to change state: load the facts, run a pure rule, and write its changes with their events and
+ * jobs. The rule may run several times. Resolves to the ruling that was committed, or throws its refusal.
+ */
+export async function commit<F, R extends Ruling>(
+  core: Core,
+  source: FactSource<F>,
+  rule: (facts: F) => R,
+): Promise<R> {
+  const ruling = (await commitGuarded(core, source, rule)) ?? (await commitExclusive(core, source, rule));
+  if (ruling.refusal) throw ruling.refusal;
+  return ruling;
+}
+
+/** For changes that rest on no facts, such as an event or a job. */
+export async function commitChanges(core: Core, changes: Changes): Promise<void> {
+  await commit(core, NO_FACTS, () => ({ changes }));
+}
+
+/** Decides from the cache, so that it costs one statement, whose guards catch stale facts. Undefined if that will not do. */
+async function commitGuarded<F, R extends Ruling>(
+  core: Core,
+  { cached }: FactSource<F>,
+  rule: (facts: F) => R,
+): Promise<R | undefined> {
+  for (let tries = 0; cached && tries < MOST_TRIES; tries++) {
+    const fresh = tries > 0;
+    const { facts, epoch } = await cached(core, fresh);
+    let ruling: R;
+    try {
+      ruling = rule(facts);
+    } catch (error) {
+      if (fresh || !(error instanceof Problem)) throw error;
+      continue;
+    }
+    const changes = withWebhooks(core, ruling.changes);
+    if (strategyOf(changes).exclusive) return undefined;
+
+    const { events, jobs } = changes;
+    const write = {
+      call: changes.calls?.[0],
+      lease: changes.renewed?.[0],
+      epoch,
+      notAfter: ruling.notAfter,
+      events,
+      jobs,
+    };
+    // An answer that no guard checks is given only on facts that have just been read.
+    const unchecked = !(write.call || write.lease) || core.cache.needsRecount(write.call, core.store.now());
+    if (unchecked && !fresh && epoch !== undefined) continue;
+    if (!(write.call || write.lease || events || jobs)) return ruling;
+
+    core.cache.countUnderWay(write.call, 1);
+    const written = await writeGuarded(core, write).finally(() => core.cache.countUnderWay(write.call, -1));
+    if (!written) continue;
+    publish(core, changes, []);
+    return ruling;
+  }
+  return undefined;
+}
+
+/** The batch waits for no fence. A write that finds its agent's taken waits alone, in that agent's queue. */
+async function writeGuarded({ store, queues }: Core, write: Write): Promise<boolean> {
+  const outcome = await store.write(write);
+  if (outcome !== 'busy') return outcome === 'written';
+  const agent = (write.call ?? write.lease)?.agent ?? '';
+  const [second] = await queues.add(agent, () => writeBatch(store.db, [write], store.processId));
+  return second === 'written';
+}
+
+/**
+ * Decides behind the fence. Once this returns, no write that it has outdated can commit, in any process.
+ * An agent's transactions queue, so it holds one connection at most and a person is never behind more than one.
+ */
+async function commitExclusive<F, R extends Ruling>(
+  core: Core,
+  source: FactSource<F>,
+  rule: (facts: F) => R,
+): Promise<R> {
+  const { store, queues } = core;
+  async function attempt(db: Db) {
+    const ruling = rule(await source.load(await openTransaction(core, db, source.agents)));
+    const changes = withWebhooks(core, ruling.changes);
+    const { raises } = strategyOf(changes);
+    await raiseEpochs(db, raises);
+    await writeChanges(db, changes, store.processId);
+    return { ruling, changes, raises };
+  }
+  for (let tries = 1; ; tries++) {
+    try {
+      const { ruling, changes, raises } = await queues.add(String(source.agents), () =>
+        store.transaction(attempt),
+      );
+      publish(core, changes, raises);
+      return ruling;
+    } catch (error) {
+      if (!(error instanceof StaleWrite) || tries === MOST_TRIES) throw error;
+    }
+  }
+}
+
+function withWebhooks(core: Core, changes: Changes): Changes {
+  const news = changes.events?.filter(isNewsToAgent) ?? [];
+  if (news.length === 0) return changes;
+  return merge([changes, { jobs: news.flatMap((event) => webhookJobs(core.rulebook, event)) }]);
+}

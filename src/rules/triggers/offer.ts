@@ -1,0 +1,71 @@
+import type { EventOutcome } from '../../wire/triggers.ts';
+import type { Ruling } from '../changes.ts';
+import { merge, SIGNOFF } from '../changes.ts';
+import type { Hold } from '../holds.ts';
+import { describeHold } from '../holds.ts';
+import type { Standing } from '../standing.ts';
+import { applyToTasks } from '../tasks/change.ts';
+import { revise } from '../tasks/intent.ts';
+import { isActive } from '../tasks/task.ts';
+import type { Situation } from '../tasks/transition.ts';
+import type { Identity, Listener, Sighting } from './event.ts';
+import { aligned } from './schedule.ts';
+import type { Firing, Trigger } from './trigger.ts';
+import { changesOf, noted, skip, start } from './trigger.ts';
+
+export interface Arrival extends Identity {
+  /** As `Sighting.event`. */
+  key: string;
+  event: unknown;
+}
+
+/** A trigger that listens to the event's source, with what it has made of earlier events. */
+export interface Offer extends Listener {
+  standing: Standing;
+  now: number;
+  stored: Trigger | undefined;
+  disabled: Hold | undefined;
+  seen: Sighting | undefined;
+  /** The task that an earlier version started, while there is still work in it. */
+  started: Situation[];
+  /** The ref for a new task. */
+  ref: string;
+}
+
+/** What one trigger makes of one event. */
+export function offer(trigger: Offer, arrival: Arrival): Ruling & { outcome: EventOutcome } {
+  const { name, definition, seen, wants, now } = trigger;
+  const { key, version } = arrival;
+  if (seen && (version < seen.version || (seen.task && version === seen.version))) {
+    const outcome = version === seen.version ? 'duplicate' : 'outdated';
+    return { outcome, changes: noted({ name, agent: definition.agent }, outcome, SIGNOFF, now) };
+  }
+  const { outcome, changes } =
+    wants === false ? { outcome: 'filtered' as const, changes: {} } : take(trigger, arrival);
+  const task = outcome === 'started' ? trigger.ref : (seen?.task ?? '');
+  // Even a version that is of no use to the trigger makes every older one out of date.
+  const isSighted = outcome === 'started' || seen || version > 0;
+  return {
+    outcome,
+    changes: merge([changes, isSighted && { sightings: [{ trigger: name, event: key, version, task }] }]),
+  };
+}
+
+function take(
+  { name, definition, edited, wants, standing, now, stored, disabled, seen, started, ref }: Offer,
+  { slot, event }: Arrival,
+): Ruling & { outcome: EventOutcome } {
+  const trigger = aligned(name, stored, definition, now);
+  const ruling = (outcome: EventOutcome, firing: Firing) => ({ outcome, changes: changesOf(firing) });
+  const skipped = (because: string) => ruling('skipped', skip(trigger, now, now, because));
+  if (disabled) return skipped(describeHold(disabled));
+  if (wants === undefined) return skipped('Its filter could not be evaluated on an event');
+  if (!seen?.task || edited !== 'update')
+    return ruling('started', start(standing, now, trigger, definition, { ref, at: now, slot, input: event }));
+
+  if (started.length === 0) return skipped('An event was edited after its task had ended');
+  const { changes } = applyToTasks(started, (situation) =>
+    isActive(situation.task) ? revise(situation, SIGNOFF, { input: event }, definition.label) : situation,
+  );
+  return { outcome: 'updated', changes };
+}

@@ -1,0 +1,136 @@
+import { sql } from 'drizzle-orm';
+import type { CallHead } from '../rules/calls/call.ts';
+import { deadlineOf, isOpen, isWhole } from '../rules/calls/call.ts';
+import type { LedgerEvent } from '../rules/changes.ts';
+import type { Job } from '../rules/jobs.ts';
+import type { Task } from '../rules/tasks/task.ts';
+import { batched } from './batched.ts';
+import type { Database, Db } from './database/index.ts';
+import { compare } from './sql.ts';
+import type { calls } from './tables/calls.ts';
+
+/** The next version of one call or of one task's lease, with its events and jobs. With neither, it has no guard. */
+export interface Write {
+  call?: CallHead | undefined;
+  lease?: Task | undefined;
+  /** The agent's epoch as the rule saw it. Unset by a transaction that holds the fence. */
+  epoch?: number | undefined;
+  notAfter?: number | undefined;
+  events?: LedgerEvent[] | undefined;
+  jobs?: Job[] | undefined;
+}
+
+/** `stale`: a guard failed. `busy`: someone holds the agent's fence, so the guards were not looked at. */
+export type WriteOutcome = 'written' | 'stale' | 'busy';
+
+type Statement = (...parameters: string[]) => Promise<string | null>;
+
+/** Gathers concurrent writes into one statement, which waits for no fence: so one agent's holds up no other. */
+export function batchWriter(database: Database, processId: string): (write: Write) => Promise<WriteOutcome> {
+  const statement = database.prepare('select write_batch(false, $1, $2, $3, $4, $5, $6, $7, $8, $9)');
+  return batched((writes) => send(writes, statement, processId));
+}
+
+/** The same statement for writes that may wait for their agents' fences, or that are behind them already. */
+export function writeBatch(db: Db, writes: Write[], processId: string): Promise<WriteOutcome[]> {
+  const statement: Statement = async (...parameters) => {
+    const [row] = await db.select({ answer: sql<string | null>`write_batch` }).from(
+      sql`write_batch(true, ${sql.join(
+        parameters.map((value) => sql`${value}`),
+        sql`, `,
+      )})`,
+    );
+    return row?.answer ?? null;
+  };
+  return send(writes, statement, processId);
+}
+
+/** Of two writes to one row, only the first is sent. */
+async function send(writes: Write[], statement: Statement, processId: string): Promise<WriteOutcome[]> {
+  const sent = new Map<string, Write>();
+  const agents = new Set<string>();
+  const callRows: CallRow[] = [];
+  const leaseRows: ReturnType<typeof leaseRowOf>[] = [];
+  const events: object[] = [];
+  const jobs: object[] = [];
+  const lines: string[] = [];
+  const lineOf = (value: object) => lines.push(storableJson(value));
+  for (const write of writes) {
+    const row = write.call ?? write.lease;
+    const ref = row?.ref;
+    if (row) {
+      if (sent.has(row.ref)) continue;
+      sent.set(row.ref, write);
+      if (write.epoch !== undefined) agents.add(row.agent);
+    }
+    if (write.call) callRows.push(callRowOf(write.call, write, lineOf));
+    if (write.lease) leaseRows.push(leaseRowOf(write.lease, write, lineOf));
+    for (const { at, type, actor, agent, task, call, data } of write.events ?? [])
+      events.push({ ref, at, type, actor, agent, task, call, data });
+    for (const { kind, subject, payload, delayMs, first } of write.jobs ?? [])
+      jobs.push({ ref, kind, subject, payload, delayMs, first });
+  }
+  // Sorted, since every process must take its locks in the same order.
+  for (const rows of [callRows, leaseRows]) rows.sort((one, other) => compare(one.ref, other.ref));
+  const answer = await statement(
+    [...agents].sort().join(' '),
+    [...sent.keys()].join(' '),
+    JSON.stringify(callRows.filter(({ version }) => version === 1)),
+    JSON.stringify(callRows.filter(({ version }) => version > 1)),
+    JSON.stringify(leaseRows),
+    lines.join('\n'),
+    JSON.stringify(events),
+    JSON.stringify(jobs),
+    processId,
+  );
+  const { missed = [], busy = [] }: { missed?: string[]; busy?: string[] } = answer ? JSON.parse(answer) : {};
+  return writes.map((write) => {
+    const row = write.call ?? write.lease;
+    if (!row || (sent.get(row.ref) === write && !missed.includes(row.ref))) return 'written';
+    return busy.includes(row.agent) ? 'busy' : 'stale';
+  });
+}
+
+/** The escape of a NUL or of a lone surrogate, and not text that looks like one. */
+const UNREADABLE = /(?<!\\)(?:\\\\)*\\u(?:0000|d[89a-f])/;
+
+/** PostgreSQL would store such JSON, and then fail every query that looks inside it. */
+function storableJson(value: object): string {
+  const json = JSON.stringify(value);
+  if (json.includes('\\u') && UNREADABLE.test(json))
+    throw new Error('A call holds a NUL or a lone surrogate');
+  return json;
+}
+
+type Columns = typeof calls.$inferSelect;
+type JsonColumn = 'document' | 'terms' | 'progress';
+
+/** Every column of the table, so that a new one does not compile until it is written. */
+type CallRow = Omit<Columns, JsonColumn> &
+  Record<JsonColumn, number | undefined> &
+  Pick<Write, 'epoch' | 'notAfter'>;
+
+function callRowOf(call: CallHead, { epoch, notAfter }: Write, lineOf: (value: object) => number): CallRow {
+  const whole = call.version === 1 && isWhole(call) ? call : undefined;
+  return {
+    epoch,
+    notAfter,
+    ref: call.ref,
+    agent: call.agent,
+    task: call.task,
+    state: call.state,
+    version: call.version,
+    open: isOpen(call),
+    deadline: deadlineOf(call),
+    createdAt: call.createdAt,
+    changedAt: call.changedAt,
+    document: whole && lineOf(whole.document),
+    terms: whole && lineOf(whole.terms),
+    progress: lineOf(call.progress),
+  };
+}
+
+function leaseRowOf(task: Task, { epoch }: Write, lineOf: (value: object) => number) {
+  const { ref, agent, version, deadline } = task;
+  return { epoch, ref, agent, version, deadline, execution: lineOf(task.execution) };
+}

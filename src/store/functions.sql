@@ -1,0 +1,272 @@
+-- The current definition of each SQL function. This file runs after the migrations, whenever one was applied.
+-- A change here therefore needs a new migration, which names this file's digest: see docs/architecture.md.
+--
+-- SQL compares only epochs, versions and deadlines. Every other rule is in TypeScript.
+-- Advisory locks: (1, 0) is the fence of all agents, (2, hash) of one agent, and (3, hash) is one limit or grant.
+-- Whole-table plans are off because one made while a table was empty would otherwise outlive that.
+
+CREATE OR REPLACE FUNCTION signoff_now() RETURNS bigint LANGUAGE sql VOLATILE
+RETURN (date_part('epoch', clock_timestamp()) * 1000)::bigint;
+--> statement-breakpoint
+
+-- When a job leased now may be taken by another process, unless its owner renews it.
+CREATE OR REPLACE FUNCTION job_lease_end() RETURNS bigint LANGUAGE sql VOLATILE
+RETURN signoff_now() + 6000;
+--> statement-breakpoint
+
+-- With no names, the fence of all agents.
+CREATE OR REPLACE FUNCTION take_fence(names json) RETURNS bigint LANGUAGE plpgsql AS $$
+BEGIN
+  IF names IS NULL THEN
+    PERFORM pg_advisory_xact_lock(1, 0);
+  ELSE
+    PERFORM pg_advisory_xact_lock_shared(1, 0);
+    PERFORM pg_advisory_xact_lock(2, hashtext(name)) FROM json_array_elements_text(names) AS name;
+  END IF;
+  RETURN signoff_now();
+END $$;
+--> statement-breakpoint
+
+-- Writes each call and lease whose guards hold, with its events and jobs. Returns null if all did. Otherwise
+-- `missed` has the refs of the others, and `busy` the agents whose fence was taken, unless it is to `wait` for those.
+--
+-- A row gives its JSON columns as numbers of lines in `json_lines`, because PostgreSQL reads JSON that is
+-- nested in a row three times over.
+CREATE OR REPLACE FUNCTION write_batch(
+  wait boolean, agent_names text, refs text, new_rows text, changed_rows text, lease_rows text,
+  json_lines text, event_rows text, job_rows text, process text)
+RETURNS text LANGUAGE plpgsql
+SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+  wanted text[] := string_to_array(refs, ' ');
+  line text[] := string_to_array(json_lines, E'\n');
+  agent_name text;
+  busy text[] := '{}';
+  written int := 0;
+  more int;
+  missed text[];
+BEGIN
+  -- Before any statement below takes its snapshot and reads the epochs.
+  FOREACH agent_name IN ARRAY string_to_array(agent_names, ' ') LOOP
+    IF wait THEN
+      PERFORM pg_advisory_xact_lock_shared(1, 0), pg_advisory_xact_lock_shared(2, hashtext(agent_name));
+    ELSIF NOT (pg_try_advisory_xact_lock_shared(1, 0) AND pg_try_advisory_xact_lock_shared(2, hashtext(agent_name))) THEN
+      busy := busy || agent_name;
+    END IF;
+  END LOOP;
+
+  IF lease_rows <> '[]' THEN
+    UPDATE tasks SET version = item.version, deadline = item.deadline, execution = line[item.execution]::json
+    FROM json_to_recordset(lease_rows::json) AS item(epoch bigint, ref text, agent text, version int, deadline bigint, execution int)
+    WHERE tasks.ref = item.ref AND tasks.version = item.version - 1
+      AND epoch = (SELECT epoch FROM agents WHERE name = item.agent AND name <> ALL (busy));
+    GET DIAGNOSTICS written = ROW_COUNT;
+  END IF;
+
+  IF new_rows <> '[]' THEN
+    INSERT INTO calls (ref, agent, task, state, version, open, deadline, created_at, changed_at, document, terms, progress)
+    SELECT ref, agent, task, state, 1, open, deadline, "createdAt", "changedAt",
+      line[document]::json, line[terms]::json, line[progress]::json
+    FROM json_to_recordset(new_rows::json) AS item(
+      epoch bigint, "notAfter" bigint, ref text, agent text, task text, state text, open boolean, deadline bigint,
+      "createdAt" bigint, "changedAt" bigint, document int, terms int, progress int)
+    WHERE (epoch IS NULL OR epoch = (SELECT epoch FROM agents WHERE name = item.agent AND name <> ALL (busy)))
+      AND ("notAfter" IS NULL OR "notAfter" > signoff_now())
+    ON CONFLICT DO NOTHING;
+    GET DIAGNOSTICS more = ROW_COUNT;
+    written := written + more;
+  END IF;
+
+  IF changed_rows <> '[]' THEN
+    UPDATE calls
+    SET state = item.state, version = item.version, open = item.open, deadline = item.deadline,
+      changed_at = item."changedAt", progress = line[item.progress]::json
+    FROM json_to_recordset(changed_rows::json) AS item(
+      epoch bigint, "notAfter" bigint, ref text, agent text, state text, version int, open boolean, deadline bigint,
+      "changedAt" bigint, progress int)
+    WHERE calls.ref = item.ref AND calls.version = item.version - 1
+      AND (epoch IS NULL OR epoch = (SELECT epoch FROM agents WHERE name = item.agent AND name <> ALL (busy)))
+      AND ("notAfter" IS NULL OR "notAfter" > signoff_now());
+    GET DIAGNOSTICS more = ROW_COUNT;
+    written := written + more;
+  END IF;
+
+  -- A guard seldom fails, so it is cheaper to find out afterwards which did than to have each write say so.
+  IF written < cardinality(wanted) THEN
+    missed := ARRAY (
+      SELECT one FROM unnest(wanted) AS one
+      WHERE NOT EXISTS (SELECT FROM calls WHERE ref = one AND xmin = pg_current_xact_id_if_assigned()::xid)
+        AND NOT EXISTS (SELECT FROM tasks WHERE ref = one AND xmin = pg_current_xact_id_if_assigned()::xid));
+    IF written + cardinality(missed) <> cardinality(wanted) THEN
+      RAISE EXCEPTION 'One transaction wrote the same version of a call twice';
+    END IF;
+  END IF;
+
+  INSERT INTO events (at, type, actor, agent, task, call, data)
+  SELECT at, type, actor, agent, task, call, data
+  FROM json_to_recordset(event_rows::json) AS (ref text, at bigint, type text, actor text, agent text, task text, call text, data json)
+  WHERE (ref = ANY (missed)) IS NOT TRUE;
+
+  IF job_rows <> '[]' THEN
+    INSERT INTO jobs AS job (kind, subject, payload, run_at, owner, dirty, created_at)
+    SELECT DISTINCT ON (kind COLLATE "C", subject COLLATE "C") kind, subject, payload,
+      CASE WHEN first THEN job_lease_end() ELSE signoff_now() + coalesce("delayMs", 0) END,
+      CASE WHEN first THEN process END, first IS TRUE, signoff_now()
+    FROM json_to_recordset(job_rows::json) AS (ref text, kind text, subject text, payload json, "delayMs" bigint, first boolean)
+    WHERE (ref = ANY (missed)) IS NOT TRUE
+    ORDER BY kind COLLATE "C", subject COLLATE "C", first, "delayMs" NULLS FIRST
+    ON CONFLICT (kind, subject) DO UPDATE
+    SET version = job.version + 1, run_at = CASE WHEN job.owner IS NULL THEN least(job.run_at, excluded.run_at) ELSE job.run_at END;
+  END IF;
+  RETURN CASE WHEN missed IS NOT NULL THEN json_build_object('missed', missed, 'busy', busy) END;
+END $$;
+--> statement-breakpoint
+
+-- Whole rows in the order asked, with null for a ref that does not exist.
+CREATE OR REPLACE FUNCTION read_calls(refs text) RETURNS text LANGUAGE plpgsql STABLE SET enable_seqscan = off AS $$
+BEGIN
+  RETURN (SELECT json_agg((SELECT to_json(calls) FROM calls WHERE ref = wanted)) FROM json_array_elements_text(refs::json) AS wanted);
+END $$;
+--> statement-breakpoint
+
+CREATE OR REPLACE FUNCTION read_copies(subjects text) RETURNS text LANGUAGE plpgsql STABLE SET enable_seqscan = off AS $$
+BEGIN
+  RETURN (
+    SELECT json_agg((
+      SELECT coalesce(json_agg(entry), '[]') FROM (
+        SELECT subject, platform, address, conversation, message, digest, exposed, bare, posted_at AS "postedAt"
+        FROM copies WHERE subject = wanted) AS entry))
+    FROM json_array_elements_text(subjects::json) AS wanted);
+END $$;
+--> statement-breakpoint
+
+-- In one statement, so that all of it is what was true at that epoch.
+CREATE OR REPLACE FUNCTION read_agent(wanted text) RETURNS text
+LANGUAGE plpgsql SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+  now bigint := signoff_now();
+BEGIN
+  RETURN json_build_object(
+    'now', now,
+    'revision', (SELECT revision FROM setup WHERE id),
+    'epoch', coalesce((SELECT epoch FROM agents WHERE name = wanted), -1),
+    'tainted', EXISTS (SELECT FROM agents WHERE name = wanted AND tainted),
+    'cancelling', EXISTS (SELECT FROM tasks WHERE agent = wanted AND state = 'cancel_requested'),
+    'pending', (SELECT count(*) FROM calls WHERE open AND agent = wanted AND state = 'pending'),
+    'doubts', ARRAY (SELECT terms->>'fingerprint' FROM calls WHERE open AND agent = wanted AND state = 'unknown'),
+    'holds', ARRAY (SELECT to_json(holds) FROM holds WHERE agent IN (wanted, '*') AND scope <> 'trigger' ORDER BY at),
+    'denials', ARRAY (
+      SELECT to_json(entry) FROM (
+        SELECT agent, fingerprint, note, private_to AS "privateTo", until FROM denials WHERE agent = wanted AND until > now) AS entry),
+    'grants', ARRAY (
+      SELECT to_json(entry) FROM (
+        SELECT ref, agent, call, tool_digest AS "toolDigest", rule, covers, match, by, uses, created_at AS "createdAt", expires_at AS "expiresAt"
+        FROM grants WHERE agent = wanted AND expires_at > now ORDER BY expires_at) AS entry));
+END $$;
+--> statement-breakpoint
+
+CREATE OR REPLACE FUNCTION lease_jobs(process text, most int) RETURNS text LANGUAGE plpgsql SET enable_seqscan = off AS $$
+DECLARE
+  now bigint := signoff_now();
+  answer text;
+BEGIN
+  WITH due AS MATERIALIZED (
+    SELECT kind, subject, dirty FROM jobs WHERE run_at <= now ORDER BY run_at LIMIT most FOR UPDATE SKIP LOCKED
+  ), leased AS (
+    UPDATE jobs AS job SET owner = process, lease = now, run_at = job_lease_end(), dirty = true
+    FROM due WHERE job.kind = due.kind AND job.subject = due.subject
+    RETURNING job.kind, job.subject, job.payload, job.version, job.lease, job.failures, due.dirty, job.created_at AS "createdAt"
+  )
+  SELECT json_agg(leased) INTO answer FROM leased;
+  RETURN answer;
+END $$;
+--> statement-breakpoint
+
+CREATE OR REPLACE FUNCTION renew_jobs(process text, running text) RETURNS void LANGUAGE sql AS $$
+  UPDATE jobs SET run_at = job_lease_end() WHERE (kind, subject) IN (
+    SELECT kind, subject FROM jobs JOIN json_to_recordset(running::json) AS (kind text, subject text) USING (kind, subject)
+    WHERE owner = process FOR UPDATE OF jobs SKIP LOCKED);
+$$;
+--> statement-breakpoint
+
+-- A job that was asked for again while it ran is not over: it runs once more. Returns the places, in
+-- the batch, of the jobs that remain.
+--
+-- A drawing that has lost its lease overlapped another, and nobody knows whose edits landed last. It asks
+-- for a dirty run, which trusts no digest, and voids the lease of any run under way, which then does the same.
+-- Neither forgets a message.
+--
+-- Jobs come sorted, and a subject's copies are written only once its job is locked.
+CREATE OR REPLACE FUNCTION finish_jobs(job_rows text, copy_rows text, event_rows text, process text) RETURNS text
+LANGUAGE plpgsql SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+  item record;
+  remaining int[] := '{}';
+  overlapped text[] := '{}';
+  retired text[] := '{}';
+BEGIN
+  INSERT INTO events (at, type, actor, agent, task, call, data)
+  SELECT * FROM json_to_recordset(event_rows::json) AS (at bigint, type text, actor text, agent text, task text, call text, data json);
+
+  FOR item IN
+    SELECT *, least(coalesce("retryInMs", 150), 2000) AS soon FROM json_to_recordset(job_rows::json) AS (
+      place int, kind text, subject text, version int, lease bigint, "retryInMs" bigint, dirty boolean, deferred boolean, retire boolean)
+  LOOP
+    IF item.retire THEN retired := retired || item.subject; END IF;
+    IF item."retryInMs" IS NULL THEN
+      DELETE FROM jobs
+      WHERE kind = item.kind AND subject = item.subject AND owner = process AND version = item.version
+        AND (item.kind <> 'draw' OR lease = item.lease);
+      CONTINUE WHEN FOUND;
+    END IF;
+    remaining := remaining || item.place;
+    UPDATE jobs
+    SET owner = NULL, dirty = item.dirty IS TRUE,
+      run_at = signoff_now() + CASE WHEN version = item.version THEN item."retryInMs" ELSE item.soon END,
+      failures = CASE WHEN item."retryInMs" IS NULL THEN 0 WHEN item.deferred THEN failures ELSE failures + 1 END
+    WHERE kind = item.kind AND subject = item.subject AND owner = process
+      AND (item.kind <> 'draw' OR lease = item.lease);
+    CONTINUE WHEN FOUND OR item.kind <> 'draw';
+
+    overlapped := overlapped || item.subject;
+    INSERT INTO jobs AS job (kind, subject, run_at, dirty, created_at)
+    VALUES (item.kind, item.subject, signoff_now() + item.soon, true, signoff_now())
+    ON CONFLICT (kind, subject) DO UPDATE
+    SET dirty = true, lease = NULL, owner = nullif(job.owner, process),
+      run_at = CASE WHEN job.owner <> process THEN job.run_at ELSE least(job.run_at, excluded.run_at) END;
+  END LOOP;
+
+  INSERT INTO copies (subject, platform, address, conversation, message, digest, exposed, bare, posted_at)
+  SELECT * FROM json_to_recordset(copy_rows::json) AS (
+    subject text, platform text, address text, conversation text, message text, digest text, exposed boolean, bare boolean, "postedAt" bigint)
+  WHERE subject <> ALL (overlapped)
+  ON CONFLICT (subject, platform, address) DO UPDATE
+  SET conversation = excluded.conversation, message = excluded.message, digest = excluded.digest, exposed = excluded.exposed;
+
+  IF overlapped <> '{}' THEN
+    -- What holds an address stays there, and another message is adopted beside it.
+    INSERT INTO copies (subject, platform, address, conversation, message, digest, exposed, bare, posted_at)
+    SELECT subject, platform,
+      CASE WHEN late.message IS NOT NULL AND EXISTS (
+        SELECT FROM copies
+        WHERE (subject, platform, address) = (late.subject, late.platform, late.address) AND message IS DISTINCT FROM late.message)
+      THEN address || '#' || message ELSE address END,
+      conversation, message, '', exposed, bare, "postedAt"
+    FROM json_to_recordset(copy_rows::json) AS late(
+      subject text, platform text, address text, conversation text, message text, exposed boolean, bare boolean, "postedAt" bigint)
+    WHERE subject = ANY (overlapped)
+    ON CONFLICT DO NOTHING;
+  END IF;
+
+  IF retired <> '{}' THEN
+    DELETE FROM copies WHERE subject = ANY (retired) AND subject <> ALL (overlapped);
+  END IF;
+  RETURN to_json(remaining);
+END $$;
+--> statement-breakpoint
+
+-- The trigger that keeps events and seals append-only.
+CREATE OR REPLACE FUNCTION refuse_rewrite() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;
+END $$;

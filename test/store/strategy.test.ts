@@ -1,0 +1,25 @@
+import { expect, test } from 'vitest';
+import { strategyOf } from '../../src/operations/commit/strategy.ts';
+
+const row = { agent: 'biller', version: 2 };
+const guarded = { exclusive: false, raises: [] };
+const exclusive = (raises) => ({ exclusive: true, raises });
+
+test.each([
+  [{}, guarded],
+  [{ calls: [row], events: [row], jobs: [row], counted: [], doubts: undefined }, guarded],
+  [{ renewed: [row] }, guarded],
+  [{ calls: [row, row] }, exclusive([])],
+  [{ calls: [row], spent: [row] }, exclusive([])],
+  [{ calls: [row], counted: ['pending'] }, exclusive([])],
+  [{ tasks: [{ ...row, version: 1 }] }, exclusive([])],
+  [{ memories: [row], messages: [row], triggers: [row] }, exclusive([])],
+  ...['tasks', 'placed', 'lifted', 'denials', 'grants', 'revokedGrants'].map((kind) => [
+    { [kind]: [row] },
+    exclusive(['biller']),
+  ]),
+  [{ calls: [row], doubts: ['biller'] }, exclusive(['biller'])],
+  [{ tainted: ['biller'] }, exclusive(['biller'])],
+  [{ placed: [{ agent: '*' }] }, exclusive('all')],
+  [{ rulebooks: [{}] }, exclusive('all')],
+])('%j is written as %j', (changes, strategy) => expect(strategyOf(changes)).toEqual(strategy));
