@@ -70,6 +70,7 @@ test('a schedule that could never run is refused before anyone is asked', async 
   const world = await startAt({ config });
   for (const [args, detail] of [
     [{ cron: '61 * * * *' }, 'Invalid value for minute'],
+    [{ cron: '0 12 * * ? *' }, 'cron(0 12 * * ? *)'],
     [{ timezone: 'Berlin' }, 'Europe/Berlin'],
     [{ until: '2034-12-31' }, 'before its first run'],
     [{ until: 'Friday' }, 'write a date'],
