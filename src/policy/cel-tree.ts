@@ -18,3 +18,24 @@ export function fieldsRead(tree: ASTNode, variable: string): string[] {
     return field.op === 'value' && typeof field.args === 'string' ? [field.args] : [];
   });
 }
+
+/** The fields that a condition asks after before it reads them: `cc`, for `has(args.cc)` and `"cc" in args`. */
+export function fieldsGuarded(tree: ASTNode): string[] {
+  return nodesOf(tree).flatMap((node) => {
+    if (node.op === 'in' && node.args[0].op === 'value') return [String(node.args[0].args)];
+    const subject = node.op === 'call' && node.args[0] === 'has' ? node.args[1][0] : undefined;
+    return subject?.op === '.' ? [subject.args[1]] : [];
+  });
+}
+
+/** A 64-bit id reaches a condition as the text of its digits, so it is compared with one as text. */
+export function compareIdsAsText(tree: ASTNode): void {
+  for (const node of nodesOf(tree)) {
+    if (node.op !== '==' && node.op !== '!=' && node.op !== 'in') continue;
+    if (!node.args.some(({ op }) => op === '.' || op === '[]' || op === 'id')) continue;
+    for (const side of node.args.flatMap((one) => (one.op === 'list' ? one.args : one))) {
+      if (side.op === 'value' && typeof side.args === 'bigint' && !Number.isSafeInteger(Number(side.args)))
+        Object.assign(side, { args: String(side.args) });
+    }
+  }
+}

@@ -1,7 +1,7 @@
 import { type ASTNode, Environment } from '@marcbachmann/cel-js';
 import { LRUCache } from 'lru-cache';
 import { RE2JS } from 're2js';
-import { fieldsRead, nodesOf } from './cel-tree.ts';
+import { compareIdsAsText, fieldsGuarded, fieldsRead, nodesOf } from './cel-tree.ts';
 import { isObject } from './subschemas.ts';
 import { withinTime } from './time-limit.ts';
 
@@ -44,6 +44,8 @@ export function compileCondition(
     throw new Error(`task has no field "${unknown}"; it has ${TASK_FIELDS.join(', ')}`);
   const methods = nodesOf(evaluate.ast).filter((node) => node.op === 'rcall');
   for (const method of methods) if (method.args[0] === 'matches') matchInLinearTime(method);
+  compareIdsAsText(evaluate.ast);
+  const guarded = fieldsGuarded(evaluate.ast);
   // Loops inside loops grow faster than the arguments do.
   const loops = methods.some((method) => LOOPS.includes(method.args[0]));
   const attempt = (facts: Record<string, unknown>) => {
@@ -54,23 +56,33 @@ export function compileCondition(
       return undefined;
     }
   };
+  // Many clients send null for an optional argument. Where that cannot be evaluated, it counts as absent.
+  const isUnset = ([key, value]: Entry) => value === null && guarded.includes(key);
+  // The library knows a map by its `constructor`, so an argument of that name would defeat every condition.
+  const hidesItsType = ([key]: Entry) => key === 'constructor';
   return (facts) => {
-    const result = attempt(facts);
-    if (result !== undefined || !hidesItsType(facts)) return result;
-    return attempt(Object.fromEntries(Object.entries(facts).map(([name, value]) => [name, asMaps(value)])));
+    const again = (kept: (entry: Entry) => boolean) =>
+      attempt(Object.fromEntries(Object.entries(facts).map(([name, value]) => [name, asMaps(value, kept)])));
+    return (
+      attempt(facts) ??
+      (holdsEntry(facts, hidesItsType) ? again(() => true) : undefined) ??
+      (holdsEntry(facts, isUnset) ? again((entry) => !isUnset(entry)) : undefined)
+    );
   };
 }
 
-/** The library knows a map by its `constructor`, so an argument of that name would defeat every condition. */
-const hidesItsType = (value: unknown): boolean =>
+type Entry = [key: string, value: unknown];
+
+const holdsEntry = (value: unknown, test: (entry: Entry) => boolean): boolean =>
   typeof value === 'object' &&
   value !== null &&
-  (Object.hasOwn(value, 'constructor') || Object.values(value).some(hidesItsType));
+  Object.entries(value).some((entry) => test(entry) || holdsEntry(entry[1], test));
 
-function asMaps(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(asMaps);
+function asMaps(value: unknown, kept: (entry: Entry) => boolean): unknown {
+  if (Array.isArray(value)) return value.map((item) => asMaps(item, kept));
   if (!isObject(value) || value instanceof Date) return value;
-  return new Map(Object.entries(value).map(([key, item]) => [key, asMaps(item)]));
+  const entries = Object.entries(value).filter(kept);
+  return new Map(entries.map(([key, item]) => [key, asMaps(item, kept)]));
 }
 
 function environmentFor(variables: readonly string[]): Environment {

@@ -45,10 +45,10 @@ export function fill(template: HttpRequest, values: Values, env: Env): Request {
 
 const lookUp = (name: string, values: Values): unknown => valueAt(values, `/${name.replaceAll('.', '/')}`);
 
-/** A query parameter, header or body field that is only a placeholder is left out when that has no value. */
-function isAbsent(template: string, values: Values): boolean {
+/** A query parameter or header that is only a placeholder is left out when that is absent or null. */
+function isUnset(template: string, values: Values): boolean {
   const name = onlyPlaceholder(template);
-  return name?.startsWith('args.') === true && lookUp(name, values) === undefined;
+  return name?.startsWith('args.') === true && (lookUp(name, values) ?? null) === null;
 }
 
 function textOf(
@@ -78,7 +78,7 @@ function urlOf(template: string, values: Values): URL {
   const query = rest
     .join('?')
     .split('&')
-    .filter((pair) => !isAbsent(pair.slice(pair.indexOf('=') + 1), values))
+    .filter((pair) => !isUnset(pair.slice(pair.indexOf('=') + 1), values))
     .map((pair) => textOf(pair, values, encodeURIComponent))
     .join('&');
   return new URL(`${segments.join('/')}${query && `?${query}`}`);
@@ -89,7 +89,7 @@ function headersOf(templates: Record<string, string>, values: Values, env: Env):
   const placed = Object.values(templates).some((one) => placeholdersIn(one).includes('credential'));
   if (values.credential !== undefined && !placed) headers.authorization = `Bearer ${values.credential}`;
   for (const [name, template] of Object.entries(templates)) {
-    if (!isAbsent(template, values))
+    if (!isUnset(template, values))
       headers[name.toLowerCase()] = textOf(template, values, undefined, (text) => expanded(text, env));
   }
   const broken = Object.keys(headers).find((name) => !HEADER_VALUE.test(headers[name] ?? ''));
@@ -107,10 +107,9 @@ export function expanded(text: string, env: Env): string {
 
 function jsonOf(template: unknown, values: Values): unknown {
   if (typeof template === 'string') {
-    if (isAbsent(template, values)) return undefined;
     const name = onlyPlaceholder(template);
     const value = name === undefined ? undefined : lookUp(name, values);
-    return value === undefined ? textOf(template, values) : value;
+    return value === undefined && !isUnset(template, values) ? textOf(template, values) : value;
   }
   if (Array.isArray(template))
     return template.map((item) => jsonOf(item, values)).filter((item) => item !== undefined);

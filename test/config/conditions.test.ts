@@ -14,7 +14,14 @@ const task = {
   trigger: '',
 };
 const facts = { tool: 'refunds.create', agent: 'biller', task, now: new Date('2027-01-04T08:30:00Z') };
-const ARGS = { amount: 50, to: ['a@example.com'], note: 'Hello', nothing: null };
+const ARGS = {
+  amount: 50,
+  to: ['a@example.com'],
+  note: 'Hello',
+  nothing: null,
+  items: [{ price: null }],
+  order: '4611686018427387905',
+};
 const evaluate = (source, args = ARGS) => compileCondition(source, RULE_VARIABLES)({ ...facts, args });
 
 test.each([
@@ -34,6 +41,17 @@ test.each([
   ['args.absent > 1', undefined],
   ['args.note > 1', undefined],
   ['args.nothing > 1', undefined],
+  ['has(args.nothing) && size(args.nothing) > 0', false],
+  ['"nothing" in args && args.nothing.contains("x")', false],
+  ['!has(args.nothing) || args.nothing.all(to, to.endsWith("@example.com"))', true],
+  ['args.items.exists(item, has(item.price) && item.price > 9)', false],
+  ['has(args.nothing)', true],
+  ['has(args.nothing) && args.nothing == null', true],
+  ['has(args.note) && args.items[0].all(key, args.items[0][key] > 0)', undefined],
+  ['args.order == 4611686018427387905 && args.order in [1, 4611686018427387905]', true],
+  ['args.order != 4611686018427387905', false],
+  ['args.order == 4611686018427387904', false],
+  ['int(args.order) == 4611686018427387905 && args.amount < 4611686018427387905', true],
   ['args.note', undefined],
   ['args.toString == 1', undefined],
 ])('%s is %s', (source, expected) => expect(evaluate(source)).toBe(expected));

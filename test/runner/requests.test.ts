@@ -56,13 +56,17 @@ test('an argument adds no header, and is never read as a template', () => {
   expect(JSON.parse(request.body)).toEqual({ text: 'Re: {credential} ${HOME}"' });
 });
 
-test('a whole placeholder keeps its type, and an absent one is left out', () => {
+test('a whole placeholder keeps its type, and one with no value is left out', () => {
   const body = { n: '{args.n}', to: ['{args.who.id}', '{args.no}'], no: '{args.no}', nil: '{args.nil}' };
-  const template = { url: `${PAY}/?a={args.no}&n={args.n}`, headers: { 'X-No': '{args.no}' }, body };
+  const template = {
+    url: `${PAY}/?a={args.no}&n={args.n}&b={args.nil}`,
+    headers: { 'X-No': '{args.no}', 'X-Nil': '{args.nil}' },
+    body,
+  };
   const request = filled(template, { n: 0, who: { id: true }, nil: null });
   expect(JSON.parse(request.body)).toEqual({ n: 0, to: [true], nil: null });
   expect(request.url.search).toBe('?n=0');
-  expect(request.headers).not.toHaveProperty('x-no');
+  expect(Object.keys(request.headers).join()).not.toContain('x-');
 });
 
 test('a form is encoded as one, and a credential that has a header is no bearer token', () => {
