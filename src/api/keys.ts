@@ -1,7 +1,7 @@
 import { hashKey } from '../config/secrets.ts';
 import { agentOf, digestOfBearer } from '../operations/authenticate.ts';
 import type { Core } from '../operations/core/core.ts';
-import type { Caller } from '../rules/standing.ts';
+import type { Caller } from '../rules/facts.ts';
 import { Problem } from '../wire/problems.ts';
 import type { AnyRoute } from './route.ts';
 

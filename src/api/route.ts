@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import type { z } from 'zod';
 import type { Core } from '../operations/core/core.ts';
 import type { Wait } from '../operations/core/signals.ts';
-import type { Caller } from '../rules/standing.ts';
+import type { Caller } from '../rules/facts.ts';
 
 interface Exchange<Body, Query> {
   core: Core;

@@ -2,7 +2,7 @@ import { createServer, type RequestListener } from 'node:http';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import Fastify, { type FastifyError, type FastifyInstance, type FastifyReply } from 'fastify';
 import type { Core } from '../operations/core/core.ts';
-import type { Caller } from '../rules/standing.ts';
+import type { Caller } from '../rules/facts.ts';
 import { checkExact, parseExactJson } from '../wire/json.ts';
 import { LIMITS } from '../wire/primitives.ts';
 import { Problem } from '../wire/problems.ts';

@@ -4,7 +4,7 @@ import type { Env } from '../config/expand.ts';
 import { admitted, agentOf } from '../operations/authenticate.ts';
 import type { Core } from '../operations/core/core.ts';
 import { valueAt } from '../policy/pointer.ts';
-import type { Caller } from '../rules/standing.ts';
+import type { Caller } from '../rules/facts.ts';
 import { isUnavailable } from '../store/database/index.ts';
 import { parseExactJson } from '../wire/json.ts';
 import { LIMITS } from '../wire/primitives.ts';

@@ -9,7 +9,7 @@ import type { Core } from '../operations/core/core.ts';
 import { topics, type Wait } from '../operations/core/signals.ts';
 import { type Call, isInFlight, isWrite } from '../rules/calls/call.ts';
 import { fingerprintOf } from '../rules/calls/judge.ts';
-import type { Caller } from '../rules/standing.ts';
+import type { Caller } from '../rules/facts.ts';
 import type { Runner } from '../runner/index.ts';
 import { found, Problem } from '../wire/problems.ts';
 import { answerTo, notYet } from './answers.ts';

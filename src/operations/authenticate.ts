@@ -1,6 +1,6 @@
 import { hashKey } from '../config/secrets.ts';
-import type { Caller, Standing } from '../rules/standing.ts';
-import { admit } from '../rules/standing.ts';
+import type { AgentState, Caller } from '../rules/facts.ts';
+import { admit } from '../rules/facts.ts';
 import { Problem } from '../wire/problems.ts';
 import { refreshAgent } from './commit/facts.ts';
 import type { Core } from './core/core.ts';
@@ -19,9 +19,9 @@ export function agentOf(core: Core, header: string | undefined): Caller {
   return { agent, key };
 }
 
-/** The caller's standing now. Refuses a key that has been changed or revoked. */
-export async function admitted(core: Core, caller: Caller): Promise<Standing> {
-  const { standing } = await refreshAgent(core, caller.agent);
-  admit(standing, caller);
-  return standing;
+/** The caller's state now. Refuses a key that has been changed or revoked. */
+export async function admitted(core: Core, caller: Caller): Promise<AgentState> {
+  const { agentState } = await refreshAgent(core, caller.agent);
+  admit(agentState, caller);
+  return agentState;
 }

@@ -1,8 +1,8 @@
 import type { Call } from '../rules/calls/call.ts';
 import { lapse } from '../rules/calls/lapse.ts';
 import { merge } from '../rules/changes.ts';
+import { dropLapsed } from '../store/agent-state.ts';
 import { dueCalls, findCalls } from '../store/calls.ts';
-import { dropLapsed } from '../store/standing.ts';
 import { dueTasks, tasksOf } from '../store/tasks.ts';
 import { changeCall } from './calls/change.ts';
 import { commit } from './commit/commit.ts';

@@ -18,9 +18,9 @@ export async function deliveryOf(
   event: LedgerEvent & { agent: string },
 ): Promise<Delivery | undefined> {
   const { db } = core.store;
-  const { standing } = await refreshAgent(core, event.agent);
-  const webhook = standing.rulebook.agent(event.agent)?.webhook;
-  if (!webhook || !mayHear(standing, event)) return undefined;
+  const { agentState } = await refreshAgent(core, event.agent);
+  const webhook = agentState.rulebook.agent(event.agent)?.webhook;
+  if (!webhook || !mayHear(agentState, event)) return undefined;
   const call = event.call ? await findCall(db, event.call) : undefined;
   const task = event.task ? await findTask(db, { ref: event.task }) : undefined;
   return { ...webhook, notice: noticeOf(event, call, task) };

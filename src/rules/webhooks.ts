@@ -3,9 +3,9 @@ import { digestOf } from '../policy/digest.ts';
 import { isoTime } from '../wire/primitives.ts';
 import type { Call } from './calls/call.ts';
 import type { LedgerEvent } from './changes.ts';
+import type { AgentState } from './facts.ts';
 import { holdOn } from './holds.ts';
 import type { Job } from './jobs.ts';
-import type { Standing } from './standing.ts';
 import type { Task } from './tasks/task.ts';
 
 const NEWS = new Set([
@@ -31,7 +31,7 @@ export function webhookJobs(rulebook: Rulebook, event: LedgerEvent): Job[] {
 }
 
 /** An agent whose key is revoked hears of that, and of nothing else. */
-export function mayHear({ agent, holds }: Standing, { type, data }: LedgerEvent): boolean {
+export function mayHear({ agent, holds }: AgentState, { type, data }: LedgerEvent): boolean {
   if (holdOn(holds, { agent })?.kind !== 'revoke') return true;
   return type === 'hold.placed' && data?.kind === 'revoke' && data.scope === 'agent';
 }

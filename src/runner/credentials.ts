@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import type { Credential } from '../config/schema/credentials.ts';
 import type { Core } from '../operations/core/core.ts';
 import { expireLogin, expiryOf, renewLogin } from '../operations/credentials/login.ts';
-import { revocationOf } from '../operations/credentials/standing.ts';
+import { revocationOf } from '../operations/credentials/revocable.ts';
 import type { Call } from '../rules/calls/call.ts';
 import { SIGNOFF } from '../rules/changes.ts';
 import { describeHold } from '../rules/holds.ts';

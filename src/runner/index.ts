@@ -18,7 +18,7 @@ import { refuseSecrets } from '../operations/secrets.ts';
 import type { Call } from '../rules/calls/call.ts';
 import { isOverdue } from '../rules/calls/lapse.ts';
 import { SIGNOFF } from '../rules/changes.ts';
-import type { Caller } from '../rules/standing.ts';
+import type { Caller } from '../rules/facts.ts';
 import type { SubmitRequest } from '../wire/calls.ts';
 import { found, Problem } from '../wire/problems.ts';
 import { reportExpired, resolveCredential } from './credentials.ts';

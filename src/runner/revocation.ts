@@ -1,7 +1,7 @@
 import type { Credential } from '../config/schema/credentials.ts';
 import type { Core } from '../operations/core/core.ts';
+import { revocationOf } from '../operations/credentials/revocable.ts';
 import { providerRevocation, recordProviderRevocation } from '../operations/credentials/revoke.ts';
-import { revocationOf } from '../operations/credentials/standing.ts';
 import type { JobOutcome, LeasedJob } from '../operations/outbox.ts';
 import { valueAt } from '../policy/pointer.ts';
 import { backoffMs } from '../rules/jobs.ts';

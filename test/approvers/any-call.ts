@@ -24,10 +24,10 @@ export const billing = new Pen(core, { kind: 'shared', channel: 'billing', reade
 export const outsiders = new Pen(core, { kind: 'shared', channel: 'billing', readers: 'outsiders' });
 
 export function sheetOf(args, earlier, tool = 'notes.write') {
-  const standing = { agent: 'biller', rulebook, holds: [], doubts: [], denials: [], grants: [] };
+  const agentState = { agent: 'biller', rulebook, holds: [], doubts: [], denials: [], grants: [] };
   const request = { call_id: 'sample', tool, args };
   const { call } = judged(
-    { standing, now: 0 },
+    { agentState, now: 0 },
     { ref: 'f'.repeat(32), request, pending: 0, usage: new Map() },
   );
   return { ...sheetOfCall(rulebook, call), earlierParts: earlier && sheetOf(earlier).parts() };

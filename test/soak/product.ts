@@ -14,7 +14,7 @@ export const PLANTS = {
   // One approval is always enough. Planted in the vote alone, the claim's recheck would stop it.
   unapproved: ['rules/calls/judge.js', 'rule?.quorum ?? 1', '1'],
   // A claim ignores holds.
-  stopped: ['rules/calls/claim.js', 'refuseIfHeld(standing.holds,', 'refuseIfHeld([],'],
+  stopped: ['rules/calls/claim.js', 'refuseIfHeld(agentState.holds,', 'refuseIfHeld([],'],
   // A channel sees what is for the approvers.
   leaked: ['audience/audience.js', "label.level === 'workspace'", "label.level !== 'channel'"],
   // An edit that failed is never made again.

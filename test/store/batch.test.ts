@@ -9,7 +9,7 @@ test('in one batch, a write whose guard fails leaves no row, event or job, and i
   const { store, cache } = world.replicas[0].core;
   const stored = () => world.biller.submit({ args: { ...REFUND, amount: 5, memo: 'two\nlines' } });
   const calls = await Promise.all(Array.from({ length: 5 }, async () => store.call((await stored()).ref)));
-  const { epoch } = cache.agents.get('biller').standing;
+  const { epoch } = cache.agents.get('biller').agentState;
   const next = (call) => ({ ...call, version: 2 });
   const steps = {
     changed: { call: next(calls[0]) },

@@ -1,6 +1,6 @@
 import { mayKnowOf } from '../../audience/audience.ts';
 import { nearest } from '../../config/suggest.ts';
-import { ownersOf } from '../../operations/credentials/standing.ts';
+import { ownersOf } from '../../operations/credentials/revocable.ts';
 import {
   agentsOf,
   agentsWithLooseCalls,

@@ -1,4 +1,4 @@
-import { ownersOf } from '../../operations/credentials/standing.ts';
+import { ownersOf } from '../../operations/credentials/revocable.ts';
 import { agentsWithLooseCalls, namedHolds, openTasksKnownTo } from '../../operations/sheets/work.ts';
 import {
   type Controllable,

@@ -1,6 +1,6 @@
 import { expiryOf, renewLogin } from '../../operations/credentials/login.ts';
+import { revocationOf } from '../../operations/credentials/revocable.ts';
 import { providerRevocation } from '../../operations/credentials/revoke.ts';
-import { revocationOf } from '../../operations/credentials/standing.ts';
 import { describeHold } from '../../rules/holds.ts';
 import { mayRestart } from '../../rules/rights.ts';
 import { Problem } from '../../wire/problems.ts';

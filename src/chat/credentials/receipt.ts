@@ -1,5 +1,5 @@
 import type { RevocationReceipt } from '../../operations/credentials/receipt.ts';
-import type { Revocable } from '../../operations/credentials/standing.ts';
+import type { Revocable } from '../../operations/credentials/revocable.ts';
 import type { ProviderRevocation } from '../../rules/credentials.ts';
 import { offers } from '../controls/offers.ts';
 import { recordOutcome, UNSEEN, unsettled, WHILE_HELD } from '../controls/receipt.ts';

@@ -2,7 +2,7 @@ import type { Call } from '../../rules/calls/call.ts';
 import { type Finding, settle } from '../../rules/calls/result.ts';
 import { type CallRuling, eventOf } from '../../rules/calls/transition.ts';
 import { type Ballot, share, vote } from '../../rules/calls/vote.ts';
-import type { Facts } from '../../rules/standing.ts';
+import type { Facts } from '../../rules/facts.ts';
 import type { CallState } from '../../wire/calls.ts';
 import { found } from '../../wire/problems.ts';
 import { commitChanges } from '../commit/commit.ts';

@@ -1,6 +1,6 @@
 import type { Call } from '../../rules/calls/call.ts';
 import type { CallRuling } from '../../rules/calls/transition.ts';
-import type { Facts } from '../../rules/standing.ts';
+import type { Facts } from '../../rules/facts.ts';
 import { found } from '../../wire/problems.ts';
 import { commit } from '../commit/commit.ts';
 import { factsAbout } from '../commit/facts.ts';

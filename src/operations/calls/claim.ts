@@ -1,7 +1,7 @@
 import type { Call } from '../../rules/calls/call.ts';
 import { claim, refuseIfRunBySignoff } from '../../rules/calls/claim.ts';
 import { refusalOf } from '../../rules/calls/close.ts';
-import { admit, type Caller } from '../../rules/standing.ts';
+import { admit, type Caller } from '../../rules/facts.ts';
 import { Problem } from '../../wire/problems.ts';
 import { cachedAgent } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
@@ -22,11 +22,11 @@ export async function claimCall(
   if (wait?.signal?.aborted) throw new Problem('pending', 'The request was given up.');
   // The poll has just vouched for it, so thousands of waits that run out cost no reads.
   if (wait && seen?.state === 'pending' && wait.ms >= 2 * POLL_SECONDS * 1_000) {
-    admit((await cachedAgent(core, caller.agent)).standing, caller);
+    admit((await cachedAgent(core, caller.agent)).agentState, caller);
     throw refusalOf(seen);
   }
   return changeCall(core, { agent: caller.agent, ref }, (call, facts) => {
-    admit(facts.standing, caller);
+    admit(facts.agentState, caller);
     refuseIfRunBySignoff(call);
     return claim(call, facts, claimId);
   });

@@ -1,5 +1,5 @@
 import { type Call, isAwaited } from '../../rules/calls/call.ts';
-import type { Caller } from '../../rules/standing.ts';
+import type { Caller } from '../../rules/facts.ts';
 import { noLongerPending } from '../../store/calls.ts';
 import { readSchema } from '../../store/setup.ts';
 import { found } from '../../wire/problems.ts';

@@ -1,7 +1,7 @@
 import type { Call } from '../../rules/calls/call.ts';
 import { refuseIfRunBySignoff } from '../../rules/calls/claim.ts';
 import { report } from '../../rules/calls/result.ts';
-import { type Caller, settingsOf } from '../../rules/standing.ts';
+import { type Caller, settingsOf } from '../../rules/facts.ts';
 import type { ResultRequest } from '../../wire/calls.ts';
 import type { Core } from '../core/core.ts';
 import { scrubbed } from '../secrets.ts';
@@ -16,7 +16,7 @@ export function reportResult(
   const { claim_id, outcome, evidence } = request;
   const result = { claim_id, outcome, evidence: scrubbed(core, evidence) };
   return changeCall(core, { agent: caller.agent, ref: core.refOf(caller.agent, callId) }, (call, facts) => {
-    settingsOf(facts.standing, caller);
+    settingsOf(facts.agentState, caller);
     refuseIfRunBySignoff(call);
     return report(call, facts, result);
   });

@@ -6,7 +6,7 @@ import { check, type Reading, report } from '../../rules/calls/result.ts';
 import { confirmClaim, retry } from '../../rules/calls/run.ts';
 import { judged, submit } from '../../rules/calls/submit.ts';
 import { unchanged } from '../../rules/calls/transition.ts';
-import { admit, type Caller } from '../../rules/standing.ts';
+import { admit, type Caller } from '../../rules/facts.ts';
 import { isUnavailable } from '../../store/database/index.ts';
 import type { CallDocument, Outcome, SubmitRequest } from '../../wire/calls.ts';
 import { found } from '../../wire/problems.ts';
@@ -40,7 +40,7 @@ export async function rehearseSubmit(
     submitted: request.tool,
     taskId: request.task_id,
   });
-  admit(facts.standing, caller);
+  admit(facts.agentState, caller);
   const call = facts.call ? undefined : submit(facts, { ref, request }).call;
   return call && isUnclaimed(call) ? call : undefined;
 }

@@ -1,6 +1,6 @@
 import type { Call } from '../../rules/calls/call.ts';
 import { resubmit, type Submission, submit } from '../../rules/calls/submit.ts';
-import { admit, type Caller } from '../../rules/standing.ts';
+import { admit, type Caller } from '../../rules/facts.ts';
 import type { SubmitRequest } from '../../wire/calls.ts';
 import { Problem } from '../../wire/problems.ts';
 import { commit } from '../commit/commit.ts';
@@ -29,7 +29,7 @@ export async function submitCall(
   let created = false;
   const subject = { agent, ref, submitted: request.tool, taskId: request.task_id };
   const { call } = await commit(core, factsAbout(subject), (facts) => {
-    admit(facts.standing, caller);
+    admit(facts.agentState, caller);
     created = !facts.call;
     return facts.call ? resubmit(facts.call, facts, request) : submit(facts, { ref, request, ...extras });
   });

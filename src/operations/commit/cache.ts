@@ -2,13 +2,13 @@ import { LRUCache } from 'lru-cache';
 import type { Call, CallHead } from '../../rules/calls/call.ts';
 import { isOpen, isWhole } from '../../rules/calls/call.ts';
 import type { Changes } from '../../rules/changes.ts';
-import type { Standing } from '../../rules/standing.ts';
+import type { AgentState } from '../../rules/facts.ts';
 import type { Task } from '../../rules/tasks/task.ts';
 import type { Scope } from '../../store/fence.ts';
 
 export interface CachedAgent {
-  standing: Standing;
-  /** By `task_id`. Each was read no earlier than the standing, so the epoch vouches for it too. */
+  agentState: AgentState;
+  /** By `task_id`. Each was read no earlier than the agent's state, so the epoch vouches for it too. */
   tasks: Map<string, Task>;
   /** Its pending calls as last counted, kept up with what this process has done since. */
   pending: number;
@@ -64,8 +64,8 @@ export class Cache {
   }
 
   /** Counting for each ask would cost a read. */
-  estimatePending({ pending, standing }: CachedAgent): number {
-    return pending + (this.#asking.get(standing.agent) ?? 0);
+  estimatePending({ pending, agentState }: CachedAgent): number {
+    return pending + (this.#asking.get(agentState.agent) ?? 0);
   }
 
   /** No card is folded on an estimate, and no call asks on an old one. */

@@ -1,13 +1,13 @@
 import type { Usage } from '../../rules/calls/allowances.ts';
 import { allowancesFor, NOTHING_SPENT } from '../../rules/calls/allowances.ts';
 import type { Call } from '../../rules/calls/call.ts';
-import type { Facts } from '../../rules/standing.ts';
+import type { Facts } from '../../rules/facts.ts';
 import type { Task } from '../../rules/tasks/task.ts';
+import { lockUsage, readAgentState, readUsage } from '../../store/agent-state.ts';
 import { findCall } from '../../store/calls.ts';
 import type { Db } from '../../store/database/index.ts';
 import type { Scope } from '../../store/fence.ts';
 import { takeFence } from '../../store/fence.ts';
-import { lockUsage, readStanding, readUsage } from '../../store/standing.ts';
 import { findTask } from '../../store/tasks.ts';
 import { found } from '../../wire/problems.ts';
 import type { Core } from '../core/core.ts';
@@ -44,7 +44,7 @@ export const factsAbout = (subject: Subject): FactSource<Facts> => ({
   load: (tx) => tx.facts(subject),
   async cached(core, fresh) {
     const facts = await loadFacts(core, subject, fresh ? fromDatabase : fromCache);
-    return { facts, epoch: facts.standing.epoch };
+    return { facts, epoch: facts.agentState.epoch };
   },
 });
 
@@ -76,14 +76,16 @@ interface Reader {
 async function loadFacts(core: Core, subject: Subject, read: Reader): Promise<Facts> {
   const { ref, submitted } = subject;
   const agent = await read.agent(core, subject.agent);
-  const { standing } = agent;
+  const { agentState } = agent;
   const call = ref === undefined ? undefined : await read.call(core, ref, submitted !== undefined);
   const taskId = call ? call.document.task_id : subject.taskId;
   const task = taskId === undefined ? undefined : found(await read.task(core, agent, taskId), 'task');
   const tool = call?.document.tool ?? submitted;
   const usage =
-    read.usage && tool !== undefined ? await read.usage(core, allowancesFor(standing, tool)) : NOTHING_SPENT;
-  return { standing, now: read.now(core), call, task, pending: read.pending(core, agent), usage };
+    read.usage && tool !== undefined
+      ? await read.usage(core, allowancesFor(agentState, tool))
+      : NOTHING_SPENT;
+  return { agentState, now: read.now(core), call, task, pending: read.pending(core, agent), usage };
 }
 
 const fromDatabase: Reader = {
@@ -91,8 +93,8 @@ const fromDatabase: Reader = {
   agent: refreshAgent,
   pending: ({ cache }, agent) => cache.estimatePending(agent),
   call: refreshCall,
-  async task({ store }, { standing, tasks }, taskId) {
-    const task = await findTask(store.db, { agent: standing.agent, taskId });
+  async task({ store }, { agentState, tasks }, taskId) {
+    const task = await findTask(store.db, { agent: agentState.agent, taskId });
     if (task) tasks.set(taskId, task);
     return task;
   },
@@ -118,17 +120,22 @@ export async function openTransaction(core: Core, db: Db, agents: Scope): Promis
     },
     pending: (_, { pending }) => pending,
     call: (_, ref) => findCall(db, ref),
-    task: (_, { standing }, taskId) => findTask(db, { agent: standing.agent, taskId }),
+    task: (_, { agentState }, taskId) => findTask(db, { agent: agentState.agent, taskId }),
     usage: (_, keys) => lockUsage(db, keys, now),
   };
   return { db, now, facts: (subject) => loadFacts(core, subject, behindFence) };
 }
 
 async function readAgent(core: Core, db: Db, agent: string): Promise<CachedAgent> {
-  const { revision, now, pending, ...row } = await readStanding(db, agent);
+  const { revision, now, pending, ...row } = await readAgentState(db, agent);
   core.store.setClock(now);
   await core.catchUp(db, revision);
-  return { standing: { agent, rulebook: core.rulebook, ...row }, tasks: new Map(), pending, countedAt: now };
+  return {
+    agentState: { agent, rulebook: core.rulebook, ...row },
+    tasks: new Map(),
+    pending,
+    countedAt: now,
+  };
 }
 
 const MOST_CACHED_TASKS = 1_000;
@@ -136,7 +143,7 @@ const MOST_CACHED_TASKS = 1_000;
 export async function refreshAgent(core: Core, name: string): Promise<CachedAgent> {
   const agent = await readAgent(core, core.store.db, name);
   const earlier = core.cache.agents.get(name);
-  if (earlier?.standing.epoch === agent.standing.epoch && earlier.tasks.size < MOST_CACHED_TASKS)
+  if (earlier?.agentState.epoch === agent.agentState.epoch && earlier.tasks.size < MOST_CACHED_TASKS)
     agent.tasks = earlier.tasks;
   core.cache.agents.set(name, agent);
   return agent;

@@ -21,7 +21,7 @@ export function strategyOf(changes: Changes): Strategy {
   return exclusive ? { exclusive, raises: agentsAffectedBy(changes) } : UNFENCED;
 }
 
-/** The epoch vouches for all that a process caches of an agent: its standing and its tasks. */
+/** The epoch vouches for all that a process caches of an agent: its state and its tasks. */
 function agentsAffectedBy(changes: Changes): Scope {
   const { placed = [], lifted = [], denials = [], grants = [], revokedGrants = [] } = changes;
   const { rulebooks = [], tasks = [], tainted = [], doubts = [] } = changes;

@@ -1,6 +1,6 @@
 import { type Controllable, controllableEnvironment } from '../../rules/controls.ts';
 import { environmentDigest } from '../../rules/holds.ts';
-import { allHolds } from '../../store/standing.ts';
+import { allHolds } from '../../store/agent-state.ts';
 import { openTasks } from '../../store/tasks.ts';
 import type { Core } from '../core/core.ts';
 import { sheetsOfTasks, type TaskSheet } from '../sheets/task.ts';

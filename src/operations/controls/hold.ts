@@ -2,7 +2,7 @@ import type { Ruling } from '../../rules/changes.ts';
 import { merge } from '../../rules/changes.ts';
 import { type Hold, lift, place, sameHold } from '../../rules/holds.ts';
 import { hasEnded } from '../../rules/tasks/task.ts';
-import { allHolds } from '../../store/standing.ts';
+import { allHolds } from '../../store/agent-state.ts';
 import { findTask } from '../../store/tasks.ts';
 import { Problem } from '../../wire/problems.ts';
 import { commit } from '../commit/commit.ts';

@@ -10,11 +10,11 @@ import {
 } from '../../rules/controls.ts';
 import { type Hold, holdOn } from '../../rules/holds.ts';
 import { hasEnded, isActive, type Task } from '../../rules/tasks/task.ts';
+import { allHolds } from '../../store/agent-state.ts';
 import { openCalls } from '../../store/calls.ts';
-import { allHolds } from '../../store/standing.ts';
 import { findTask, openTasks } from '../../store/tasks.ts';
 import type { Core } from '../core/core.ts';
-import { ownersOf } from '../credentials/standing.ts';
+import { ownersOf } from '../credentials/revocable.ts';
 import { type CallOutline, outlineOfCall } from '../sheets/call.ts';
 import { homeOfTask, sheetsOfTasks, type TaskSheet } from '../sheets/task.ts';
 import { type TriggerSheet, triggerSheets, triggersKnownTo } from '../triggers/sheet.ts';

@@ -33,7 +33,7 @@ export interface Core {
   readonly secrets: Secrets;
   readonly log: Logger;
   readonly setup: Setup;
-  /** The active config, at most a second old. A decision takes its rulebook from the agent's standing. */
+  /** The active config, at most a second old. A decision takes its rulebook from the agent's state. */
   readonly rulebook: Rulebook;
   /** The same id always gives the same ref, and nobody without the key can tell the id from it. */
   refOf(agent: string, callId: string): string;

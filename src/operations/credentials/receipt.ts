@@ -6,8 +6,8 @@ import { lastVerifiedWrite } from '../../store/calls.ts';
 import type { Core } from '../core/core.ts';
 import { type CallOutline, outlineOfCall } from '../sheets/call.ts';
 import { agentsOf, namedHolds, openTasksKnownTo } from '../sheets/work.ts';
+import { ownersOf } from './revocable.ts';
 import { awaitProviderRevocation, openCallsOn, type Revoked } from './revoke.ts';
-import { ownersOf } from './standing.ts';
 
 /** A revocation for an audience, with all that it may not know of left out and uncounted. */
 export interface RevocationReceipt extends Omit<Revoked, 'closed'> {

@@ -16,7 +16,7 @@ import { commit, commitChanges } from '../commit/commit.ts';
 import type { AgentTransaction } from '../commit/facts.ts';
 import { refuseUnlessKeeper } from '../controls/target.ts';
 import type { Core } from '../core/core.ts';
-import { ownersOf, type Revocable, revocationIn } from './standing.ts';
+import { ownersOf, type Revocable, revocationIn } from './revocable.ts';
 
 /** A receipt waits this long for the provider's answer, and no longer: the revocation already holds. */
 const PROVIDER_WAIT_MS = 1_500;

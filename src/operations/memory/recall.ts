@@ -1,7 +1,7 @@
 import type { Audience } from '../../audience/audience.ts';
+import { admit, type Caller } from '../../rules/facts.ts';
 import { recordOf } from '../../rules/memory/memory.ts';
 import { reachOf, readMemories } from '../../rules/memory/recall.ts';
-import { admit, type Caller } from '../../rules/standing.ts';
 import { requireLease } from '../../rules/tasks/lease.ts';
 import { readBy } from '../../store/memories.ts';
 import { liveAmong, searchMemories } from '../../store/memory-search.ts';
@@ -57,7 +57,7 @@ export async function recallMemories(
     core,
     { agents: [agent], load },
     ({ situation, live, readBefore, context }) => {
-      admit(situation.standing, caller);
+      admit(situation.agentState, caller);
       requireLease(situation.task, lease, situation.now);
       return { ...readMemories(situation, reach, live, readBefore), context };
     },

@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { merge } from '../../rules/changes.ts';
+import { admit, type Caller } from '../../rules/facts.ts';
 import { type Memory, RESEND_WITHIN_MS, recordOf } from '../../rules/memory/memory.ts';
 import { remember } from '../../rules/memory/remember.ts';
 import type { Affected } from '../../rules/memory/tasks.ts';
 import { keepMemory, wasAsked } from '../../rules/memory/tasks.ts';
-import { admit, type Caller } from '../../rules/standing.ts';
 import type { Task } from '../../rules/tasks/task.ts';
 import { findCalls } from '../../store/calls.ts';
 import { findMemory, memoriesSince, readersOf } from '../../store/memories.ts';
@@ -31,11 +31,11 @@ export async function storeMemory(core: Core, caller: Caller, request: MemoryReq
     return { facts, old, recent, affected: await loadAffected(tx, old, facts.task) };
   }
   const { memory } = await commit(core, { agents: [agent], load }, ({ facts, old, recent, affected }) => {
-    admit(facts.standing, caller);
+    admit(facts.agentState, caller);
     if (supersedes !== undefined) found(old, 'memory');
     const memory = remember(facts, newMemoryRef(), request, { old, recent });
     if (recent.includes(memory)) return { memory, changes: {} };
-    const taints = memory.label.level === 'private' && !facts.standing.tainted;
+    const taints = memory.label.level === 'private' && !facts.agentState.tainted;
     const kept = keepMemory(memory, agent, affected, () => successorNames(core, agent));
     return { memory, changes: merge([taints && { tainted: [agent] }, kept]) };
   });

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { holdsMask, masked } from '../../audience/mask.ts';
+import { admit, type Caller } from '../../rules/facts.ts';
 import { say } from '../../rules/memory/message.ts';
-import { admit, type Caller } from '../../rules/standing.ts';
 import { countMessages, latestMessages } from '../../store/messages.ts';
 import type { MessageRecord, MessageRequest } from '../../wire/memory.ts';
 import { isoTime } from '../../wire/primitives.ts';
@@ -26,7 +26,7 @@ export async function postMessage(
     return { ...facts, task, last, kept: await countMessages(tx.db, task.ref, tx.now) };
   }
   const { message } = await commit(core, { agents: [agent], load }, (facts) => {
-    admit(facts.standing, caller);
+    admit(facts.agentState, caller);
     return say(facts, randomUUID(), request);
   });
   const { ref, label, text, expiresAt } = message;

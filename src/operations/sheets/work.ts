@@ -3,10 +3,10 @@ import { type Controllable, controllableTask, isCancellable } from '../../rules/
 import type { Hold } from '../../rules/holds.ts';
 import { mayStop } from '../../rules/rights.ts';
 import type { Task } from '../../rules/tasks/task.ts';
+import { allHolds } from '../../store/agent-state.ts';
 import { type OpenCalls, openCalls } from '../../store/calls.ts';
 import { lastEndedOfAgents, someLooseCalls } from '../../store/overview.ts';
 import { compare } from '../../store/sql.ts';
-import { allHolds } from '../../store/standing.ts';
 import { endedTasks, openTasks } from '../../store/tasks.ts';
 import type { Core } from '../core/core.ts';
 import { type CallOutline, outlineOfCall } from './call.ts';

@@ -26,7 +26,7 @@ export async function loadTasks(tx: AgentTransaction, tasks: Task[]): Promise<Si
     const { ref, agent, environment, intent } = task;
     const facts = await tx.facts({ agent });
     const place = environment === null ? undefined : { agents: [agent], environment };
-    const isHeld = facts.standing.holds.some(
+    const isHeld = facts.agentState.holds.some(
       (hold) => hold.scope === 'environment' && covers(hold, { agent, task }),
     );
     situations.push({

@@ -1,8 +1,8 @@
 import { randomInt, randomUUID } from 'node:crypto';
 import { digestOf } from '../../policy/digest.ts';
 import type { Ruling } from '../../rules/changes.ts';
+import { admit, type Caller } from '../../rules/facts.ts';
 import { insidersOf, isAdmin } from '../../rules/rights.ts';
-import { admit, type Caller } from '../../rules/standing.ts';
 import { create } from '../../rules/tasks/create.ts';
 import { findTask } from '../../store/tasks.ts';
 import { Problem } from '../../wire/problems.ts';
@@ -28,9 +28,9 @@ export async function createTask(core: Core, caller: Caller, request: TaskReques
     ...(await tx.facts({ agent })),
     task: await findTask(tx.db, { agent, taskId: request.task_id }),
   });
-  const { changes } = await commit(core, { agents: [agent], load }, ({ standing, now, task }): Ruling => {
-    admit(standing, caller);
-    if (!task) return create(standing, now, { ref: newTaskRef(), request, origin: 'agent', actor: agent });
+  const { changes } = await commit(core, { agents: [agent], load }, ({ agentState, now, task }): Ruling => {
+    admit(agentState, caller);
+    if (!task) return create(agentState, now, { ref: newTaskRef(), request, origin: 'agent', actor: agent });
     if (task.requestDigest === digestOf(request)) return { changes: {} };
     throw new Problem('task_id_reused', 'Another task already has this task_id.');
   });
@@ -51,8 +51,8 @@ export async function startTask(
   { agent, person, outcome, channel }: Assignment,
 ): Promise<string> {
   refuseSecrets(core, outcome);
-  const { ref } = await commit(core, factsAbout({ agent }), ({ standing, now }) => {
-    const { rulebook } = standing;
+  const { ref } = await commit(core, factsAbout({ agent }), ({ agentState, now }) => {
+    const { rulebook } = agentState;
     // Policy may trust work that a person asked for, so not everyone in a channel can ask.
     if (!insidersOf(rulebook, agent).includes(person) && !isAdmin(rulebook, person)) {
       throw new Problem(
@@ -61,7 +61,7 @@ export async function startTask(
       );
     }
     const request = { task_id: `chat-${randomUUID()}`, outcome, owner: person, channel };
-    const { task, changes } = create(standing, now, {
+    const { task, changes } = create(agentState, now, {
       ref: newTaskRef(),
       request,
       origin: 'chat',

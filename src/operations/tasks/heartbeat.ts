@@ -1,5 +1,5 @@
+import { type AgentState, admit, type Caller } from '../../rules/facts.ts';
 import { EVERY_AGENT, holdOn } from '../../rules/holds.ts';
-import { admit, type Caller, type Standing } from '../../rules/standing.ts';
 import type { Task } from '../../rules/tasks/task.ts';
 import { heartbeat } from '../../rules/tasks/work.ts';
 import { openCalls } from '../../store/calls.ts';
@@ -15,7 +15,7 @@ import { refuseSecrets } from '../secrets.ts';
 import { recordOfTask } from './read.ts';
 
 interface Seen {
-  standing: Standing;
+  agentState: AgentState;
   task: Task;
 }
 
@@ -29,7 +29,7 @@ export async function beat(
 ): Promise<HeartbeatRecord> {
   refuseSecrets(core, request);
   const renewed = await renew(core, caller, taskId, request);
-  const leaseMs = admit(renewed.standing, caller).lease;
+  const leaseMs = admit(renewed.agentState, caller).lease;
   const signal = (seen: Seen) => signalOf(seen, request.lease);
 
   const watched = [topics.task(renewed.task.ref), topics.holds(caller.agent), topics.holds(EVERY_AGENT)];
@@ -45,13 +45,13 @@ export async function beat(
         hasNews,
       )
     : renewed;
-  const { state, intent, flags } = await recordOfTask(core, seen.task, seen.standing.holds);
+  const { state, intent, flags } = await recordOfTask(core, seen.task, seen.agentState.holds);
   return { state, signal: signal(seen), intent_version: intent.version, flags, lease_ms: leaseMs };
 }
 
 async function look(core: Core, caller: Caller, taskId: string): Promise<Seen> {
-  const standing = await admitted(core, caller);
-  return { standing, task: found(await findTask(core.store.db, { agent: caller.agent, taskId }), 'task') };
+  const agentState = await admitted(core, caller);
+  return { agentState, task: found(await findTask(core.store.db, { agent: caller.agent, taskId }), 'task') };
 }
 
 async function renew(core: Core, caller: Caller, taskId: string, request: HeartbeatRequest): Promise<Seen> {
@@ -60,15 +60,15 @@ async function renew(core: Core, caller: Caller, taskId: string, request: Heartb
     request.step === undefined
       ? []
       : await openCalls(core.store.db, { tasks: [(await look(core, caller, taskId)).task.ref] });
-  return commit(core, factsAbout({ agent, taskId }), ({ standing, now, task }) => {
-    const before = { standing, now, calls, task: found(task, 'task') };
-    const next = heartbeat(before, request, admit(standing, caller).lease);
-    return { standing, task: next ?? before.task, changes: next ? { renewed: [next] } : {} };
+  return commit(core, factsAbout({ agent, taskId }), ({ agentState, now, task }) => {
+    const before = { agentState, now, calls, task: found(task, 'task') };
+    const next = heartbeat(before, request, admit(agentState, caller).lease);
+    return { agentState, task: next ?? before.task, changes: next ? { renewed: [next] } : {} };
   });
 }
 
-function signalOf({ standing, task }: Seen, lease: string): HeartbeatRecord['signal'] {
+function signalOf({ agentState, task }: Seen, lease: string): HeartbeatRecord['signal'] {
   if (task.execution.cancelledBy) return 'cancel';
   if (task.state !== 'running' || task.execution.lease !== lease) return 'stop';
-  return holdOn(standing.holds, { agent: task.agent, task }) ? 'pause' : null;
+  return holdOn(agentState.holds, { agent: task.agent, task }) ? 'pause' : null;
 }

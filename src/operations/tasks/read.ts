@@ -1,6 +1,6 @@
 import type { LedgerEvent } from '../../rules/changes.ts';
+import type { Caller } from '../../rules/facts.ts';
 import { EVERY_AGENT, type Hold, holdOn } from '../../rules/holds.ts';
-import type { Caller } from '../../rules/standing.ts';
 import { durationsOf } from '../../rules/tasks/durations.ts';
 import { conditionOf, recordOf } from '../../rules/tasks/record.ts';
 import { ENDED, type Task } from '../../rules/tasks/task.ts';

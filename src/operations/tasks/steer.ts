@@ -18,7 +18,7 @@ async function steer(
   rule: (situation: Situation) => Situation,
 ): Promise<void> {
   await changeTask(core, { ref }, (situation) => {
-    const { rulebook } = situation.standing;
+    const { rulebook } = situation.agentState;
     const { label } = situation.task;
     if (label.level === 'private' && label.person !== person)
       throw new Problem('not_found', 'There is no such task.');

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { isOpen } from '../../rules/calls/call.ts';
 import { recordOf as recordOfCall } from '../../rules/calls/record.ts';
-import { admit, type Caller, type Standing, writingLabel } from '../../rules/standing.ts';
+import { type AgentState, admit, type Caller, writingLabel } from '../../rules/facts.ts';
 import type { TaskRule } from '../../rules/tasks/change.ts';
 import { refuseIfWider, revise } from '../../rules/tasks/intent.ts';
 import { refuseIfStopped, requireLease } from '../../rules/tasks/lease.ts';
@@ -22,14 +22,14 @@ import { recordOfTask } from './read.ts';
 /** What an agent does to a task of its own. */
 async function work(core: Core, caller: Caller, taskId: string, rule: TaskRule) {
   const situation = await changeTask(core, { agent: caller.agent, taskId }, (before) => {
-    admit(before.standing, caller);
+    admit(before.agentState, caller);
     return rule(before);
   });
-  const holds = situation.standing.holds.filter((hold) => !situation.changes.lifted?.includes(hold));
+  const holds = situation.agentState.holds.filter((hold) => !situation.changes.lifted?.includes(hold));
   return { ...situation, record: await recordOfTask(core, situation.task, holds) };
 }
 
-const leaseMsOf = (standing: Standing, caller: Caller): number => admit(standing, caller).lease;
+const leaseMsOf = (agentState: AgentState, caller: Caller): number => admit(agentState, caller).lease;
 
 export async function leaseTask(
   core: Core,
@@ -38,14 +38,14 @@ export async function leaseTask(
   request: LeaseRequest,
 ): Promise<LeaseRecord> {
   const lease = randomUUID();
-  const { record, calls, standing } = await work(core, caller, taskId, (situation) =>
-    acquire(situation, request, lease, leaseMsOf(situation.standing, caller)),
+  const { record, calls, agentState } = await work(core, caller, taskId, (situation) =>
+    acquire(situation, request, lease, leaseMsOf(situation.agentState, caller)),
   );
   const unsettled = await findCalls(core.store.db, calls.filter(isOpen));
   return {
     ...record,
     lease,
-    lease_ms: leaseMsOf(standing, caller),
+    lease_ms: leaseMsOf(agentState, caller),
     unsettled_calls: unsettled.map(recordOfCall),
   };
 }
@@ -77,11 +77,11 @@ export async function narrowIntent(
 ): Promise<TaskRecord> {
   refuseSecrets(core, revision);
   const { record } = await work(core, caller, taskId, (situation) => {
-    const { standing, task, now } = situation;
+    const { agentState, task, now } = situation;
     refuseIfStopped(task);
     if (task.execution.attempt > 0) requireLease(task, lease, now);
     refuseIfWider(task.intent, revision);
-    return revise(situation, caller.agent, revision, writingLabel(standing, task));
+    return revise(situation, caller.agent, revision, writingLabel(agentState, task));
   });
   return record;
 }

@@ -48,14 +48,14 @@ async function fireBatch(core: Core, agents: string[]): Promise<boolean> {
   }
   const { changes } = await commit(core, { agents, load }, (due) => ({
     changes: merge(
-      due.map(({ facts: { standing, now }, trigger, disabled, active }) => {
-        const definition = definitionOf(standing.rulebook, trigger);
+      due.map(({ facts: { agentState, now }, trigger, disabled, active }) => {
+        const definition = definitionOf(agentState.rulebook, trigger);
         const slot = trigger.nextRunAt;
         // A config that has just changed or removed it is about to be caught up with.
         if (!definition?.schedule || !isAligned(trigger, definition) || slot === null) return undefined;
         const { schedule } = definition;
         return changesOf(
-          fire(standing, now, { trigger, definition, schedule, slot, disabled, active, ref: newTaskRef() }),
+          fire(agentState, now, { trigger, definition, schedule, slot, disabled, active, ref: newTaskRef() }),
         );
       }),
     ),

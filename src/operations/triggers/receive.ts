@@ -31,7 +31,8 @@ export async function receiveEvent(core: Core, delivery: Delivery): Promise<Even
   const agents = [...new Set(listeners.map(({ definition }) => definition.agent))];
   const load = (tx: AgentTransaction) => loadOffers(tx, listeners, arrival.key);
   const { triggers } = await commit(core, { agents, load }, (offers) => {
-    if (offers.some(({ standing }) => standing.rulebook.version !== rulebook.version)) return { changes: {} };
+    if (offers.some(({ agentState }) => agentState.rulebook.version !== rulebook.version))
+      return { changes: {} };
     const rulings = offers.map((one) => ({
       name: one.name,
       ...offer({ ...one, ref: newTaskRef() }, arrival),
@@ -60,11 +61,11 @@ async function loadOffers(
       name,
       definition: { agent },
     } = listener;
-    const { standing, now } = await tx.facts({ agent });
+    const { agentState, now } = await tx.facts({ agent });
     const seen = sightings.find(({ trigger }) => trigger === name);
     const tasks = seen?.task ? await loadOpenTasks(tx, { refs: [seen.task], agents: [agent] }) : [];
     offers.push({
-      ...{ ...listener, standing, now, seen },
+      ...{ ...listener, agentState, now, seen },
       stored: triggers.find((trigger) => trigger.name === name),
       disabled: disables.get(name),
       started: tasks.filter(({ task }) => isActive(task)),

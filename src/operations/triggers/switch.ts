@@ -1,9 +1,9 @@
 import type { Ruling } from '../../rules/changes.ts';
 import { merge } from '../../rules/changes.ts';
+import type { Facts } from '../../rules/facts.ts';
 import type { Hold } from '../../rules/holds.ts';
 import { lift, place } from '../../rules/holds.ts';
 import type { Owned } from '../../rules/rights.ts';
-import type { Facts } from '../../rules/standing.ts';
 import { cancel } from '../../rules/tasks/advance.ts';
 import { applyToTasks } from '../../rules/tasks/change.ts';
 import type { Situation } from '../../rules/tasks/transition.ts';
@@ -28,14 +28,14 @@ const WHAT = 'schedule or trigger';
 
 /** No occurrence starts from the moment that this returns. A run under way goes on; a queued one never begins. */
 export const disable = (core: Core, person: string, name: string): Promise<Switched> =>
-  changeTrigger(core, name, ({ standing, now, disabled, owned, queue }) => {
-    refuseUnlessKeeper(standing.rulebook, person, { owned });
+  changeTrigger(core, name, ({ agentState, now, disabled, owned, queue }) => {
+    refuseUnlessKeeper(agentState.rulebook, person, { owned });
     if (disabled) return UNCHANGED;
     const hold = place({
       kind: 'disable',
       scope: 'trigger',
       target: name,
-      agent: standing.agent,
+      agent: agentState.agent,
       by: person,
       at: now,
     });
@@ -45,12 +45,12 @@ export const disable = (core: Core, person: string, name: string): Promise<Switc
 
 /** What fell due while it was disabled is not made up for. */
 export const enable = (core: Core, person: string, name: string): Promise<Switched> =>
-  changeTrigger(core, name, ({ standing, now, disabled, owned, trigger, definition }) => {
+  changeTrigger(core, name, ({ agentState, now, disabled, owned, trigger, definition }) => {
     if (!disabled) {
-      refuseUnlessKeeper(standing.rulebook, person, { owned });
+      refuseUnlessKeeper(agentState.rulebook, person, { owned });
       return UNCHANGED;
     }
-    refuseUnlessRestarter(standing.rulebook, person, owned, disabled.by);
+    refuseUnlessRestarter(agentState.rulebook, person, owned, disabled.by);
     const changes = { ...lift(disabled, person, now), triggers: [planned(trigger, definition, now)] };
     return { changes, changed: true, dequeued: 0 };
   });
@@ -81,7 +81,7 @@ async function changeTrigger(
   async function load(tx: AgentTransaction): Promise<TriggerFacts> {
     const facts = await loadTrigger(tx, agent, name);
     const trigger = found(facts.stored, WHAT);
-    const definition = found(definitionOf(facts.standing.rulebook, trigger), WHAT);
+    const definition = found(definitionOf(facts.agentState.rulebook, trigger), WHAT);
     if (definition.agent !== agent)
       throw new Problem('conflict', 'The config has just given it to another agent. Try again.');
     const waiting = await loadOpenTasks(tx, { trigger: name, agents: [agent], state: 'planned' });

@@ -1,6 +1,6 @@
 import type { Rule } from '../../config/rulebook.ts';
 import { valueAt } from '../../policy/pointer.ts';
-import type { Standing } from '../standing.ts';
+import type { AgentState } from '../facts.ts';
 
 /** One use of a rule's limit or of a grant. It counts until `until`. */
 export interface Spending {
@@ -15,7 +15,7 @@ export type Usage = Pick<ReadonlyMap<string, { calls: number; sum: number }>, 'g
 export const NOTHING_SPENT: Usage = new Map();
 
 /** The keys of every limit and grant that could allow this tool. */
-export function allowancesFor({ rulebook, agent, grants }: Standing, tool: string): string[] {
+export function allowancesFor({ rulebook, agent, grants }: AgentState, tool: string): string[] {
   const limits = rulebook.rulesFor(agent, tool).filter(({ limit }) => limit);
   const digest = rulebook.tools.find(tool)?.digest;
   const granted = grants.filter(({ toolDigest }) => toolDigest === digest);

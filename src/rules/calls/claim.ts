@@ -1,7 +1,7 @@
 import { Problem } from '../../wire/problems.ts';
 import { SIGNOFF } from '../changes.ts';
+import type { Facts } from '../facts.ts';
 import { refuseIfHeld } from '../holds.ts';
-import type { Facts } from '../standing.ts';
 import { refuseIfStopped, requireLease } from '../tasks/lease.ts';
 import type { Call, Progress } from './call.ts';
 import { close, refusalOf } from './close.ts';
@@ -11,7 +11,7 @@ import { type CallRuling, move, unchanged } from './transition.ts';
 
 /** Checks permission again and uses the approval up. Only this permits running. */
 export function claim(call: Call, facts: Facts, claimId: string): CallRuling {
-  const { standing, task, now } = facts;
+  const { agentState, task, now } = facts;
   const { state, terms, progress } = call;
   if (isOverdue(call, now)) return refusing(lapse(call, facts));
   if (state === 'running' && progress.claim?.id !== claimId) {
@@ -23,7 +23,7 @@ export function claim(call: Call, facts: Facts, claimId: string): CallRuling {
     throw new Problem('cancelled', 'The work was cancelled. Report what has happened so far.');
   // A task that has finished still waits for the calls that it has in flight.
   if (state === 'allowed') refuseIfStopped(task);
-  refuseIfHeld(standing.holds, { agent: call.agent, task, credential: terms.tool?.credential });
+  refuseIfHeld(agentState.holds, { agent: call.agent, task, credential: terms.tool?.credential });
   const leaseEnd = task && terms.runBy === 'agent' ? requireLease(task, progress.lease, now) : undefined;
   if (state === 'running') return unchanged(call);
 
@@ -36,8 +36,12 @@ export function claim(call: Call, facts: Facts, claimId: string): CallRuling {
   };
 }
 
-export function claimed({ document, terms }: Call, { standing, now }: Facts, id: string): Partial<Progress> {
-  const tool = standing.rulebook.tools.find(document.tool);
+export function claimed(
+  { document, terms }: Call,
+  { agentState, now }: Facts,
+  id: string,
+): Partial<Progress> {
+  const tool = agentState.rulebook.tools.find(document.tool);
   const checking = terms.runBy !== 'agent' && tool?.verify ? true : undefined;
   return { claim: { id, endsAt: now + (tool?.timeout ?? 0) }, checking };
 }

@@ -1,7 +1,7 @@
 import type { FieldError } from '../../policy/schema.ts';
 import type { CallDocument } from '../../wire/calls.ts';
 import type { Ruling } from '../changes.ts';
-import type { Facts } from '../standing.ts';
+import type { Facts } from '../facts.ts';
 import type { Call } from './call.ts';
 import { judged } from './submit.ts';
 import { type Replacement, supersede } from './supersede.ts';

@@ -1,7 +1,7 @@
 import type { Rulebook } from '../../config/rulebook.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { Changes, LedgerEvent } from '../changes.ts';
-import type { Facts } from '../standing.ts';
+import type { Facts } from '../facts.ts';
 import type { Grant } from './allowances.ts';
 import type { Call } from './call.ts';
 import { askUnder, grantMatch } from './judge.ts';
@@ -35,14 +35,14 @@ export function approveAndGrant(
   ballot: Omit<Ballot, 'vote'>,
   { covers, uses, lastsMs }: Bounds,
 ): CallRuling {
-  const { now, standing } = facts;
+  const { now, agentState } = facts;
   const { agent, document, terms } = call;
   const approval = vote(call, facts, { ...ballot, vote: 'approve' });
   if (approval.refusal) return approval;
 
   const { progress } = approval.call;
-  const tool = standing.rulebook.tools.find(document.tool);
-  const offered = grantable(standing.rulebook, { ...call, progress }, ballot.person).includes(covers);
+  const tool = agentState.rulebook.tools.find(document.tool);
+  const offered = grantable(agentState.rulebook, { ...call, progress }, ballot.person).includes(covers);
   const match = offered && tool && grantMatch(covers, tool, { ...document, fingerprint: terms.fingerprint });
   if (!match) throw notGrantable();
   const grant: Grant = {

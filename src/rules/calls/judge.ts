@@ -5,7 +5,7 @@ import { matchesAny } from '../../policy/patterns.ts';
 import { valueAt } from '../../policy/pointer.ts';
 import type { FieldError } from '../../policy/schema.ts';
 import type { CallDocument } from '../../wire/calls.ts';
-import type { Facts } from '../standing.ts';
+import type { Facts } from '../facts.ts';
 import { forbiddenBy } from '../tasks/intent.ts';
 import type { Task } from '../tasks/task.ts';
 import { fitInGrant, fitInLimit, type Grant, type Spending } from './allowances.ts';
@@ -37,7 +37,7 @@ export const fingerprintOf = (agent: string, { tool, args }: Pick<CallDocument, 
 
 /** Shape, then permission. */
 export function judge(facts: Facts, question: Question): Verdict {
-  const { rulebook, agent } = facts.standing;
+  const { rulebook, agent } = facts.agentState;
   const tool = rulebook.tools.find(question.tool);
   const refuse = (reason: string, errors = [{ path: '/tool', message: reason }]): Verdict => {
     return { decision: 'deny', reason, tool, passed: [], errors };
@@ -57,25 +57,26 @@ export function judge(facts: Facts, question: Question): Verdict {
   return mustAsk ? verdict : applyGrants(facts, tool, question, verdict);
 }
 
-function needsPerson({ standing, task }: Facts, tool: Tool, { fingerprint }: Question): string | undefined {
-  if (standing.doubts.includes(fingerprint))
+function needsPerson({ agentState, task }: Facts, tool: Tool, { fingerprint }: Question): string | undefined {
+  if (agentState.doubts.includes(fingerprint))
     return 'the same write may already have happened: its outcome is unknown';
   if (tool.action === 'destructive') return 'a destructive call always needs a person';
   if (tool.alwaysAsks) return 'a standing permission always needs a person';
   if (task || tool.action === 'read') return undefined;
   const stopping =
-    standing.cancelling || standing.holds.some(({ scope }) => scope === 'task' || scope === 'environment');
+    agentState.cancelling ||
+    agentState.holds.some(({ scope }) => scope === 'task' || scope === 'environment');
   // Worded as a rule, since the stopped task may be one that the reader may not know of.
   return stopping ? 'for now, this agent’s writes outside a task need a person' : undefined;
 }
 
 function applyRules(
-  { standing, task, now, usage }: Facts,
+  { agentState, task, now, usage }: Facts,
   tool: Tool,
   question: Question,
   mustAsk?: string,
 ): Verdict {
-  const { rulebook, agent } = standing;
+  const { rulebook, agent } = agentState;
   const { args } = question;
   const variables = { args, tool: question.tool, agent, task: taskVariable(task), now: new Date(now) };
   const passed: Verdict['passed'] = [];
@@ -126,18 +127,18 @@ export const askUnder = (rulebook: Rulebook, agent: string, rule: Rule | undefin
 
 /** A grant stands in for one person's Approve, and only while that person could still give it. */
 function applyGrants(
-  { standing, now, usage }: Facts,
+  { agentState, now, usage }: Facts,
   tool: Tool,
   question: Question,
   verdict: Verdict,
 ): Verdict {
   const { ask } = verdict;
   if (verdict.decision !== 'ask' || ask?.quorum !== 1) return verdict;
-  for (const grant of standing.grants) {
+  for (const grant of agentState.grants) {
     if (grant.toolDigest !== tool.digest || grant.rule !== ask.rule) continue;
     if (grant.match !== grantMatch(grant.covers, tool, question)) continue;
     const spending = fitInGrant(grant, usage, now);
-    if (spending && eligible(standing.rulebook, ask).includes(grant.by)) {
+    if (spending && eligible(agentState.rulebook, ask).includes(grant.by)) {
       return {
         ...verdict,
         decision: 'allow',

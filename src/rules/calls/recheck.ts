@@ -1,5 +1,5 @@
 import { SIGNOFF } from '../changes.ts';
-import type { Facts } from '../standing.ts';
+import type { Facts } from '../facts.ts';
 import type { Usage } from './allowances.ts';
 import { type Ask, type Call, isUnclaimed } from './call.ts';
 import { close } from './close.ts';
@@ -15,7 +15,7 @@ const SPENT = { calls: Number.POSITIVE_INFINITY, sum: Number.POSITIVE_INFINITY }
  */
 export function rejudge(call: Call, facts: Facts): { ask?: Ask; void?: string } {
   const { document, terms, progress } = call;
-  const { rulebook } = facts.standing;
+  const { rulebook } = facts.agentState;
   const mustAsk = progress.ask && 'a person was asked';
   // A call keeps the room that it was given and takes no other, and a limit that it was past stays past.
   const hasRoom = (key: string) => (progress.ask ? !terms.overLimits?.includes(key) : key === terms.spent);
@@ -47,7 +47,7 @@ export function recheck(call: Call, facts: Facts): CallRuling {
   // Holds and doubts pass, and are the claim's to check.
   const today = rejudge(call, {
     ...facts,
-    standing: { ...facts.standing, holds: [], cancelling: false, doubts: [] },
+    agentState: { ...facts.agentState, holds: [], cancelling: false, doubts: [] },
   });
   if (today.void) return close(call, facts, SIGNOFF, today.void);
   if (JSON.stringify(today.ask) === JSON.stringify(call.progress.ask)) return unchanged(call);

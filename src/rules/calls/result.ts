@@ -3,8 +3,8 @@ import { digestOf } from '../../policy/digest.ts';
 import type { CallState, ResultRequest } from '../../wire/calls.ts';
 import { Problem } from '../../wire/problems.ts';
 import { SIGNOFF } from '../changes.ts';
+import { type Facts, writingLabel } from '../facts.ts';
 import { insidersOf } from '../rights.ts';
-import { type Facts, writingLabel } from '../standing.ts';
 import { type Call, isInDoubt, isWrite } from './call.ts';
 import { refusalOf } from './close.ts';
 import { type CallRuling, contradict, move, unchanged } from './transition.ts';
@@ -83,7 +83,7 @@ export function settle(call: Call, facts: Facts, { person, happened, evidence }:
   const readers =
     label.level === 'private'
       ? [label.person]
-      : insidersOf(facts.standing.rulebook, call.agent, terms.owner, progress.ask?.approvers);
+      : insidersOf(facts.agentState.rulebook, call.agent, terms.owner, progress.ask?.approvers);
   if (!readers.includes(person))
     throw new Problem('forbidden', 'Only its owner or an approver can record that.');
   if (!isInDoubt(call)) throw refusalOf(call);
@@ -102,8 +102,8 @@ export function settle(call: Call, facts: Facts, { person, happened, evidence }:
   });
 }
 
-const labelOfResult = ({ progress }: Call, { standing, task }: Facts) =>
-  narrowest(progress.resultLabel ?? progress.label, writingLabel(standing, task));
+const labelOfResult = ({ progress }: Call, { agentState, task }: Facts) =>
+  narrowest(progress.resultLabel ?? progress.label, writingLabel(agentState, task));
 
 const digestOfEvidence = (evidence: unknown) =>
   evidence === undefined ? {} : { evidence: digestOf(evidence) };

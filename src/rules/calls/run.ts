@@ -1,7 +1,7 @@
 import type { Tool } from '../../config/catalog.ts';
 import { Problem } from '../../wire/problems.ts';
 import { SIGNOFF } from '../changes.ts';
-import type { Facts } from '../standing.ts';
+import type { Facts } from '../facts.ts';
 import { type Call, isWrite } from './call.ts';
 import { claim } from './claim.ts';
 import { refusalOf } from './close.ts';

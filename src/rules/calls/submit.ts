@@ -3,8 +3,8 @@ import { digestOf } from '../../policy/digest.ts';
 import type { CallDocument, CallState, Snapshot, SubmitRequest } from '../../wire/calls.ts';
 import { isoTime, LIMITS } from '../../wire/primitives.ts';
 import { Problem } from '../../wire/problems.ts';
+import { type Facts, writingLabel } from '../facts.ts';
 import { refuseIfHeld } from '../holds.ts';
-import { type Facts, writingLabel } from '../standing.ts';
 import { refuseIfStopped, requireLease } from '../tasks/lease.ts';
 import { isActive } from '../tasks/task.ts';
 import { boundDigest } from './bound-digest.ts';
@@ -37,11 +37,11 @@ const STATES = { allow: 'allowed', ask: 'pending', deny: 'denied', handoff: 'han
 
 /** Judges a new call. Under a control it is refused, and nothing is stored. */
 export function submit(facts: Facts, submission: Submission): CallRuling {
-  const { standing, task, now } = facts;
+  const { agentState, task, now } = facts;
   const { request } = submission;
-  const tool = standing.rulebook.tools.find(request.tool);
+  const tool = agentState.rulebook.tools.find(request.tool);
   refuseIfStopped(task);
-  refuseIfHeld(standing.holds, { agent: standing.agent, task, credential: tool?.credential });
+  refuseIfHeld(agentState.holds, { agent: agentState.agent, task, credential: tool?.credential });
   const notAfter = task && requireLease(task, request.lease, now);
 
   const { call, verdict } = judged(facts, submission);
@@ -56,7 +56,7 @@ export function submit(facts: Facts, submission: Submission): CallRuling {
     call.state = 'running';
     Object.assign(call.progress, claimed(call, facts, request.claim_id));
   }
-  const { changes } = begin(call, facts, standing.agent);
+  const { changes } = begin(call, facts, agentState.agent);
   if (verdict.spending) changes.spent = [verdict.spending];
   changes.counted = countsBehind(call, facts, verdict);
   return { call, notAfter, changes };
@@ -96,15 +96,15 @@ function isSameCall({ agent, document, terms }: Call, request: SubmitRequest): b
 
 /** The call's first version, as policy would have it. */
 export function judged(facts: Facts, submission: Submission): { call: Call; verdict: Verdict } {
-  const { standing, task, now } = facts;
-  const { rulebook, agent } = standing;
+  const { agentState, task, now } = facts;
+  const { rulebook, agent } = agentState;
   const { ref, request, mustAsk } = submission;
   const { call_id, tool: name, args, task_id, summary, lease } = request;
   const plan = submission.plan ?? request.plan;
   const document: CallDocument = { call_id, dot_id: agent, tool: name, args, task_id, summary, plan };
 
   const fingerprint = fingerprintOf(agent, document);
-  const denial = standing.denials.find((one) => one.fingerprint === fingerprint && now < one.until);
+  const denial = agentState.denials.find((one) => one.fingerprint === fingerprint && now < one.until);
   const byPolicy = judge(facts, { tool: name, args, fingerprint, mustAsk });
   const verdict: Verdict =
     denial && byPolicy.decision !== 'deny'
@@ -117,7 +117,7 @@ export function judged(facts: Facts, submission: Submission): { call: Call; verd
       : byPolicy;
   const { tool, rule, ask } = verdict;
 
-  const own = writingLabel(standing, task);
+  const own = writingLabel(agentState, task);
   const label = submission.label ? narrowest(submission.label, own) : own;
   const expiresAt = now + (rule?.expires_in ?? DEFAULT_EXPIRY_MS);
   const state: CallState = STATES[verdict.decision];

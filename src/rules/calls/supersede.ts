@@ -1,6 +1,6 @@
 import { Problem } from '../../wire/problems.ts';
 import { merge } from '../changes.ts';
-import type { Facts } from '../standing.ts';
+import type { Facts } from '../facts.ts';
 import { type Call, isUnclaimed } from './call.ts';
 import { refusalOf } from './close.ts';
 import { judged } from './submit.ts';

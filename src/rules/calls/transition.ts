@@ -2,8 +2,8 @@ import type { CallState } from '../../wire/calls.ts';
 import type { Problem } from '../../wire/problems.ts';
 import type { Ruling } from '../changes.ts';
 import { type Changes, type LedgerEvent, merge } from '../changes.ts';
+import type { Facts } from '../facts.ts';
 import { draw, type Job, redraw } from '../jobs.ts';
-import type { Facts } from '../standing.ts';
 import { redrawsOf } from '../tasks/task.ts';
 import { type Call, type CallHead, isInDoubt, isInFlight, type Progress } from './call.ts';
 

@@ -1,7 +1,7 @@
 import { APPROVERS } from '../../audience/label.ts';
 import { Problem } from '../../wire/problems.ts';
 import { SIGNOFF } from '../changes.ts';
-import type { Facts } from '../standing.ts';
+import type { Facts } from '../facts.ts';
 import type { Ask, Call, Vote } from './call.ts';
 import { close, refusalOf } from './close.ts';
 import { isOverdue, lapse } from './lapse.ts';
@@ -17,7 +17,7 @@ export interface Ballot extends Omit<Vote, 'at'> {
 
 /** The first decision stands. Any eligible Deny before quorum is final. */
 export function vote(call: Call, facts: Facts, ballot: Ballot): CallRuling {
-  const { standing, now } = facts;
+  const { agentState, now } = facts;
   const { person, platform, note } = ballot;
   const { progress } = call;
   const refuse = (problem: Problem) => contradict(call, person, now, ballot.vote, problem);
@@ -28,7 +28,7 @@ export function vote(call: Call, facts: Facts, ballot: Ballot): CallRuling {
   const others = progress.votes.filter((cast) => cast.person !== person || cast.vote !== ballot.vote);
   // A new config may have lowered the quorum. It decides nothing itself, so a second press does.
   const isRepeat = others.length < progress.votes.length;
-  if (isRepeat && approvals(standing.rulebook, ask, progress.votes) < ask.quorum) {
+  if (isRepeat && approvals(agentState.rulebook, ask, progress.votes) < ask.quorum) {
     return refuse(
       new Problem('pending', 'Your approval is already counted. The call needs someone else’s too.'),
     );
@@ -41,7 +41,7 @@ export function vote(call: Call, facts: Facts, ballot: Ballot): CallRuling {
   const cast = { actor: person, event: 'voted', data: { platform }, progress: { ask, votes, notes } };
   const notAfter = call.terms.expiresAt;
   if (ballot.vote === 'approve') {
-    const to = approvals(standing.rulebook, ask, votes) >= ask.quorum ? 'allowed' : 'pending';
+    const to = approvals(agentState.rulebook, ask, votes) >= ask.quorum ? 'allowed' : 'pending';
     return { ...move(call, facts, { ...cast, to }), notAfter };
   }
   const denial = {
@@ -49,7 +49,7 @@ export function vote(call: Call, facts: Facts, ballot: Ballot): CallRuling {
     fingerprint: call.terms.fingerprint,
     note: note || null,
     privateTo: progress.label.level === 'private' ? call.task : null,
-    until: now + standing.rulebook.config.denials_last,
+    until: now + agentState.rulebook.config.denials_last,
   };
   return { ...withChanges(move(call, facts, { ...cast, to: 'denied' }), { denials: [denial] }), notAfter };
 }
@@ -65,8 +65,8 @@ export function answerable(call: Call, facts: Facts, person: string, attempt: st
   if (!ask || (label.level === 'private' && !isOwn))
     return refuse(new Problem('not_found', 'There is no such call.'));
   // Someone whose private call it is may always turn it down.
-  if (!eligible(facts.standing.rulebook, ask).includes(person) && !(isOwn && attempt === 'deny')) {
-    const asked = facts.standing.rulebook.directory
+  if (!eligible(facts.agentState.rulebook, ask).includes(person) && !(isOwn && attempt === 'deny')) {
+    const asked = facts.agentState.rulebook.directory
       .expand(ask.approvers)
       .filter((name) => name !== ask.excluded);
     const why =

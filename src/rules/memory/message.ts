@@ -1,9 +1,9 @@
 import type { Label } from '../../audience/label.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { Ruling } from '../changes.ts';
+import type { Facts } from '../facts.ts';
+import { writingLabel } from '../facts.ts';
 import { draw } from '../jobs.ts';
-import type { Facts } from '../standing.ts';
-import { writingLabel } from '../standing.ts';
 import { requireLease } from '../tasks/lease.ts';
 import type { Task } from '../tasks/task.ts';
 import { RESEND_WITHIN_MS } from './memory.ts';
@@ -26,7 +26,7 @@ const MOST_KEPT = 500;
 
 /** `kept` is how many of the task's messages have yet to expire, and `last` the newest of them. */
 export function say(
-  { standing, task, now, kept, last }: Facts & { task: Task; kept: number; last: Message | undefined },
+  { agentState, task, now, kept, last }: Facts & { task: Task; kept: number; last: Message | undefined },
   ref: string,
   { lease, text }: { lease: string; text: string },
 ): Ruling & { message: Message } {
@@ -36,7 +36,7 @@ export function say(
   if (last?.text === text && now - last.createdAt < RESEND_WITHIN_MS) return { message: last, changes: {} };
 
   const { agent, owner } = task;
-  const label = writingLabel(standing, task);
+  const label = writingLabel(agentState, task);
   const message = {
     ref,
     agent,

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { APPROVERS, type Label, narrowest } from '../../audience/label.ts';
 import type { MemoryRequest } from '../../wire/memory.ts';
 import { Problem } from '../../wire/problems.ts';
-import { type Facts, writingLabel } from '../standing.ts';
+import { type Facts, writingLabel } from '../facts.ts';
 import { requireLease } from '../tasks/lease.ts';
 import { type Memory, REVIEW_AFTER_MS } from './memory.ts';
 
@@ -15,11 +15,11 @@ interface Stored {
 
 /** What an agent's request becomes: a new memory or, for a resend, the one that it became before. */
 export function remember(facts: Facts, ref: string, request: MemoryRequest, { old, recent }: Stored): Memory {
-  const { standing, task, now } = facts;
+  const { agentState, task, now } = facts;
   const { owner, review_at, expires_at } = request;
   if (task) requireLease(task, request.lease, now);
   else if (request.lease !== undefined) throw new Problem('invalid_request', 'lease needs task_id.');
-  if (owner !== task?.owner && !standing.rulebook.directory.isNamed(owner))
+  if (owner !== task?.owner && !agentState.rulebook.directory.isNamed(owner))
     throw new Problem('invalid_request', 'owner must be a person in the config.');
   if (old && old.owner !== owner)
     throw new Problem('invalid_request', 'A correction keeps the owner of the memory that it supersedes.');
@@ -34,7 +34,7 @@ export function remember(facts: Facts, ref: string, request: MemoryRequest, { ol
     lineage: old?.lineage ?? ref,
     supersedes: old?.ref ?? null,
     current: true,
-    agent: standing.agent,
+    agent: agentState.agent,
     text: request.text,
     source: request.source ?? null,
     author: 'agent',
@@ -54,12 +54,12 @@ const TOLD_APART_BY = ['task', 'label', 'sensitive', 'source', 'supersedes', 'ex
 
 /** No wider than what the agent is writing, nor than the memory that it corrects: only the owner widens. */
 function labelOf(
-  { standing, task }: Facts,
+  { agentState, task }: Facts,
   owner: string,
   scope: NonNullable<MemoryRequest['scope']>,
   old: Memory | undefined,
 ): Label {
-  const writing = writingLabel(standing, task);
+  const writing = writingLabel(agentState, task);
   const allowed = old ? narrowest(writing, old.label) : writing;
   const asked = scope === 'private' ? { level: scope, person: owner } : scope === 'approvers' && APPROVERS;
   const label = asked ? narrowest(allowed, asked) : allowed;

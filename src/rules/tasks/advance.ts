@@ -113,9 +113,9 @@ export function cancel(situation: Situation, person: string): Situation {
  * Whoever started a task is told when someone else cancels it: the person who asked in chat, or for whom its agent
  * made it. A command may cancel thousands, so all of a minute's share one message.
  */
-function noticeOfCancel({ standing, task, now }: Situation, person: string): number | undefined {
+function noticeOfCancel({ agentState, task, now }: Situation, person: string): number | undefined {
   const { origin, owner, label, intent } = task;
-  const isForThem = label.level === 'private' || owner !== standing.rulebook.agent(task.agent)?.owner;
+  const isForThem = label.level === 'private' || owner !== agentState.rulebook.agent(task.agent)?.owner;
   const started = origin === 'chat' || (origin === 'agent' && isForThem);
   const wantsWord = intent.notify !== 'none' && intent.notify !== 'problems';
   return started && wantsWord && owner !== person ? now - (now % MINUTE_MS) : undefined;
@@ -124,21 +124,21 @@ function noticeOfCancel({ standing, task, now }: Situation, person: string): num
 /** The lease has ended with no word from the worker. */
 export function loseLease(situation: Situation): Situation {
   const because = 'Its worker’s lease ran out';
-  const { standing, task, now, environmentLives } = situation;
+  const { agentState, task, now, environmentLives } = situation;
   const { agent, environment, execution } = task;
   const lost = eachCall(situation, (call) => isWorkersOwn(call) && lose(call, situation, because));
   if (task.state === 'cancel_requested')
     return move(lost, { actor: SIGNOFF, event: 'lease_lost', task: { deadline: null } });
 
-  const held = holdOn(standing.holds, { agent, task }) !== undefined;
-  const silenced = standing.holds.some(({ kind, target }) => kind === 'silence' && target === environment);
+  const held = holdOn(agentState.holds, { agent, task }) !== undefined;
+  const silenced = agentState.holds.some(({ kind, target }) => kind === 'silence' && target === environment);
   const silence =
     environment === null || environmentLives || silenced
       ? {}
       : place({ kind: 'silence', scope: 'environment', target: environment, agent, by: SIGNOFF, at: now });
   // A worker that stopped because it was told to has not failed.
   const losses = execution.losses + (held ? 0 : 1);
-  const exhausted = losses >= (standing.rulebook.agent(agent)?.max_attempts ?? 0);
+  const exhausted = losses >= (agentState.rulebook.agent(agent)?.max_attempts ?? 0);
   return move(including(lost, silence), {
     actor: SIGNOFF,
     to: exhausted ? 'planned' : 'ready',

@@ -23,7 +23,7 @@ const bindingOf = (task: Task | undefined) => (!task || hasEnded(task) ? null : 
 function liftIdleHolds(before: Situation[], after: Situation[]): Changes[] {
   const left = before.filter(({ task }, index) => bindingOf(task) !== bindingOf(after[index]?.task));
   const holds = new Set(
-    left.flatMap(({ standing }) => standing.holds.filter(({ scope }) => scope === 'environment')),
+    left.flatMap(({ agentState }) => agentState.holds.filter(({ scope }) => scope === 'environment')),
   );
   return [...holds].flatMap((hold) => {
     const leaving = left.filter(({ task }) => covers(hold, { agent: task.agent, task }));

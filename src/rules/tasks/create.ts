@@ -3,8 +3,8 @@ import { digestOf } from '../../policy/digest.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { IntentDocument, TaskRequest } from '../../wire/tasks.ts';
 import type { Changes } from '../changes.ts';
+import { type AgentState, labelOfChannel, writingLabel } from '../facts.ts';
 import { draw } from '../jobs.ts';
-import { labelOfChannel, type Standing, writingLabel } from '../standing.ts';
 import { surroundingsOf } from './history.ts';
 import type { Task } from './task.ts';
 import { hasCard } from './task.ts';
@@ -25,8 +25,12 @@ export interface NewTask {
   } & Pick<IntentDocument, 'allowed_tools' | 'input'>;
 }
 
-export function create(standing: Standing, now: number, details: NewTask): { task: Task; changes: Changes } {
-  const { agent, rulebook } = standing;
+export function create(
+  agentState: AgentState,
+  now: number,
+  details: NewTask,
+): { task: Task; changes: Changes } {
+  const { agent, rulebook } = agentState;
   const { ref, request, origin, actor, trigger } = details;
   const settings = rulebook.agent(agent);
   if (!settings) throw new Problem('not_found', `There is no agent called ${agent}.`);
@@ -41,7 +45,7 @@ export function create(standing: Standing, now: number, details: NewTask): { tas
   }
 
   const home: Label = wanted === null ? { level: 'private', person: owner } : labelOfChannel(channel);
-  const said = details.label ?? (origin === 'agent' ? writingLabel(standing, { label: home }) : home);
+  const said = details.label ?? (origin === 'agent' ? writingLabel(agentState, { label: home }) : home);
   const label = narrowest(home, said);
   const task: Task = {
     ref,
@@ -73,7 +77,7 @@ export function create(standing: Standing, now: number, details: NewTask): { tas
     origin,
     trigger: trigger?.name,
     intent: digestOf(task.intent),
-    ...surroundingsOf(standing.holds, task),
+    ...surroundingsOf(agentState.holds, task),
   };
   return {
     task,

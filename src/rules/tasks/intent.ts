@@ -50,7 +50,7 @@ export function rebind(situation: Situation, actor: string, environment: string)
   const moved = move(situation, {
     actor,
     event: 'moved',
-    data: { binding, ...surroundingsOf(situation.standing.holds, { ...task, environment }) },
+    data: { binding, ...surroundingsOf(situation.agentState.holds, { ...task, environment }) },
     task: { environment },
     execution: { binding },
   });

@@ -1,8 +1,8 @@
 import type { CallHead } from '../calls/call.ts';
 import { runJobs } from '../calls/transition.ts';
 import { type Changes, merge } from '../changes.ts';
+import type { Facts } from '../facts.ts';
 import { lift } from '../holds.ts';
-import type { Facts } from '../standing.ts';
 import {
   type Execution,
   hasEnded,
@@ -51,7 +51,7 @@ export interface Move {
 
 /** The one way in which a task changes: its next version, the event that says so and the jobs that follow. */
 export function move(situation: Situation, step: Move): Situation {
-  const { task: before, now, standing } = situation;
+  const { task: before, now, agentState } = situation;
   const state = step.to ?? before.state;
   const moved = state !== before.state;
   if (moved && !TRANSITIONS[before.state].includes(state))
@@ -85,7 +85,7 @@ export function move(situation: Situation, step: Move): Situation {
     data,
   };
   const spentHolds = hasEnded(task)
-    ? standing.holds.filter(({ scope, target }) => scope === 'task' && target === ref)
+    ? agentState.holds.filter(({ scope, target }) => scope === 'task' && target === ref)
     : [];
   return including(
     { ...situation, task },

@@ -4,8 +4,8 @@ import { Problem } from '../../wire/problems.ts';
 import type { FinishRequest, HeartbeatRequest, LeaseRequest } from '../../wire/tasks.ts';
 import { type CallHead, isInDoubt, isInFlight, isUnclaimed } from '../calls/call.ts';
 import { close } from '../calls/close.ts';
+import { writingLabel } from '../facts.ts';
 import { covers, lift, refuseIfHeld } from '../holds.ts';
-import { writingLabel } from '../standing.ts';
 import { refusalOf, refuseIfStopped, requireLease } from './lease.ts';
 import type { Execution, Task } from './task.ts';
 import { eachCall, including, move, type Situation } from './transition.ts';
@@ -17,7 +17,7 @@ export function acquire(
   lease: string,
   leaseMs: number,
 ): Situation {
-  const { standing, task, now } = situation;
+  const { agentState, task, now } = situation;
   const { agent, environment, execution } = task;
   refuseIfStopped(task);
   if (request.environment !== undefined && environment !== null && request.environment !== environment) {
@@ -27,11 +27,11 @@ export function acquire(
     );
   }
   // A worker that names the environment shows that it is back. That lifts nothing that a person placed.
-  const ended = standing.holds.filter(
+  const ended = agentState.holds.filter(
     (hold) => hold.kind === 'silence' && hold.target === request.environment && covers(hold, { agent, task }),
   );
   refuseIfHeld(
-    standing.holds.filter((hold) => !ended.includes(hold)),
+    agentState.holds.filter((hold) => !ended.includes(hold)),
     { agent, task },
   );
   if (task.state === 'running') throw new Problem('leased', 'Another worker holds the task’s lease.');
@@ -49,7 +49,7 @@ export function acquire(
 
 /** The task's next version, or undefined if it has stopped and there is only that to tell the worker. */
 export function heartbeat(
-  situation: Pick<Situation, 'standing' | 'task' | 'calls' | 'now'>,
+  situation: Pick<Situation, 'agentState' | 'task' | 'calls' | 'now'>,
   request: HeartbeatRequest,
   leaseMs: number,
 ): Task | undefined {
@@ -89,7 +89,8 @@ export function finish(situation: Situation, request: FinishRequest): Situation 
   requireLease(task, lease, now);
 
   // Finishing closes open approvals, which a pause leaves answerable.
-  if (situation.calls.some(isUnclaimed)) refuseIfHeld(situation.standing.holds, { agent: task.agent, task });
+  if (situation.calls.some(isUnclaimed))
+    refuseIfHeld(situation.agentState.holds, { agent: task.agent, task });
 
   const verifying = move(situation, {
     actor: task.agent,
@@ -107,7 +108,7 @@ export function finish(situation: Situation, request: FinishRequest): Situation 
 export const isWorkersOwn = ({ state, terms }: CallHead): boolean =>
   state === 'running' && terms.runBy === 'agent';
 
-function labelOfWork({ standing, task }: Pick<Situation, 'standing' | 'task'>) {
-  const label = writingLabel(standing, task);
+function labelOfWork({ agentState, task }: Pick<Situation, 'agentState' | 'task'>) {
+  const label = writingLabel(agentState, task);
   return task.execution.label ? narrowest(task.execution.label, label) : label;
 }

@@ -1,9 +1,9 @@
 import type { EventOutcome } from '../../wire/triggers.ts';
 import type { Ruling } from '../changes.ts';
 import { merge, SIGNOFF } from '../changes.ts';
+import type { AgentState } from '../facts.ts';
 import type { Hold } from '../holds.ts';
 import { describeHold } from '../holds.ts';
-import type { Standing } from '../standing.ts';
 import { applyToTasks } from '../tasks/change.ts';
 import { revise } from '../tasks/intent.ts';
 import { isActive } from '../tasks/task.ts';
@@ -21,7 +21,7 @@ export interface Arrival extends Identity {
 
 /** A trigger that listens to the event's source, with what it has made of earlier events. */
 export interface Offer extends Listener {
-  standing: Standing;
+  agentState: AgentState;
   now: number;
   stored: Trigger | undefined;
   disabled: Hold | undefined;
@@ -52,7 +52,7 @@ export function offer(trigger: Offer, arrival: Arrival): Ruling & { outcome: Eve
 }
 
 function take(
-  { name, definition, edited, wants, standing, now, stored, disabled, seen, started, ref }: Offer,
+  { name, definition, edited, wants, agentState, now, stored, disabled, seen, started, ref }: Offer,
   { slot, event }: Arrival,
 ): Ruling & { outcome: EventOutcome } {
   const trigger = aligned(name, stored, definition, now);
@@ -61,7 +61,10 @@ function take(
   if (disabled) return skipped(describeHold(disabled));
   if (wants === undefined) return skipped('Its filter could not be evaluated on an event');
   if (!seen?.task || edited !== 'update')
-    return ruling('started', start(standing, now, trigger, definition, { ref, at: now, slot, input: event }));
+    return ruling(
+      'started',
+      start(agentState, now, trigger, definition, { ref, at: now, slot, input: event }),
+    );
 
   if (started.length === 0) return skipped('An event was edited after its task had ended');
   const { changes } = applyToTasks(started, (situation) =>

@@ -3,8 +3,8 @@ import { endOf, lastSlotBy, slotsAfter } from '../../policy/cron.ts';
 import { matchesAny } from '../../policy/patterns.ts';
 import { isoTime } from '../../wire/primitives.ts';
 import { merge } from '../changes.ts';
+import type { AgentState } from '../facts.ts';
 import { describeHold, type Hold, holdOn } from '../holds.ts';
-import type { Standing } from '../standing.ts';
 import { SCHEDULE_TOOL } from './request.ts';
 import { type Definition, type Firing, type Schedule, skip, start, type Trigger } from './trigger.ts';
 
@@ -62,32 +62,32 @@ interface Due {
 }
 
 /** Deals with a slot that is due, and moves the schedule past it. */
-export function fire(standing: Standing, now: number, due: Due): Firing {
+export function fire(agentState: AgentState, now: number, due: Due): Firing {
   const { trigger, schedule, slot, disabled } = due;
   // Enabling it plans it afresh, so it need not be looked at until then.
   if (disabled) return skip({ ...trigger, nextRunAt: null }, now, slot, describeHold(disabled));
-  if (now - slot <= GRACE_MS) return run(standing, now, due);
+  if (now - slot <= GRACE_MS) return run(agentState, now, due);
 
   const latest = Math.max(slot, lastSlotBy(schedule, now) ?? slot);
   const catchesUp = schedule.missed === 'latest' && now <= endOf(schedule);
   const runs = catchesUp || now - latest <= GRACE_MS;
-  if (runs && latest === slot) return run(standing, now, due);
+  if (runs && latest === slot) return run(agentState, now, due);
 
   const lastMissed = runs ? (lastSlotBy(schedule, latest - 1) ?? slot) : latest;
   const moved = { ...trigger, nextRunAt: nextSlot(schedule, latest) };
   const missed = skip(moved, now, lastMissed, 'Signoff was not running when it fell due');
   if (!runs) return missed;
-  const ran = run(standing, now, { ...due, trigger: missed.trigger, slot: latest });
+  const ran = run(agentState, now, { ...due, trigger: missed.trigger, slot: latest });
   return { trigger: ran.trigger, changes: merge([missed.changes, ran.changes]) };
 }
 
-function run(standing: Standing, now: number, due: Due): Firing {
+function run(agentState: AgentState, now: number, due: Due): Firing {
   const { definition, schedule, slot, active, ref } = due;
   const trigger = { ...due.trigger, nextRunAt: nextSlot(schedule, slot) };
-  const obstacle = obstacleTo(standing, due);
+  const obstacle = obstacleTo(agentState, due);
   if (obstacle) return skip(trigger, now, slot, obstacle.because);
   const queued = schedule.overlap === 'queue' && active > 0;
-  return start(standing, now, trigger, definition, { ref, at: slot, slot: isoTime(slot), queued });
+  return start(agentState, now, trigger, definition, { ref, at: slot, slot: isoTime(slot), queued });
 }
 
 export interface Obstacle {
@@ -98,7 +98,7 @@ export interface Obstacle {
 
 /** Why a run that fell due now would be skipped. */
 export function obstacleTo(
-  { rulebook, holds }: Pick<Standing, 'rulebook' | 'holds'>,
+  { rulebook, holds }: Pick<AgentState, 'rulebook' | 'holds'>,
   { trigger, definition, schedule, active }: Pick<Due, 'trigger' | 'definition' | 'schedule' | 'active'>,
 ): Obstacle | undefined {
   const hold = holdOn(holds, definition);

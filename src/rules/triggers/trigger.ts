@@ -5,7 +5,7 @@ import type { EventSource } from '../../config/schema/triggers.ts';
 import type { IntentTerms } from '../../wire/tasks.ts';
 import type { ScheduleArguments } from '../../wire/triggers.ts';
 import { type Changes, merge, SIGNOFF } from '../changes.ts';
-import { labelOfChannel, type Standing } from '../standing.ts';
+import { type AgentState, labelOfChannel } from '../facts.ts';
 import { create } from '../tasks/create.ts';
 import type { Task } from '../tasks/task.ts';
 
@@ -113,7 +113,7 @@ interface Occurrence {
 }
 
 export function start(
-  standing: Standing,
+  agentState: AgentState,
   now: number,
   trigger: Trigger,
   { owner, channel, label, terms, allowedTools, schedule }: Definition,
@@ -122,7 +122,7 @@ export function start(
   const origin = schedule ? 'schedule' : 'event';
   // Agents choose task ids too, so one that could be foreseen could be taken first.
   const task_id = `${origin}-${randomUUID()}`;
-  const { changes } = create(standing, now, {
+  const { changes } = create(agentState, now, {
     ref,
     request: { ...terms, task_id, owner, channel: label.level === 'private' ? null : (channel ?? undefined) },
     origin,

@@ -1,7 +1,7 @@
 import { and, count, gt, lte, sql, sum } from 'drizzle-orm';
 import type { Usage } from '../rules/calls/allowances.ts';
+import type { AgentState } from '../rules/facts.ts';
 import type { Hold } from '../rules/holds.ts';
-import type { Standing } from '../rules/standing.ts';
 import type { Db } from './database/index.ts';
 import { isAmong, NOW } from './sql.ts';
 import { denials, spendings } from './tables/calls.ts';
@@ -9,15 +9,15 @@ import { teamsActivities } from './tables/chat.ts';
 import { mcpCancellations, mcpRequests, mcpResults } from './tables/mcp.ts';
 import { holds } from './tables/setup.ts';
 
-export interface StandingRow extends Omit<Standing, 'agent' | 'rulebook'> {
+export interface AgentStateRow extends Omit<AgentState, 'agent' | 'rulebook'> {
   revision: number;
   pending: number;
   now: number;
 }
 
-export async function readStanding(db: Db, agent: string): Promise<StandingRow> {
-  const [row] = await db.select({ standing: sql<string>`read_agent` }).from(sql`read_agent(${agent})`);
-  return JSON.parse(row?.standing ?? '{}');
+export async function readAgentState(db: Db, agent: string): Promise<AgentStateRow> {
+  const [row] = await db.select({ agentState: sql<string>`read_agent` }).from(sql`read_agent(${agent})`);
+  return JSON.parse(row?.agentState ?? '{}');
 }
 
 export const allHolds = (db: Db): Promise<Hold[]> => db.select().from(holds).orderBy(holds.at);

@@ -2,8 +2,8 @@ import type { Rulebook } from '../../config/rulebook.ts';
 import { matchesAny, matchesPattern } from '../../policy/patterns.ts';
 import type { Hold } from '../../rules/holds.ts';
 import type { Owned } from '../../rules/rights.ts';
+import { allHolds } from '../../store/agent-state.ts';
 import type { Db } from '../../store/database/index.ts';
-import { allHolds } from '../../store/standing.ts';
 import type { Core } from '../core/core.ts';
 
 /** What `/credential-revoke` acts on: a credential, or an agent's key. */

@@ -8,7 +8,7 @@ import { type Hold, refuseIfHeld } from './holds.ts';
 import type { Task } from './tasks/task.ts';
 
 /** All that bears on one agent's calls. Whatever changes any of it raises the agent's epoch. */
-export interface Standing {
+export interface AgentState {
   agent: string;
   epoch: number;
   rulebook: Rulebook;
@@ -25,7 +25,7 @@ export interface Standing {
 
 /** What a rule knows when it decides. */
 export interface Facts {
-  standing: Standing;
+  agentState: AgentState;
   now: number;
   /** The call or task that the rule is about, if it exists. */
   call?: Call | undefined;
@@ -42,16 +42,16 @@ export interface Caller {
 }
 
 /** Refuses a key that the config no longer holds. */
-export function settingsOf({ rulebook }: Standing, caller: Caller): Agent {
+export function settingsOf({ rulebook }: AgentState, caller: Caller): Agent {
   const settings = rulebook.agent(caller.agent);
   if (settings?.key !== caller.key) throw new Problem('unauthorized', 'This key is no longer valid.');
   return settings;
 }
 
 /** Refuses a revoked key too. Only a result is taken without this. */
-export function admit(standing: Standing, caller: Caller): Agent {
-  const settings = settingsOf(standing, caller);
-  const revocations = standing.holds.filter(({ kind }) => kind === 'revoke');
+export function admit(agentState: AgentState, caller: Caller): Agent {
+  const settings = settingsOf(agentState, caller);
+  const revocations = agentState.holds.filter(({ kind }) => kind === 'revoke');
   refuseIfHeld(revocations, caller);
   return settings;
 }
@@ -61,7 +61,7 @@ export const labelOfChannel = (channel: string | null | undefined): Label =>
 
 /** The label of whatever the agent writes now. An agent may carry what it knows from task to task. */
 export function writingLabel(
-  { rulebook, agent, tainted }: Standing,
+  { rulebook, agent, tainted }: AgentState,
   task: Pick<Task, 'label'> | undefined,
 ): Label {
   const settings = rulebook.agent(agent);
