@@ -20,7 +20,7 @@ export async function cancel(core: Core, person: string, target: Target): Promis
     taskless: reach.task ? [] : await openCalls(tx.db, { agents: reach.tasks.agents, tasks: null }),
   });
   const { after, changes } = await commit(core, { agents: reach.fence, load }, ({ now, tasks, taskless }) => {
-    const { after, changes } = applyToTasks(tasks, (situation) => cancelTask(situation, person));
+    const { after, changes } = applyToTasks(tasks, (facts) => cancelTask(facts, person));
     const stopped = taskless.map((call) =>
       stop(call, { now, task: undefined }, person, `${person} cancelled the work of ${call.agent}`),
     );

@@ -45,9 +45,9 @@ export async function recallMemories(
 
   async function load(tx: AgentTransaction) {
     const { db, now } = tx;
-    const [situation] = await loadTasks(tx, [found(await findTask(db, { ref: seen.ref }), 'task')]);
+    const [facts] = await loadTasks(tx, [found(await findTask(db, { ref: seen.ref }), 'task')]);
     return {
-      situation: found(situation, 'task'),
+      facts: found(facts, 'task'),
       live: await liveAmong(db, refs, now),
       readBefore: await readBy(db, seen.ref, refs),
       context: await latestMessages(db, seen.ref, now, MOST_CONTEXT),
@@ -56,10 +56,10 @@ export async function recallMemories(
   const { memories, context, label } = await commit(
     core,
     { agents: [agent], load },
-    ({ situation, live, readBefore, context }) => {
-      admit(situation.agentState, caller);
-      requireLease(situation.task, lease, situation.now);
-      return { ...readMemories(situation, reach, live, readBefore), context };
+    ({ facts, live, readBefore, context }) => {
+      admit(facts.agentState, caller);
+      requireLease(facts.task, lease, facts.now);
+      return { ...readMemories(facts, reach, live, readBefore), context };
     },
   );
   return {

@@ -3,7 +3,7 @@ import { covers } from '../../rules/holds.ts';
 import type { TaskRule } from '../../rules/tasks/change.ts';
 import { applyToTasks, hasLostLease } from '../../rules/tasks/change.ts';
 import type { Task } from '../../rules/tasks/task.ts';
-import type { Situation } from '../../rules/tasks/transition.ts';
+import type { TaskFacts } from '../../rules/tasks/transition.ts';
 import { openCalls, verifiedToolsOf } from '../../store/calls.ts';
 import { refsOf } from '../../store/sql.ts';
 import type { TaskFilter } from '../../store/tasks.ts';
@@ -15,13 +15,13 @@ import type { Core } from '../core/core.ts';
 import { topics } from '../core/signals.ts';
 
 /** These tasks as their rules need them. */
-export async function loadTasks(tx: AgentTransaction, tasks: Task[]): Promise<Situation[]> {
+export async function loadTasks(tx: AgentTransaction, tasks: Task[]): Promise<TaskFacts[]> {
   const { db, now } = tx;
   if (tasks.length === 0) return [];
   const callsOf = new Map<string | null, CallHead[]>(tasks.map(({ ref }) => [ref, []]));
   for (const call of await openCalls(db, { tasks: refsOf(tasks) })) callsOf.get(call.task)?.push(call);
 
-  const situations: Situation[] = [];
+  const loaded: TaskFacts[] = [];
   for (const task of tasks) {
     const { ref, agent, environment, intent } = task;
     const facts = await tx.facts({ agent });
@@ -29,7 +29,7 @@ export async function loadTasks(tx: AgentTransaction, tasks: Task[]): Promise<Si
     const isHeld = facts.agentState.holds.some(
       (hold) => hold.scope === 'environment' && covers(hold, { agent, task }),
     );
-    situations.push({
+    loaded.push({
       ...facts,
       task,
       calls: callsOf.get(ref) ?? [],
@@ -39,14 +39,14 @@ export async function loadTasks(tx: AgentTransaction, tasks: Task[]): Promise<Si
       changes: {},
     });
   }
-  return situations;
+  return loaded;
 }
 
-export const loadOpenTasks = async (tx: AgentTransaction, filter: TaskFilter): Promise<Situation[]> =>
+export const loadOpenTasks = async (tx: AgentTransaction, filter: TaskFilter): Promise<TaskFacts[]> =>
   loadTasks(tx, await openTasks(tx.db, filter));
 
 /** Commits a rule about one task, and gives the task as it then is. */
-export async function changeTask(core: Core, key: TaskKey, rule: TaskRule): Promise<Situation> {
+export async function changeTask(core: Core, key: TaskKey, rule: TaskRule): Promise<TaskFacts> {
   const { agent } = 'agent' in key ? key : found(await findTask(core.store.db, key), 'task');
   const load = async (tx: AgentTransaction) => loadTasks(tx, [found(await findTask(tx.db, key), 'task')]);
   const { after } = await commit(core, { agents: [agent], load }, (before) => applyToTasks(before, rule));
@@ -55,7 +55,7 @@ export async function changeTask(core: Core, key: TaskKey, rule: TaskRule): Prom
 
 /** After one of its calls changed, or its deadline passed. */
 export async function advanceTask(core: Core, ref: string): Promise<void> {
-  const { task } = await changeTask(core, { ref }, (situation) => situation);
+  const { task } = await changeTask(core, { ref }, (facts) => facts);
   // A task whose last pending call was answered is ready again, though its own row has not changed.
   if (task.state === 'ready') core.signals.send(topics.ready(task.agent));
 }

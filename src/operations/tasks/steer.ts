@@ -2,7 +2,7 @@ import { lose } from '../../rules/calls/lapse.ts';
 import { maySteer } from '../../rules/rights.ts';
 import { confirm, makeReady } from '../../rules/tasks/advance.ts';
 import { type Revision, rebind, revise } from '../../rules/tasks/intent.ts';
-import { eachCall, move, type Situation } from '../../rules/tasks/transition.ts';
+import { eachCall, move, type TaskFacts } from '../../rules/tasks/transition.ts';
 import { isWorkersOwn } from '../../rules/tasks/work.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { Core } from '../core/core.ts';
@@ -15,46 +15,44 @@ async function steer(
   ref: string,
   person: string,
   who: 'owners' | 'approvers',
-  rule: (situation: Situation) => Situation,
+  rule: (facts: TaskFacts) => TaskFacts,
 ): Promise<void> {
-  await changeTask(core, { ref }, (situation) => {
-    const { rulebook } = situation.agentState;
-    const { label } = situation.task;
+  await changeTask(core, { ref }, (facts) => {
+    const { rulebook } = facts.agentState;
+    const { label } = facts.task;
     if (label.level === 'private' && label.person !== person)
       throw new Problem('not_found', 'There is no such task.');
-    if (!maySteer(rulebook, person, situation.task, who))
+    if (!maySteer(rulebook, person, facts.task, who))
       throw new Problem(
         'forbidden',
         `Only its ${who === 'owners' ? 'owner' : 'owner, an approver'} or an admin can do that.`,
       );
-    return rule(situation);
+    return rule(facts);
   });
 }
 
 export const confirmTask = (core: Core, ref: string, person: string, done: boolean, evidence: string) =>
-  steer(core, ref, person, 'approvers', (situation) => confirm(situation, person, done, evidence));
+  steer(core, ref, person, 'approvers', (facts) => confirm(facts, person, done, evidence));
 
 export const retryTask = (core: Core, ref: string, person: string) =>
-  steer(core, ref, person, 'approvers', (situation) => {
-    if (situation.task.execution.blocked !== 'attempts')
+  steer(core, ref, person, 'approvers', (facts) => {
+    if (facts.task.execution.blocked !== 'attempts')
       throw new Problem('conflict', 'The task is not out of attempts.');
-    return makeReady(situation, person);
+    return makeReady(facts, person);
   });
 
 export function reviseTask(core: Core, ref: string, person: string, revision: Revision): Promise<void> {
   refuseSecrets(core, revision);
-  return steer(core, ref, person, 'owners', (situation) =>
-    revise(situation, person, revision, situation.task.label),
-  );
+  return steer(core, ref, person, 'owners', (facts) => revise(facts, person, revision, facts.task.label));
 }
 
 /** The old environment's worker loses the task, at no cost in attempts. */
 export function moveTask(core: Core, ref: string, person: string, environment: string): Promise<void> {
   refuseSecrets(core, environment);
-  return steer(core, ref, person, 'owners', (situation) => {
-    if (situation.task.environment === environment)
+  return steer(core, ref, person, 'owners', (facts) => {
+    if (facts.task.environment === environment)
       throw new Problem('conflict', 'The task is already bound there.');
-    const moved = rebind(situation, person, environment);
+    const moved = rebind(facts, person, environment);
     if (moved.task.state !== 'running') return moved;
     const because = 'It moved to another environment';
     const taken = eachCall(moved, (call) => isWorkersOwn(call) && lose(call, moved, because));

@@ -21,12 +21,12 @@ import { recordOfTask } from './read.ts';
 
 /** What an agent does to a task of its own. */
 async function work(core: Core, caller: Caller, taskId: string, rule: TaskRule) {
-  const situation = await changeTask(core, { agent: caller.agent, taskId }, (before) => {
+  const facts = await changeTask(core, { agent: caller.agent, taskId }, (before) => {
     admit(before.agentState, caller);
     return rule(before);
   });
-  const holds = situation.agentState.holds.filter((hold) => !situation.changes.lifted?.includes(hold));
-  return { ...situation, record: await recordOfTask(core, situation.task, holds) };
+  const holds = facts.agentState.holds.filter((hold) => !facts.changes.lifted?.includes(hold));
+  return { ...facts, record: await recordOfTask(core, facts.task, holds) };
 }
 
 const leaseMsOf = (agentState: AgentState, caller: Caller): number => admit(agentState, caller).lease;
@@ -38,8 +38,8 @@ export async function leaseTask(
   request: LeaseRequest,
 ): Promise<LeaseRecord> {
   const lease = randomUUID();
-  const { record, calls, agentState } = await work(core, caller, taskId, (situation) =>
-    acquire(situation, request, lease, leaseMsOf(situation.agentState, caller)),
+  const { record, calls, agentState } = await work(core, caller, taskId, (facts) =>
+    acquire(facts, request, lease, leaseMsOf(facts.agentState, caller)),
   );
   const unsettled = await findCalls(core.store.db, calls.filter(isOpen));
   return {
@@ -56,7 +56,7 @@ export async function releaseTask(
   taskId: string,
   lease: string,
 ): Promise<TaskRecord> {
-  return (await work(core, caller, taskId, (situation) => release(situation, lease))).record;
+  return (await work(core, caller, taskId, (facts) => release(facts, lease))).record;
 }
 
 export async function finishTask(
@@ -66,7 +66,7 @@ export async function finishTask(
   request: FinishRequest,
 ): Promise<TaskRecord> {
   const clean = scrubbed(core, request);
-  return (await work(core, caller, taskId, (situation) => finish(situation, clean))).record;
+  return (await work(core, caller, taskId, (facts) => finish(facts, clean))).record;
 }
 
 export async function narrowIntent(
@@ -76,12 +76,12 @@ export async function narrowIntent(
   { lease, ...revision }: IntentRequest,
 ): Promise<TaskRecord> {
   refuseSecrets(core, revision);
-  const { record } = await work(core, caller, taskId, (situation) => {
-    const { agentState, task, now } = situation;
+  const { record } = await work(core, caller, taskId, (facts) => {
+    const { agentState, task, now } = facts;
     refuseIfStopped(task);
     if (task.execution.attempt > 0) requireLease(task, lease, now);
     refuseIfWider(task.intent, revision);
-    return revise(situation, caller.agent, revision, writingLabel(agentState, task));
+    return revise(facts, caller.agent, revision, writingLabel(agentState, task));
   });
   return record;
 }

@@ -77,8 +77,8 @@ export async function startQueued(core: Core, name: string): Promise<void> {
     const queue = active
       .filter(({ task }) => isQueued(task))
       .sort((one, other) => `${one.task.slot}`.localeCompare(`${other.task.slot}`));
-    if (!exists) return applyToTasks(queue, (situation) => cancel(situation, SIGNOFF));
+    if (!exists) return applyToTasks(queue, (facts) => cancel(facts, SIGNOFF));
     const next = queue.length < active.length ? [] : queue.slice(0, 1);
-    return applyToTasks(next, (situation) => makeReady(situation, SIGNOFF));
+    return applyToTasks(next, (facts) => makeReady(facts, SIGNOFF));
   });
 }

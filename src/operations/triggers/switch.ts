@@ -6,7 +6,7 @@ import { lift, place } from '../../rules/holds.ts';
 import type { Owned } from '../../rules/rights.ts';
 import { cancel } from '../../rules/tasks/advance.ts';
 import { applyToTasks } from '../../rules/tasks/change.ts';
-import type { Situation } from '../../rules/tasks/transition.ts';
+import type { TaskFacts } from '../../rules/tasks/transition.ts';
 import { planned } from '../../rules/triggers/schedule.ts';
 import { type Definition, definitionOf, isQueued, type Trigger } from '../../rules/triggers/trigger.ts';
 import { disablesOf, findTriggers } from '../../store/triggers.ts';
@@ -39,7 +39,7 @@ export const disable = (core: Core, person: string, name: string): Promise<Switc
       by: person,
       at: now,
     });
-    const { changes } = applyToTasks(queue, (situation) => cancel(situation, person));
+    const { changes } = applyToTasks(queue, (facts) => cancel(facts, person));
     return { changes: merge([hold, changes]), changed: true, dequeued: queue.length };
   });
 
@@ -69,7 +69,7 @@ interface TriggerFacts extends Facts {
   disabled: Hold | undefined;
   owned: Owned;
   /** Its runs that wait for an earlier one to end. */
-  queue: Situation[];
+  queue: TaskFacts[];
 }
 
 async function changeTrigger(

@@ -7,7 +7,7 @@ import { merge } from '../changes.ts';
 import { insidersOf } from '../rights.ts';
 import { applyToTasks } from '../tasks/change.ts';
 import type { Task } from '../tasks/task.ts';
-import type { Situation } from '../tasks/transition.ts';
+import type { TaskFacts } from '../tasks/transition.ts';
 import type { Memory } from './memory.ts';
 import { makePrivate } from './tasks.ts';
 
@@ -49,19 +49,19 @@ export function reachOf(
 
 /** Gives the task those of the memories that it may read, and notes the ones that are new to it. */
 export function readMemories(
-  situation: Situation,
+  facts: TaskFacts,
   reach: Reach,
   found: Memory[],
   readBefore: string[],
 ): Ruling & { memories: Memory[]; label: Label['level'] } {
-  const { task, now } = situation;
+  const { task, now } = facts;
   const { ref, agent } = task;
   const isOpenToTask = ({ label }: Memory) => reach.labels.some((one) => keyOf(one) === keyOf(label));
   const memories = found.filter((memory) => isOpenToTask(memory) || memory.owner === reach.owner);
   const narrows = task.label.level !== 'private' && !memories.every(isOpenToTask);
   const unread = memories.map((memory) => memory.ref).filter((memory) => !readBefore.includes(memory));
   const changes = merge([
-    narrows && applyToTasks([situation], makePrivate).changes,
+    narrows && applyToTasks([facts], makePrivate).changes,
     unread.length > 0 && {
       readings: unread.map((memory) => ({ memory, task: ref })),
       events: [

@@ -3,7 +3,7 @@ import { type Replacement, supersede } from '../calls/supersede.ts';
 import type { Changes } from '../changes.ts';
 import { merge, SIGNOFF } from '../changes.ts';
 import { applyToTasks } from '../tasks/change.ts';
-import { eachCall, including, move, type Situation } from '../tasks/transition.ts';
+import { eachCall, including, move, type TaskFacts } from '../tasks/transition.ts';
 import type { Memory } from './memory.ts';
 import { memoryEvent } from './memory.ts';
 
@@ -13,10 +13,10 @@ const MOST_FLAGS = 20;
 const WHY = 'Something that the task relied on has changed';
 
 /** The task has read or stored something private, so all that it writes from now on is its owner's alone. */
-export function makePrivate(situation: Situation): Situation {
-  const { agent, owner, label } = situation.task;
-  if (label.level === 'private') return situation;
-  return move(including(situation, { tainted: [agent] }), {
+export function makePrivate(facts: TaskFacts): TaskFacts {
+  const { agent, owner, label } = facts.task;
+  if (label.level === 'private') return facts;
+  return move(including(facts, { tainted: [agent] }), {
     actor: agent,
     event: 'made_private',
     task: { label: { level: 'private', person: owner } },
@@ -24,21 +24,21 @@ export function makePrivate(situation: Situation): Situation {
 }
 
 /** Tells the task's worker, through its record and its next heartbeat. */
-export function flag(situation: Situation, words: string): Situation {
-  const flags = [...(situation.task.execution.flags ?? []), words].slice(-MOST_FLAGS);
-  return move(situation, { actor: SIGNOFF, event: 'flagged', execution: { flags } });
+export function flag(facts: TaskFacts, words: string): TaskFacts {
+  const flags = [...(facts.task.execution.flags ?? []), words].slice(-MOST_FLAGS);
+  return move(facts, { actor: SIGNOFF, event: 'flagged', execution: { flags } });
 }
 
 /** What people were asked while the task believed something else, they are asked again. */
 const askAgain = (
-  situation: Situation,
+  facts: TaskFacts,
   asked: Call[],
   names: () => Pick<Replacement, 'ref' | 'callId'>,
-): Situation =>
-  eachCall(situation, (head) => {
+): TaskFacts =>
+  eachCall(facts, (head) => {
     const document = asked.find(({ ref }) => ref === head.ref)?.document;
     if (!document || !wasAsked(head)) return false;
-    return supersede({ ...head, document }, situation, {
+    return supersede({ ...head, document }, facts, {
       ...names(),
       by: SIGNOFF,
       why: WHY,
@@ -51,7 +51,7 @@ export const wasAsked = (call: CallHead): boolean => isUnclaimed(call) && call.p
 /** The open tasks that a new memory bears on. */
 export interface Affected {
   /** The task that stores it, and those that read a version which it corrects. */
-  tasks: Situation[];
+  tasks: TaskFacts[];
   misled: string[];
   /** The calls of the misled that people were asked about. */
   asked: Call[];
@@ -70,13 +70,9 @@ export function keepMemory(
   const touched = tasks.filter(({ task }) => task.ref === secretive || misled.includes(task.ref));
   const { changes } = applyToTasks(touched, (before) => {
     // The label narrows first, so that a call which is asked again is as private as its task.
-    const situation = before.task.ref === secretive ? makePrivate(before) : before;
-    if (!misled.includes(before.task.ref)) return situation;
-    return askAgain(
-      flag(situation, `Memory ${supersedes} was corrected by ${ref}. Recall again.`),
-      asked,
-      names,
-    );
+    const facts = before.task.ref === secretive ? makePrivate(before) : before;
+    if (!misled.includes(before.task.ref)) return facts;
+    return askAgain(flag(facts, `Memory ${supersedes} was corrected by ${ref}. Recall again.`), asked, names);
   });
   return merge([{ memories: [memory], events: [event] }, changes]);
 }

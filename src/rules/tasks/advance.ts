@@ -8,112 +8,110 @@ import { SIGNOFF } from '../changes.ts';
 import { holdOn, place } from '../holds.ts';
 import { refusalOf } from './lease.ts';
 import { hasEnded, needsPerson } from './task.ts';
-import { eachCall, including, move, type Situation } from './transition.ts';
+import { eachCall, including, move, type TaskFacts } from './transition.ts';
 import { isWorkersOwn } from './work.ts';
 
 const VERIFY_WITHIN_MS = 24 * 3_600_000;
 const MINUTE_MS = 60_000;
 
 /** Moves a task as far as its calls let it go. */
-export function advance(situation: Situation): Situation {
-  const { task, calls } = situation;
+export function advance(facts: TaskFacts): TaskFacts {
+  const { task, calls } = facts;
   const { state, execution } = task;
   const inFlight = calls.some(isInFlight);
   const doubts = calls.filter((call) => isInDoubt(call) && !isInFlight(call));
   const reconcile = () => {
     const because = 'A write may or may not have happened, and a person must record which';
-    return move(situation, { actor: SIGNOFF, to: 'reconciliation_required', execution: { because } });
+    return move(facts, { actor: SIGNOFF, to: 'reconciliation_required', execution: { because } });
   };
 
   switch (state) {
     case 'ready':
     case 'running':
       // A worker can still report late on its own writes, but never on one that Signoff made.
-      return !inFlight && doubts.some(({ terms }) => terms.runBy !== 'agent') ? reconcile() : situation;
+      return !inFlight && doubts.some(({ terms }) => terms.runBy !== 'agent') ? reconcile() : facts;
     case 'cancel_requested':
-      if (inFlight) return situation;
-      return doubts.length > 0 ? reconcile() : cancelled(situation);
+      if (inFlight) return facts;
+      return doubts.length > 0 ? reconcile() : cancelled(facts);
     case 'verifying':
-      if (inFlight) return situation;
-      return doubts.length > 0 ? reconcile() : verify(situation);
+      if (inFlight) return facts;
+      return doubts.length > 0 ? reconcile() : verify(facts);
     case 'reconciliation_required':
-      if (inFlight || doubts.length > 0) return situation;
-      if (execution.cancelledBy) return cancelled(situation);
-      if (execution.finished) return verify(move(situation, { actor: SIGNOFF, to: 'verifying' }));
-      return move(situation, { actor: SIGNOFF, to: 'ready', execution: { lease: undefined } });
+      if (inFlight || doubts.length > 0) return facts;
+      if (execution.cancelledBy) return cancelled(facts);
+      if (execution.finished) return verify(move(facts, { actor: SIGNOFF, to: 'verifying' }));
+      return move(facts, { actor: SIGNOFF, to: 'ready', execution: { lease: undefined } });
     default:
-      return situation;
+      return facts;
   }
 }
 
-const cancelled = (situation: Situation): Situation =>
-  move(situation, {
+const cancelled = (facts: TaskFacts): TaskFacts =>
+  move(facts, {
     actor: SIGNOFF,
     to: 'cancelled',
-    execution: { because: `${situation.task.execution.cancelledBy} cancelled it` },
+    execution: { because: `${facts.task.execution.cancelledBy} cancelled it` },
   });
 
 /** A task is Verified only when its definition of done is. With none, it is Completed. */
-function verify(situation: Situation): Situation {
-  const { task, now, verifiedTools } = situation;
+function verify(facts: TaskFacts): TaskFacts {
+  const { task, now, verifiedTools } = facts;
   const { done_when } = task.intent;
   const end = (to: 'succeeded' | 'failed', because?: string) =>
-    move(situation, { actor: SIGNOFF, to, execution: { because } });
+    move(facts, { actor: SIGNOFF, to, execution: { because } });
 
   if (task.execution.finished?.outcome === 'failed')
     return end('failed', `${task.agent} says that it failed`);
   if (done_when === undefined) return end('succeeded');
   if (typeof done_when === 'string') {
     if (task.deadline === null) {
-      return move(situation, {
+      return move(facts, {
         actor: SIGNOFF,
         event: 'awaits_check',
         task: { deadline: now + VERIFY_WITHIN_MS },
       });
     }
-    return now < task.deadline
-      ? situation
-      : end('succeeded', 'Nobody checked it against its definition of done');
+    return now < task.deadline ? facts : end('succeeded', 'Nobody checked it against its definition of done');
   }
   if (!done_when.verified.every((pattern) => verifiedTools.some((tool) => matchesPattern(pattern, tool)))) {
     const execution = { because: 'Its definition of done names a tool with no verified call' };
-    return move(situation, { actor: SIGNOFF, to: 'failed', data: { verified: false }, execution });
+    return move(facts, { actor: SIGNOFF, to: 'failed', data: { verified: false }, execution });
   }
   const data = { verified: true, postcondition: digestOf(done_when) };
-  return move(situation, { actor: SIGNOFF, to: 'succeeded', data, execution: { verified: { by: SIGNOFF } } });
+  return move(facts, { actor: SIGNOFF, to: 'succeeded', data, execution: { verified: { by: SIGNOFF } } });
 }
 
 /** A person checks a finished task against a definition of done that is written in words. */
-export function confirm(situation: Situation, person: string, done: boolean, evidence: string): Situation {
-  const { task } = situation;
+export function confirm(facts: TaskFacts, person: string, done: boolean, evidence: string): TaskFacts {
+  const { task } = facts;
   if (task.state !== 'verifying' || !needsPerson(task)) throw refusalOf(task);
   if (evidence === '') throw new Problem('invalid_request', 'Say what you checked.');
   const data = { verified: done, evidence: digestOf(evidence) };
   const because = `${person} found it ${done ? 'done' : 'not done'}`;
   const execution = { because, verified: { by: person, evidence } };
-  return move(situation, { actor: person, to: done ? 'succeeded' : 'failed', data, execution });
+  return move(facts, { actor: person, to: done ? 'succeeded' : 'failed', data, execution });
 }
 
 /** Blocks new effects and closes open approvals. `advance` then waits for a safe point. */
-export function cancel(situation: Situation, person: string): Situation {
-  const { task } = situation;
-  if (hasEnded(task) || task.execution.cancelledBy) return situation;
+export function cancel(facts: TaskFacts, person: string): TaskFacts {
+  const { task } = facts;
+  if (hasEnded(task) || task.execution.cancelledBy) return facts;
   const because = `${person} cancelled the task`;
   const deadline = task.state === 'running' ? task.deadline : null;
-  const requested = move(situation, {
+  const requested = move(facts, {
     actor: person,
     to: 'cancel_requested',
     task: { deadline },
-    execution: { cancelledBy: person, cancelNotice: noticeOfCancel(situation, person) },
+    execution: { cancelledBy: person, cancelNotice: noticeOfCancel(facts, person) },
   });
-  return eachCall(requested, (call) => stop(call, situation, person, because));
+  return eachCall(requested, (call) => stop(call, facts, person, because));
 }
 
 /**
  * Whoever started a task is told when someone else cancels it: the person who asked in chat, or for whom its agent
  * made it. A command may cancel thousands, so all of a minute's share one message.
  */
-function noticeOfCancel({ agentState, task, now }: Situation, person: string): number | undefined {
+function noticeOfCancel({ agentState, task, now }: TaskFacts, person: string): number | undefined {
   const { origin, owner, label, intent } = task;
   const isForThem = label.level === 'private' || owner !== agentState.rulebook.agent(task.agent)?.owner;
   const started = origin === 'chat' || (origin === 'agent' && isForThem);
@@ -122,11 +120,11 @@ function noticeOfCancel({ agentState, task, now }: Situation, person: string): n
 }
 
 /** The lease has ended with no word from the worker. */
-export function loseLease(situation: Situation): Situation {
+export function loseLease(facts: TaskFacts): TaskFacts {
   const because = 'Its worker’s lease ran out';
-  const { agentState, task, now, environmentLives } = situation;
+  const { agentState, task, now, environmentLives } = facts;
   const { agent, environment, execution } = task;
-  const lost = eachCall(situation, (call) => isWorkersOwn(call) && lose(call, situation, because));
+  const lost = eachCall(facts, (call) => isWorkersOwn(call) && lose(call, facts, because));
   if (task.state === 'cancel_requested')
     return move(lost, { actor: SIGNOFF, event: 'lease_lost', task: { deadline: null } });
 
@@ -152,7 +150,7 @@ export function loseLease(situation: Situation): Situation {
 }
 
 /** Lets a planned task start: a person gives it more attempts, or its turn in a queue has come. */
-export function makeReady(situation: Situation, actor: string): Situation {
-  if (situation.task.state !== 'planned') throw refusalOf(situation.task);
-  return move(situation, { actor, to: 'ready', execution: { blocked: undefined, losses: 0 } });
+export function makeReady(facts: TaskFacts, actor: string): TaskFacts {
+  if (facts.task.state !== 'planned') throw refusalOf(facts.task);
+  return move(facts, { actor, to: 'ready', execution: { blocked: undefined, losses: 0 } });
 }

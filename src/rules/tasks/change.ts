@@ -4,15 +4,15 @@ import { covers, lift } from '../holds.ts';
 import { advance, loseLease } from './advance.ts';
 import type { Task } from './task.ts';
 import { hasEnded } from './task.ts';
-import type { Situation } from './transition.ts';
+import type { TaskFacts } from './transition.ts';
 
-export type TaskRule = (situation: Situation) => Situation;
+export type TaskRule = (facts: TaskFacts) => TaskFacts;
 
 export const hasLostLease = ({ state, deadline }: Task, now: number): boolean =>
   (state === 'running' || state === 'cancel_requested') && deadline !== null && deadline <= now;
 
 /** Applies a rule to tasks. What time has done to each comes first, and afterwards each goes as far as its calls let it. */
-export function applyToTasks(before: Situation[], rule: TaskRule): Ruling & { after: Situation[] } {
+export function applyToTasks(before: TaskFacts[], rule: TaskRule): Ruling & { after: TaskFacts[] } {
   const after = before.map((one) => advance(rule(hasLostLease(one.task, one.now) ? loseLease(one) : one)));
   return { after, changes: merge([...after.map(({ changes }) => changes), ...liftIdleHolds(before, after)]) };
 }
@@ -20,7 +20,7 @@ export function applyToTasks(before: Situation[], rule: TaskRule): Ruling & { af
 const bindingOf = (task: Task | undefined) => (!task || hasEnded(task) ? null : task.environment);
 
 /** A binding ends with its task, and a hold on an environment with the last binding to it. */
-function liftIdleHolds(before: Situation[], after: Situation[]): Changes[] {
+function liftIdleHolds(before: TaskFacts[], after: TaskFacts[]): Changes[] {
   const left = before.filter(({ task }, index) => bindingOf(task) !== bindingOf(after[index]?.task));
   const holds = new Set(
     left.flatMap(({ agentState }) => agentState.holds.filter(({ scope }) => scope === 'environment')),

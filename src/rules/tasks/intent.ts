@@ -8,7 +8,7 @@ import { close } from '../calls/close.ts';
 import { surroundingsOf } from './history.ts';
 import { refuseIfStopped } from './lease.ts';
 import type { Intent } from './task.ts';
-import { eachCall, including, move, type Situation } from './transition.ts';
+import { eachCall, including, move, type TaskFacts } from './transition.ts';
 
 export type Revision = Partial<Omit<IntentDocument, 'version'>>;
 
@@ -26,15 +26,15 @@ const isAmong = (sources: string[], tool: string): boolean =>
   matchesAny(sources, tool) || sources.some((source) => tool.startsWith(`${source}.`));
 
 /** A new intent version voids the task's unclaimed approvals, and rewrites no history. */
-export function revise(situation: Situation, actor: string, revision: Revision, label: Label): Situation {
-  const { task } = situation;
+export function revise(facts: TaskFacts, actor: string, revision: Revision, label: Label): TaskFacts {
+  const { task } = facts;
   refuseIfStopped(task);
   const revised = { ...task.intent, ...revision };
-  if (digestOf(revised) === digestOf(task.intent)) return situation;
+  if (digestOf(revised) === digestOf(task.intent)) return facts;
 
   const intent = { ...revised, version: task.intent.version + 1, label: narrowest(task.intent.label, label) };
   const data = { version: intent.version, intent: digestOf(intent) };
-  const kept = including(situation, { intents: [{ task: task.ref, intent: task.intent }] });
+  const kept = including(facts, { intents: [{ task: task.ref, intent: task.intent }] });
   return voidApprovals(
     move(kept, { actor, event: 'revised', data, task: { intent } }),
     actor,
@@ -43,22 +43,22 @@ export function revise(situation: Situation, actor: string, revision: Revision, 
 }
 
 /** Binds the task to another environment. Nothing that was approved for the old one carries over. */
-export function rebind(situation: Situation, actor: string, environment: string): Situation {
-  const { task } = situation;
+export function rebind(facts: TaskFacts, actor: string, environment: string): TaskFacts {
+  const { task } = facts;
   refuseIfStopped(task);
   const binding = (task.execution.binding ?? 0) + 1;
-  const moved = move(situation, {
+  const moved = move(facts, {
     actor,
     event: 'moved',
-    data: { binding, ...surroundingsOf(situation.agentState.holds, { ...task, environment }) },
+    data: { binding, ...surroundingsOf(facts.agentState.holds, { ...task, environment }) },
     task: { environment },
     execution: { binding },
   });
   return voidApprovals(moved, actor, 'The task moved to another environment');
 }
 
-const voidApprovals = (situation: Situation, actor: string, because: string): Situation =>
-  eachCall(situation, (call) => isUnclaimed(call) && close(call, situation, actor, because, 'superseded'));
+const voidApprovals = (facts: TaskFacts, actor: string, because: string): TaskFacts =>
+  eachCall(facts, (call) => isUnclaimed(call) && close(call, facts, actor, because, 'superseded'));
 
 /** An agent may only make its own task stricter. Nobody can tell whether new words are, so they count as wider. */
 export function refuseIfWider(intent: Intent, revision: Revision): void {

@@ -27,7 +27,7 @@ export const TRANSITIONS: Record<StoredState, StoredState[]> = {
 };
 
 /** A task with its open calls, as a rule finds it and as it leaves it. Rules chain on this. */
-export interface Situation extends Facts {
+export interface TaskFacts extends Facts {
   task: Task;
   calls: CallHead[];
   /** The tools of its verified calls, if its definition of done names any. */
@@ -50,8 +50,8 @@ export interface Move {
 }
 
 /** The one way in which a task changes: its next version, the event that says so and the jobs that follow. */
-export function move(situation: Situation, step: Move): Situation {
-  const { task: before, now, agentState } = situation;
+export function move(facts: TaskFacts, step: Move): TaskFacts {
+  const { task: before, now, agentState } = facts;
   const state = step.to ?? before.state;
   const moved = state !== before.state;
   if (moved && !TRANSITIONS[before.state].includes(state))
@@ -71,7 +71,7 @@ export function move(situation: Situation, step: Move): Situation {
   // The same job twice is one job.
   const jobs = [...redrawsOf(before), ...redrawsOf(task)];
   // What was refused while the task stood still may run now.
-  if (moved && isActive(task)) jobs.push(...runJobs(situation.calls));
+  if (moved && isActive(task)) jobs.push(...runJobs(facts.calls));
   if (trigger !== null && isActive(before) && !isActive(task))
     jobs.push({ kind: 'trigger', subject: trigger });
 
@@ -88,25 +88,25 @@ export function move(situation: Situation, step: Move): Situation {
     ? agentState.holds.filter(({ scope, target }) => scope === 'task' && target === ref)
     : [];
   return including(
-    { ...situation, task },
+    { ...facts, task },
     { tasks: [task], events: [event], jobs },
     ...spentHolds.map((hold) => lift(hold, step.actor, now)),
   );
 }
 
-export const including = (situation: Situation, ...more: Changes[]): Situation => ({
-  ...situation,
-  changes: merge([situation.changes, ...more]),
+export const including = (facts: TaskFacts, ...more: Changes[]): TaskFacts => ({
+  ...facts,
+  changes: merge([facts.changes, ...more]),
 });
 
 /** Applies a rule to each of the task's open calls. */
 export function eachCall(
-  situation: Situation,
+  facts: TaskFacts,
   rule: (call: CallHead) => { call: CallHead; changes: Changes } | false,
-): Situation {
-  const rulings = situation.calls.map((call) => rule(call) || { call, changes: {} });
+): TaskFacts {
+  const rulings = facts.calls.map((call) => rule(call) || { call, changes: {} });
   return including(
-    { ...situation, calls: rulings.map(({ call }) => call) },
+    { ...facts, calls: rulings.map(({ call }) => call) },
     ...rulings.map(({ changes }) => changes),
   );
 }

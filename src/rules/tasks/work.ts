@@ -8,16 +8,11 @@ import { writingLabel } from '../facts.ts';
 import { covers, lift, refuseIfHeld } from '../holds.ts';
 import { refusalOf, refuseIfStopped, requireLease } from './lease.ts';
 import type { Execution, Task } from './task.ts';
-import { eachCall, including, move, type Situation } from './transition.ts';
+import { eachCall, including, move, type TaskFacts } from './transition.ts';
 
 /** Gives a ready task to a worker. */
-export function acquire(
-  situation: Situation,
-  request: LeaseRequest,
-  lease: string,
-  leaseMs: number,
-): Situation {
-  const { agentState, task, now } = situation;
+export function acquire(facts: TaskFacts, request: LeaseRequest, lease: string, leaseMs: number): TaskFacts {
+  const { agentState, task, now } = facts;
   const { agent, environment, execution } = task;
   refuseIfStopped(task);
   if (request.environment !== undefined && environment !== null && request.environment !== environment) {
@@ -38,7 +33,7 @@ export function acquire(
   if (task.state !== 'ready') throw refusalOf(task);
 
   const attempt = execution.attempt + 1;
-  return move(including(situation, ...ended.map((hold) => lift(hold, agent, now))), {
+  return move(including(facts, ...ended.map((hold) => lift(hold, agent, now))), {
     actor: agent,
     to: 'running',
     data: { attempt },
@@ -49,11 +44,11 @@ export function acquire(
 
 /** The task's next version, or undefined if it has stopped and there is only that to tell the worker. */
 export function heartbeat(
-  situation: Pick<Situation, 'agentState' | 'task' | 'calls' | 'now'>,
+  facts: Pick<TaskFacts, 'agentState' | 'task' | 'calls' | 'now'>,
   request: HeartbeatRequest,
   leaseMs: number,
 ): Task | undefined {
-  const { task, calls, now } = situation;
+  const { task, calls, now } = facts;
   const { lease, step, snapshot } = request;
   const isOwn = lease === task.execution.lease;
   const windingDown = isOwn && task.state === 'cancel_requested' && task.deadline !== null;
@@ -62,45 +57,44 @@ export function heartbeat(
 
   const execution: Execution = { ...task.execution };
   if (step !== undefined) {
-    Object.assign(execution, { step: { step, snapshot }, label: labelOfWork(situation) });
+    Object.assign(execution, { step: { step, snapshot }, label: labelOfWork(facts) });
     if (!calls.some((call) => isInFlight(call) || isInDoubt(call))) execution.verifiedStep = execution.step;
   }
   return { ...task, version: task.version + 1, deadline: now + leaseMs, execution };
 }
 
 /** Hands the task back, as a worker may while it waits for a person. That costs no attempt. */
-export function release(situation: Situation, lease: string): Situation {
-  const { task, calls, now } = situation;
+export function release(facts: TaskFacts, lease: string): TaskFacts {
+  const { task, calls, now } = facts;
   refuseIfStopped(task);
   requireLease(task, lease, now);
   if (calls.some(isWorkersOwn))
     throw new Problem('in_flight', 'Report the result of each claimed call first.');
-  return move(situation, { actor: task.agent, to: 'ready', execution: { lease: undefined } });
+  return move(facts, { actor: task.agent, to: 'ready', execution: { lease: undefined } });
 }
 
 /** Ends the work and starts verification. */
-export function finish(situation: Situation, request: FinishRequest): Situation {
-  const { task, now } = situation;
+export function finish(facts: TaskFacts, request: FinishRequest): TaskFacts {
+  const { task, now } = facts;
   const { lease, outcome = 'succeeded', summary, outputs } = request;
   const finished = { outcome, summary, outputs };
   if (lease === task.execution.lease && digestOf(task.execution.finished) === digestOf(finished))
-    return situation;
+    return facts;
   refuseIfStopped(task);
   requireLease(task, lease, now);
 
   // Finishing closes open approvals, which a pause leaves answerable.
-  if (situation.calls.some(isUnclaimed))
-    refuseIfHeld(situation.agentState.holds, { agent: task.agent, task });
+  if (facts.calls.some(isUnclaimed)) refuseIfHeld(facts.agentState.holds, { agent: task.agent, task });
 
-  const verifying = move(situation, {
+  const verifying = move(facts, {
     actor: task.agent,
     to: 'verifying',
     data: { outcome, evidence: digestOf(finished) },
-    execution: { finished, label: labelOfWork(situation) },
+    execution: { finished, label: labelOfWork(facts) },
   });
   return eachCall(
     verifying,
-    (call) => isUnclaimed(call) && close(call, situation, task.agent, 'The task finished without it'),
+    (call) => isUnclaimed(call) && close(call, facts, task.agent, 'The task finished without it'),
   );
 }
 
@@ -108,7 +102,7 @@ export function finish(situation: Situation, request: FinishRequest): Situation 
 export const isWorkersOwn = ({ state, terms }: CallHead): boolean =>
   state === 'running' && terms.runBy === 'agent';
 
-function labelOfWork({ agentState, task }: Pick<Situation, 'agentState' | 'task'>) {
+function labelOfWork({ agentState, task }: Pick<TaskFacts, 'agentState' | 'task'>) {
   const label = writingLabel(agentState, task);
   return task.execution.label ? narrowest(task.execution.label, label) : label;
 }

@@ -7,7 +7,7 @@ import { describeHold } from '../holds.ts';
 import { applyToTasks } from '../tasks/change.ts';
 import { revise } from '../tasks/intent.ts';
 import { isActive } from '../tasks/task.ts';
-import type { Situation } from '../tasks/transition.ts';
+import type { TaskFacts } from '../tasks/transition.ts';
 import type { Identity, Listener, Sighting } from './event.ts';
 import { aligned } from './schedule.ts';
 import type { Firing, Trigger } from './trigger.ts';
@@ -27,7 +27,7 @@ export interface Offer extends Listener {
   disabled: Hold | undefined;
   seen: Sighting | undefined;
   /** The task that an earlier version started, while there is still work in it. */
-  started: Situation[];
+  started: TaskFacts[];
   /** The ref for a new task. */
   ref: string;
 }
@@ -67,8 +67,8 @@ function take(
     );
 
   if (started.length === 0) return skipped('An event was edited after its task had ended');
-  const { changes } = applyToTasks(started, (situation) =>
-    isActive(situation.task) ? revise(situation, SIGNOFF, { input: event }, definition.label) : situation,
+  const { changes } = applyToTasks(started, (facts) =>
+    isActive(facts.task) ? revise(facts, SIGNOFF, { input: event }, definition.label) : facts,
   );
   return { outcome: 'updated', changes };
 }
