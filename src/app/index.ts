@@ -15,8 +15,8 @@ import { Ticker } from '../worker/ticker.ts';
 import { createLog } from './log.ts';
 import type { Context, Part } from './part.ts';
 import { audit } from './parts/audit.ts';
+import { calls } from './parts/calls.ts';
 import { chat } from './parts/chat.ts';
-import { gateway } from './parts/gateway.ts';
 import { grants } from './parts/grants.ts';
 import { mcp } from './parts/mcp.ts';
 import { memory } from './parts/memory.ts';
@@ -25,7 +25,7 @@ import { triggers } from './parts/triggers.ts';
 import { webhooks } from './parts/webhooks.ts';
 
 /** Stopped last to first, so that the audit seals what the others write as they end. */
-const PARTS = [audit, gateway, chat, grants, runner, triggers, memory, mcp, webhooks];
+const PARTS = [audit, calls, chat, grants, runner, triggers, memory, mcp, webhooks];
 
 export interface Signoff {
   url: string;

@@ -10,7 +10,7 @@ import { advanceTask } from '../../operations/tasks/change.ts';
 import type { PartMaker } from '../part.ts';
 
 /** Calls and tasks. */
-export const gateway: PartMaker = (context) => {
+export const calls: PartMaker = (context) => {
   const { core } = context;
   return {
     routes: [...callRoutes, ...taskRoutes, ...operatorRoutes({ ...context, core: forPeople(core) })],
