@@ -34,6 +34,8 @@ export const STOPS: Record<Controllable['kind'], Verb[]> = {
   trigger: ['disable'],
 };
 
+export const isStop = (verb: Verb): boolean => Object.values(STOPS).flat().includes(verb);
+
 /** What lifts each kind of hold. A login is renewed from its owner's message. */
 export const UNDO: Partial<Record<Hold['kind'] | Verb, Verb>> = {
   pause: 'resume',

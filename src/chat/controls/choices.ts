@@ -18,12 +18,12 @@ import {
 } from '../../rules/controls.ts';
 import type { Hold } from '../../rules/holds.ts';
 import type { Visit } from '../feature.ts';
-import { aside, buttons, present, text } from '../layout/words.ts';
+import { aside, buttons, capitalised, present, text } from '../layout/words.ts';
 import type { Pen } from '../pen.ts';
 import { lineOfTask } from '../tasks/entry.ts';
 import { lineOfTrigger } from '../triggers/entry.ts';
 import type { Block } from '../view.ts';
-import { controlButton, labelOf, whyHeld } from './offers.ts';
+import { controlButton, WHO_LIFTS, whyHeld } from './offers.ts';
 import { environmentsIn } from './targets.ts';
 
 const MOST_NAMES = 10;
@@ -115,6 +115,7 @@ async function work(question: Question): Promise<Block[]> {
       : [...ofTasks, ...ofAgents]),
     ofAgents.length + ofTasks.length === 0 && nothingTo(verb),
     verb !== 'cancel' && inForce.length > 0 && aside(`In force: ${whyHeld(inForce)}`),
+    verb === 'resume' && inForce.length > 0 && ofAgents.length === 0 && WHO_LIFTS,
     verb === 'cancel' && aside('An agent with no work here can still be cancelled by name.'),
   );
 }
@@ -131,7 +132,7 @@ async function environments({ visit, pen, verb }: Question): Promise<Block[]> {
     const name = pen.excerpt(task.environment, 30) ?? `that of ${task.ref}`;
     return [
       text({ bold: name }, ` of ${task.agent}`),
-      buttons(controlButton(pen, { ...environment, verb }, `${labelOf(verb)} ${name}`)),
+      buttons(controlButton(pen, { ...environment, verb }, `${capitalised(verb)} ${name}`)),
     ];
   });
   return orNothing(verb, present(...rows, moreByName(all.length - MOST_ROWS)));

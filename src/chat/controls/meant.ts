@@ -6,6 +6,7 @@ import {
   controllableCredential,
   controlsOn,
   everything,
+  isStop,
   STOPS,
   UNDO,
   type Verb,
@@ -29,8 +30,6 @@ interface Named {
 }
 
 const EVERYTHING = ['all', 'all agents', 'everything', 'everyone'];
-
-const isStop = (verb: Verb): boolean => Object.values(STOPS).flat().includes(verb);
 
 /**
  * For words that name something which this verb does not take: the commands that do, with a button for each

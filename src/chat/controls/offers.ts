@@ -1,7 +1,7 @@
 import { type Control, type Controllable, controlsOn, type Verb } from '../../rules/controls.ts';
 import { describeHold, type Hold } from '../../rules/holds.ts';
 import type { CommandName } from '../command-table.ts';
-import { counted, present, sentence } from '../layout/words.ts';
+import { aside, capitalised, counted, present, sentence } from '../layout/words.ts';
 import type { Pen } from '../pen.ts';
 import type { Button } from '../view.ts';
 
@@ -19,12 +19,10 @@ export const COMMAND_OF: Record<Verb, CommandName> = {
   restore: 'restore',
 };
 
-export const labelOf = (verb: Verb): string => verb.replace(/^./, (first) => first.toUpperCase());
-
 /** By default it names its target, unless that is an environment, whose name was written. */
 export function controlButton(pen: Pen, { verb, kind, name }: Control, label?: string): Button {
   return pen.button(
-    label ?? (kind === 'environment' ? labelOf(verb) : `${labelOf(verb)} ${name}`),
+    label ?? (kind === 'environment' ? capitalised(verb) : `${capitalised(verb)} ${name}`),
     kind === 'trigger' ? [COMMAND_OF[verb], name] : [verb, kind, name],
     { style: verb === 'cancel' || verb === 'revoke' ? 'danger' : undefined },
   );
@@ -45,6 +43,11 @@ export function offers(
     return label ? controlButton(pen, control, label === true ? undefined : label) : [];
   });
 }
+
+/** For a person who is shown a hold and no way to lift it. */
+export const WHO_LIFTS = aside(
+  'A pause is lifted by the person who placed it, the work’s owner or an admin, and a revocation by an admin.',
+);
 
 export const whyHeld = (holds: Hold[]): string => reasonsOf(holds.map(describeHold));
 

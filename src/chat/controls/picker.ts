@@ -1,12 +1,11 @@
 import type { Verb } from '../../rules/controls.ts';
 import type { Visit } from '../feature.ts';
-import { buttons, present, text } from '../layout/words.ts';
+import { buttons, capitalised, present, text } from '../layout/words.ts';
 import { plainName } from '../parse.ts';
 import type { Reply } from '../platform.ts';
 import type { Block } from '../view.ts';
 import { choicesFor } from './choices.ts';
 import { whatWasMeant } from './meant.ts';
-import { labelOf } from './offers.ts';
 
 const PRIVATE_LISTS: Partial<Record<Verb, string | false>> = {
   disable: 'triggers-privately',
@@ -29,5 +28,5 @@ export async function picker(visit: Visit, verb: Verb, words: string, lead?: Blo
     ...(await choicesFor({ visit, pen, verb, name: plainName(words) })),
     mine && !pen.reader && buttons(pen.button('See mine privately', [mine], { opensDialog: true })),
   );
-  return { kind: 'message', refused: true, view: { title: `${labelOf(verb)} what?`, blocks } };
+  return { kind: 'message', refused: true, view: { title: `${capitalised(verb)} what?`, blocks } };
 }

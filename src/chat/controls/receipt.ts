@@ -38,7 +38,11 @@ export function restartView(visit: Visit, pen: Pen, verb: 'resume' | 'reconnect'
   const done = stillHeld ? `Lifted one hold on` : DONE[verb][changed ? 0 : 1];
   return {
     title: task?.ended ? `Task ${task.ref} has ended` : `${done} ${subjectOf(outlook)}`,
-    blocks: present(...restarted(visit, pen, outlook), !task && UNSEEN, buttons(privately(pen, outlook))),
+    blocks: present(
+      ...restarted(visit, pen, outlook),
+      !task && UNSEEN,
+      !task && buttons(privately(pen, outlook)),
+    ),
   };
 }
 
@@ -60,11 +64,13 @@ export function holdView(visit: Visit, pen: Pen, verb: 'pause' | 'disconnect', r
     title: `${DONE[verb][changed ? 0 : 1]} ${subjectOf(receipt)}`,
     blocks: present(
       labelled('Stopped', `new calls and claims${which ? `, in ${which}` : ''}. ${meanwhile}`),
-      task && !task.active && labelled('Its work was already over', whyOfTask(pen, task)),
+      task &&
+        !task.active &&
+        labelled('Its work was already over', sentence(task.unheld.because ?? task.status)),
       ...unsettled(calls),
       labelled('Left alone', present(`${others}credentials.`, answerable).join(' ')),
       ...(whole ? [] : toCome(visit, pen, receipt)),
-      ...commandsToLift(visit, receipt),
+      ...commandsToLift(visit, target),
       ...footer(visit, pen, receipt),
     ),
   };

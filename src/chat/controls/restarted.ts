@@ -1,5 +1,5 @@
 import type { Outlook } from '../../operations/controls/receipt.ts';
-import { controlsOn, STOPS } from '../../rules/controls.ts';
+import { type Control, type Controllable, controlsOn, isStop, UNDO } from '../../rules/controls.ts';
 import { describeHold } from '../../rules/holds.ts';
 import type { Visit } from '../feature.ts';
 import { buttons, labelled, present, text } from '../layout/words.ts';
@@ -7,7 +7,7 @@ import type { Pen } from '../pen.ts';
 import { controlsOfTask, whyOfTask } from '../tasks/entry.ts';
 import { typed } from '../typed.ts';
 import type { Block } from '../view.ts';
-import { COMMAND_OF, offers, reasonsOf } from './offers.ts';
+import { COMMAND_OF, offers, reasonsOf, WHO_LIFTS } from './offers.ts';
 
 const RESTARTS = { resume: true, reconnect: true, restore: true } as const;
 
@@ -29,7 +29,8 @@ export function restarted(visit: Visit, pen: Pen, outlook: Outlook): Block[] {
         `calls and claims are taken${changed ? ' again' : ''}${count > 0 ? ', but for what is still held' : ''}.`,
       ),
     count > 0 && !isStuck && labelled('Still held', reasonsOf([...held, ...ofTasks], count)),
-    ...commandsToLift(visit, outlook),
+    target.holds.some(({ kind }) => UNDO[kind]) && liftsOf(visit, target).length === 0 && WHO_LIFTS,
+    ...commandsToLift(visit, target),
     !goesOn &&
       buttons(
         ...(task ? controlsOfTask(pen, task, visit.person) : offers(pen, visit.person, target, RESTARTS)),
@@ -37,12 +38,13 @@ export function restarted(visit: Visit, pen: Pen, outlook: Outlook): Block[] {
   );
 }
 
+const liftsOf = ({ core, person }: Visit, target: Controllable): Control[] =>
+  controlsOn(core.rulebook, person, target).filter(({ verb }) => !isStop(verb));
+
 /** A terminal has no buttons, so it is told what to type. */
-export function commandsToLift(visit: Visit, { target }: Pick<Outlook, 'target'>): Block[] {
+export function commandsToLift(visit: Visit, target: Controllable): Block[] {
   if (visit.sender) return [];
-  return controlsOn(visit.core.rulebook, visit.person, target)
-    .filter(({ verb, kind }) => !STOPS[kind].includes(verb))
-    .map(({ verb, kind, name }) =>
-      text('To lift: ', typed(visit, COMMAND_OF[verb], kind === 'environment' ? undefined : name)),
-    );
+  return liftsOf(visit, target).map(({ verb, kind, name }) =>
+    text('To lift: ', typed(visit, COMMAND_OF[verb], kind === 'environment' ? undefined : name)),
+  );
 }

@@ -42,9 +42,9 @@ export function receiptView(visit: Visit, pen: Pen, receipt: RevocationReceipt):
         : cleanUp(pen, name, receipt.provider),
       labelled(
         'Left alone',
-        `${isKey ? 'credentials' : 'tasks, schedules and other credentials'}. Nothing that was done is undone.`,
+        `${isKey ? 'the credentials of its tools' : 'tasks, schedules and other credentials'}. Nothing that was done is undone.`,
       ),
-      ...commandsToLift(visit, { target: receipt.controllable }),
+      ...commandsToLift(visit, receipt.controllable),
       UNSEEN,
       buttons(
         recordOutcome(pen, visit.person, calls),

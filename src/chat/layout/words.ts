@@ -31,6 +31,8 @@ export const listed = (items: readonly string[]): string =>
       : items,
   );
 
+export const capitalised = (words: string): string => words.replace(/^./, (first) => first.toUpperCase());
+
 export const sentence = (words: string): string => `${words.replace(/[.\s]+$/, '')}.`;
 
 /** To the nearest unit that a person would use. */

@@ -2,10 +2,10 @@ import { mayKnowOf } from '../../audience/audience.ts';
 import { type TaskSheet, taskSheet } from '../../operations/sheets/task.ts';
 import { type Drawer, type Drawing, toChannel, toChannelElse } from '../delivery/drawing.ts';
 import type { Chat } from '../feature.ts';
-import { aside, buttons, labelled, present, text } from '../layout/words.ts';
+import { aside, buttons, capitalised, labelled, present, text } from '../layout/words.ts';
 import { excerpt, type Pen } from '../pen.ts';
 import type { Block, View } from '../view.ts';
-import { controlsOfTask, timelineButton, whyOfTask } from './entry.ts';
+import { controlsOfTask, momentOf, timelineButton, whyOfTask } from './entry.ts';
 
 const ASKS = {
   reconciling: ': check what really happened, and record it.',
@@ -42,7 +42,7 @@ function cardOfTask(pen: Pen, task: TaskSheet): View {
       // A heartbeat redraws nothing, so a running task's step would be out of date.
       ...detailsOfTask(pen, task, !task.active || task.state === 'ready'),
       needs && text(...pen.mentions([owner]), ASKS[needs]),
-      aside(task.ended ? 'Ended ' : 'Since ', { time: task.since }),
+      aside(`${capitalised(momentOf(task))} `, { time: task.since }),
       buttons(...controlsOfTask(pen, task), timelineButton(pen, ref)),
     ),
   };

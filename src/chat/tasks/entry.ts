@@ -22,17 +22,21 @@ export function whyOfTask(pen: Pen, { controllable, unheld, home, needs, active 
   );
 }
 
+/** What its `since` is the time of. A worker may have waited or been paused since it picked the task up. */
+export const momentOf = ({ ended, active, status }: TaskSheet): string =>
+  ended ? 'ended' : active && status === 'Working' ? 'picked up' : 'since';
+
 /**
  * A task's ref, agent and status, then what it is for and its result, if the audience may see those. A view that
  * `lasts` gives the time, since "for 5 s" would soon be false.
  */
 export function lineOfTask(pen: Pen, task: TaskSheet, lasts = false): Line {
   const outcome = pen.read(task.intent)?.outcome;
-  const { status, ended, since } = task;
-  const ago = span(pen.now - since);
+  const { status, since } = task;
+  const [moment, ago] = [momentOf(task), span(pen.now - since)];
   const when: Line = lasts
-    ? [ended ? 'at ' : 'since ', { time: since }]
-    : [ended ? `${ago} ago` : `for ${ago}`];
+    ? [`${moment} `, { time: since }]
+    : [moment === 'since' ? `for ${ago}` : `${moment} ${ago} ago`];
   const result = pen.excerpt(task.summary, 120);
   const why = whyOfTask(pen, task);
   return present<Span>(

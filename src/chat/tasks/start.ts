@@ -19,7 +19,7 @@ export const start: CommandHandler = async (visit, words) => {
     const usage = `Name an agent, then say what you want done. The agents are ${listed(core.rulebook.agentNames())}.`;
     // A name alone may be a wish to start again something that was stopped.
     const meant = outcome === '' ? await whatWasMeant(visit, 'resume', typed) : [];
-    if (meant.length === 0) throw new Problem('invalid_request', usage);
+    if (!meant.some(({ type }) => type === 'buttons')) throw new Problem('invalid_request', usage);
     return {
       kind: 'message',
       refused: true,

@@ -1,4 +1,5 @@
 import { agentsOf, callsKnownTo, namedHolds, openTasksKnownTo } from '../../operations/sheets/work.ts';
+import { isUnclaimed } from '../../rules/calls/call.ts';
 import { controllableAgent } from '../../rules/controls.ts';
 import { offers, whyHeld } from '../controls/offers.ts';
 import type { Visit } from '../feature.ts';
@@ -43,8 +44,7 @@ export async function statusView(
   ]);
   const agents = names.map((name) => {
     const open = calls.filter((call) => call.agent === name);
-    const hasWork =
-      cancellable.has(name) || open.some(({ state }) => state === 'pending' || state === 'allowed');
+    const hasWork = cancellable.has(name) || open.some(isUnclaimed);
     const taskCount = ofTasks.filter((one) => one === name).length;
     return { open, taskCount, controllable: controllableAgent(holds, name, hasWork) };
   });

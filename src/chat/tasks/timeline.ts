@@ -36,7 +36,7 @@ export async function timelineView(
   return {
     title,
     blocks: present(
-      text({ bold: task.status }, ` ${task.agent}, for ${task.owner}`),
+      text({ bold: task.status }, `: a task of ${task.agent}, for ${task.owner}`),
       ...detailsOfTask(pen, task),
       aside(
         `Queued ${span(queue_ms)}, working ${span(active_ms)}, waiting for people ${span(waiting_for_people_ms)}${verified}`,

@@ -70,24 +70,22 @@ export const outlookFor = async (core: Core, audience: Audience, effect: Effect)
 export async function receiptFor(core: Core, audience: Audience, effect: Effect): Promise<Receipt> {
   const { reach } = effect;
   const { outlook, covered, tasks, isNamed } = await look(core, audience, effect);
-  const isKnown = (call: CallHead) =>
-    isNamed(call.task) || mayKnowOf(audience, outlineOfCall(core.rulebook, call).home);
+  const known = (calls: CallHead[]) =>
+    calls
+      .map((call) => outlineOfCall(core.rulebook, call))
+      .filter(({ task, home }) => isNamed(task) || mayKnowOf(audience, home));
   const filter = reach.task ? { tasks: covered.map(({ ref }) => ref) } : { agents: reach.tasks.agents };
-  const open = (await openCalls(core.store.db, filter))
-    .map((call) => ({ call, outline: outlineOfCall(core.rulebook, call) }))
-    .filter(({ outline }) => isNamed(outline.task) || mayKnowOf(audience, outline.home));
+  const calls = known(await openCalls(core.store.db, filter));
   const { target } = outlook;
   const cancellable =
-    target.kind === 'agent'
-      ? tasks.some(isCancellable) || open.some(({ call }) => isUnclaimed(call))
-      : target.cancellable;
+    target.kind === 'agent' ? tasks.some(isCancellable) || calls.some(isUnclaimed) : target.cancellable;
   return {
     ...outlook,
     target: { ...target, cancellable },
     tasks: await someOf(core, tasks),
     unended: tasks.filter((task) => !hasEnded(task)).length,
-    closed: (effect.closed ?? []).filter(isKnown).length,
-    calls: open.map(({ outline }) => outline),
+    closed: known(effect.closed ?? []).length,
+    calls,
     triggers: await triggersBehind(core, audience, reach),
   };
 }

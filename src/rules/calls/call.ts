@@ -102,7 +102,8 @@ export interface Vote {
   at: number;
 }
 
-export const isUnclaimed = ({ state }: CallHead): boolean => state === 'pending' || state === 'allowed';
+export const isUnclaimed = ({ state }: Pick<CallHead, 'state'>): boolean =>
+  state === 'pending' || state === 'allowed';
 
 export const isInFlight = ({ state, progress }: CallHead): boolean =>
   state === 'running' || progress.checking === true;

@@ -144,7 +144,9 @@ export function loseLease(facts: TaskFacts): TaskFacts {
     execution: {
       lease: undefined,
       losses,
-      ...(exhausted ? { blocked: 'attempts', because: `It lost its worker ${losses} times` } : { because }),
+      ...(exhausted
+        ? { blocked: 'attempts', because: `It lost its worker ${losses === 1 ? 'once' : `${losses} times`}` }
+        : { because }),
     },
   });
 }
