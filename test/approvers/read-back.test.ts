@@ -127,7 +127,9 @@ describe.each(Object.keys(SIMULATED))('as %s draws them, any arguments', (platfo
         const typed = fromVisible(form.inputs[index].initial ?? form.inputs[index].value ?? '');
         if (kind === 'text') expect(input.hint ? typed.replaceAll('\n', '\r\n') : typed).toBe(value);
         if (kind === 'json') expect(JSON.parse(typed)).toEqual(value);
-        expect(form.text, name).toContain(input.label.replace(/[\u2066-\u2069]/g, ''));
+        expect(form.text, name).toContain(
+          input.label.replace(/[\u2066-\u2069]/g, '').replaceAll('\u00a0', ' '),
+        );
       }
     });
   });

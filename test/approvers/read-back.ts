@@ -139,7 +139,7 @@ function readDiff(text, [removed, added, ...remarks], original) {
 
 const readPatch = (text, ending) =>
   text
-    .split('\n')
+    .split(/\n|\\u\{A\}/)
     .map((line) =>
       /^[-+·]( |$)/.test(line)
         ? line[0].replace('·', ' ') + unescaped(line.slice(2)) + ending

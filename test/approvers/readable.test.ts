@@ -107,8 +107,9 @@ describe('a diff', () => {
   });
 
   test('of 10,000 lines finds each of 1,000 changes', () => {
-    const now = numbered(10_000, (number) => `${number % 10 ? 'line' : 'LINE'} ${number}`);
-    expect(read({ old_str: numbered(10_000), new_str: now })[0]).toContain('1000 lines removed, 1000 added');
+    const file = (end) =>
+      numbered(10_000, (number) => (number % 5 ? `line ${number}` : number % 10 ? '}' : end));
+    expect(read({ old_str: file('}'), new_str: file('};') })[0]).toContain('1000 lines removed, 1000 added');
   });
 
   test('is not drawn where the tool would not read the old text, which could then hide new lines', () => {

@@ -4,7 +4,7 @@ import type { CallSheet, Part } from '../../operations/sheets/call.ts';
 import { SIGNOFF } from '../../rules/changes.ts';
 import { diffOfTexts, editIn } from '../layout/diff.ts';
 import { fits, joinFields, less, type Room, sizeOf } from '../layout/pages.ts';
-import { keyName, type Setting } from '../layout/shown.ts';
+import { isContainer, keyName, type Setting } from '../layout/shown.ts';
 import { blocksOfChange, blocksOfShown, blocksOfValue } from '../layout/values.ts';
 import type { Pen } from '../pen.ts';
 import type { Block } from '../view.ts';
@@ -29,8 +29,8 @@ export function bodyOf(pen: Pen, call: CallSheet, room?: Room, inFull = false): 
   const blocks: Block[] = [];
   let lacks: Body['lacks'];
   let left = room;
-  const add = (more: () => Block[]) => {
-    const drawn = left && left.blocks <= 0 ? undefined : more();
+  const add = ({ value }: Part, more: () => Block[]) => {
+    const drawn = left && (left.blocks <= 0 || countOfValues(value) > left.weight) ? undefined : more();
     const size = drawn && left && sizeOf(drawn);
     if (!drawn || (size && left && !fits(size, left))) lacks ??= 'room';
     else {
@@ -58,14 +58,14 @@ export function bodyOf(pen: Pen, call: CallSheet, room?: Room, inFull = false): 
     const before = earlier.get(idOf(part));
     earlier.delete(idOf(part));
     const name = `${nameOf(call, part)}${knowsEarlier && !before ? ' (added)' : ''}`;
-    add(() => [
+    add(part, () => [
       ...blocksOf(name, part),
       ...(before ? blocksOfChange(name, before.value, part.value, part.name, setting) : []),
     ]);
   }
   if (lacks !== 'permission')
     for (const part of earlier.values())
-      add(() => blocksOfValue(`${nameOf(call, part)} (removed)`, part.value, part.name, setting));
+      add(part, () => blocksOfValue(`${nameOf(call, part)} (removed)`, part.value, part.name, setting));
   if (isMasked || (!isDialog(pen.audience) && blocks.some(hasMask))) lacks ??= 'secret';
   if (blocks.some(isAbridged))
     blocks.push({
@@ -74,6 +74,10 @@ export function bodyOf(pen: Pen, call: CallSheet, room?: Room, inFull = false): 
     });
   return { blocks: room ? joinFields(blocks) : blocks, lacks };
 }
+
+/** Each takes some room, so counting them saves laying out a large structure that cannot fit. */
+const countOfValues = (value: unknown): number =>
+  isContainer(value) ? Object.values(value).reduce((sum, item) => sum + countOfValues(item), 1) : 1;
 
 const isAbridged = (block: Block): boolean =>
   block.type === 'code' && (block.form === 'diff' || block.form === 'bytes');

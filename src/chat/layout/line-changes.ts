@@ -6,7 +6,9 @@ export interface MarkedLine {
   text: string;
 }
 
-const MOST_MOVES = 400;
+/** A search for N differences takes up to N steps for each line, and N² more. */
+const mostDifferences = (lines: number): number =>
+  Math.ceil(Math.min(10 * Math.sqrt(lines), 50_000_000 / lines));
 
 /** Every line of both texts, in order. */
 export function lineChanges(was: string[], now: string[]): MarkedLine[] {
@@ -46,7 +48,7 @@ function commonLines(was: string[], now: string[]): string[] {
   const changes = diffArrays(
     was.filter((line) => inNow.has(line)),
     now.filter((line) => inWas.has(line)),
-    { maxEditLength: Math.min(MOST_MOVES, Math.ceil(6 * Math.sqrt(was.length + now.length))) },
+    { maxEditLength: mostDifferences(was.length + now.length) },
   );
   return (changes ?? []).flatMap(({ added, removed, value }) => (added || removed ? [] : value));
 }

@@ -4,7 +4,7 @@ import { weigh } from './literal.ts';
 import { holdsCommand, isOneLine, keyName, onOneLine } from './shown.ts';
 
 /** How many characters of code fit across a phone. */
-const WIDTH = 36;
+const WIDTH = 34;
 const GAP = '  ';
 const MISSING = '—';
 const MOST_COLUMNS = 24;
