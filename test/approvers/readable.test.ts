@@ -1,13 +1,17 @@
 import { randomBytes } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
+import { APPROVERS } from '../../src/audience/label.ts';
+import { Written } from '../../src/audience/written.ts';
 import { bodyOf } from '../../src/chat/calls/body.ts';
 import { cardOf } from '../../src/chat/calls/card.ts';
+import { notesOnCard } from '../../src/chat/calls/notes.ts';
 import { plainText } from '../../src/chat/layout/plain-text.ts';
 import { stretchesOf } from '../../src/chat/layout/stretches.ts';
 import { excerpt } from '../../src/chat/pen.ts';
 import { PLATFORMS, startWorld } from '../support/world.ts';
 import { ana, billing, PNG, sheetOf } from './any-call.ts';
 import { digestOf } from './read-back.ts';
+import { inputsOf } from './support.ts';
 
 const blocksOf = (...call) => bodyOf(ana, sheetOf(...call)).blocks;
 const read = (...call) =>
@@ -57,6 +61,11 @@ describe('text', () => {
       ...['command', 'rm a\\u{A0}b'],
     ]);
   });
+});
+
+test('a note in Hebrew counts as shown whole', () => {
+  const note = { person: 'ben', decision: 'approve', text: new Written('בדקתי', APPROVERS, ['ana']) };
+  expect(notesOnCard(ana, { notes: [note] }).whole).toBe(true);
 });
 
 test('an excerpt keeps a short name whole, and French as it is written', () => {
@@ -227,7 +236,10 @@ test.each(PLATFORMS)(
     const full = await ana.press(card, 'Full text');
     expect(full.text).toContain('total_1 = price');
     expect(full.buttons).not.toContain('Approve');
-    expect((await ana.press(full, 'Review')).buttons).toContain('Approve');
+    const review = await ana.press(full, 'Review');
+    expect(review.buttons).toContain('Approve');
+    const again = await ana.press(review, 'Full text', { inputs: { note: 'Looks right' } });
+    expect(inputsOf(await ana.press(again, 'Review'))).toEqual({ 'Note for biller': 'Looks right' });
     await ana.click(card, 'Approve');
     await chat.card('billing', 'Approved by ana');
     expect((await biller.claim(call)).http).toBe(200);

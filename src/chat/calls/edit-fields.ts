@@ -111,7 +111,7 @@ function choiceLabel(option: unknown, index: number): string {
   const isPlain = typeof option === 'string' && !option.includes('\n') && option !== LEAVE_OUT.label;
   const label = onOneLine(option, false, isPlain ? undefined : false);
   if (label.length <= LONGEST_ON_A_LINE && !isContainer(option)) return label;
-  return `${excerpt(JSON.stringify(option), LONGEST_ON_A_LINE)} (choice ${index + 1})`;
+  return `Choice ${index + 1}: ${excerpt(JSON.stringify(option), LONGEST_ON_A_LINE)}`;
 }
 
 /** On one line if it is short, and indented unless that would not fit. */

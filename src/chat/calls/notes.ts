@@ -1,4 +1,5 @@
 import type { CallSheet, NoteSheet } from '../../operations/sheets/call.ts';
+import { isolated } from '../layout/direction.ts';
 import { blocksOfValue } from '../layout/values.ts';
 import { aside, labelled, listed, present } from '../layout/words.ts';
 import type { Pen } from '../pen.ts';
@@ -38,7 +39,9 @@ export function notesOnCard(pen: Pen, { notes }: CallSheet): { blocks: Block[]; 
   return {
     whole:
       others.length === 0 &&
-      shown.every(({ note, brief }) => brief === pen.read(note.text) && !pen.masks(note.text)),
+      shown.every(
+        ({ note, brief }) => brief === isolated(pen.read(note.text) ?? '') && !pen.masks(note.text),
+      ),
     blocks: present(
       others.length > 0 &&
         aside(`Not shown here: ${others.length === 1 ? 'a note' : 'notes'} from ${listed(authors)}.`),
