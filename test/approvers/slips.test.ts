@@ -147,3 +147,17 @@ test.each(PLATFORMS)(
   },
   300_000,
 );
+
+test.each(PLATFORMS)('on %s, a task’s card puts neither Pause nor Resume where the other was', async (on) => {
+  const { biller, chat } = await startWorld({ on });
+  await biller.startTask({ notify: 'all' });
+  for (const [label, next] of [
+    ['Pause', 'Resume'],
+    ['Resume', 'Pause'],
+  ]) {
+    const card = await chat.card('billing', new RegExp(`^\\w+: task .*\\[${label}]`, 's'));
+    await chat.as('ana').click(card, label);
+    const redrawn = await chat.card('billing', new RegExp(`^\\w+: task .*\\[${next}]`, 's'));
+    expect(redrawn.buttons[card.buttons.indexOf(label)]).toBe('Timeline');
+  }
+});

@@ -36,6 +36,9 @@ export function detailsOfTask(pen: Pen, task: TaskSheet, withStep = true): Block
 
 function cardOfTask(pen: Pen, task: TaskSheet): View {
   const { ref, agent, status, needs, owner } = task;
+  const row = [...controlsOfTask(pen, task), timelineButton(pen, ref)];
+  // The card is redrawn under the finger. Turned about, it has Timeline where Pause or Resume just was.
+  const isHalted = task.controllable.holds.length > 0 || needs === 'attempts';
   return {
     title: `${status}: task ${ref} of ${agent}`,
     blocks: present(
@@ -43,7 +46,7 @@ function cardOfTask(pen: Pen, task: TaskSheet): View {
       ...detailsOfTask(pen, task, !task.active || task.state === 'ready'),
       needs && text(...pen.mentions([owner]), ASKS[needs]),
       aside(`${capitalised(momentOf(task))} `, { time: task.since }),
-      buttons(...controlsOfTask(pen, task), timelineButton(pen, ref)),
+      buttons(...(isHalted ? row.toReversed() : row)),
     ),
   };
 }
