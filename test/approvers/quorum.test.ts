@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { slackUser } from '../support/sample.ts';
+import { Directory } from '../../src/config/directory.ts';
+import { approvals } from '../../src/rules/calls/tally.ts';
+import { idsOf, slackUser, teamsUser } from '../support/sample.ts';
 import { PLATFORMS, startWorld, until } from '../support/world.ts';
 import { MINUTE, openReview, reaches, refundRule } from './support.ts';
 
@@ -121,4 +123,21 @@ describe('a Slack user group', () => {
     );
     expect((await biller.read(call)).state).toBe('pending');
   });
+});
+
+test.each([
+  [['both', 'on-slack', 'on-teams'], 3],
+  [['both', 'slack:U1', 'slack:U2'], 3],
+  [['on-slack', 'slack:U1'], 2],
+  [['on-teams', 'slack:U1'], 1],
+  [['on-teams', 'slack:U1', 'slack:U2'], 2],
+  [['on-slack', 'teams:1'], 1],
+  [['on-teams', 'teams:1'], 2],
+  [['slack:U1', 'teams:1'], 1],
+  [['teams:1', 'teams:2'], 2],
+])('approvals from %j surely come from %i people', (people, count) => {
+  const named = { both: idsOf('ana'), 'on-slack': { slack: 'UBEN' }, 'on-teams': { teams: teamsUser('cy') } };
+  const directory = new Directory({ people: named, groups: {}, channels: {} }, {});
+  const votes = people.map((person) => ({ person, vote: 'approve' }));
+  expect(approvals({ directory }, { approvers: people }, votes)).toBe(count);
 });

@@ -1,4 +1,5 @@
 import type { Rulebook } from '../../config/rulebook.ts';
+import { PLATFORMS } from '../../config/schema/people.ts';
 import type { Ask, Progress, Vote } from './call.ts';
 
 const MOST_NAMED = 5;
@@ -13,15 +14,17 @@ export const widened = (ask: Ask, { sent }: Pick<Progress, 'sent'>): Ask =>
     ? { ...ask, approvers: [...new Set([...ask.approvers, ...(ask.escalateTo ?? [])])] }
     : ask;
 
-/** How many distinct people, all still eligible, have approved. */
+/**
+ * How many people, all still eligible, have surely approved. A user whom the config does not name may be anyone
+ * who is known only on other platforms. Two named people are distinct, and so are two users of one platform.
+ */
 export function approvals(rulebook: Rulebook, ask: Ask, votes: Vote[]): number {
   const { directory } = rulebook;
   const people = eligible(rulebook, ask);
   const voters = votes.filter(({ person, vote }) => vote === 'approve' && people.includes(person));
-  // A Slack user whom the config does not name may be someone whom it knows only on Teams.
-  const unnamed = voters.filter(({ person }) => !directory.isNamed(person)).length;
-  const teamsOnly = voters.filter(({ person }) => directory.idsOf(person).slack === undefined).length;
-  return voters.length - Math.min(unnamed, teamsOnly);
+  const named = voters.filter(({ person }) => directory.isNamed(person));
+  const users = PLATFORMS.map((platform) => voters.filter(({ person }) => directory.idsOf(person)[platform]));
+  return Math.max(named.length, ...users.map(({ length }) => length));
 }
 
 /** Whose answer a pending call waits for, such as "leads", "ana or ben" or "2 of leads". */
