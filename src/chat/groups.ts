@@ -1,5 +1,5 @@
-import { setTimeout as after } from 'node:timers/promises';
 import { learn } from '../operations/activate.ts';
+import { within } from '../operations/within.ts';
 import { Problem } from '../wire/problems.ts';
 import type { Chat } from './feature.ts';
 
@@ -22,7 +22,7 @@ export async function refreshGroups({ core, platforms }: Chat): Promise<void> {
     await learn(core, 'slackGroups', group, members?.toSorted() ?? []);
     checked.set(group, core.store.now());
   });
-  await Promise.race([Promise.allSettled(lookups), after(PATIENCE_MS, undefined, { ref: false })]);
+  await within(PATIENCE_MS, Promise.allSettled(lookups));
 }
 
 /** Refuses someone who approves only through a user group that Slack has not vouched for lately. */

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { parseArgs } from 'node:util';
 import { setFlagsFromString } from 'node:v8';
+import PQueue from 'p-queue';
 import { type Signoff, startSignoff } from '../app/index.ts';
 import { ConfigError } from '../config/errors.ts';
 import { loadEnv, readSettings } from '../config/settings.ts';
@@ -22,9 +23,9 @@ export async function run(args: string[]): Promise<number> {
   const stopAsked = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')]);
   const starting = startSignoff(readEnv);
   // Set before the start ends, since an unhandled SIGHUP would kill the process.
-  let reloads: Promise<unknown> = starting.catch(() => {});
+  const reloads = new PQueue({ concurrency: 1 });
   process.on('SIGHUP', () => {
-    reloads = reloads.then(async () => reload(await starting)).catch(() => {});
+    reloads.add(() => starting.then(reload, () => {}));
   });
 
   const signoff = await starting;

@@ -7,6 +7,8 @@ import { withdrawCall } from '../operations/calls/withdraw.ts';
 import { refreshCall } from '../operations/commit/facts.ts';
 import type { Core } from '../operations/core/core.ts';
 import { topics, type Wait } from '../operations/core/signals.ts';
+import { Queues } from '../operations/queues.ts';
+import { within } from '../operations/within.ts';
 import { type Call, isInFlight, isWrite } from '../rules/calls/call.ts';
 import { fingerprintOf } from '../rules/calls/judge.ts';
 import type { Caller } from '../rules/facts.ts';
@@ -40,7 +42,8 @@ interface Standstill {
 /** Takes a client's request as far as it will go while the client is there, and remembers what is still owed. */
 export class Exchanges {
   readonly #unanswered: Unanswered;
-  readonly #turns = new Map<string, Promise<unknown>>();
+  /** By fingerprint. Identical requests look and submit one after the other, so that they put one card before people. */
+  readonly #queues = new Queues();
   /** By ref, the writes that a rule allowed and whose client may still be waiting here, with its `gone`. */
   readonly #attended = new Map<string, AbortSignal>();
   readonly #runs = new Set<Promise<unknown>>();
@@ -55,7 +58,7 @@ export class Exchanges {
 
   async call(exchange: Exchange): Promise<CallToolResult> {
     const fingerprint = fingerprintOf(exchange.caller.agent, exchange);
-    const { first, owed } = await this.#inTurn(fingerprint, () => this.#attach(exchange, fingerprint));
+    const { first, owed } = await this.#queues.add(fingerprint, () => this.#attach(exchange, fingerprint));
     try {
       return await this.#answer(exchange, first, owed);
     } finally {
@@ -92,7 +95,7 @@ export class Exchanges {
     const { caller, gone } = exchange;
     const { call, obstacle } = await this.#pursue(exchange, first, owed);
     const note = (verb: 'keep' | 'answered') =>
-      this.#inTurn(first.terms.fingerprint, () => this.#unanswered[verb](first));
+      this.#queues.add(first.terms.fingerprint, () => this.#unanswered[verb](first));
     const noted = owed || this.#attended.has(first.ref);
 
     if (hasEnded(call) && !gone.aborted) {
@@ -108,15 +111,15 @@ export class Exchanges {
   async #pursue(exchange: Exchange, first: Call, owed: boolean): Promise<Standstill> {
     const { gone, waitMs, reporter } = exchange;
     const began = performance.now();
-    const within = (ms: number) => ({ ms: Math.max(1, began + ms - performance.now()), signal: gone });
+    const until = (ms: number) => ({ ms: Math.max(1, began + ms - performance.now()), signal: gone });
     // A short wait for people does not cut short a tool that is under way.
-    const forTool = () => within(Math.max(waitMs, DEFAULT_WAIT_SECONDS * 1_000));
+    const forTool = () => until(Math.max(waitMs, DEFAULT_WAIT_SECONDS * 1_000));
     for (let call = first; ; ) {
       call = await this.#unanswered.latest(call);
       if (hasEnded(call)) return { call };
       if (call.state === 'pending') {
         reporter?.say('Waiting for approval');
-        call = await awaitCall(this.core, call.ref, within(waitMs));
+        call = await awaitCall(this.core, call.ref, until(waitMs));
         if (call.state === 'pending') return { call };
       } else if (call.state === 'allowed') {
         const run = await this.#run(exchange, call, owed, forTool);
@@ -148,7 +151,7 @@ export class Exchanges {
       if (reporter) this.upstreams.listeners.set(ref, reporter.relay);
       const run = this.runner.run(ref, gone).finally(() => this.#runs.delete(run));
       this.#runs.add(run);
-      const ended = await atMost(wait(), run);
+      const ended = await within(wait().ms, run, gone);
       return ended ? { call: ended } : { call: await this.#read(ref), unfinished: true };
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
@@ -161,23 +164,4 @@ export class Exchanges {
   async #read(ref: string): Promise<Call> {
     return found(await refreshCall(this.core, ref), 'call');
   }
-
-  /** Identical requests look and submit one after the other, so that they put one card before people. */
-  #inTurn<T>(fingerprint: string, work: () => Promise<T>): Promise<T> {
-    const turn = (this.#turns.get(fingerprint) ?? Promise.resolve()).then(work, work).finally(() => {
-      if (this.#turns.get(fingerprint) === turn) this.#turns.delete(fingerprint);
-    });
-    this.#turns.set(fingerprint, turn);
-    return turn;
-  }
-}
-
-/** Undefined if the wait ends first. */
-function atMost<T>({ ms, signal }: Wait, work: Promise<T>): Promise<T | undefined> {
-  return new Promise((resolve, reject) => {
-    const giveUp = () => resolve(undefined);
-    const timer = setTimeout(giveUp, ms);
-    signal?.addEventListener('abort', giveUp);
-    work.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
 }

@@ -1,14 +1,15 @@
 import type { ConversationsInfoResponse, ConversationsMembersResponse, WebClient } from '@slack/web-api';
 import type { Logger } from 'pino';
+import { Lookups } from '../chat/lookups.ts';
 import { DeliveryError, type Place, type Readers } from '../chat/platform.ts';
 import { rethrow, toDeliveryError } from './errors.ts';
-import { Lookups } from './lookups.ts';
 import type { People } from './people.ts';
 
 /** Events drop these at once. The times bound how long a lost event can go unnoticed. */
 const INFO_MS = 5_000;
 /** Slack allows 50 `conversations.info` a minute, and a refused one would hold a card's arguments back. */
 const INFO_SPACING_MS = 1_500;
+const LONGEST_INFO_MS = 60_000;
 const ROSTER_MS = 60_000;
 const DIRECT_MS = 24 * 60 * 60_000;
 
@@ -29,13 +30,12 @@ const reachesOutside = (info: Info) =>
 
 /** Who reads a conversation. */
 export class Conversations {
-  private readonly infos = new Lookups(
-    INFO_MS,
+  private readonly infos: Lookups<Info> = new Lookups(
+    () => Math.max(INFO_MS, Math.min(this.infos.keysInUse() * INFO_SPACING_MS, LONGEST_INFO_MS)),
     async (channel): Promise<Info> => {
       const response = await this.web.conversations.info({ channel, include_num_members: true });
       return response.channel ?? {};
     },
-    INFO_SPACING_MS,
   );
   private readonly rosters = new Lookups(ROSTER_MS, async (channel): Promise<Roster> => {
     const count = (await this.infos.get(channel)).num_members;
@@ -114,8 +114,8 @@ export class Conversations {
 
   private async roster(conversation: string): Promise<Roster> {
     const { num_members } = await this.infos.get(conversation);
-    const known = this.rosters.get(conversation);
-    if ((await known).count === num_members) return known;
+    const known = await this.rosters.get(conversation);
+    if (known.count === num_members) return known;
     if (this.rosters.peek(conversation) === known) this.rosters.forget(conversation);
     return this.rosters.get(conversation);
   }

@@ -1,7 +1,7 @@
 import type { AuthTestResponse, WebClient } from '@slack/web-api';
+import { Lookups } from '../chat/lookups.ts';
 import { DeliveryError, type Sender } from '../chat/platform.ts';
 import { rethrow } from './errors.ts';
-import { Lookups } from './lookups.ts';
 
 const STANDING_MS = 10 * 60_000;
 const GROUP_MS = 5_000;
@@ -90,7 +90,7 @@ export class People {
 
   /** Slack reports every new status and photo. This says whether a report can alter an audience. */
   async hasMoved(profile: Profile): Promise<boolean> {
-    const known = await this.standings.peek(profile.id ?? '')?.catch(() => undefined);
+    const known = this.standings.peek(profile.id ?? '');
     return standingOf(profile, await this.identity()) !== (known ?? 'member');
   }
 

@@ -3,6 +3,7 @@ import type { RespondArguments, RespondFn, ViewResponseAction } from '@slack/bol
 import type { WebClient } from '@slack/web-api';
 import type { Reply } from '../chat/platform.ts';
 import type { View } from '../chat/view.ts';
+import { within } from '../operations/within.ts';
 import { toDeliveryError } from './errors.ts';
 import { noticeView, renderMessage, renderModal } from './render.ts';
 
@@ -22,14 +23,6 @@ interface Interaction<Body = never> {
   /** The handler at work. Whatever it changes is stored by the time that this resolves. */
   work: Promise<Reply>;
   ack(body?: Body): Promise<void>;
-}
-
-/** Resolves to the result, or to nothing once the time is up. */
-function within<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(resolve, ms, undefined);
-    work.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
 }
 
 const viewOf = (reply: Reply): View => (reply.kind === 'notice' ? noticeView(reply.text) : reply.view);

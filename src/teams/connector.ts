@@ -1,9 +1,9 @@
 import { Agent, type Dispatcher, request } from 'undici';
 import { z } from 'zod';
+import { Lookups } from '../chat/lookups.ts';
 import { DeliveryError } from '../chat/platform.ts';
 import type { Cloud } from './cloud.ts';
 import { networkError, refusalError } from './failures.ts';
-import { SharedLookups } from './shared-lookups.ts';
 
 const TIMEOUT_MS = 10_000;
 const MOST_UTF16_UNITS = 50_000;
@@ -46,7 +46,10 @@ export class Connector {
   /** False while Microsoft will not give the bot a token. */
   loggedIn = true;
   readonly #agent = new Agent();
-  readonly #tokens = new SharedLookups<z.output<typeof grant>>(({ expires_in }) => expires_in * 900);
+  readonly #tokens = new Lookups<z.output<typeof grant>>(
+    ({ expires_in }) => expires_in * 900,
+    () => this.#logIn(),
+  );
 
   constructor(private readonly cloud: Cloud) {}
 
@@ -88,7 +91,7 @@ export class Connector {
 
   async token(): Promise<string> {
     try {
-      const { access_token } = await this.#tokens.get('bot', () => this.#logIn());
+      const { access_token } = await this.#tokens.get('bot');
       this.loggedIn = true;
       return access_token;
     } catch (error) {

@@ -2,7 +2,7 @@ import type { Config } from '../config/schema/index.ts';
 import type { Connector } from './connector.ts';
 import type { Directory } from './directory.ts';
 import { codeOf, NOT_INSTALLED } from './failures.ts';
-import { despiteThrottling } from './patience.ts';
+import { despiteThrottling } from './throttling.ts';
 
 const THROTTLED_WAIT_MS = 10_000;
 

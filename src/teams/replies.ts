@@ -5,8 +5,8 @@ import { type Activity, conversationOf, isPersonal } from './activity.ts';
 import type { Address, Connector } from './connector.ts';
 import type { Directory } from './directory.ts';
 import { codeOf } from './failures.ts';
-import { despiteThrottling } from './patience.ts';
 import { cardMessage, textMessage } from './render.ts';
+import { despiteThrottling } from './throttling.ts';
 
 const THROTTLED_WAIT_MS = 30_000;
 

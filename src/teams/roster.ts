@@ -1,11 +1,13 @@
+import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
+import { Lookups } from '../chat/lookups.ts';
 import type { Readers, Sender } from '../chat/platform.ts';
+import { within } from '../operations/within.ts';
 import { type Activity, conversationOf, tenantsOf } from './activity.ts';
-import type { Connector, Member } from './connector.ts';
+import type { Address, Connector, Member } from './connector.ts';
 import type { Directory } from './directory.ts';
 import { codeOf } from './failures.ts';
-import { despiteThrottling, within } from './patience.ts';
-import { SharedLookups } from './shared-lookups.ts';
+import { despiteThrottling } from './throttling.ts';
 
 /** Teams allows a conversation one roster read a second, taken over an hour. This uses half of that. */
 const FRESH_MS_PER_READ = 2_000;
@@ -17,13 +19,35 @@ const MOST_PAGES = 100;
 const WIDEST_FIRST: Readers[] = ['foreigners', 'unknown', 'guests', 'members'];
 const STANDING = { members: 'member', guests: 'guest', unknown: 'guest', foreigners: 'foreigner' } as const;
 
+/** What has been asked about single members of one conversation. */
+interface Members {
+  byUser: Lookups<Member>;
+  bySender: Lookups<Member, Address>;
+}
+
 /** Who is in a conversation, and on what footing. Whatever the roster does not prove is taken for the worse. */
 export class Roster {
-  readonly #readers = new SharedLookups<{ readers: Readers; reads: number }>(
+  readonly #readers = new Lookups<{ readers: Readers; reads: number }>(
     ({ reads }) => reads * FRESH_MS_PER_READ,
+    (conversation) =>
+      this.#readAll(conversation).catch((error) => {
+        this.log.warn({ conversation, code: codeOf(error) }, 'Could not read a Teams roster');
+        return { readers: 'unknown', reads: 0.5 };
+      }),
   );
-  readonly #memberships = new SharedLookups<Member>(() => FRESH_MS_PER_READ);
-  readonly #senders = new SharedLookups<Member>(() => STANDING_FRESH_MS);
+  readonly #members = new LRUCache<string, Members>({
+    max: 10_000,
+    memoMethod: (conversation) => ({
+      byUser: new Lookups(FRESH_MS_PER_READ, async (user) =>
+        this.connector.member(await this.directory.addressOf(conversation), user),
+      ),
+      bySender: new Lookups(STANDING_FRESH_MS, (id, address) => this.connector.member(address, id)),
+    }),
+    dispose({ byUser, bySender }) {
+      byUser.forget();
+      bySender.forget();
+    },
+  });
 
   constructor(
     private readonly tenantId: string,
@@ -33,17 +57,14 @@ export class Roster {
   ) {}
 
   async readers(conversation: string): Promise<Readers> {
-    const look = () =>
-      this.#readAll(conversation).catch((error) => {
-        this.log.warn({ conversation, code: codeOf(error) }, 'Could not read a Teams roster');
-        return { readers: 'unknown' as const, reads: 0.5 };
-      });
-    return (await this.#readers.get(`${conversation} `, look)).readers;
+    return (await this.#readers.get(conversation)).readers;
   }
 
   isMember(conversation: string, user: string): Promise<boolean> {
-    const look = async () => this.connector.member(await this.directory.addressOf(conversation), user);
-    return this.#memberships.get(`${conversation} ${user}`, look).then(Boolean, () => false);
+    return this.#members
+      .memo(conversation)
+      .byUser.get(user)
+      .then(Boolean, () => false);
   }
 
   async senderOf(activity: Activity): Promise<Sender> {
@@ -54,17 +75,16 @@ export class Roster {
   }
 
   forget(conversation?: string): void {
-    for (const lookups of [this.#readers, this.#memberships, this.#senders]) {
-      lookups.forget(conversation && `${conversation} `);
-    }
+    this.#readers.forget(conversation);
+    if (conversation === undefined) this.#members.clear();
+    else this.#members.delete(conversation);
   }
 
   async #standingOf(activity: Activity): Promise<Sender['standing']> {
     const { serviceUrl, from } = activity;
     const conversation = conversationOf(activity);
-    const lookup = this.#senders
-      .get(`${conversation} ${from.id}`, () => this.connector.member({ serviceUrl, conversation }, from.id))
-      .catch(() => undefined);
+    const { bySender } = this.#members.memo(conversation);
+    const lookup = bySender.get(from.id, { serviceUrl, conversation }).catch(() => undefined);
     const member = await within(STANDING_WAIT_MS, lookup);
     if (member) return STANDING[this.#classify(member)];
     // The people that a shared channel's roster leaves out are those of other organisations.

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import PQueue from 'p-queue';
 import { DeliveryError } from '../platform.ts';
 
 /** How long a lane stays shut after a failure that names no time, so that those behind fail fast. */
@@ -16,13 +17,11 @@ export class Lane {
   /** The subjects whose post was turned away and has yet to be made. */
   readonly backlog = new Set<string>();
   #shut: { until: number; error: DeliveryError } | undefined;
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #posts = new PQueue({ concurrency: 1 });
 
   /** Posts go one at a time, so that they keep their order and a burst meets one refusal, not hundreds. */
   inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#last.then(work);
-    this.#last = result.catch(() => {});
-    return result;
+    return this.#posts.add(work);
   }
 
   async send<T>(request: () => Promise<T>): Promise<T> {

@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { PGlite } from '@electric-sql/pglite';
 import { sql } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/pglite';
+import PQueue from 'p-queue';
 import type { Logger } from 'pino';
 import type { Connections, Database, Db } from './database.ts';
 import { startEngine } from './embedded-engine.ts';
@@ -37,11 +38,11 @@ function connectionsOf(client: Client): Connections {
 
 function serve(session: Session, unlock: () => void, log: Logger): Database {
   const general = connectionsOf(session.general);
-  let upkeep = Promise.resolve();
+  const upkeep = new PQueue({ concurrency: 1 });
   let closing: Promise<void> | undefined;
   const timer = setInterval(() => {
-    upkeep = upkeep
-      .then(() => tidy(general.db))
+    upkeep
+      .add(() => tidy(general.db))
       .catch((error) => log.error({ reason: describeDatabaseError(error) }, 'could not vacuum the database'));
   }, UPKEEP_MS).unref();
 
@@ -55,7 +56,7 @@ function serve(session: Session, unlock: () => void, log: Logger): Database {
     listen: async (_onHint, onConnect) => onConnect(),
     close() {
       clearInterval(timer);
-      closing ??= upkeep.then(session.close).finally(unlock);
+      closing ??= upkeep.add(session.close).finally(unlock);
       return closing;
     },
   };
