@@ -1,5 +1,6 @@
 import { type CallSheet, sheetsOfCalls } from '../operations/sheets/call.ts';
 import { endedTasksKnownTo, openTasksKnownTo, waitingFor } from '../operations/sheets/work.ts';
+import { subjectOf } from './calls/heading.ts';
 import { titleOf } from './calls/wording.ts';
 import type { Feature, Visit } from './feature.ts';
 import { grantsInBrief } from './grants/list.ts';
@@ -36,7 +37,7 @@ export async function inboxOf(visit: Visit): Promise<View> {
           pen.button(`Review all ${waiting.length}`, ['batch'], { style: 'primary', opensDialog: true }),
         ),
       ...(await sheetsOfCalls(core, waiting.slice(0, MOST_CALLS))).flatMap((call) => [
-        text({ bold: titleOf(call) }),
+        text({ bold: titleOf(pen, call) }),
         aside(`${glimpseOf(pen, call)}Waiting for ${span(pen.now - call.createdAt)}`),
         buttons(pen.button('Review', ['review', call.ref, 0, bookmarkOf(['inbox'])], { opensDialog: true })),
       ]),
@@ -51,13 +52,13 @@ export async function inboxOf(visit: Visit): Promise<View> {
   };
 }
 
-/** Tells one call of a tool from the next. */
+/** Tells one call of a tool from the next, where its heading does not. */
 function glimpseOf(pen: Pen, call: CallSheet): string {
+  if (subjectOf(pen, call)) return '';
   const parts = call
     .parts()
     .slice(0, 2)
     .map((part) => pen.read(part));
-  // The resource, if there is one, comes before the other arguments.
   const first = parts.find((part) => part?.kind === 'resource' || part?.kind === 'argument');
   return first ? `${briefly(first.name)}: ${briefly(first.value)} · ` : '';
 }

@@ -108,5 +108,7 @@ export function excerpt(text: string, length: number): string {
   );
   let cut = line.slice(0, length);
   while (weigh(cut) > length + Math.max(length, ROOM_FOR_RUNS)) cut = cut.slice(0, cut.length / 2);
-  return isolated(cut === line ? line : `${cut.replace(/[\uD800-\uDBFF]$/, '')}…`);
+  return isolated(
+    cut === line && text.length <= 4 * length ? line : `${cut.replace(/[\uD800-\uDBFF]$/, '')}…`,
+  );
 }

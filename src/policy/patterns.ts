@@ -14,6 +14,13 @@ export function matchesPattern(pattern: string, name: string): boolean {
   return from <= name.length - last.length;
 }
 
+/** An entry's name for a sentence. A pattern means nothing to an approver, so `mcp.*` is "a tool from mcp". */
+export function toolInWords(entry: string): string {
+  if (!entry.includes('*')) return entry;
+  const family = entry.slice(0, Math.max(0, entry.lastIndexOf('.', entry.indexOf('*'))));
+  return family ? `a tool from ${family}` : 'a tool';
+}
+
 export function matchesAny(patterns: readonly string[], name: string): boolean {
   return patterns.some((pattern) => matchesPattern(pattern, name));
 }

@@ -1,3 +1,4 @@
+import { escapeUTF8 } from 'entities';
 import { literalLabel } from '../chat/layout/literal.ts';
 import type { Block, Button, Field, Input, View } from '../chat/view.ts';
 import { type Element, isPlain, literal, literalCode, Mentions, plainText } from './render-text.ts';
@@ -102,6 +103,7 @@ function elements(block: Block, canvas: Canvas): Element[] {
   }
 }
 
+/** `speak` is for screen readers, and is escaped because it is read as SSML. */
 function cardAttachment(view: View, surface: Surface) {
   const mentions = new Mentions(JSON.stringify(view));
   const rows = view.blocks.flatMap((block) => (block.type === 'fields' ? block.fields : [])).length;
@@ -117,6 +119,7 @@ function cardAttachment(view: View, surface: Surface) {
     content: {
       type: 'AdaptiveCard',
       version: '1.5',
+      ...(view.preview && { speak: escapeUTF8(plainText(view.preview)) }),
       body: [
         ...literal([view.title], { weight: 'Bolder', size: 'Medium' }),
         ...blocks,

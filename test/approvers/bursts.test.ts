@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { PLATFORMS, startWorld, until } from '../support/world.ts';
 import { MINUTE, refund, times } from './support.ts';
 
-const invoicesOn = ({ text }) => text.match(/INV-\d+/g) ?? [];
+const invoicesOn = ({ text }) => [...new Set(text.match(/INV-\d+/g) ?? [])];
 const summaryIn = (chat) => chat.card('billing', /biller has \d+ more calls? waiting/);
 
 describe.each(PLATFORMS)('under the rate limits of %s', (on) => {

@@ -1,4 +1,5 @@
 import { approversOfCall, castVote, settleCall, shareCall } from '../../operations/calls/answer.ts';
+import { holdAfterVote } from '../../operations/sheets/call-hold.ts';
 import type { Vote } from '../../rules/calls/call.ts';
 import type { CallState } from '../../wire/calls.ts';
 import { Problem } from '../../wire/problems.ts';
@@ -6,7 +7,7 @@ import { type ActionHandler, notice, type Visit } from '../feature.ts';
 import { refuseIfGroupUnchecked } from '../groups.ts';
 import { findingForm } from '../layout/finding-form.ts';
 import { doneInList } from '../layout/lists.ts';
-import { counted } from '../layout/words.ts';
+import { counted, present, sentence } from '../layout/words.ts';
 import type { Reply } from '../platform.ts';
 import { readableCall } from './review.ts';
 import { titleOf } from './wording.ts';
@@ -35,21 +36,34 @@ export async function voteOnEach(
   const refusals = outcomes.flatMap((outcome) => (outcome.status === 'rejected' ? [outcome.reason] : []));
   for (const refusal of refusals) if (!(refusal instanceof Problem)) throw refusal;
   const done = `You ${DONE[vote]} ${counted(refs.length - refusals.length, 'call')}.`;
-  if (refusals.length === 0) return done;
-  return `${done} ${counted(refusals.length, 'was', 'were')} not changed: ${refusals[0].message}`;
+  const approved = refs.filter((_, index) => vote === 'approve' && outcomes[index]?.status === 'fulfilled');
+  const holds = present(...(await Promise.all(approved.map((ref) => holdAfterVote(visit.core, ref)))));
+  return present(
+    done,
+    holds[0] && `${holds.length} cannot run yet. ${sentence(holds[0])}`,
+    refusals.length > 0 && `${counted(refusals.length, 'was', 'were')} not changed: ${refusals[0].message}`,
+  ).join(' ');
 }
 
 /** Ends a Review. One that was opened from a list leads back to it. */
 export const answered = (visit: Visit, words: string, list: string | undefined, quiet?: boolean): Reply =>
   list ? doneInList(visit.privately(), 'Review', words, list) : { kind: 'notice', text: words, quiet };
 
+/** What to add to the answer to an approval, if a hold keeps the call from running. */
+export async function whyItWaits({ core }: Visit, ref: string): Promise<string> {
+  const hold = await holdAfterVote(core, ref);
+  return hold ? ` It cannot run yet. ${sentence(hold)}` : '';
+}
+
 const answer =
   (vote: Vote['vote']): ActionHandler =>
   async (visit, [ref = '', list], { note }) => {
     const state = await voteAs(visit, ref, vote, note);
+    if (vote === 'deny') return answered(visit, 'Denied.', list, true);
+    const held = await whyItWaits(visit, ref);
     if (state === 'pending')
-      return answered(visit, 'Your approval is counted. The call needs someone else’s too.', list);
-    return answered(visit, vote === 'approve' ? 'Approved.' : 'Denied.', list, true);
+      return answered(visit, `Your approval is counted. The call needs someone else’s too.${held}`, list);
+    return answered(visit, `Approved.${held}`, list, held === '');
   };
 
 export const approve = answer('approve');
@@ -63,9 +77,10 @@ export const share: ActionHandler = async ({ core, person }, [ref = '']) => {
 export const settleForm: ActionHandler = async (visit, [ref = ''], inputs) => {
   const call = await readableCall(visit, ref);
   if (!call.inDoubt) return notice('This call’s outcome is already known.');
-  const question = `${titleOf(call)}. Look at the system that it was to change. Undoing it takes a new call.`;
+  const pen = visit.privately();
+  const question = `${titleOf(pen, call)}. Look at the system that it was to change. Undoing it takes a new call.`;
   const answers = { yes: 'It happened', no: 'It did not happen' };
-  const submit = visit.privately().button('Record', ['settle', ref]);
+  const submit = pen.button('Record', ['settle', ref]);
   return {
     kind: 'dialog',
     view: findingForm({ title: 'Record outcome', question, answers, submit, inputs }),

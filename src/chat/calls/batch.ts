@@ -10,7 +10,7 @@ import type { Reply } from '../platform.ts';
 import { type Block, ROOM } from '../view.ts';
 import { voteOnEach } from './answers.ts';
 import { bodyOf } from './body.ts';
-import { effectOf, quorumOf, titleOf } from './wording.ts';
+import { effectOf, onHold, quorumOf, titleOf } from './wording.ts';
 
 export const BATCH_TITLE = 'Waiting for you';
 const MOST_ON_A_PAGE = 10;
@@ -131,10 +131,11 @@ function rowOf(pen: Pen, call: CallSheet, page: Page): { blocks: Block[]; covere
   return {
     covered: whole && waits,
     blocks: present(
-      text({ bold: titleOf(call) }),
+      text({ bold: titleOf(pen, call) }),
       ...effectOf(call),
       ...(whole ? body.blocks : []),
       aside(`${waits ? why : answered}${pending ? quorumOf(call) : ''}`),
+      onHold(call),
       buttons(
         pen.button(pending ? 'Review' : 'Details', ['review', ref, 0, bookmarkOf(['batch-page', ...page])]),
         waits && pen.button('Deny', ['deny-one', ref, ...page], { style: 'danger' }),

@@ -15,6 +15,7 @@ import { aside, buttons, counted, listed, present, text } from '../layout/words.
 import type { Pen } from '../pen.ts';
 import type { View } from '../view.ts';
 import { reportOn } from './drawers.ts';
+import { toolOf } from './heading.ts';
 
 /** One card for all of an agent's calls that got none of their own. */
 export const drawBurst: Drawer = async (chat, agent) => {
@@ -82,9 +83,9 @@ async function notePlaces({ core }: Chat, agent: string, next: Destination[]): P
   return places;
 }
 
-export function countedByTool(calls: CallOutline[]): string {
+export function countedByTool(pen: Pen, calls: CallOutline[]): string {
   const byTool = new Map<string, number>();
-  for (const { toolName } of calls) byTool.set(toolName, (byTool.get(toolName) ?? 0) + 1);
+  for (const tool of calls.map((call) => toolOf(pen, call))) byTool.set(tool, (byTool.get(tool) ?? 0) + 1);
   return listed([...byTool].map(([tool, count]) => `${count} × ${tool}`));
 }
 
@@ -110,8 +111,8 @@ function summaryOf(pen: Pen, agent: string, more: CallOutline[], overdue: CallOu
         ? `${agent} has ${counted(more.length, 'more call')} waiting`
         : `Still waiting: ${counted(overdue.length, 'call')} from ${agent}`,
     blocks: present(
-      more.length > 0 && text(`${countedByTool(more)}. There are too many for a card each.`),
-      overdue.length > 0 && text(`Still waiting on their own cards: ${countedByTool(overdue)}.`),
+      more.length > 0 && text(`${countedByTool(pen, more)}. There are too many for a card each.`),
+      overdue.length > 0 && text(`Still waiting on their own cards: ${countedByTool(pen, overdue)}.`),
       text(...pen.mentions(approvers), ' may answer.'),
       aside('With no answer the first is denied at ', {
         time: Math.min(...calls.map(({ expiresAt }) => expiresAt)),

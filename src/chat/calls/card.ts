@@ -6,6 +6,7 @@ import type { Pen } from '../pen.ts';
 import { type Block, type Button, ROOM, type View } from '../view.ts';
 import { bodyOf } from './body.ts';
 import { notesOnCard } from './notes.ts';
+import { previewOf } from './preview.ts';
 import { effectOf, heldBack, standingOf, titleOf } from './wording.ts';
 
 /** The remarks and buttons that are added after the body has taken its room. */
@@ -16,19 +17,22 @@ export function cardOf(pen: Pen, call: CallSheet): View {
   const head = effectOf(call);
   const notes = notesOnCard(pen, call);
   const foot = [...notes.blocks, ...standingOf(pen, call)];
-  const body = bodyOf(pen, call, less(less(ROOM.message, RESERVED), sizeOf([...head, ...foot])));
-  const isMasked = [...call.parts(), ...(call.earlierParts ?? [])].some((part) => pen.masks(part));
-  const whole = body.lacks === undefined && !isMasked;
-  const title = titleOf(call);
+  const title = titleOf(pen, call);
+  const body = bodyOf(pen, call, less(less(ROOM.message, RESERVED), sizeOf([text(title), ...head, ...foot])));
+  const whole = body.lacks === undefined;
+  const remarks = present(
+    body.lacks === 'permission' && heldBack(pen, call),
+    body.lacks === 'secret' && aside(`Only ${reviewLabelOf(call)} shows what is behind ${MASK}.`),
+    body.lacks === 'room' && aside('The call is too long to show whole here.'),
+    whole && lacksPlan(pen, call) && NO_PLAN,
+  );
   return {
     title,
+    preview: previewOf(title, head, body.blocks, [...remarks, ...foot]),
     blocks: present(
       ...head,
       ...body.blocks,
-      body.lacks === 'permission' && heldBack(pen, call),
-      isMasked && aside(`Only ${reviewLabelOf(call)} shows what is behind ${MASK}.`),
-      body.lacks === 'room' && aside('The call is too long to show whole here.'),
-      whole && lacksPlan(pen, call) && NO_PLAN,
+      ...remarks,
       ...foot,
       buttons(...buttonsOf(pen, call, whole && notes.whole)),
     ),
@@ -85,9 +89,13 @@ export function shareButton(pen: Pen, { ref, state, home: { label } }: CallSheet
 /** A short message that points at a call's card. */
 export function reminderOf(pen: Pen, call: CallSheet): View {
   if (call.state !== 'pending')
-    return { title: titleOf(call), blocks: [aside('This no longer needs an answer.')] };
+    return { title: titleOf(pen, call), blocks: [aside('This no longer needs an answer.')] };
+  const title = `Still waiting: ${titleOf(pen, call)}`;
+  const head = effectOf(call);
+  const foot = standingOf(pen, call);
   return {
-    title: `Still waiting: ${titleOf(call)}`,
-    blocks: present(...standingOf(pen, call), buttons(reviewButton(pen, call.ref, 'Review', 'primary'))),
+    title,
+    preview: previewOf(title, head, [], foot),
+    blocks: present(...head, ...foot, buttons(reviewButton(pen, call.ref, 'Review', 'primary'))),
   };
 }

@@ -56,7 +56,7 @@ async function question(
       refresh: pen.button('Refresh', ['deny-rest-form', ...page]),
       blocks: present<Block>(
         problem && text({ bold: problem }),
-        text(`This denies ${count} for good, on every page: ${countedByTool(calls)}.`),
+        text(`This denies ${count} for good, on every page: ${countedByTool(pen, calls)}.`),
         newer > 0 && aside(`It leaves ${counted(newer, 'call')} that arrived since.`),
         noteInput(page[0] || 'the agents', note),
         buttons(backToList(pen, bookmarkOf(['batch-page', ...page]))),

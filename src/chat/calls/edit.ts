@@ -105,7 +105,7 @@ function viewOf(
     ? refilled(form, typed)
     : { inputs: fields.map(({ input }) => input), reset: [] };
   const blocks = present<Block>(
-    text({ bold: titleOf(call) }),
+    text({ bold: titleOf(pen, call) }),
     faults.length > 0 && text({ bold: 'Not saved. The call is as it was.' }),
     ...faults.slice(0, MOST_FAULTS).map((fault) => text(excerpt(fault, 200))),
     reset.length > 0 &&

@@ -24,7 +24,7 @@ export const fullText: ActionHandler = async (visit, [ref = '', number], { note 
       title: pages.length > 1 ? `Full text, ${page + 1} of ${pages.length}` : 'Full text',
       submit: isLast ? review : turn('Next', page + 1),
       blocks: present(
-        text({ bold: titleOf(call) }),
+        text({ bold: titleOf(pen, call) }),
         ...(pages[page] ?? []),
         note && noteInput(call.agent, note),
         buttons(page > 0 && turn('Back', page - 1), !isLast && review),

@@ -87,7 +87,7 @@ export function pageOf(
     submit,
     refresh: turn('Refresh', page),
     blocks: present<Block>(
-      text({ bold: titleOf(call) }),
+      text({ bold: titleOf(pen, call) }),
       ...(page === 0 ? [...effectOf(call), ...providersWords(call)] : []),
       ...body,
       !isLast && pending && aside('Approve is on the last page.'),

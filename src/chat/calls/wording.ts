@@ -4,6 +4,7 @@ import type { CallState } from '../../wire/calls.ts';
 import { aside, labelled, listed, present, sentence, text } from '../layout/words.ts';
 import type { Pen } from '../pen.ts';
 import type { Block } from '../view.ts';
+import { subjectOf, toolOf } from './heading.ts';
 
 const HEADINGS: Record<Exclude<CallState, 'pending'>, string> = {
   allowed: 'Approved',
@@ -19,9 +20,15 @@ const HEADINGS: Record<Exclude<CallState, 'pending'>, string> = {
   unknown: 'Outcome unknown',
 };
 
-export function titleOf({ state, agent, toolName, checkFailed }: CallSheet): string {
-  if (state === 'pending') return `${agent} asks to run ${toolName}`;
-  return `${state === 'completed' && checkFailed ? 'Check failed' : HEADINGS[state]}: ${toolName} for ${agent}`;
+/** Who, which tool and in what state, then what tells this call from the next. */
+export function titleOf(pen: Pen, call: CallSheet): string {
+  const { state, agent, checkFailed } = call;
+  const tool = toolOf(pen, call);
+  const heading =
+    state === 'pending'
+      ? `${agent} asks to run ${tool}`
+      : `${state === 'completed' && checkFailed ? 'Check failed' : HEADINGS[state]}: ${tool} for ${agent}`;
+  return present(heading, subjectOf(pen, call)).join(' · ');
 }
 
 /** What it would do, in the config's words. */
@@ -48,6 +55,7 @@ export function standingOf(pen: Pen, call: CallSheet): Block[] {
     const excluded = ask.excluded ? ` Not ${ask.excluded}, who asked for the work.` : '';
     return present(
       labelled('Why it asks', reason),
+      onHold(call),
       text(...people, ` may answer.${excluded}${quorumOf(call)}${approved ? ` ${approved}` : ''}`),
       aside('With no answer it is denied at ', { time: call.expiresAt }),
     );
@@ -71,10 +79,15 @@ export function standingOf(pen: Pen, call: CallSheet): Block[] {
   );
   return present(
     told.length > 0 && text(told.join(' ')),
+    onHold(call),
+    call.hold && aside('If that lasts, the approval expires at ', { time: call.expiresAt }),
     call.inDoubt && text(...people, ': it may or may not have happened. Check, and record what you find.'),
     aside('As of ', { time: call.changedAt }),
   );
 }
+
+export const onHold = ({ hold }: CallSheet): Block | undefined =>
+  hold === undefined ? undefined : labelled('On hold', `${sentence(hold)} It cannot run until that is over.`);
 
 export const quorumOf = ({ ask, approvals }: CallSheet): string =>
   ask && ask.quorum > 1 ? ` It needs ${ask.quorum} people and has ${approvals}.` : '';

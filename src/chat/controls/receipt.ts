@@ -3,6 +3,7 @@ import { APPROVERS, narrowest } from '../../audience/label.ts';
 import type { Outlook, Receipt } from '../../operations/controls/receipt.ts';
 import type { CallOutline } from '../../operations/sheets/call.ts';
 import { personAudience } from '../audiences.ts';
+import { toolOf } from '../calls/heading.ts';
 import type { Visit } from '../feature.ts';
 import { aside, buttons, counted, labelled, listed, present, sentence } from '../layout/words.ts';
 import type { Pen } from '../pen.ts';
@@ -67,7 +68,7 @@ export function holdView(visit: Visit, pen: Pen, verb: 'pause' | 'disconnect', r
       task &&
         !task.active &&
         labelled('Its work was already over', sentence(task.unheld.because ?? task.status)),
-      ...unsettled(calls),
+      ...unsettled(pen, calls),
       labelled('Left alone', present(`${others}credentials.`, answerable).join(' ')),
       ...(whole ? [] : toCome(visit, pen, receipt)),
       ...commandsToLift(visit, target),
@@ -97,7 +98,7 @@ export function cancelView(visit: Visit, pen: Pen, receipt: Receipt): View {
     title: `${done} ${task ? subjectOf(receipt) : `the work of ${target.name}`}`,
     blocks: present(
       labelled('Stopped', sentence(what || 'nothing that you can see here was open')),
-      ...unsettled(calls),
+      ...unsettled(pen, calls),
       receipt.unended > 0 &&
         labelled('Not over yet', `${counted(receipt.unended, 'task')}, until each call has a known outcome.`),
       labelled(
@@ -132,9 +133,9 @@ function toCome({ person }: Visit, pen: Pen, { triggers }: Receipt): Block[] {
   );
 }
 
-export function unsettled(calls: CallOutline[]): Block[] {
+export function unsettled(pen: Pen, calls: CallOutline[]): Block[] {
   const toolsOf = (some: CallOutline[]) =>
-    `${counted(some.length, 'call')} (${listed([...new Set(some.map(({ toolName }) => toolName))])})`;
+    `${counted(some.length, 'call')} (${listed([...new Set(some.map((call) => toolOf(pen, call)))])})`;
   const flying = calls.filter(({ inFlight }) => inFlight);
   const doubts = calls.filter(({ inDoubt, inFlight }) => inDoubt && !inFlight);
   return present(

@@ -1,6 +1,7 @@
 import type { RevocationReceipt } from '../../operations/credentials/receipt.ts';
 import type { Revocable } from '../../operations/credentials/revocable.ts';
 import type { ProviderRevocation } from '../../rules/credentials.ts';
+import { toolOf } from '../calls/heading.ts';
 import { offers } from '../controls/offers.ts';
 import { recordOutcome, UNSEEN, unsettled, WHILE_HELD } from '../controls/receipt.ts';
 import { commandsToLift } from '../controls/restarted.ts';
@@ -30,10 +31,10 @@ export function receiptView(visit: Visit, pen: Pen, receipt: RevocationReceipt):
       labelled(
         'Last verified effect',
         ...(last
-          ? [`${last.toolName} for ${last.agent}, at `, { time: last.changedAt }]
+          ? [`${toolOf(pen, last)} for ${last.agent}, at `, { time: last.changedAt }]
           : ['none that you can see from here.']),
       ),
-      ...unsettled(calls),
+      ...unsettled(pen, calls),
       isKey
         ? labelled(
             'Clean-up',

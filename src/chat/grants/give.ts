@@ -1,7 +1,7 @@
 import { giveGrant } from '../../operations/calls/grant.ts';
 import { type Offer, offerTo } from '../../operations/sheets/grant.ts';
 import { type Bounds, notGrantable } from '../../rules/calls/grant.ts';
-import { answered, voterOf } from '../calls/answers.ts';
+import { answered, voterOf, whyItWaits } from '../calls/answers.ts';
 import { noteInput } from '../calls/notes.ts';
 import { readableCall } from '../calls/review.ts';
 import type { ActionHandler, Visit } from '../feature.ts';
@@ -135,7 +135,7 @@ export const grant: ActionHandler = async (visit, [ref = '', covers, minutes = '
   await giveGrant(visit.core, ref, { ...(await voterOf(visit, ref)), note }, bounds);
   return answered(
     visit,
-    `Approved. Your grant lasts for ${MINUTES.get(minutes)} or ${counted(bounds.uses, 'more call')}, whichever ends first.`,
+    `Approved.${await whyItWaits(visit, ref)} Your grant lasts for ${MINUTES.get(minutes)} or ${counted(bounds.uses, 'more call')}, whichever ends first.`,
     list,
   );
 };

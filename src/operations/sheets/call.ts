@@ -4,6 +4,7 @@ import { masked } from '../../audience/mask.ts';
 import { Written } from '../../audience/written.ts';
 import type { Tool } from '../../config/catalog.ts';
 import type { Rulebook } from '../../config/rulebook.ts';
+import { toolInWords } from '../../policy/patterns.ts';
 import {
   type Ask,
   type Call,
@@ -20,6 +21,7 @@ import { insidersOf, keepersOf } from '../../rules/rights.ts';
 import type { CallState, Note, Result, Snapshot } from '../../wire/calls.ts';
 import { cachedCall, refreshCall } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
+import { holdOfCall } from './call-hold.ts';
 import { type CallSecrets, secretsOf } from './call-secrets.ts';
 
 /** One thing that the agent wrote. An argument's name is as much its writing as the value. */
@@ -29,10 +31,12 @@ export interface Part {
   value: unknown;
 }
 
-/** A call as chat lists it. None of this was written, so it is safe for anyone who may know of the call. */
+/** A call as chat lists it. All but `exactTool` is safe for anyone who may know of the call. */
 export interface CallOutline extends Pick<Call, 'ref' | 'agent' | 'task' | 'createdAt' | 'changedAt'> {
-  /** The name of the tool's entry in the config. */
+  /** The tool's entry in the config, in words. */
   toolName: string;
+  /** The name that the agent chose, where that entry is a pattern. */
+  exactTool: Written | undefined;
   /** Its definition, while that is still the one that the call was made against. */
   tool: Tool | undefined;
   action: Snapshot['action_class'];
@@ -67,6 +71,8 @@ export interface CallSheet extends CallOutline {
   parts(): Written<Part>[];
   /** The parts of the call that it replaces. */
   earlierParts?: Written<Part>[];
+  /** What keeps it from being claimed, in Signoff's own words. */
+  hold?: string | undefined;
   notes: NoteSheet[];
   result: Written<Result> | undefined;
 }
@@ -74,13 +80,18 @@ export interface CallSheet extends CallOutline {
 export function outlineOfCall(rulebook: Rulebook, call: CallHead): CallOutline {
   const { ref, agent, task, state, createdAt, changedAt, terms, progress } = call;
   const { label, ask, votes, result } = progress;
-  const today = rulebook.tools.find(terms.snapshot.tool);
+  const name = terms.snapshot.tool;
+  const today = rulebook.tools.find(name);
   const tool = today?.digest === terms.tool?.digest ? today : undefined;
   const insiders = [...insidersOf(rulebook, agent, terms.owner, ask?.approvers), ADMIN_KEY];
   const keepers = [...keepersOf(rulebook, { agents: [agent], owner: terms.owner }), ...insiders];
   return {
     ...{ ref, agent, task, state, createdAt, changedAt, tool, ask, votes, insiders },
-    toolName: terms.tool?.name ?? 'an unknown tool',
+    toolName: terms.tool ? toolInWords(terms.tool.name) : 'an unknown tool',
+    exactTool:
+      name === terms.tool?.name
+        ? undefined
+        : new Written(name, tool && shows(tool, 'tool') ? label : narrowest(label, APPROVERS), insiders),
     action: terms.snapshot.action_class,
     reason: terms.reason,
     because: progress.because,
@@ -167,7 +178,9 @@ export async function callSheet(
   const earlier = call.terms.replaces && (await refreshCall(core, call.terms.replaces.ref));
   // The difference is as closely held as the new call.
   const before = earlier && sheetOfCall(core.rulebook, { ...call, document: earlier.document });
-  return { ...sheetOfCall(core.rulebook, call), earlierParts: before?.parts() };
+  // A held agent's call is refused, so a new one has no hold unless a person's edit made it.
+  const hold = justWritten && !earlier ? undefined : await holdOfCall(core, call);
+  return { ...sheetOfCall(core.rulebook, call), earlierParts: before?.parts(), hold };
 }
 
 /** For the few calls of a list that are shown. */

@@ -2,6 +2,7 @@ import { APPROVERS, narrowest } from '../../audience/label.ts';
 import { MASK, masked } from '../../audience/mask.ts';
 import { Written } from '../../audience/written.ts';
 import type { Rulebook } from '../../config/rulebook.ts';
+import { toolInWords } from '../../policy/patterns.ts';
 import type { Grant } from '../../rules/calls/allowances.ts';
 import type { Call } from '../../rules/calls/call.ts';
 import { grantable } from '../../rules/calls/grant.ts';
@@ -18,7 +19,7 @@ import { secretsOf } from './call-secrets.ts';
 /** What a grant is about, taken from the call in whose review it is given. */
 interface Scope {
   agent: string;
-  /** The name of the tool's entry in the config. */
+  /** The tool's entry in the config, in words. */
   toolName: string;
   /** Unset once that call is past the ledger's retention. */
   target?: Written<{ tool: string; resource: unknown }>;
@@ -56,7 +57,7 @@ function scopeWithoutCall(rulebook: Rulebook, { agent, toolDigest }: Grant): Ret
   const tool = rulebook.tools.all().find(({ digest }) => digest === toolDigest);
   return {
     agent,
-    toolName: tool?.name ?? 'a tool that has changed',
+    toolName: tool ? toolInWords(tool.name) : 'a tool that has changed',
     keepers: keepersOf(rulebook, { agents: [agent] }),
   };
 }

@@ -92,6 +92,7 @@ const mention = z.strictObject({
 export const cardSchema = z
   .strictObject({
     type: z.literal('AdaptiveCard'),
+    speak: z.string().optional(),
     $schema: z.string().optional(),
     version: z.enum(['1.4', '1.5']),
     body: z.array(block),
