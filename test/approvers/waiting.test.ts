@@ -63,7 +63,9 @@ describe.each(PLATFORMS)('on %s', (on) => {
     await world.agent('helper').submit({ tool: 'notes.write', args: {} });
 
     const inbox = await chat.as('ana').type('@ana', 'approvals');
-    expect(inbox.text).toMatch(/refunds.create · INV-OLD\nWaiting for 5 min.*INV-NEW.*Your tasks.*Close the month/s);
+    expect(inbox.text).toMatch(
+      /refunds.create · INV-OLD\nWaiting for 5 min.*INV-NEW.*Your tasks.*Close the month/s,
+    );
     expect(inbox.text).not.toContain('helper');
     expect((await chat.as('cy').type('@cy', 'approvals')).text).not.toMatch(/biller|INV/);
     await chat.as('ana').press(await chat.as('ana').press(inbox, 'Review'), 'Approve');
