@@ -1,8 +1,9 @@
 import crypto from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
-import { isAbsolute } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { unescape as percentDecoded } from 'node:querystring';
 import { type Env, variablesIn } from './expand.ts';
 import { isDeferred, mapStrings } from './outline.ts';
+import { isPublicValue } from './public-values.ts';
 import type { Config } from './schema/index.ts';
 
 const MIN_LENGTH = 8;
@@ -124,13 +125,22 @@ export function secretsOf(config: Config, env: Env): string[] {
   }
   mapStrings(config, (text, path) => {
     if (!text.includes('${') || !isDeferred(path)) return;
-    // A folder that is handed to an MCP server is no secret, and calls must be free to name it.
-    const isPath = (value = '') => isAbsolute(value) && existsSync(value);
-    values.push(...variablesIn(text).flatMap((name) => (isPath(env[name]) ? [] : [env[name]])));
+    for (const name of variablesIn(text)) {
+      const value = env[name]?.trim() ?? '';
+      // The setting's own name counts, as does the flag in `--token=${NAME}`.
+      const names = [name, String(path.at(-1)), text.slice(0, text.indexOf('${'))];
+      if (!isPublicValue(value, names)) values.push(value);
+    }
   });
-  const secrets = values.flatMap((value) => value?.trim() || []);
+  const secrets = [...values, ...values.map(passwordIn)].flatMap((value) => value?.trim() || []);
   // A signing key is as secret without its prefix.
   return [...new Set([...secrets, ...secrets.map((secret) => secret.replace(/^whsec_/, ''))])];
+}
+
+/** The password of a URL such as a database's, which a program may repeat by itself. */
+export function passwordIn(url = ''): string | undefined {
+  const password = URL.parse(url.trim())?.password;
+  return password && percentDecoded(password);
 }
 
 /** A credential's file may appear later; its use is what fails without it. */

@@ -4,6 +4,7 @@ import { readEnvFile } from './env-file.ts';
 import { ConfigError } from './errors.ts';
 import type { Env } from './expand.ts';
 import { url } from './schema/primitives.ts';
+import { passwordIn } from './secrets.ts';
 
 export type { Env };
 
@@ -61,10 +62,9 @@ export function loadEnv(folder: string): Env {
 }
 
 export function secretSettings(env: Env): string[] {
-  const password = URL.parse(env.DATABASE_URL?.trim() ?? '')?.password;
-  const decoded =
-    password && new URLSearchParams(`p=${password.replace(/[+&]/g, encodeURIComponent)}`).get('p');
-  return [...SECRET_NAMES.map((name) => env[name]), decoded].flatMap((value) => value?.trim() || []);
+  return [...SECRET_NAMES.map((name) => env[name]), passwordIn(env.DATABASE_URL)].flatMap(
+    (value) => value?.trim() || [],
+  );
 }
 
 interface Reader {

@@ -66,6 +66,48 @@ describe('variables', () => {
     expect(secrets).not.toContain(env.ROOT);
   });
 
+  const isSecret = (name, value, key = name) => {
+    const mcp_servers = { tracker: { command: 'x', env: { [key]: `\${${name}}` } } };
+    return load({ mcp_servers }, { env: { [name]: value } }).secrets.includes(value);
+  };
+
+  test.each([
+    ['TRACKER_URL', 'https://tracker.example.com'],
+    ['API_BASE', 'http://127.0.0.1:8080/rest/api/3/'],
+    ['TRACKER_USER', 'user1@example.com'],
+    ['GIT_AUTHOR_EMAIL', 'first.last@example.com'],
+    ['TARGET', 'eu-west-1'],
+    ['DB_HOST', 'db.internal:5432'],
+    ['SLACK_TEAM_ID', 'T01SAMPLE00'],
+    ['GOOGLE_CLOUD_PROJECT', 'sample-project-123456'],
+    ['TZ', 'Europe/Berlin'],
+  ])('%s=%s, handed to an MCP server, is no secret', (name, value) =>
+    expect(isSecret(name, value)).toBe(false),
+  );
+
+  test.each([
+    ['TRACKER', 'correct-horse-battery'],
+    ['TRACKER_ID', '6f1c2a9e-0000-4000-8000-000000000001'],
+    ['TRACKER_PASSWORD', 'user1@example.com'],
+    ['TRACKER_USER', 'sample_4f9a2c71b83e55d0'],
+    ['TRACKER_USER', 'admin:sample-password'],
+    ['TRACKER_USER', 'sample-user', 'API_KEY'],
+    ['TRACKER_URL', 'https://tracker.example.com/?key=sample'],
+    ['TRACKER_URL', 'https://user:sample@tracker.example.com'],
+    ['TRACKER_URL', 'https://hooks.example.com/catch/123456/abcde'],
+    ['TRACKER_URL', 'https://4f9a2c71b83e55d0.example.com'],
+    ['WEBHOOK_URL', 'https://hooks.example.com/alerts'],
+  ])('%s=%s stays a secret (%#)', (...given) => expect(isSecret(...given)).toBe(true));
+
+  test('the password in a URL is a secret by itself', () => {
+    const mcp_servers = { db: { command: 'x', args: ['${DB}'] } };
+    const { secrets } = load(
+      { mcp_servers },
+      { env: { DB: 'postgres://app:sample%2Fpass+1@db.internal/app' } },
+    );
+    expect(secrets).toContain('sample/pass+1');
+  });
+
   test('no message holds a secret', () => {
     expect(problems(biller({ owner: '${BILLER_KEY}' })).join()).not.toContain(ENV.BILLER_KEY);
     expect(problems(biller({ approvers: ['${BILLER_KEY}', 'ana'] })).join()).not.toContain(ENV.BILLER_KEY);
