@@ -6,7 +6,7 @@ import { loadConfig } from '../config/load.ts';
 import type { Config } from '../config/schema/index.ts';
 import { Secrets } from '../config/secrets.ts';
 import { type Env, loadEnv, readSettings } from '../config/settings.ts';
-import { diagnoseSlack, diagnoseTeams, serverDiagnosis } from './diagnosis.ts';
+import { diagnoseMcpLogins, diagnoseSlack, diagnoseTeams, serverDiagnosis } from './diagnosis.ts';
 import { PLACEHOLDER_USER } from './starter.ts';
 
 const USAGE = `Usage: signoff check [--config FILE] [--offline]
@@ -51,7 +51,12 @@ export async function run(args: string[]): Promise<number> {
     count += print('Credentials', missingCredentials(config, env));
   if (Object.keys(config.mcp_servers).length > 0) {
     const { diagnoseMcp } = await import('../mcp/diagnose.ts');
-    count += print('MCP servers', await diagnoseMcp(config, env, resolve(dirname(path))));
+    const { problems, unchecked } = await diagnoseMcpLogins(config);
+    count += print('MCP servers', [...(await diagnoseMcp(config, env, resolve(dirname(path)))), ...problems]);
+    for (const name of unchecked)
+      console.log(
+        `Note: ${name} was not checked. Only a running Signoff, asked with SIGNOFF_ADMIN_KEY, has its login.`,
+      );
   }
   const inSlack = settings.slack ? await diagnoseSlack(settings.slack, config) : [];
   if (settings.slack) count += print('Slack', inSlack);

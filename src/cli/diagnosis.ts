@@ -18,15 +18,26 @@ export async function diagnoseSlack(settings: SlackSettings, config: Config): Pr
 }
 
 /** What the running server finds, on both platforms and for its own config. Undefined if none answers. */
-export async function serverDiagnosis(): Promise<string[] | undefined> {
+export const serverDiagnosis = async (): Promise<string[] | undefined> =>
+  (await askIfRunning('/admin/diagnosis', z.object({ problems: z.array(z.string()) })))?.problems;
+
+/** Only the running server may use an OAuth login, since a second user of its refresh token could end it. */
+export async function diagnoseMcpLogins({ mcp_servers, credentials }: Config) {
+  const names = Object.keys(mcp_servers).filter(
+    (name) => credentials[mcp_servers[name]?.credential ?? '']?.oauth,
+  );
+  const answer = z.object({ servers: z.record(z.string(), z.array(z.string())) });
+  const found = names.length > 0 ? (await askIfRunning('/admin/diagnosis/mcp', answer))?.servers : {};
+  return {
+    problems: names.flatMap((name) => found?.[name] ?? []),
+    unchecked: names.filter((name) => !found?.[name]),
+  };
+}
+
+async function askIfRunning<T>(path: string, answer: z.ZodType<T>): Promise<T | undefined> {
   try {
-    const response = await askServer(
-      '/admin/diagnosis',
-      'audit',
-      undefined,
-      AbortSignal.timeout(SERVER_WAIT_MS),
-    );
-    return z.object({ problems: z.array(z.string()) }).parse(await response.json()).problems;
+    const response = await askServer(path, 'audit', undefined, AbortSignal.timeout(SERVER_WAIT_MS));
+    return answer.parse(await response.json());
   } catch {
     return undefined;
   }

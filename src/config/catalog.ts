@@ -1,6 +1,8 @@
 import { digestOf } from '../policy/digest.ts';
+import { withLongIntegers } from '../policy/long-integers.ts';
 import { matchesPattern } from '../policy/patterns.ts';
 import { argsSchemaOf, compileSchema, type FieldError } from '../policy/schema.ts';
+import { modernised, relaxed } from '../policy/server-schema.ts';
 import type { Config } from './schema/index.ts';
 import { type ToolSettings, tool as toolSettings } from './schema/tools.ts';
 
@@ -12,6 +14,8 @@ export interface ProvidedTool {
   schema: Schema;
   /** The MCP server that runs it. */
   server?: string;
+  /** What the server calls it, where that is no name for a config: one with a space, say. */
+  nameAtServer?: string;
   /** What its provider says of it. Shown, never trusted. */
   description?: string;
   annotations?: Record<string, unknown>;
@@ -25,12 +29,12 @@ export interface Tool extends ToolSettings, Omit<ProvidedTool, 'schema' | 'effec
   /** The entry's name, which may be a pattern. Only this is config text; a call's `tool` is the agent's. */
   name: string;
   schema: Schema;
-  argsSchema: Schema;
+  readonly argsSchema: Schema;
   schemaDigest: string;
   /** Covers all that decides what running it does, and nothing else, so an unrelated edit voids nothing. */
   digest: string;
   runBy: 'agent' | 'signoff';
-  check(args: unknown): FieldError[];
+  check(args: Record<string, unknown>): FieldError[];
 }
 
 const DEFAULTS = toolSettings.parse({});
@@ -67,7 +71,7 @@ export class Catalog {
 }
 
 function define(config: Config, settings: ToolSettings, source: ProvidedTool, provided: boolean): Tool {
-  const { name, description, annotations } = source;
+  const { name, nameAtServer, description, annotations } = source;
   const server = source.server === undefined ? undefined : config.mcp_servers[source.server];
   const schema = settings.schema ?? source.schema;
   const effect = settings.effect ?? source.effect;
@@ -75,6 +79,7 @@ function define(config: Config, settings: ToolSettings, source: ProvidedTool, pr
   const { action, resource, http, precondition } = settings;
   const does = {
     name,
+    nameAtServer,
     action,
     effect,
     resource,
@@ -85,20 +90,26 @@ function define(config: Config, settings: ToolSettings, source: ProvidedTool, pr
     description,
     annotations,
   };
+  const isServers = server !== undefined && !settings.schema;
+  let argsSchema: Schema | undefined;
   let check: Tool['check'] | undefined;
+  const readArgsSchema = () => (argsSchema ??= isServers ? modernised(schema) : argsSchemaOf(schema, name));
   return {
     ...settings,
     ...source,
     schema,
     effect,
     credential,
-    argsSchema: argsSchemaOf(schema, name),
+    get argsSchema() {
+      return readArgsSchema();
+    },
     schemaDigest: digestOf(schema),
     digest: digestOf({ ...does, schemas: [schema, source.schema] }),
     runBy: provided || http ? 'signoff' : 'agent',
     check(args) {
-      check ??= compileSchema(schema, name);
-      return check(args);
+      check ??= compileSchema(isServers ? relaxed(readArgsSchema()) : schema, name);
+      // Only where Signoff sends the call can it write the digits as the number that they are checked as.
+      return check(server || http ? withLongIntegers(readArgsSchema(), args, Number) : args);
     },
   };
 }

@@ -3,9 +3,9 @@ import type { Client } from '@modelcontextprotocol/client';
 import type { Env } from '../config/expand.ts';
 import type { Config } from '../config/schema/index.ts';
 import { Secrets, secretsOf } from '../config/secrets.ts';
-import { suggestion } from '../config/suggest.ts';
-import { connect, describeFailure, type Target } from './connect.ts';
-import { readDefinitions } from './definitions.ts';
+import { connect, type Target } from './connect.ts';
+import { misnamed, readDefinitions } from './definitions.ts';
+import { describeFailure } from './failures.ts';
 
 const MOST_STDERR = 64 * 1024;
 const SHOWN_LINES = 12;
@@ -23,7 +23,7 @@ export async function diagnoseMcp(config: Config, env: Env, folder: string): Pro
 async function diagnose(name: string, target: Omit<Target, 'secret'>, secrets: Secrets): Promise<string[]> {
   const { server, config, env } = target;
   const credential = config.credentials[server.credential ?? ''];
-  // Only the running server may renew a login, and a missing value is reported with the credentials.
+  // Only the running server may renew an OAuth login, and a missing value is reported with the credentials.
   const written = credential?.file
     ? await readFile(credential.file, 'utf8').catch(() => '')
     : env[credential?.env ?? ''];
@@ -39,8 +39,7 @@ async function diagnose(name: string, target: Omit<Target, 'secret'>, secrets: S
   try {
     client = await connect({ ...target, secret: () => secret, onStderr });
     const { tools, unusable } = await readDefinitions(client, name);
-    const names = tools.map((tool) => tool.name);
-    return [...unusable, ...misnamed(config, name, names)];
+    return [...unusable, ...misnamed(config, name, tools)];
   } catch (error) {
     const printed = secrets.scrub(Buffer.concat(stderr).toString()).trim().split(/\r?\n/).slice(-SHOWN_LINES);
     const quoted = printed[0] ? ['. It printed:', ...printed].join('\n      ') : '.';
@@ -48,17 +47,4 @@ async function diagnose(name: string, target: Omit<Target, 'secret'>, secrets: S
   } finally {
     await client?.close();
   }
-}
-
-/** A misspelt name in a rule that denies would let the real tool through to the next rule. */
-function misnamed(config: Config, server: string, served: string[]): string[] {
-  const written = new Set([
-    ...Object.keys(config.tools),
-    ...config.rules.flatMap(({ tools }) => tools),
-    ...Object.values(config.agents).flatMap(({ allowed_tools }) => allowed_tools),
-  ]);
-  return [...written]
-    .filter((name) => name.startsWith(`${server}.`) && !name.includes('*'))
-    .filter((name) => !served.includes(name) && !config.tools[name]?.schema)
-    .map((name) => `The config names ${name}, which ${server} does not serve${suggestion(name, served)}`);
 }

@@ -6,7 +6,7 @@ import { Upstreams } from './upstreams.ts';
 
 /** All that needs the MCP SDK. */
 export function createGateway(core: Core, runner: Runner, folder: string) {
-  const upstreams = new Upstreams({ core, folder, credential: (name) => runner.credential(name) });
+  const upstreams = new Upstreams({ core, folder });
   const exchanges = new Exchanges(core, runner, upstreams);
   return { upstreams, exchanges, endpoint: new Endpoint(core, exchanges) };
 }

@@ -1,24 +1,25 @@
-import type { Client } from '@modelcontextprotocol/client';
+import { type Client, UnauthorizedError } from '@modelcontextprotocol/client';
 import type { McpServer } from '../config/schema/mcp.ts';
 import { learn } from '../operations/activate.ts';
 import type { Core } from '../operations/core/core.ts';
 import { scrubbed } from '../operations/secrets.ts';
-import { NotSent } from '../runner/errors.ts';
+import { resolveCredential } from '../runner/credentials.ts';
+import { LoginExpired, NotSent } from '../runner/errors.ts';
 import { Problem } from '../wire/problems.ts';
-import { connect, describeFailure } from './connect.ts';
-import { readDefinitions } from './definitions.ts';
+import { connect } from './connect.ts';
+import { misnamed, readDefinitions } from './definitions.ts';
+import { describeFailure, isOurs } from './failures.ts';
 
 const FIRST_DELAY_MS = 500;
 const LONGEST_DELAY_MS = 30_000;
 /** Not every server says when its tools change. */
 const RELIST_MS = 60_000;
+const RENEW_AGAIN_MS = 300_000;
 
 export interface Surroundings {
   core: Core;
   /** The config's folder, in which programs start. */
   folder: string;
-  /** The credential's value now. Throws if it has none or is revoked. */
-  credential(name: string): Promise<string>;
 }
 
 interface Link {
@@ -36,7 +37,8 @@ export class Upstream {
   #listing: Promise<unknown> = Promise.resolve();
   #listedAt = 0;
   #unusable: string[] = [];
-  #trouble = '';
+  #trouble: { reason: string; loginExpired: boolean } | undefined;
+  #renewAt = 0;
   #failures = 0;
   #retryAt = 0;
   #stopped = false;
@@ -52,13 +54,15 @@ export class Upstream {
 
   /** A connection whose tools have been learned. Throws a `Problem` that says why there is none. */
   async client(): Promise<Client> {
-    const { credential } = this.server;
+    if (!this.#link && performance.now() < this.#retryAt) throw this.#unavailable();
     try {
-      this.#secret = credential === undefined ? undefined : await this.around.credential(credential);
+      await this.#readSecret();
     } catch (error) {
-      if (!(error instanceof Problem || error instanceof NotSent)) throw error;
+      if (!isOurs(error)) throw error;
       this.#drop();
-      this.#complain(error.message.replace(/\.$/, ''));
+      // A revocation is lifted at once, but a token endpoint must not be asked every second.
+      if (error instanceof NotSent) this.#lose(error);
+      else this.#complain(error);
       throw this.#unavailable();
     }
     // A program gets a new value only by a restart, which waits for its calls to end.
@@ -66,6 +70,29 @@ export class Upstream {
     if (!this.#link && (this.#stopped || performance.now() < this.#retryAt)) throw this.#unavailable();
     this.#link ??= this.#open();
     return this.#link.client;
+  }
+
+  /** A 401 says that nothing was done, so the request is made once more if there is a fresher token. */
+  async authorized<T>(request: (again: boolean) => Promise<T>): Promise<T> {
+    const sent = this.#secret;
+    try {
+      return await request(false);
+    } catch (error) {
+      if (!(error instanceof UnauthorizedError) || (await this.#readSecret(sent)) === sent) throw error;
+      return request(true);
+    }
+  }
+
+  /** Whether it is down because its credential is no longer taken. */
+  get loginExpired(): boolean {
+    return this.#trouble?.loginExpired === true;
+  }
+
+  /** What `signoff check` would say of it. */
+  get problems(): string[] {
+    if (this.#trouble) return [this.#unavailable().message];
+    const { config, learned } = this.around.core.rulebook;
+    return [...this.#unusable, ...misnamed(config, this.name, learned.tools[this.name] ?? [])];
   }
 
   busyWith<T>(request: Promise<T>): Promise<T> {
@@ -103,6 +130,23 @@ export class Upstream {
     await this.#ended;
   }
 
+  async #readSecret(refused?: string): Promise<string | undefined> {
+    const { credential } = this.server;
+    this.#secret = credential && (await resolveCredential(this.around.core, credential, refused));
+    return this.#secret;
+  }
+
+  /** As `authorized`, but a server that refuses every token does not cost a new one at each try. */
+  async #authorizedSparingly<T>(request: () => Promise<T>): Promise<T> {
+    if (performance.now() < this.#renewAt) return request();
+    return this.authorized((again) =>
+      request().catch((error) => {
+        if (again && error instanceof UnauthorizedError) this.#renewAt = performance.now() + RENEW_AGAIN_MS;
+        throw error;
+      }),
+    );
+  }
+
   #open(): Link {
     const ending = new AbortController();
     this.#listedAt = performance.now();
@@ -120,11 +164,12 @@ export class Upstream {
       const onToolsChanged = () => void this.relist().catch(() => {});
       const { config } = core.rulebook;
       const secret = () => this.#secret;
-      client = await connect({ server, config, env: core.env, folder, secret, signal, onToolsChanged });
+      const target = { server, config, env: core.env, folder, secret, signal, onToolsChanged };
+      client = await this.#authorizedSparingly(() => connect(target));
       await this.#learn(client);
     } catch (error) {
       await client?.close();
-      if (!signal.aborted) this.#lose(describeFailure(error));
+      if (!signal.aborted) this.#lose(error);
       throw this.#unavailable();
     }
     const startedAt = performance.now();
@@ -132,7 +177,7 @@ export class Upstream {
       if (performance.now() - startedAt > LONGEST_DELAY_MS) this.#failures = 0;
       if (!signal.aborted) this.#lose('it exited');
     };
-    this.#trouble = '';
+    this.#trouble = undefined;
     core.log.info({ server: name }, 'An MCP server is connected');
     return client;
   }
@@ -141,7 +186,7 @@ export class Upstream {
   #learn(client: Client): Promise<void> {
     const { core } = this.around;
     const listing = this.#listing.then(async () => {
-      const { tools, unusable } = await readDefinitions(client, this.name);
+      const { tools, unusable } = await this.#authorizedSparingly(() => readDefinitions(client, this.name));
       for (const reason of unusable.filter((one) => !this.#unusable.includes(one)))
         core.log.warn({ server: this.name, reason }, 'A tool of an MCP server is left out');
       this.#unusable = unusable;
@@ -152,20 +197,24 @@ export class Upstream {
   }
 
   /** The first restart comes at once, and each further one later. */
-  #lose(trouble: string): void {
+  #lose(cause: unknown): void {
     this.#link = undefined;
     const delay = Math.min(FIRST_DELAY_MS * (2 ** this.#failures++ - 1), LONGEST_DELAY_MS);
     this.#retryAt = performance.now() + delay;
-    this.#complain(trouble);
+    this.#complain(cause);
   }
 
-  #complain(reason: string): void {
-    if (reason !== this.#trouble)
+  #complain(cause: unknown): void {
+    const reason = typeof cause === 'string' ? cause : describeFailure(cause);
+    if (reason !== this.#trouble?.reason)
       this.around.core.log.warn(
         { server: this.name, reason },
         'An MCP server is down; signoff check says more',
       );
-    this.#trouble = reason;
+    this.#trouble = {
+      reason,
+      loginExpired: cause instanceof LoginExpired || cause instanceof UnauthorizedError,
+    };
   }
 
   #drop(): void {
@@ -179,7 +228,7 @@ export class Upstream {
   #unavailable(): Problem {
     return new Problem(
       'unavailable',
-      `The MCP server ${this.name} is down: ${this.#trouble || 'it is being restarted'}.`,
+      `The MCP server ${this.name} is down: ${this.#trouble?.reason ?? 'it is being restarted'}.`,
     );
   }
 }

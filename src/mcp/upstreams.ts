@@ -12,11 +12,15 @@ import type { Tool } from '../config/catalog.ts';
 import { type Attempt, confirmRun } from '../operations/calls/run.ts';
 import { Unanswered } from '../operations/calls/unanswered.ts';
 import { scrubbed } from '../operations/secrets.ts';
+import { withLongIntegers } from '../policy/long-integers.ts';
 import type { Call } from '../rules/calls/call.ts';
+import { reportExpired } from '../runner/credentials.ts';
 import { NotSent } from '../runner/errors.ts';
+import { notSent } from '../runner/send.ts';
+import { rawNumber } from '../wire/numbers.ts';
 import { Problem } from '../wire/problems.ts';
 import { refusal } from './answers.ts';
-import { describeFailure, wasTurnedAway } from './connect.ts';
+import { describeFailure, isOurs, wasTurnedAway } from './failures.ts';
 import { evidenceOf } from './results.ts';
 import { type Surroundings, Upstream } from './upstream.ts';
 
@@ -55,11 +59,22 @@ export class Upstreams {
    * Throws a `Problem` while the tool's server is down, so that no approval is used up on it. What a person
    * approved may have changed unannounced while they thought it over, so then the tools are read again.
    */
-  async prepare({ document, progress }: Call): Promise<void> {
-    const server = this.around.core.rulebook.tools.find(document.tool)?.server;
+  async prepare(call: Call): Promise<void> {
+    const { core } = this.around;
+    const { server, credential } = core.rulebook.tools.find(call.document.tool) ?? {};
     if (server === undefined) return;
     const upstream = this.#named(server);
-    await (progress.ask ? upstream.relist() : upstream.client());
+    try {
+      await (call.progress.ask ? upstream.relist() : upstream.client());
+    } catch (error) {
+      if (credential && upstream.loginExpired) await reportExpired(core, credential, call);
+      throw error;
+    }
+  }
+
+  /** By server, why it is down or which of its tools are left out. */
+  problems(): Record<string, string[]> {
+    return Object.fromEntries([...this.#upstreams].map(([name, { problems }]) => [name, problems]));
   }
 
   async execute(call: Call, tool: Tool, signal: AbortSignal, again = false): Promise<Attempt> {
@@ -80,33 +95,36 @@ export class Upstreams {
     if (core.rulebook.tools.find(tool.name)?.digest !== tool.digest)
       throw new NotSent('The tool’s definition has changed');
 
-    const name = tool.name.slice(upstream.name.length + 1);
+    const name = tool.nameAtServer ?? tool.name.slice(upstream.name.length + 1);
     const listener = this.listeners.get(call.ref);
     const evidence = (result: CallToolResult) => evidenceOf(core, this.#unanswered, call, result);
+    const params = { name, arguments: withLongIntegers(tool.argsSchema, call.document.args, rawNumber) };
+    const send = async (renewed: boolean) => {
+      if (renewed) await confirmRun(core, call);
+      return client.callTool(params, {
+        signal,
+        timeout: NO_TIMEOUT_MS,
+        toolDefinition: { name, inputSchema: tool.argsSchema as ListedTool['inputSchema'] },
+        onprogress: listener && ((progress) => listener(scrubbed(core, progress))),
+      });
+    };
     let result: CallToolResult;
     try {
-      result = await upstream.busyWith(
-        client.callTool(
-          { name, arguments: call.document.args },
-          {
-            signal,
-            timeout: NO_TIMEOUT_MS,
-            toolDefinition: { name, inputSchema: tool.argsSchema as ListedTool['inputSchema'] },
-            onprogress: listener && ((progress) => listener(scrubbed(core, progress))),
-          },
-        ),
-      );
+      result = await upstream.busyWith(upstream.authorized(send));
     } catch (error) {
+      if (isOurs(error)) return notSent(error);
       const because = `The MCP server ${upstream.name} gave no result: ${describeFailure(error)}`;
       if (error instanceof ProtocolError) {
         const outcome = NOT_TAKEN.includes(error.code) ? 'failed' : 'unknown';
         return { outcome, because, evidence: await evidence(refusal(error.message)) };
       }
       if (!wasTurnedAway(error)) return { outcome: 'unknown', because };
+      // The connection is sound, and other calls may be under way on it.
+      if (error instanceof UnauthorizedError) return { outcome: 'failed', because, loginExpired: true };
       await upstream.discard(client);
       if (!again && error instanceof SdkHttpError && SESSION_LOST.includes(error.status))
         return this.execute(call, tool, signal, true);
-      return { outcome: 'failed', because, loginExpired: error instanceof UnauthorizedError };
+      return { outcome: 'failed', because };
     }
     return result.isError
       ? { outcome: 'failed', evidence: await evidence(result), because: 'The tool answered with an error' }

@@ -1,9 +1,9 @@
-import { Ajv, type FuncKeywordDefinition, type Options, type ValidateFunction } from 'ajv';
+import { Ajv, type ErrorObject, type FuncKeywordDefinition, type Options, type ValidateFunction } from 'ajv';
 import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
-import { RE2JS } from 're2js';
 import { canonicalJson } from './digest.ts';
+import type { Matcher } from './regexp.ts';
 import type { JsonSchema } from './subschemas.ts';
 
 const DRAFTS = { 'draft-07': Ajv, 'draft/2019-09': Ajv2019, 'draft/2020-12': Ajv2020 };
@@ -36,35 +36,6 @@ const multipleOf: FuncKeywordDefinition = {
     value % step === 0 || Number((Math.round(value / step) * step).toPrecision(15)) === value,
 };
 
-export interface Matcher {
-  test(text: string): boolean;
-  /** False for a pattern with lookahead or a backreference, which must run under a time limit. */
-  linear: boolean;
-}
-
-export function compilePattern(pattern: string): Matcher {
-  const native = nativePattern(pattern);
-  try {
-    const linear = RE2JS.compile(RE2JS.translateRegExp(native));
-    // Ajv tells patterns apart by their text.
-    return Object.assign(
-      { test: (text: string) => linear.test(text), linear: true },
-      { toString: () => pattern },
-    );
-  } catch {
-    return Object.assign(native, { linear: false });
-  }
-}
-
-/** Real schemas hold escapes, such as `\_`, that only the older syntax accepts. */
-function nativePattern(pattern: string): RegExp {
-  try {
-    return new RegExp(pattern, 'u');
-  } catch {
-    return new RegExp(pattern);
-  }
-}
-
 function draftOf({ $schema }: JsonSchema): Draft {
   if ($schema === undefined) return 'draft/2020-12';
   const name = /^https?:\/\/json-schema\.org\/(.+)\/schema#?$/.exec(String($schema))?.[1] ?? '';
@@ -76,14 +47,20 @@ function draftOf({ $schema }: JsonSchema): Draft {
 const OPTIONS: Options = { strict: false, strictNumbers: true, logger: false, ownProperties: true };
 const metaCheckers: Partial<Record<Draft, Ajv>> = {};
 
-export function assertWellFormed(schema: JsonSchema): void {
+function firstFlawIn(schema: JsonSchema): ErrorObject | undefined {
   const draft = draftOf(schema);
   metaCheckers[draft] ??= new DRAFTS[draft](OPTIONS);
   const { $schema: _, ...body } = schema;
-  if (metaCheckers[draft].validateSchema(body) === true) return;
-  const [error] = metaCheckers[draft].errors ?? [];
-  const choices = error?.params.allowedValues?.join(', ');
-  throw new Error(`${error?.instancePath} ${choices ? `must be one of ${choices}` : error?.message}`);
+  return metaCheckers[draft].validateSchema(body) === true ? undefined : metaCheckers[draft].errors?.[0];
+}
+
+export const isWellFormed = (schema: JsonSchema): boolean => !firstFlawIn(schema);
+
+export function assertWellFormed(schema: JsonSchema): void {
+  const error = firstFlawIn(schema);
+  if (!error) return;
+  const choices = error.params.allowedValues?.join(', ');
+  throw new Error(`${error.instancePath} ${choices ? `must be one of ${choices}` : error.message}`);
 }
 
 /** Each schema gets an Ajv of its own, because a shared one reuses the first schema it saw for an `$id`. */

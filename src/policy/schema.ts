@@ -1,8 +1,9 @@
 import { type ErrorObject, MissingRefError, type ValidateFunction } from 'ajv';
 import { LRUCache } from 'lru-cache';
-import { assertWellFormed, compilePattern, type Matcher, validatorFor } from './ajv.ts';
+import { assertWellFormed, validatorFor } from './ajv.ts';
 import { isEnvelope, listedArguments } from './arguments.ts';
 import { valueAt } from './pointer.ts';
+import { compilePattern, type Matcher } from './regexp.ts';
 import { isObject, type JsonSchema } from './subschemas.ts';
 import { withinTime } from './time-limit.ts';
 
@@ -102,7 +103,11 @@ function fieldError(
 function tidy(errors: FieldError[]): FieldError[] {
   const cut = (text: string) =>
     text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT).toWellFormed()}…` : text;
-  const short = errors.map(({ path, message }) => ({ path: cut(path), message: cut(message) }));
+  // A message may quote a pattern with a NUL in it, which the database cannot store.
+  const short = errors.map(({ path, message }) => ({
+    path: cut(path),
+    message: cut(message.replaceAll('\0', '\\0')),
+  }));
   return [...new Map(short.map((error) => [JSON.stringify(error), error])).values()].slice(0, MAX_ERRORS);
 }
 

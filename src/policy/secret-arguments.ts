@@ -1,6 +1,6 @@
-import { compilePattern } from './ajv.ts';
 import { isEnvelope } from './arguments.ts';
-import { isObject, type JsonSchema, partsOf, subschemas } from './subschemas.ts';
+import { type Replacer, SchemaWalk } from './schema-walk.ts';
+import { type JsonSchema, partsOf, subschemas } from './subschemas.ts';
 
 type Tool = { name: string; schema: JsonSchema };
 type Replace = (secret: unknown) => unknown;
@@ -25,35 +25,24 @@ export function replaceSecrets(tool: Tool, args: Record<string, unknown>, replac
   if (!found) return args;
   const top = found.partsOf([schema]);
   const parts = isEnvelope(schema, name) && !found.isSecret(top) ? found.under(top, 'args') : top;
+  const ifSecret: Replacer = (value, its) => (found.isSecret(its) ? { value: replace(value) } : undefined);
   return Object.fromEntries(
     Object.entries(args).map(([key, value]) => [
       key,
-      found.isSecret(parts) ? replace(value) : found.replace(found.under(parts, key), value, replace),
+      found.isSecret(parts) ? replace(value) : found.replace(found.under(parts, key), value, ifSecret),
     ]),
   );
 }
 
-/** Follows a value down a schema. Where it is not certain which schema applies, each that might does. */
-class Marks {
+class Marks extends SchemaWalk {
   readonly #hasScopes: boolean;
-  readonly #parts = new Map<JsonSchema, JsonSchema[]>();
   readonly #resolved = new Map<unknown, boolean>();
-  readonly #patterns = new Map<string, ReturnType<typeof compilePattern>>();
 
-  constructor(private readonly root: JsonSchema) {
+  constructor(root: JsonSchema) {
+    super(root);
     this.#hasScopes = [...subschemas(root)]
       .slice(1)
       .some(([{ $id }]) => typeof $id === 'string' && !$id.startsWith('#'));
-  }
-
-  replace(parts: JsonSchema[], value: unknown, replace: Replace): unknown {
-    if (this.isSecret(parts)) return replace(value);
-    if (parts.length === 0 || typeof value !== 'object' || value === null) return value;
-    if (Array.isArray(value))
-      return value.map((item, index) => this.replace(this.#at(parts, index), item, replace));
-    return Object.fromEntries(
-      Object.entries(value).map(([key, item]) => [key, this.replace(this.under(parts, key), item, replace)]),
-    );
   }
 
   /** A reference whose target is not certain might lead to a mark. */
@@ -68,44 +57,8 @@ class Marks {
     );
   }
 
-  partsOf(schemas: unknown[]): JsonSchema[] {
-    const parts = schemas.filter(isObject).flatMap((schema) => {
-      if (!this.#parts.has(schema)) this.#parts.set(schema, partsOf([schema], this.root));
-      return this.#parts.get(schema) ?? [];
-    });
-    return [...new Set(parts)];
-  }
-
-  under(parts: JsonSchema[], key: string): JsonSchema[] {
-    return this.partsOf(
-      parts.flatMap(({ properties, patternProperties, additionalProperties, unevaluatedProperties }) => [
-        ...(isObject(properties) && Object.hasOwn(properties, key)
-          ? [properties[key]]
-          : [additionalProperties, unevaluatedProperties]),
-        ...Object.entries(patternProperties ?? {}).flatMap(([pattern, one]) =>
-          this.#mayMatch(pattern, key) ? [one] : [],
-        ),
-      ]),
-    );
-  }
-
-  #at(parts: JsonSchema[], index: number): JsonSchema[] {
-    return this.partsOf(
-      parts.flatMap(({ prefixItems, items, additionalItems, unevaluatedItems, contains }) => {
-        const own = [prefixItems, items].find(Array.isArray)?.[index];
-        return [contains, ...(own === undefined ? [items, additionalItems, unevaluatedItems] : [own])];
-      }),
-    );
-  }
-
   #resolves($ref: unknown): boolean {
     if (!this.#resolved.has($ref)) this.#resolved.set($ref, partsOf([{ $ref }], this.root).length > 1);
     return this.#resolved.get($ref) === true;
-  }
-
-  #mayMatch(source: string, key: string): boolean {
-    const pattern = this.#patterns.get(source) ?? compilePattern(source);
-    this.#patterns.set(source, pattern);
-    return !pattern.linear || pattern.test(key);
   }
 }

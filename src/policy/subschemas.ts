@@ -43,11 +43,20 @@ export function* subschemas(schema: JsonSchema, path: string[] = []): Generator<
 
 /** All the schemas that describe the same value as `schemas` do, through `$ref`, `allOf` and their kin. */
 export function partsOf(schemas: unknown[], root: JsonSchema): JsonSchema[] {
+  return closureOf(schemas, root, IN_PLACE);
+}
+
+/** Every schema that is written inside `root`, or that it refers to, as under OpenAPI's `components`. */
+export function reachable(root: JsonSchema): JsonSchema[] {
+  return closureOf([root], root, NESTING_KEYWORDS);
+}
+
+function closureOf(schemas: unknown[], root: JsonSchema, keywords: string[]): JsonSchema[] {
   const parts = new Set(schemas.filter(isObject));
   for (const part of parts) {
     const target = typeof part.$ref === 'string' ? resolve(part.$ref, root) : undefined;
     if (isObject(target)) parts.add(target);
-    for (const [child] of childrenOf(part, IN_PLACE)) parts.add(child);
+    for (const [child] of childrenOf(part, keywords)) parts.add(child);
   }
   return [...parts];
 }

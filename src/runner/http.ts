@@ -2,7 +2,9 @@ import type { Tool } from '../config/catalog.ts';
 import type { HttpRequest } from '../config/schema/http.ts';
 import type { Attempt } from '../operations/calls/run.ts';
 import type { Core } from '../operations/core/core.ts';
+import { withLongIntegers } from '../policy/long-integers.ts';
 import type { Call } from '../rules/calls/call.ts';
+import { rawNumber } from '../wire/numbers.ts';
 import { resolveCredential } from './credentials.ts';
 import { LoginExpired } from './errors.ts';
 import { type Answer, exchange, isOk } from './exchange.ts';
@@ -11,14 +13,15 @@ import { fill, type Values, valuesOf } from './request.ts';
 /** Makes one of a tool's requests with its credential. `confirm` runs last before anything is sent. */
 export async function ask(
   core: Core,
-  { credential: name }: Tool,
+  { credential: name, argsSchema }: Tool,
   template: HttpRequest,
   values: Values,
   signal: AbortSignal,
   confirm?: () => Promise<unknown>,
 ): Promise<Answer> {
+  const args = withLongIntegers(argsSchema, values.args, rawNumber);
   const send = async (credential?: string) => {
-    const request = fill(template, { ...values, credential }, core.env);
+    const request = fill(template, { ...values, args, credential }, core.env);
     await confirm?.();
     return exchange(core, request, signal);
   };

@@ -21,7 +21,7 @@ import { SIGNOFF } from '../rules/changes.ts';
 import type { Caller } from '../rules/facts.ts';
 import type { SubmitRequest } from '../wire/calls.ts';
 import { found, Problem } from '../wire/problems.ts';
-import { reportExpired, resolveCredential } from './credentials.ts';
+import { reportExpired } from './credentials.ts';
 import { LoginExpired, NotSent } from './errors.ts';
 import { planOf, readBack } from './reads.ts';
 import { type Execute, hasPlan, notSent, Sending } from './send.ts';
@@ -44,11 +44,6 @@ export class Runner {
   readonly #running = new Map<string, Promise<Call>>();
 
   constructor(private readonly core: Core) {}
-
-  /** The secret's value now, which is scrubbed from then on. Throws for a revoked or unreadable one. */
-  credential(name: string): Promise<string> {
-    return resolveCredential(this.core, name);
-  }
 
   /** Lets another part run the tools that `handles` picks. */
   use(handles: Executor['handles'], execute: Execute, describe?: Executor['describe']): void {

@@ -1,22 +1,18 @@
-import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from 'node:crypto';
+import { hkdfSync } from 'node:crypto';
 import * as oauth from 'oauth4webapi';
 import type { OAuth } from '../config/schema/credentials.ts';
+import type { Config } from '../config/schema/index.ts';
 import type { Core } from '../operations/core/core.ts';
 import { exchangeAlone, keepSealedTokens, sealedTokens } from '../operations/credentials/tokens.ts';
 import { LoginExpired, NotSent } from './errors.ts';
 import { expanded } from './request.ts';
+import { seal, type Tokens, unseal } from './sealed-tokens.ts';
+import { readTokenAnswer } from './token-answer.ts';
 
 const EXCHANGE_WITHIN_MS = 10_000;
 const RENEW_EARLY_MS = 60_000;
-const DEFAULT_LIFE_S = 3_600;
-const REFUSALS = ['invalid_grant', 'invalid_client', 'unauthorized_client'];
-
-interface Tokens {
-  access: string;
-  renewAt: number;
-  /** The latest refresh token, where the provider rotates them. */
-  refresh?: string | undefined;
-}
+/** How Microsoft Entra, for one, answers a `resource` that it was not told of. */
+const RESOURCE_REFUSALS = ['invalid_target', 'invalid_request'];
 
 /** One OAuth login, whose tokens all replicas share. */
 export class Login {
@@ -77,10 +73,10 @@ export class Login {
           .catch(() => {
             throw new NotSent('The provider could not be reached');
           });
-        await response.body?.cancel();
+        const { ok, status, summary } = await readTokenAnswer(response);
         // Some providers end the access token with the refresh token, and then no longer know it.
-        const gone = hint === 'access_token' && tokens.refresh_token && response.status === 400;
-        if (!response.ok && !gone) throw new NotSent(`The provider answered ${response.status}`);
+        const gone = hint === 'access_token' && tokens.refresh_token && [200, 400].includes(status);
+        if (!ok && !gone) throw new NotSent(`The provider answered ${summary}`);
       }
       await keepSealedTokens(core, name, null);
     });
@@ -96,7 +92,7 @@ export class Login {
 
   get #auth(): oauth.ClientAuth {
     if (!this.#clientSecret) return oauth.None();
-    const method = this.settings.client_auth === 'basic' ? oauth.ClientSecretBasic : oauth.ClientSecretPost;
+    const method = this.settings.client_auth === 'basic' ? basicAuth : oauth.ClientSecretPost;
     return method(this.#clientSecret);
   }
 
@@ -111,63 +107,61 @@ export class Login {
     return tokens;
   }
 
-  /** The library's errors carry the provider's answer, tokens and all, so none of them is passed on. */
   async #exchange(refresh: string | undefined): Promise<Tokens> {
+    const { core, name, settings } = this;
+    const signal = AbortSignal.timeout(EXCHANGE_WITHIN_MS);
+    const assumed = settings.resource ? undefined : soleServerOf(core.rulebook.config, name);
+    let answer = await this.#ask(refresh, settings.resource ?? assumed, signal);
+    if (assumed && RESOURCE_REFUSALS.includes(answer.error ?? ''))
+      answer = await this.#ask(refresh, undefined, signal);
+    if (answer.refused) throw new LoginExpired(name);
+    if (!answer.ok || !answer.access_token)
+      throw new NotSent(`The token endpoint of ${name} answered ${answer.summary} with no token`);
+    const life = 1_000 * answer.expires_in;
+    return {
+      access: answer.access_token,
+      renewAt: core.store.now() + life - Math.min(RENEW_EARLY_MS, life / 2),
+      refresh: refresh && (answer.refresh_token ?? refresh),
+    };
+  }
+
+  /** The library's errors may carry the request, tokens and all, so none of them is passed on. */
+  async #ask(refresh: string | undefined, resource: string | undefined, signal: AbortSignal) {
     const [server, client, { scope }] = [this.#server, this.#client, this.settings];
-    const parameters: Record<string, string> = scope ? { scope } : {};
-    let status: number | undefined;
-    try {
-      const response = await (refresh
-        ? oauth.refreshTokenGrantRequest(server, client, this.#auth, refresh, optionsWith(parameters))
-        : oauth.clientCredentialsGrantRequest(server, client, this.#auth, parameters, optionsWith({})));
-      status = response.status;
-      const granted = await oauth.processGenericTokenEndpointResponse(
-        server,
-        client,
-        await lessIdToken(response),
-      );
-      const life = 1_000 * (granted.expires_in ?? DEFAULT_LIFE_S);
-      return {
-        access: granted.access_token,
-        renewAt: this.core.store.now() + life - Math.min(RENEW_EARLY_MS, life / 2),
-        refresh: refresh && (granted.refresh_token ?? refresh),
-      };
-    } catch (error) {
-      if (status === 401 || (error instanceof oauth.ResponseBodyError && REFUSALS.includes(error.error)))
-        throw new LoginExpired(this.name);
-      const what = status === undefined ? 'could not be reached' : `answered ${status} with no token`;
-      throw new NotSent(`The token endpoint of ${this.name} ${what}`);
-    }
+    const parameters = { ...(scope && { scope }), ...(resource && { resource }) };
+    const response = await (refresh
+      ? oauth.refreshTokenGrantRequest(server, client, this.#auth, refresh, optionsWith(parameters, signal))
+      : oauth.clientCredentialsGrantRequest(server, client, this.#auth, parameters, optionsWith({}, signal))
+    ).catch(() => {
+      throw new NotSent(`The token endpoint of ${this.name} could not be reached`);
+    });
+    return readTokenAnswer(response);
   }
 }
+
+/** MCP wants a token bound to its server, which would make it useless to anything else that has the credential. */
+function soleServerOf({ mcp_servers, tools }: Config, credential: string): string | undefined {
+  const users = [...Object.values(mcp_servers), ...Object.values(tools)].filter(
+    (one) => one.credential === credential,
+  );
+  const [url, ...others] = new Set(
+    users.map((one) => ('url' in one ? one.url?.replace(/[?#].*/, '') : undefined)),
+  );
+  return others.length === 0 ? url : undefined;
+}
+
+/** The library's also encodes `-`, `_` and `.`, which Google does not decode. */
+const basicAuth =
+  (secret: string): oauth.ClientAuth =>
+  (_server, { client_id }, _body, headers) =>
+    headers.set('authorization', `Basic ${btoa([client_id, secret].map(encodeURIComponent).join(':'))}`);
 
 /** The config allows plain HTTP on loopback only. */
-const optionsWith = (additionalParameters: Record<string, string>) => ({
+const optionsWith = (
+  additionalParameters: Record<string, string>,
+  signal = AbortSignal.timeout(EXCHANGE_WITHIN_MS),
+) => ({
   additionalParameters,
-  signal: AbortSignal.timeout(EXCHANGE_WITHIN_MS),
+  signal,
   [oauth.allowInsecureRequests]: true,
 });
-
-/** Signoff signs nobody in, and knows no issuer to check an ID token against. */
-async function lessIdToken(response: Response): Promise<Response> {
-  if (!response.ok) return response;
-  return Response.json({ ...((await response.json()) as object), id_token: undefined });
-}
-
-function seal(key: Buffer, tokens: Tokens): string {
-  const nonce = randomBytes(12);
-  const cipher = createCipheriv('aes-256-gcm', key, nonce);
-  const text = Buffer.concat([cipher.update(JSON.stringify(tokens)), cipher.final()]);
-  return Buffer.concat([nonce, cipher.getAuthTag(), text]).toString('base64');
-}
-
-function unseal(key: Buffer, sealed: string): Tokens | undefined {
-  const bytes = Buffer.from(sealed, 'base64');
-  try {
-    const decipher = createDecipheriv('aes-256-gcm', key, bytes.subarray(0, 12));
-    decipher.setAuthTag(bytes.subarray(12, 28));
-    return JSON.parse(Buffer.concat([decipher.update(bytes.subarray(28)), decipher.final()]).toString());
-  } catch {
-    return undefined;
-  }
-}

@@ -4,6 +4,7 @@ import type { HttpRequest } from '../config/schema/http.ts';
 import { valueAt } from '../policy/pointer.ts';
 import { isObject } from '../policy/subschemas.ts';
 import type { Call } from '../rules/calls/call.ts';
+import { rawNumber, withRawNumbers } from '../wire/numbers.ts';
 import { NotSent } from './errors.ts';
 
 /** What placeholders stand for. */
@@ -39,9 +40,15 @@ export function fill(template: HttpRequest, values: Values, env: Env): Request {
   if (type.startsWith(FORM)) return { ...request, body: new URLSearchParams(fieldsOf(body)).toString() };
   return {
     ...request,
-    body: typeof body === 'string' && !type.includes('json') ? body : JSON.stringify(body),
+    body: typeof body === 'string' && !type.includes('json') ? plainText(body) : jsonText(body),
   };
 }
+
+const jsonText = (value: unknown): string | undefined =>
+  value === undefined ? undefined : withRawNumbers(JSON.stringify(value));
+
+const plainText = (value: unknown): string =>
+  typeof value === 'object' ? (jsonText(value) ?? '') : String(value).replace(rawNumber(''), '');
 
 const lookUp = (name: string, values: Values): unknown => valueAt(values, `/${name.replaceAll('.', '/')}`);
 
@@ -61,7 +68,7 @@ function textOf(
     if (place % 2 === 0) return plain(piece);
     const value = lookUp(piece, values);
     if (value === undefined || value === null) throw new NotSent(`There is no value for {${piece}}`);
-    return encode(typeof value === 'object' ? JSON.stringify(value) : String(value));
+    return encode(plainText(value));
   });
   return pieces.join('');
 }
@@ -84,7 +91,11 @@ function urlOf(template: string, values: Values): URL {
   return new URL(`${segments.join('/')}${query && `?${query}`}`);
 }
 
-function headersOf(templates: Record<string, string>, values: Values, env: Env): Record<string, string> {
+export function headersOf(
+  templates: Record<string, string>,
+  values: Values,
+  env: Env,
+): Record<string, string> {
   const headers: Record<string, string> = { accept: 'application/json', 'user-agent': 'signoff' };
   const placed = Object.values(templates).some((one) => placeholdersIn(one).includes('credential'));
   if (values.credential !== undefined && !placed) headers.authorization = `Bearer ${values.credential}`;
@@ -120,7 +131,7 @@ function jsonOf(template: unknown, values: Values): unknown {
 /** Nested values are named as HTML forms name them: `customer[id]`, `items[0]`. */
 function fieldsOf(value: unknown, name = ''): [string, string][] {
   if (value === undefined) return [];
-  if (typeof value !== 'object' || value === null) return [[name, String(value ?? '')]];
+  if (typeof value !== 'object' || value === null) return [[name, plainText(value ?? '')]];
   return Object.entries(value).flatMap(([key, item]) => {
     if (/[[\]]/.test(key)) throw new NotSent('A form field’s name cannot hold a bracket');
     return fieldsOf(item, name ? `${name}[${key}]` : key);

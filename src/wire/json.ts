@@ -1,14 +1,28 @@
+import { endOfString, replaceInexact } from './numbers.ts';
 import { LIMITS } from './primitives.ts';
 import { Problem } from './problems.ts';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
-/** Parses JSON, refusing whatever an approver and a tool might read differently. */
-export function parseExactJson(bytes: Uint8Array): unknown {
+function refuseNumber(): never {
+  throw new Problem(
+    'invalid_json',
+    'A number is past 2^53 or has too many digits, and would be rounded. Send it as a string.',
+  );
+}
+
+/**
+ * Parses JSON, refusing whatever an approver and a tool might read differently. `inexact` may give the JSON to
+ * stand in for a number that would be rounded.
+ */
+export function parseExactJson(
+  bytes: Uint8Array,
+  inexact: (number: string) => string = refuseNumber,
+): unknown {
   let value: unknown;
   let written: number;
   try {
-    const text = utf8.decode(bytes);
+    const text = replaceInexact(utf8.decode(bytes), inexact);
     written = countStrings(text);
     value = JSON.parse(text);
   } catch (error) {
@@ -29,9 +43,7 @@ export function checkExact(value: unknown, depth = 1): number {
     if (!value.isWellFormed()) throw new Problem('invalid_json', 'A string holds a lone surrogate.');
     return 1;
   }
-  if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
-    throw new Problem('invalid_json', 'A number is past 2^53 and would be rounded. Send it as a string.');
-  }
+  if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER) refuseNumber();
   if (typeof value !== 'object' || value === null) return 0;
   if (depth > LIMITS.depth) throw tooDeep();
 
@@ -50,7 +62,7 @@ function countStrings(text: string): number {
     const character = text[at];
     if (character === '"') {
       strings++;
-      for (at++; at < text.length && text[at] !== '"'; at++) if (text[at] === '\\') at++;
+      at = endOfString(text, at);
     } else if (character === '{' || character === '[') {
       if (++depth > LIMITS.depth) throw tooDeep();
     } else if (character === '}' || character === ']') depth--;

@@ -267,6 +267,15 @@ test('signoff mcp carries calls, progress and cancellations, and says what is wr
   expect(fs.existsSync(`${world.folder}/marks`)).toBe(false);
   expect(textOf(await client.callTool({ name: 'sample_mark' }))).toBe('Marked');
 
+  const precise = '{"name":"sample_mark","arguments":{"a":0.12345678901234567891}}';
+  const answered = new Promise((resolve) => {
+    client.transport.onmessage = resolve;
+  });
+  client.transport._process.stdin.write(
+    `{"jsonrpc":"2.0","id":"raw","method":"tools/call","params":${precise}}\n`,
+  );
+  expect(textOf((await answered).result)).toContain('would be rounded');
+
   await expect(stranger.listTools()).rejects.toThrow('no agent with this SIGNOFF_KEY');
   expect(textOf(await lost.callTool({ name: 'sample_mark' }))).toContain(`does not answer at ${gone.url}`);
 });

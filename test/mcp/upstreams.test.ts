@@ -90,10 +90,10 @@ test('a crashed server restarts, a rotated credential replaces it and a revoked 
 test('a server that will not start and a tool that cannot be used leave the rest working, and say why', async () => {
   const schema = (more) => ({ inputSchema: { type: 'object', ...more } });
   const tools = toolsFile({
-    old: schema({ $schema: 'http://json-schema.org/draft-04/schema#' }),
+    ['long'.repeat(50)]: {},
     dangling: schema({ properties: { a: { $ref: 'elsewhere.json' } } }),
-    untyped: { inputSchema: {} },
-    'any*': {},
+    listed: { inputSchema: { type: 'array' } },
+    'simple text': {},
     text: schema({ $id: 'shared', properties: { a: { type: 'string', pattern: '^\\_$' } } }),
     number: schema({ $id: 'shared', properties: { a: { type: 'number' } } }),
   });
@@ -116,7 +116,7 @@ test('a server that will not start and a tool that cannot be used leave the rest
   await logged(world, 'missing', 'command was not found');
   await logged(world, 'sample', 'left out', 4);
   const client = await connect(world);
-  expect((await client.names()).join()).not.toMatch(/_old|dangling|untyped|_any/);
+  expect((await client.names()).join()).not.toMatch(/longlong|dangling|listed/);
   expect(textOf(await client.call('sample_text', { a: '_' }))).toBe('text');
   expect(textOf(await client.call('sample_number', { a: '_' }))).toContain('must be number');
   expect(textOf(await client.call('modern_mark'))).toBe('Marked');
@@ -128,9 +128,10 @@ test('a server that will not start and a tool that cannot be used leave the rest
   );
   expect(problems).toHaveLength(7);
   for (const cause of [
-    'use draft 07',
+    'its name is too long',
     'nothing is fetched',
-    'needs type: object',
+    '"listed" of sample is left out: its inputSchema is not of an object',
+    '"simple text" of sample is left out: another tool is sample.simple_text',
     'Bad login [secret]',
     'did you mean "sample.number"',
   ])
@@ -222,6 +223,7 @@ test('slips in mcp_servers are named', async () => {
     'dotted.name': { command: 'a' },
     mixed: { url: 'http://127.0.0.1:1/mcp', env: { A: 'b' } },
     filed: { command: 'a', credential: 'token' },
+    headed: { url: 'http://127.0.0.1:1/mcp', headers: { 'Mcp-Session-Id': 'a', 'X-Key': '{credential}' } },
   };
   const config = {
     mcp_servers,
@@ -235,6 +237,8 @@ test('slips in mcp_servers are named', async () => {
     'goes with command',
     'add credential_env',
     'belongs on the server',
+    'is set by Signoff',
+    'for a server that names one',
   ])
     expect(message).toContain(cause);
 });

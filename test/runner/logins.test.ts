@@ -141,3 +141,49 @@ test('a refused refresh token is an expired login, and an outage of the token en
   expect(provider.sentTo('POST /refunds')).toEqual([]);
   expect(JSON.stringify(world.logs) + (await everyRow(world))).not.toMatch(/sample-(refresh|client)/);
 });
+
+test('a login works with the answers that Slack, GitHub and Google give', async () => {
+  const world = await startOAuth({
+    refresh_token: '${REFRESH}',
+    client_id: 'a-1.apps_x',
+    client_auth: 'basic',
+  });
+  const { formsTo, provider, run } = world;
+  const answers = [
+    {
+      ok: true,
+      token_type: 'bot',
+      expires_in: 43_200,
+      refresh_token: 'sample-refresh-slack',
+      enterprise: null,
+    },
+    { token_type: 'bearer', expires_in: '28800', scope: '', refresh_token: 'sample-refresh-github' },
+    { token_type: 'Bearer', expires_in: 3_599, id_token: 'a.b.c' },
+    { expires_in: null, refresh_token: null, scope: ['a'] },
+  ];
+  for (const [index, answer] of answers.entries()) {
+    const access_token = `sample-access-token-${index}`;
+    provider.tokens = new Set([access_token]);
+    provider.on['POST /oauth/token'] = () => [200, { ...answer, access_token }];
+    expect(await run()).toMatchObject({ state: 'completed' });
+  }
+  expect(formsTo('POST /oauth/token').map((form) => form.refresh_token)).toEqual(
+    ['token-0', 'slack', 'github', 'github'].map((end) => `sample-refresh-${end}`),
+  );
+  const [{ headers }] = provider.sentTo('POST /oauth/token');
+  expect(headers.authorization).toBe(`Basic ${btoa(`a-1.apps_x:${CLIENT_SECRET}`)}`);
+
+  provider.tokens.clear();
+  for (const [error, reason] of [
+    ['internal_error', 'answered 200 (internal_error)'],
+    ['invalid_refresh_token', 'has expired'],
+    ['bad_refresh_token', 'has expired'],
+  ]) {
+    provider.on['POST /oauth/token'] = () => [200, { ok: false, error }];
+    expect((await run()).state_reason).toContain(reason);
+  }
+
+  provider.on['POST /oauth/revoke'] = () => [200, { ok: false, error: 'invalid_arguments' }];
+  await world.admin.post('/admin/commands', { command: 'credential-revoke', target: 'payments' });
+  await world.chat.card('@ben', 'invalid_arguments');
+});

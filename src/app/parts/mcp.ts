@@ -1,5 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { setTimeout as after } from 'node:timers/promises';
+import { z } from 'zod';
+import { route } from '../../api/route.ts';
 import { behindDoor } from '../../mcp/door.ts';
 import type { Gateway } from '../../mcp/gateway.ts';
 import type { PartMaker } from '../part.ts';
@@ -26,7 +28,16 @@ export const mcp: PartMaker = ({ core, settings, runner }) => {
     ({ server }) => server !== undefined,
     async (call, tool, signal) => (await load()).upstreams.execute(call, tool, signal),
   );
+  const diagnosis = route({
+    method: 'GET',
+    path: '/admin/diagnosis/mcp',
+    summary: 'Which MCP servers are down, and which of their tools are left out or misnamed',
+    key: 'audit',
+    response: z.strictObject({ servers: z.record(z.string(), z.array(z.string())) }),
+    handle: async () => ({ servers: (await loadIfNeeded())?.upstreams.problems() ?? {} }),
+  });
   return {
+    routes: [diagnosis],
     listeners: {
       '/mcp': behindDoor(core, settings.host, async (visit) => (await load()).endpoint.serve(visit)),
     },

@@ -61,21 +61,29 @@ function checkRequest(report: Report, at: Path, { method, url, headers = {}, bod
   if (url.includes('#')) report([...at, 'url'], 'what follows # is never sent; write %23');
   if (/[{}]/.test(placeholdersIn(url).reduce((rest, one) => rest.replace(`{${one}}`, ''), url)))
     report([...at, 'url'], 'write a placeholder as {args.name}');
-  for (const header of Object.keys(headers)) {
-    if (!HEADER_NAME.test(header)) report([...at, 'headers', header], 'is not a header’s name');
-    if (OWN_HEADERS.test(header)) report([...at, 'headers', header], 'is set by Signoff; leave it out');
+  checkHeaderNames(report, at, headers);
+  for (const [path, value] of leavesOf(body, ['body'])) {
+    if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER)
+      report([...at, ...path], 'is past 2^53 and would be rounded; put it in quotes');
   }
 }
 
-function templatesOf({ url, headers, body }: HttpRequest): [Path, string][] {
-  const within = (value: unknown, path: Path): [Path, string][] => {
-    if (typeof value === 'string') return [[path, value]];
-    if (typeof value !== 'object' || value === null) return [];
-    return Object.entries(value).flatMap(([key, inner]) =>
-      within(inner, [...path, Array.isArray(value) ? Number(key) : key]),
-    );
-  };
-  return within({ url, headers, body }, []);
+export function checkHeaderNames(report: Report, at: Path, headers: object, own?: RegExp): void {
+  for (const header of Object.keys(headers)) {
+    if (!HEADER_NAME.test(header)) report([...at, 'headers', header], 'is not a header’s name');
+    if (OWN_HEADERS.test(header) || own?.test(header))
+      report([...at, 'headers', header], 'is set by Signoff; leave it out');
+  }
+}
+
+const templatesOf = ({ url, headers, body }: HttpRequest) =>
+  leavesOf({ url, headers, body }, []).filter((leaf): leaf is [Path, string] => typeof leaf[1] === 'string');
+
+function leavesOf(value: unknown, path: Path): [Path, unknown][] {
+  if (typeof value !== 'object' || value === null) return [[path, value]];
+  return Object.entries(value).flatMap(([key, inner]) =>
+    leavesOf(inner, [...path, Array.isArray(value) ? Number(key) : key]),
+  );
 }
 
 function misplaced(placeholder: string, root: string): string {

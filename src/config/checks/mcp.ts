@@ -1,6 +1,10 @@
 import type { Report } from '../errors.ts';
+import { placeholdersIn } from '../placeholders.ts';
 import type { Config } from '../schema/index.ts';
+import { checkHeaderNames } from './http.ts';
 import { checkDistinct, checkNames } from './references.ts';
+
+const PROTOCOL_HEADERS = /^(accept|content-type|last-event-id|mcp-.*)$/i;
 
 export function checkMcp(config: Config, report: Report): void {
   checkDistinct(report, { mcp_servers: config.mcp_servers });
@@ -16,6 +20,15 @@ export function checkMcp(config: Config, report: Report): void {
     if (url) {
       for (const key of ['args', 'env', 'credential_env'] as const)
         if (Object.keys(server[key] ?? {}).length > 0) report(at(key), 'goes with command, not with url');
+    }
+    if (command && server.headers) report(at('headers'), 'goes with url, not with command');
+    checkHeaderNames(report, at(), server.headers ?? {}, PROTOCOL_HEADERS);
+    for (const [header, template] of Object.entries(server.headers ?? {})) {
+      if (placeholdersIn(template).some((one) => one !== 'credential' || !credential))
+        report(
+          at('headers', header),
+          'the only placeholder here is {credential}, for a server that names one',
+        );
     }
     if (credential_env && !credential) report(at('credential_env'), 'needs a credential to put in it');
     const source = config.credentials[credential ?? ''];

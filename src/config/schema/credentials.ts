@@ -7,6 +7,11 @@ const oauth = z.strictObject({
   client_secret: secret.optional(),
   refresh_token: secret.optional().describe('Leave out for the client credentials grant.'),
   scope: z.string().optional(),
+  resource: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('What the token is for (RFC 8707). Default: the url of the MCP server that alone uses it.'),
   client_auth: z
     .enum(['body', 'basic'])
     .default('body')

@@ -8,6 +8,10 @@ export const mcpServer = z.strictObject({
   args: z.array(deferred).default([]).describe('The program’s arguments.'),
   env: z.record(z.string(), deferred).default({}).describe('The program’s environment variables.'),
   url: url.optional().describe('A server that speaks Streamable HTTP, in place of a command.'),
+  headers: z
+    .record(z.string(), deferred)
+    .optional()
+    .describe('Further headers for a url. {credential} places the credential.'),
   credential: name.optional().describe('A bearer token for a url, or an environment variable for a command.'),
   credential_env: variable
     .optional()

@@ -16,7 +16,7 @@ export const toolPattern = z
   .string()
   .regex(
     /^[^\s,\p{C}]{1,200}$/u,
-    'a tool name is up to 200 characters, with no spaces or commas; write a list as [a, b]',
+    'a tool name is up to 200 characters, with no spaces or commas; write a list as [a, b], and a space in a name as _',
   );
 
 export const toolPatterns = oneOrMore(toolPattern);

@@ -6,6 +6,7 @@ import type { Offer } from '../../rules/triggers/offer.ts';
 import { offer } from '../../rules/triggers/offer.ts';
 import { disablesOf, findTriggers, sightingsOf } from '../../store/triggers.ts';
 import { parseExactJson } from '../../wire/json.ts';
+import { quoted } from '../../wire/numbers.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { EventRecord } from '../../wire/triggers.ts';
 import { commit } from '../commit/commit.ts';
@@ -20,7 +21,7 @@ import { type Delivery, signerOf } from './signature.ts';
 export async function receiveEvent(core: Core, delivery: Delivery): Promise<EventRecord> {
   const { rulebook } = core;
   const source = signerOf(core, delivery);
-  const event = scrubbed(core, parseExactJson(delivery.bytes));
+  const event = scrubbed(core, parseExactJson(delivery.bytes, quoted));
   const listeners = listenersOf(rulebook, delivery.source, event);
   const identity = identify(source, event, core.secrets.scrub(String(delivery.headers['webhook-id'])));
   if (identity instanceof Problem && listeners.some(({ wants }) => wants)) throw identity;
