@@ -6,12 +6,13 @@ import type { Config } from '../config/schema/index.ts';
 import { loadEnv, readSettings } from '../config/settings.ts';
 import { suggestion } from '../config/suggest.ts';
 import { readText } from '../config/text-file.ts';
+import { parseYaml, type YamlFile } from '../config/yaml-file.ts';
 import { NOTHING_SPENT } from '../rules/calls/allowances.ts';
 import { fingerprintOf, judge } from '../rules/calls/judge.ts';
 import type { AgentState, Facts } from '../rules/facts.ts';
 import { create } from '../rules/tasks/create.ts';
 import { submitRequest } from '../wire/calls.ts';
-import { parseExactJson } from '../wire/json.ts';
+import { checkExact } from '../wire/json.ts';
 import { explanation } from './explanation.ts';
 
 const USAGE = `Usage: signoff explain CALL.json [options]
@@ -58,15 +59,20 @@ export async function run(args: string[]): Promise<number> {
 }
 
 function readCall(file: string) {
+  let written: YamlFile;
   try {
-    const written = parseExactJson(Buffer.from(readText(file)));
-    const { data, error } = submitRequest.partial({ call_id: true }).safeParse(written);
-    if (data) return data;
-    const slips = error.issues.map(({ path, message }) => [...path, message].join(': '));
-    throw new Error(`is not a call such as {"tool": "…", "args": {…}}. ${slips.join('; ')}`);
+    written = parseYaml(readText(file), file, { json: true });
+    checkExact(written.value);
   } catch (error) {
-    throw new ConfigError([`${file}: ${(error as Error).message}`]);
+    throw error instanceof ConfigError ? error : new ConfigError([`${file}: ${(error as Error).message}`]);
   }
+  const { data, error } = submitRequest.partial({ call_id: true }).safeParse(written.value);
+  if (data) return data;
+  const slips = error.issues.map((issue) => {
+    const path = issue.code === 'unrecognized_keys' ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path;
+    return `${written.locate(path)} ${[...issue.path, issue.message].join(': ')}`;
+  });
+  throw new ConfigError([`${file}: is not a call such as {"tool": "…", "args": {…}}`, ...slips]);
 }
 
 function agentOf(config: Config, name: string | undefined): string {

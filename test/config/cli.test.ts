@@ -180,9 +180,25 @@ describe('explain', () => {
     );
   });
 
+  test.each([
+    ['{“invoice”: “A”}', '2:22 use straight quotes'],
+    ['{"invoice": None}', '2:22 write text in double quotes'],
+    ['{"amount": 1,250}', '2:23 this has no value'],
+    ['{"amount": 1, "amount": 2}', '2:24 this key is written twice'],
+    ['{"amount": 4611686018427387905}', '2:21 this number would be rounded'],
+    ['{"invoice": "C:\\Users"}', '2:25 inside double quotes, write a backslash'],
+    ['{"invoice": "A\n B"}', '2:22 close this text on its line'],
+    ['{"invoice": "A" "amount": 1}', '2:22 a comma or a quote is missing'],
+    ['{}, "sumary": "A"', '2:14 Unrecognized key: "sumary"'],
+  ])('names the place and the cause in %s', async (args, problem) => {
+    enterWith({});
+    writeFileSync('call.json', `{"tool": "refunds.create",\n "args": ${args}}`);
+    await expect(explain(['call.json'])).rejects.toThrow(`call.json:${problem}`);
+  });
+
   test('refuses a file that is no call, and an unknown agent', async () => {
     enterWith({});
-    await expect(explained({ tool: 'x' })).rejects.toThrow(/call.json: is not a call.*args/);
+    await expect(explained({ tool: 'x' })).rejects.toThrow(/call.json: is not a call.*call.json:1:1 args/s);
     await expect(explained(refund(1), '--agent', 'biler')).rejects.toThrow('did you mean "biller"?');
   });
 });
