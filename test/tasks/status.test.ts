@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { keyOf, sampleConfig } from '../support/sample.ts';
 import { PLATFORMS, startWorld } from '../support/world.ts';
 
 describe.each(PLATFORMS)('on %s', (on) => {
@@ -77,6 +78,26 @@ describe.each(PLATFORMS)('on %s', (on) => {
     expect((await chat.as('cy').type('@cy', 'agent-status biller')).text).not.toMatch(/t-\w{7}|ended/);
     const terminal = await world.admin.post('/admin/commands', { command: 'agent-status' });
     expect(terminal.text).toContain('Sent 0 reminders');
+  });
+
+  test('a full page fits the platform with every hold in force, long names and long results', async () => {
+    const names = [1, 2, 3, 4, 5].map((index) => `${index}-${'long-name-'.repeat(6)}`);
+    const agentOf = (name) => [name, { ...sampleConfig().agents.biller, key: keyOf(name) }];
+    const world = await startWorld({ on, config: { agents: Object.fromEntries(names.map(agentOf)) } });
+    const control = (command, target) => world.admin.post('/admin/commands', { command, target });
+    const long = '{{'.repeat(1_000);
+    for (const name of names) {
+      const agent = world.agent(name);
+      const { path, lease } = await agent.startTask({ outcome: long, notify: 'none' });
+      await agent.post(`${path}/finish`, { lease, summary: long });
+      for (const _ of [1, 2])
+        await control('pause', (await agent.startTask({ outcome: long, environment: name })).ref);
+      for (const command of ['pause', 'disconnect', 'credential-revoke']) await control(command, name);
+    }
+    await control('pause', 'all');
+    const ana = world.chat.as('ana');
+    for (const words of ['agent-status', 'cancel all', 'resume', 'resume all', 'approvals'])
+      expect((await ana.type('@ana', words)).text, words).toMatch(/t-\w{7}|Still held/);
   });
 
   test('`approvals` lists what waits for me, and tells a channel nothing', async () => {

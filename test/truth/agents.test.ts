@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { PLATFORMS } from '../support/world.ts';
 import { DAY } from '../triggers/support.ts';
-import { PEOPLE, SCHEDULES, startStage } from './stage.ts';
+import { PEOPLE, SCHEDULES, shareOf, startStage } from './stage.ts';
 
 const PICKERS = [
   ...['pause', 'resume', 'cancel', 'disconnect', 'reconnect'],
@@ -37,7 +37,7 @@ function claimOfRun({ text }) {
 }
 
 describe.each(PLATFORMS)('on %s', (on) => {
-  test.each(Object.keys(SITUATIONS))(
+  test.each(shareOf(on, SITUATIONS))(
     'when %s, every picker, status and receipt offers only what works',
     async (situation) => {
       const stage = await startStage(on, SCHEDULES);
@@ -50,7 +50,7 @@ describe.each(PLATFORMS)('on %s', (on) => {
         for (const [who, words] of SITUATIONS[situation]) await says(who, words.replace('REF', task.ref));
       };
       await place();
-      let turn = Object.keys(SITUATIONS).indexOf(situation) + 2 * PLATFORMS.indexOf(on);
+      let turn = Object.keys(SITUATIONS).indexOf(situation);
       const receipts = [
         'pause biller',
         'credential-revoke biller',
@@ -96,10 +96,10 @@ describe.each(PLATFORMS)('on %s', (on) => {
       ...['restore biller', 'schedule-enable morning-run', 'agent-status'],
     ];
     const tried = new Set();
-    for (const [situation, typed] of Object.entries(SITUATIONS)) {
+    for (const situation of shareOf(on, SITUATIONS)) {
       const { ref } = await biller.startTask({ environment: 'laptop' });
       for (const words of commands) {
-        for (const [who, stop] of typed) await says(who, stop.replace('REF', ref));
+        for (const [who, stop] of SITUATIONS[situation]) await says(who, stop.replace('REF', ref));
         const reply = await says('ana', words);
         const status = await says('ana', 'agent-status morning-run');
         const what = `${words} when ${situation}:\n${reply.text}\n${status.text}`;

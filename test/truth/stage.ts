@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { expect } from 'vitest';
 import { REFUND } from '../support/sample.ts';
-import { until } from '../support/world.ts';
+import { PLATFORMS, until } from '../support/world.ts';
 import { daily, startAt, tracker } from '../triggers/support.ts';
 
 /**
@@ -14,6 +14,9 @@ const LIST = { tool: 'invoices.list', args: {} };
 const CONTROL = /^(Pause|Resume|Cancel|Disconnect|Reconnect|Disable|Enable|Revoke|Restore|Try again)\b/;
 
 export const SCHEDULES = { schedules: { 'morning-run': daily() }, ...tracker() };
+
+/** One handler serves both platforms, so they share out the rows of a table. */
+export const shareOf = (on, table) => Object.keys(table).filter((_, row) => PLATFORMS[row % 2] === on);
 
 export async function startStage(on, config = {}) {
   const world = await startAt({

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { PLATFORMS } from '../support/world.ts';
-import { HOLDS, PEOPLE, STATES, startStage } from './stage.ts';
+import { HOLDS, PEOPLE, STATES, shareOf, startStage } from './stage.ts';
 
 const ENDED = ['succeeded', 'failed', 'cancelled'];
 const undosOf = ({ ref, environment }) => ({
@@ -13,12 +13,12 @@ const undosOf = ({ ref, environment }) => ({
 
 /** Every state under every hold. People take turns, so that each meets every state and every hold. */
 describe.each(PLATFORMS)('on %s', (on) => {
-  test.each(Object.keys(STATES))(
+  test.each(shareOf(on, STATES))(
     'what is said of a task that is %s is what the server does, under every hold',
     async (state) => {
       const stage = await startStage(on);
       const { says } = stage;
-      let turn = Object.keys(STATES).indexOf(state) + 2 * PLATFORMS.indexOf(on);
+      let turn = Object.keys(STATES).indexOf(state);
       for (const [hold, commandsOf] of Object.entries(HOLDS)) {
         const person = PEOPLE[turn++ % PEOPLE.length];
         const what = `${state} under ${hold}`;
