@@ -6,6 +6,8 @@ export type Form = (text: string) => Span[];
 
 type Test = (value: string, match: RegExpExecArray) => boolean;
 
+const LONGEST_READ_TWICE = 100;
+
 /** The secret is the last group that took part in a match, or else the whole match. */
 export function form(source: string, flags = '', isSecret: Test = () => true): Form {
   const pattern = new RegExp(source, `gd${flags}`);
@@ -15,6 +17,9 @@ export function form(source: string, flags = '', isSecret: Test = () => true): F
     for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
       const span = match.indices?.findLast(Boolean);
       if (span && isSecret(text.slice(...span), match)) spans.push(span);
+      // What was turned down may have a secret inside it.
+      else if (span && span[0] > match.index && span[1] - span[0] <= LONGEST_READ_TWICE)
+        pattern.lastIndex = span[0];
     }
     return spans;
   };
@@ -28,6 +33,8 @@ export const within =
       inner(text.slice(from, to)).map(([start, end]): Span => [from + start, from + end]),
     );
 
+const COMMAND = String.raw`[;|&] | [-/]|\$\(|\x60`;
+
 /**
  * A value in quotes, which may be escaped, or else one word. Quotes that hold what looks like a command
  * count only as far as their first word, so that the command stays in sight.
@@ -36,18 +43,20 @@ export const VALUE = [
   String.raw`\\"([^\s"\\][^\n"\\;|&]{0,200})\\"`,
   String.raw`"((?![),;])(?:[^\s"\\]|\\\S){1,10000})"`,
   String.raw`'((?![),;])[^\s']{1,10000})'`,
-  String.raw`"((?![ ),])[^\n"\\;|&<>$\x60/]{1,200})"`,
-  String.raw`'((?![ ),])[^\n';|&<>$\x60/]{1,200})'`,
+  String.raw`"((?![ ),;])(?:(?!${COMMAND})[^\n"\\]){1,200})"`,
+  String.raw`'((?![ ),;])(?:(?!${COMMAND})[^\n']){1,200})'`,
   String.raw`(?:["'](?![),]))?([^\s"'\x60\\;&|<>(),]+)`,
 ].join('|');
 
-const REFERENCE = /^(?:\$(?:$|[({]|(?:[A-Z_][A-Z\d_]*|[a-z_]+|\d)\b(?!\$))|[{[<\x60]|%(?:s\b|\(|\w+%$))/;
-const PLACEHOLDER = /^(?:[*x.…•_-]+|your[ _-].*|true|false|null|none|nil|undefined|yes|no|redacted)$/i;
+const REFERENCE = /^(?:\$(?:$|[({]|(?:[A-Z_][A-Z\d_]*|[a-z_]+|\d)\b(?!\$))|\x60|%(?:s\b|\(|\w+%$))/;
+const TEMPLATE = /^(?:\{\{|[{[<]+(?:[\w .:|/-]*[}\]>]|[a-z_. -]*$))/i;
+const PLACEHOLDER =
+  /^(?:-----BEGIN|[*x.…•_-]+|your[ _-].*|true|false|null|none|nil|undefined|yes|no|redacted)$/i;
 const LOCATION = /^(?:[~.]{0,2}(?:\/[a-z\d._-]+)+$|[a-z]+:\/\/)/;
 
 /** Whether a value is the thing itself, and no variable, template, placeholder or path that stands for it. */
 export const isLiteral = (value: string): boolean =>
-  value !== '' && !REFERENCE.test(value) && !PLACEHOLDER.test(value) && !LOCATION.test(value);
+  value !== '' && ![REFERENCE, TEMPLATE, PLACEHOLDER, LOCATION].some((pattern) => pattern.test(value));
 
 export const mixesLettersAndDigits = (value: string): boolean => /\d/.test(value) && /[a-z]/i.test(value);
 

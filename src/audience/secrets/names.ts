@@ -22,18 +22,23 @@ const DOUBTFUL = [
     'key',
   ),
   after('(?<![a-z])', 'auth|pass|pat|pwd|sig|credentials?|creds'),
+  `(?:password|secret|token|api_?key)(?:_(?!id|hash|sha|digest|address|mint|account|name|arn)[a-z]{1,12}){1,3}(?<!${PASSWORD}|token)`,
   after('(?:[?&]|x-(?:amz|goog)-)', 'signature'),
 ].join('|');
 const SUFFIX = '(?:[_-]?(?:\\d{1,2}|b64|base64|prod|confirmation))?';
 const NAME = `(?:(?<password>${PASSWORD})|(?<token>${TOKEN})|${DOUBTFUL})${SUFFIX}`;
 
 const SHORTEST_TOKEN = 8;
+const SHORTEST_IN_VARIABLE = 6;
 const COUNT = /^\d{1,3}$/;
 
 /** Whether a name of this kind makes this value a secret. */
 function isSecretUnder(value: string, { groups }: RegExpExecArray): boolean {
   if (groups?.password) return isLiteral(value) && !COUNT.test(value);
-  if (groups?.token) return isLiteral(value) && value.length >= SHORTEST_TOKEN && !/\s/.test(value);
+  if (groups?.token) {
+    const shortest = groups.token === 'TOKEN' ? SHORTEST_IN_VARIABLE : SHORTEST_TOKEN;
+    return isLiteral(value) && value.length >= shortest && !/\s/.test(value);
+  }
   return looksRandom(value) && !/\.[a-z]{2,4}$/.test(value);
 }
 
@@ -56,18 +61,18 @@ function isAssigned(value: string, match: RegExpExecArray): boolean {
   const { input, index, groups: { sign = '' } = {} } = match;
   const [start = 0, end = 0] = match.indices?.findLast(Boolean) ?? [];
   if (/["']/.test(input.charAt(start - 1))) return true;
-  const after = input.slice(end, end + 2);
-  if (after.startsWith('(') || /^[\w.]+\[/.test(value)) return false;
+  const next = input.slice(end, end + 2);
+  if (next.startsWith('(') || /^[\w.]+\[/.test(value)) return false;
   // An ARN or a scope is written like this too.
   if (sign === ':')
     return looksRandom(value) || (/["']/.test(input.charAt(start - 2)) && /^\d+}*$/.test(value));
   const isSetting =
     !/[a-z]/.test(input.slice(index, start)) ||
-    /[?&;-]\w*$/.test(input.slice(Math.max(0, index - 20), index));
-  if (sign === '=' && isSetting && !/^[,)]/.test(after)) return true;
+    /[?&;-][\w.]*$/.test(input.slice(Math.max(0, index - 20), index));
+  if (sign === '=' && isSetting && !/^[,)]/.test(next)) return true;
   if (looksRandom(value)) return true;
   if (TYPE.test(value) || (value.length < LONGEST_NAME && VARIABLE.test(value))) return false;
-  return /[^a-z_.]/i.test(value) || (sign === '=' ? !/^[,)]/.test(after) : /^(?:$|[\r\n\\"'])/.test(after));
+  return /[^a-z_.]/i.test(value) || (sign === '=' ? !/^[,)]/.test(next) : /^(?:$|[\r\n\\"'])/.test(next));
 }
 
 const QUOTE = String.raw`\\?["']`;
@@ -81,6 +86,12 @@ export const NAMED: Form[] = [
     String.raw`${NAME}(?:${QUOTE}\]?)?(?<sign>${SIGN})(?![=~])(?:[bfr](?=["']))?(?:${VALUE})`,
     'i',
     isAssigned,
+  ),
+  // A whole line of an env file, where signs need no quotes.
+  form(
+    String.raw`^(?:export )?[A-Z\d_]{0,60}(?<password>PASSWORD|PASS|SECRET|SECRET_KEY)=([^\s"'\x60]+)$`,
+    'm',
+    (value, match) => isSecretUnder(value, match) && !value.includes('$('),
   ),
   // --password VALUE, also as two items of a list.
   form(
@@ -96,6 +107,7 @@ export const NAMED: Form[] = [
   ),
   form(String.raw`${NAME}["']?,?\s{1,40}["']?value["']?: ?(?:${VALUE})`, 'i', isSecretUnder),
   form(String.raw`${NAME}>([^\s<>]+)</`, 'i', isSecretUnder),
+  form(String.raw`auth ?= ?\(["'][^"'\n]{0,100}["'], ?["']([^\s"']+)["']\)`, 'i', isLiteral),
   form(String.raw`\b(?:identified (?:with \w+ )?by|password) +'([^\s']+)'`, 'i', isLiteral),
   form(
     String.raw`authorization${HEADER}(?:(?<scheme>basic|bearer|token|bot|api-?key|key|ssws|splunk) +)?([\w.~+/=:-]{6,})`,

@@ -50,7 +50,7 @@ const privateKey = form(
 );
 /** Only what could be a key, so that the two lines around it hide nothing else. */
 const keyLines = form(
-  String.raw`(?<!\\)${BASE64}{24,}=*(?:${LINE_BREAK}${BASE64}{24,}=*){0,200}(?:${LINE_BREAK}${BASE64}{1,23}=*(?=${LINE_BREAK}-----END))?`,
+  String.raw`(?<!\\)${BASE64}{24,}=*(?:${LINE_BREAK}${BASE64}{24,}=*){0,200}(?:${LINE_BREAK}${BASE64}{1,23}=*(?=${LINE_BREAK}[+-]?-----END))?`,
 );
 
 /** Amazon's secret key has no prefix, but it travels with an id that has one. */
@@ -69,7 +69,7 @@ export const TOKENS: Form[] = [
   form(String.raw`(?:${WEBHOOKS})/([\w@/-]{20,})`),
   form(String.raw`://[^\s:/"']*:([^\s/"']+)@`, '', (value) => isLiteral(value) && !/^\d+[?#]/.test(value)),
   form(String.raw`://([\w-]{16,})(?::x-oauth-basic|:)?@`, '', looksRandom),
-  form(String.raw`\bbearer +([\w.~+/-]{16,}=*)`, 'i', (value) => /\d|[a-z][A-Z]{2}/.test(value)),
+  form(String.raw`\bbearer +([\w.~+/-]{16,}=*)`, 'i', (value) => /\d.{2}|[a-z][A-Z]{2}|\w{24}/.test(value)),
   form(String.raw`\bbasic +(${BASE64}{8,}=*)`, 'i', isLogin),
   within(privateKey, keyLines),
   besideAmazonId,
