@@ -98,7 +98,7 @@ const sign = (key: string, body: string, reader = ''): string =>
   createHmac('sha256', key).update(`${reader}\0${body}`).digest('hex').slice(0, 32);
 
 /** On one line, with invisible characters escaped. */
-export function excerpt(text: string, length: number): string {
+export function excerpt(text: string, length: number, isCommand = false): string {
   const line = visibleProse(
     text
       .slice(0, 4 * length)
@@ -110,5 +110,6 @@ export function excerpt(text: string, length: number): string {
   while (weigh(cut) > length + Math.max(length, ROOM_FOR_RUNS)) cut = cut.slice(0, cut.length / 2);
   return isolated(
     cut === line && text.length <= 4 * length ? line : `${cut.replace(/[\uD800-\uDBFF]$/, '')}…`,
+    isCommand,
   );
 }

@@ -22,18 +22,22 @@ const ORDERS = {
 };
 const SCRIPT = 'echo hi[](; rm -rf /srv/*/cache/*) &amp;\n  a  __b__ - c';
 
-/** Runs in the page. */
+/** Runs in the page. Gives the edges at each place where the words stand, such as the heading and the body. */
 function leftEdgesOf(card, words) {
   const walker = document.createTreeWalker(card, NodeFilter.SHOW_TEXT);
   const nodes = [];
   while (walker.nextNode()) nodes.push(walker.currentNode);
-  return words.map((word) => {
-    const node = nodes.find(({ data }) => data.includes(word));
-    const range = new Range();
-    range.setStart(node, node.data.indexOf(word));
-    range.setEnd(node, node.data.indexOf(word) + word.length);
-    return range.getBoundingClientRect().left;
-  });
+  const starts = nodes.filter(({ data }) => data.includes(words[0]));
+  if (starts.length === 0) throw new Error(`${words[0]} is not drawn`);
+  return starts.map((start) =>
+    words.map((word) => {
+      const node = nodes.slice(nodes.indexOf(start)).find(({ data }) => data.includes(word));
+      const range = new Range();
+      range.setStart(node, node.data.indexOf(word));
+      range.setEnd(node, node.data.indexOf(word) + word.length);
+      return range.getBoundingClientRect().left;
+    }),
+  );
 }
 
 test.skipIf(!CHROMIUM)(
@@ -63,8 +67,8 @@ test.skipIf(!CHROMIUM)(
       const drawn = card(app, 'iPhone');
       expect((await drawn.innerText()).replaceAll('\u00a0', ' ')).toContain(SCRIPT);
       for (const [value, words] of Object.values(ORDERS)) {
-        const edges = await drawn.evaluate(leftEdgesOf, words);
-        expect(edges, `${app}: ${value}`).toEqual(edges.toSorted((one, other) => one - other));
+        for (const edges of await drawn.evaluate(leftEdgesOf, words))
+          expect(edges, `${app}: ${value}`).toEqual(edges.toSorted((one, other) => one - other));
       }
     }
   },

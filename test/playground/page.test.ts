@@ -58,8 +58,7 @@ describe.skipIf(!CHROMIUM).each([
 
     await button(card(here, 'email.send'), 'Review').press('Enter');
     await dialog.getByLabel('Note for mailer').fill('Phone them instead');
-    await page.keyboard.press('Tab');
-    await page.keyboard.press('Enter');
+    await button(dialog, 'Deny').press('Enter');
     await card(there, 'Denied by ana').waitFor();
     await logged('Phone them instead');
     await button(dialog, 'Close').click();

@@ -56,7 +56,7 @@ function patchedFiles(text: string): string[] {
 function startOf(command: string): string {
   const rest = command.replace(PREAMBLE, '').trim() || command;
   const [line = '', next] = rest.split(/[\r\n]/, 2);
-  const start = excerpt(line, LONGEST);
+  const start = excerpt(line, LONGEST, true);
   return `${rest === command ? '' : '… '}${start}${next === undefined || start.endsWith('…') ? '' : ' …'}`;
 }
 
