@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { COMMANDS } from '../chat/command-table.ts';
 import type { Chat } from '../chat/feature.ts';
 import { runAsAdmin } from '../chat/handlers.ts';
+import { jobRoutes } from './jobs.ts';
 import { route } from './route.ts';
 
 const commandRequest = z.strictObject({
@@ -44,6 +45,7 @@ export const operatorRoutes = (chat: Chat) => [
     response: z.strictObject({ done: z.boolean(), text: z.string() }),
     handle: ({ body }) => runAsAdmin(chat, body.command, body.target ?? ''),
   }),
+  ...jobRoutes,
   route({
     method: 'GET',
     path: '/admin/diagnosis',

@@ -16,6 +16,7 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   hook: { summary: 'Guard a coding agent’s tool calls', load: () => import('./hook.ts') },
   mcp: { summary: 'Bridge a stdio MCP client to the gateway', load: () => import('./mcp.ts') },
   audit: { summary: 'Verify, export or look into the ledger', load: () => import('./audit.ts') },
+  jobs: { summary: 'List the server’s jobs, and retry those that failed', load: () => import('./jobs.ts') },
   backup: { summary: 'Write all data to a file', load: () => import('./backup.ts') },
   restore: {
     summary: 'Load a backup, or accept a revoked credential again',

@@ -62,7 +62,7 @@ async function changeSetup(core: Core, rule: SetupRule): Promise<void> {
   await commit(core, { agents: 'all', load }, ({ now, active, busy }): Ruling => {
     const next = rule(active);
     if (!next) return { changes: {} };
-    const jobs = busy.map((agent): Job => ({ kind: 'recheck', subject: agent }));
+    const jobs = busy.map((agent): Job => ({ kind: 'recheck', subject: agent, agent }));
     return {
       changes: { rulebooks: [next.rulebook], events: [{ at: now, actor: SIGNOFF, ...next.event }], jobs },
     };
@@ -76,6 +76,6 @@ export async function recheckCalls(core: Core, agent: string): Promise<void> {
   const calls = (await openCalls(core.store.db, { agents: [agent] })).filter(isUnclaimed);
   for (const call of calls) await changeCall(core, call, recheck);
   await commitChanges(core, {
-    jobs: calls.filter(({ progress }) => progress.ask).map(({ ref }) => redraw('call', ref)),
+    jobs: calls.filter(({ progress }) => progress.ask).map(({ ref }) => redraw('call', ref, agent)),
   });
 }

@@ -1,10 +1,12 @@
 import type { PlatformName } from '../config/schema/people.ts';
 import type { Copy } from '../rules/copy.ts';
-import type { Job } from '../rules/jobs.ts';
+import { JOB_LIMITS, type Job, MOST_PERSISTENT_FAILURES, type Portion } from '../rules/jobs.ts';
 import { knownConversations, summaryPlaces, writeConversation, writeSummaryPlaces } from '../store/chat.ts';
 import { exposedConversations, exposedIn, foldedCopies } from '../store/copies.ts';
-import { freeAllJobs, type JobOutcome, type LeasedJob, leaseJobs, renewJobs } from '../store/jobs.ts';
+import { isUnavailable } from '../store/database/index.ts';
+import { freeAllJobs, type JobOutcome, type LeasedJob } from '../store/jobs.ts';
 import { inChunks } from '../store/sql.ts';
+import { Problem } from '../wire/problems.ts';
 import { commitChanges } from './commit/commit.ts';
 import type { Core } from './core/core.ts';
 
@@ -18,12 +20,44 @@ export async function enqueue(core: Core, jobs: Job[]): Promise<void> {
   for (const part of inChunks(jobs)) await commitChanges(core, { jobs: part });
 }
 
-export const takeJobs = ({ store }: Core, limit: number) => leaseJobs(store.db, store.processId, limit);
+/** One more than any agent may run, so that a queue which holds more than fits is seen to. */
+const MOST_COUNTED = 1 + Math.max(...Object.values(JOB_LIMITS).map(({ perAgent }) => perAgent));
 
-export const keepJobs = ({ store }: Core, running: Job[]) => renewJobs(store.db, store.processId, running);
+export const dueJobs = ({ store }: Core) => store.jobs.due(MOST_COUNTED);
 
-export const finishJob = ({ store }: Core, job: LeasedJob, outcome: JobOutcome = {}) =>
-  store.finishJob({ job, ...outcome });
+export const takeJobs = ({ store }: Core, portions: Portion[]) => store.jobs.take(portions);
+
+export const keepJobs = ({ store }: Core, running: Job[]) => store.jobs.renew(running);
+
+/** What a throw amounts to. */
+export const failureOf = (error: unknown): Required<Pick<JobOutcome, 'error' | 'persistent'>> =>
+  isUnavailable(error) || (error instanceof Problem && error.code === 'unavailable')
+    ? { error: 'unavailable', persistent: false }
+    : { error: 'internal_error', persistent: true };
+
+/** Stores how a run ended. True when the job remains. */
+export async function finishJob(
+  { store, log }: Core,
+  job: LeasedJob,
+  outcome: JobOutcome = {},
+): Promise<boolean> {
+  const { persistent, deferred, retryInMs, error } = outcome;
+  const earlier = persistent || deferred ? job.persistentFailures : 0;
+  const persistentFailures = earlier + (persistent ? 1 : 0);
+  const failed = outcome.failed || (persistent && persistentFailures >= MOST_PERSISTENT_FAILURES);
+  const remains = await store.finishJob({
+    ...outcome,
+    job,
+    persistentFailures,
+    failed,
+    retryInMs: failed ? undefined : retryInMs,
+  });
+  if (failed) {
+    const { kind, subject, agent } = job;
+    log.error({ kind, subject, agent, error }, 'A job failed for the last time; see signoff jobs');
+  }
+  return remains;
+}
 
 /** The embedded database has one process, so any lease found at its start belonged to one that died. */
 export async function recoverJobs({ store }: Core): Promise<void> {
@@ -35,8 +69,8 @@ export const copiesOf = ({ store }: Core, subject: string) => store.copiesOf(sub
 export const keepCopy = (core: Core, copy: Copy) => commitChanges(core, { copies: [copy] });
 
 /** Keeps a message that shows an earlier state. It is never known without a job that makes it true. */
-export const keepAndRedraw = (core: Core, copy: Copy) =>
-  commitChanges(core, { copies: [copy], jobs: [{ kind: 'draw', subject: copy.subject }] });
+export const keepAndRedraw = (core: Core, copy: Copy, agent: string) =>
+  commitChanges(core, { copies: [copy], jobs: [{ kind: 'draw', subject: copy.subject, agent }] });
 
 export const foldedCopiesOf = ({ store }: Core, subjects: string[]) => foldedCopies(store.db, subjects);
 

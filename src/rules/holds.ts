@@ -103,7 +103,7 @@ export const lift = (hold: Hold, by: string, now: number): Changes => ({
 function jobsOf({ scope, target, agent }: Hold): Job[] {
   return scope === 'trigger'
     ? []
-    : [{ kind: 'hold', subject: scope === 'task' ? `${agent} ${target}` : agent }];
+    : [{ kind: 'hold', subject: scope === 'task' ? `${agent} ${target}` : agent, agent }];
 }
 
 function eventOf(type: string, { kind, scope, target, agent }: Hold, actor: string, at: number): LedgerEvent {

@@ -1,3 +1,5 @@
+import { SIGNOFF } from './changes.ts';
+
 export type JobKind =
   /** Make every copy of a subject's message true. */
   | 'draw'
@@ -19,15 +21,61 @@ export type JobKind =
   | 'revoke'
   | 'webhook';
 
+/** Lower goes first. */
+export const PRIORITY = {
+  /** Takes text away from a reader who must not see it. */
+  takedown: 0,
+  /** Stands for many messages. */
+  summary: 1,
+  /** Asks a person something that an agent waits for. */
+  question: 2,
+  normal: 3,
+} as const;
+
+export type Priority = (typeof PRIORITY)[keyof typeof PRIORITY];
+
 /** Work to do after a commit. Jobs of one kind and subject coalesce, and never run at the same time. */
 export interface Job {
   kind: JobKind;
   subject: string;
+  /** Whose work it is, or `SIGNOFF` if no one agent's. */
+  agent: string;
+  /** Normal if unset. Jobs that coalesce keep the more urgent. */
+  priority?: Priority;
   payload?: unknown;
   delayMs?: number;
   /** Nothing was ever done for this subject, so the committing process may start at once. */
   first?: boolean;
 }
+
+/** Each agent has a queue for each kind and priority, and a job waits only behind those in its own. */
+export type JobQueue = Required<Pick<Job, 'kind' | 'priority' | 'agent'>>;
+
+/** A number of jobs from the head of a queue. */
+export interface Portion extends JobQueue {
+  count: number;
+}
+
+const WAITS_ON_NETWORK = { perAgent: 200, inAll: 1_000 };
+const IN_BACKGROUND = { perAgent: 50, inAll: 250 };
+/** An agent's transactions run one at a time, so more would only stand in front of its requests. */
+const USES_DATABASE = { perAgent: 4, inAll: 16 };
+
+/** How many jobs of one kind and priority a process runs at once. */
+export const JOB_LIMITS: Record<JobKind, { perAgent: number; inAll: number }> = {
+  draw: WAITS_ON_NETWORK,
+  run: WAITS_ON_NETWORK,
+  search: IN_BACKGROUND,
+  audience: IN_BACKGROUND,
+  revoke: IN_BACKGROUND,
+  webhook: IN_BACKGROUND,
+  advance: USES_DATABASE,
+  hold: USES_DATABASE,
+  recheck: USES_DATABASE,
+  trigger: USES_DATABASE,
+};
+
+export const JOB_KINDS = Object.keys(JOB_LIMITS) as JobKind[];
 
 /** What a message can be about. Each has one drawer in `chat`. */
 export type Topic =
@@ -47,9 +95,25 @@ export type Topic =
 /** Approve, claim and result often come this close together, and then cost one edit, not three. */
 export const REDRAW_DELAY_MS = 150;
 
-export const draw = (topic: Topic, ref: string): Job => ({ kind: 'draw', subject: `${topic}/${ref}` });
+export const draw = (
+  topic: Topic,
+  ref: string,
+  agent = SIGNOFF,
+  priority: Priority = PRIORITY.normal,
+): Job => ({
+  kind: 'draw',
+  subject: `${topic}/${ref}`,
+  agent,
+  priority,
+});
 
-export const redraw = (topic: Topic, ref: string): Job => ({ ...draw(topic, ref), delayMs: REDRAW_DELAY_MS });
+export const redraw = (...job: Parameters<typeof draw>): Job => ({
+  ...draw(...job),
+  delayMs: REDRAW_DELAY_MS,
+});
+
+/** After this many in a row a job has failed, and waits for an operator. An outage or a rate limit is never one. */
+export const MOST_PERSISTENT_FAILURES = 10;
 
 const LONGEST_BACKOFF_MS = 30_000;
 

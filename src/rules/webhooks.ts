@@ -26,7 +26,7 @@ export function webhookJobs(rulebook: Rulebook, event: LedgerEvent): Job[] {
     .filter((agent) => rulebook.agent(agent)?.webhook)
     .map((agent) => {
       const payload = { ...event, agent };
-      return { kind: 'webhook', subject: digestOf(payload).slice(0, 32), payload };
+      return { kind: 'webhook', subject: digestOf(payload).slice(0, 32), agent, payload };
     });
 }
 

@@ -2,7 +2,7 @@ import { sql } from 'drizzle-orm';
 import type { CallHead } from '../rules/calls/call.ts';
 import { deadlineOf, isOpen, isWhole } from '../rules/calls/call.ts';
 import type { LedgerEvent } from '../rules/changes.ts';
-import type { Job } from '../rules/jobs.ts';
+import { type Job, PRIORITY } from '../rules/jobs.ts';
 import type { Task } from '../rules/tasks/task.ts';
 import { batched } from './batched.ts';
 import type { Database, Db } from './database/index.ts';
@@ -67,8 +67,9 @@ async function send(writes: Write[], statement: Statement, processId: string): P
     if (write.lease) leaseRows.push(leaseRowOf(write.lease, write, lineOf));
     for (const { at, type, actor, agent, task, call, data } of write.events ?? [])
       events.push({ ref, at, type, actor, agent, task, call, data });
-    for (const { kind, subject, payload, delayMs, first } of write.jobs ?? [])
-      jobs.push({ ref, kind, subject, payload, delayMs, first });
+    for (const { kind, subject, agent, priority = PRIORITY.normal, payload, delayMs, first } of write.jobs ??
+      [])
+      jobs.push({ ref, kind, subject, agent, priority, payload, delayMs, first });
   }
   // Sorted, since every process must take its locks in the same order.
   for (const rows of [callRows, leaseRows]) rows.sort((one, other) => compare(one.ref, other.ref));

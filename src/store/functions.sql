@@ -108,15 +108,19 @@ BEGIN
   WHERE (ref = ANY (missed)) IS NOT TRUE;
 
   IF job_rows <> '[]' THEN
-    INSERT INTO jobs AS job (kind, subject, payload, run_at, owner, dirty, created_at)
-    SELECT DISTINCT ON (kind COLLATE "C", subject COLLATE "C") kind, subject, payload,
+    INSERT INTO jobs AS job (kind, subject, agent, priority, payload, run_at, owner, dirty, waiting_since)
+    SELECT DISTINCT ON (kind COLLATE "C", subject COLLATE "C") kind, subject, agent,
+      min(priority) OVER (PARTITION BY kind COLLATE "C", subject COLLATE "C"), payload,
       CASE WHEN first THEN job_lease_end() ELSE signoff_now() + coalesce("delayMs", 0) END,
-      CASE WHEN first THEN process END, first IS TRUE, signoff_now()
-    FROM json_to_recordset(job_rows::json) AS (ref text, kind text, subject text, payload json, "delayMs" bigint, first boolean)
+      CASE WHEN first THEN process END, first IS TRUE, signoff_now() + coalesce("delayMs", 0)
+    FROM json_to_recordset(job_rows::json) AS (
+      ref text, kind text, subject text, agent text, priority smallint, payload json, "delayMs" bigint, first boolean)
     WHERE (ref = ANY (missed)) IS NOT TRUE
     ORDER BY kind COLLATE "C", subject COLLATE "C", first, "delayMs" NULLS FIRST
     ON CONFLICT (kind, subject) DO UPDATE
-    SET version = job.version + 1, run_at = CASE WHEN job.owner IS NULL THEN least(job.run_at, excluded.run_at) ELSE job.run_at END;
+    SET version = job.version + 1, priority = least(job.priority, excluded.priority),
+      run_at = CASE WHEN job.owner IS NULL THEN least(job.run_at, excluded.run_at) ELSE job.run_at END,
+      waiting_since = least(job.waiting_since, excluded.waiting_since);
   END IF;
   RETURN CASE WHEN missed IS NOT NULL THEN json_build_object('missed', missed, 'busy', busy) END;
 END $$;
@@ -165,19 +169,49 @@ BEGIN
 END $$;
 --> statement-breakpoint
 
-CREATE OR REPLACE FUNCTION lease_jobs(process text, most int) RETURNS text LANGUAGE plpgsql SET enable_seqscan = off AS $$
+-- How many jobs are due in each queue, counting to `most`. It hops from one queue to the next through the index,
+-- so a long queue costs no more than a short one.
+CREATE OR REPLACE FUNCTION due_jobs(most int) RETURNS text
+LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+DECLARE
+  now bigint := signoff_now();
+BEGIN
+  RETURN (
+    WITH RECURSIVE queue AS (
+      (SELECT priority, kind, agent, run_at FROM jobs WHERE run_at IS NOT NULL ORDER BY priority, kind, agent, run_at LIMIT 1)
+      UNION ALL
+      SELECT next.* FROM queue, LATERAL (
+        SELECT priority, kind, agent, run_at FROM jobs
+        WHERE run_at IS NOT NULL AND (priority, kind, agent) > (queue.priority, queue.kind, queue.agent)
+        ORDER BY priority, kind, agent, run_at LIMIT 1) AS next)
+    SELECT json_agg(json_build_object('priority', priority, 'kind', kind, 'agent', agent, 'count', (
+      SELECT count(*) FROM (
+        SELECT FROM jobs WHERE (priority, kind, agent) = (queue.priority, queue.kind, queue.agent) AND run_at <= now
+        ORDER BY run_at LIMIT most) AS due)))
+    FROM queue WHERE run_at <= now);
+END $$;
+--> statement-breakpoint
+
+-- Leases up to `count` of the jobs that are due in each of these queues, and returns the most urgent first.
+CREATE OR REPLACE FUNCTION lease_jobs(process text, portions text) RETURNS text
+LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off
+SET plan_cache_mode = force_generic_plan SET jit = off AS $$
 DECLARE
   now bigint := signoff_now();
   answer text;
 BEGIN
   WITH due AS MATERIALIZED (
-    SELECT kind, subject, dirty FROM jobs WHERE run_at <= now ORDER BY run_at LIMIT most FOR UPDATE SKIP LOCKED
+    SELECT head.* FROM json_to_recordset(portions::json) AS queue(priority smallint, kind text, agent text, count int), LATERAL (
+      SELECT kind, subject, run_at, dirty FROM jobs
+      WHERE (priority, kind, agent) = (queue.priority, queue.kind, queue.agent) AND run_at <= now
+      ORDER BY run_at LIMIT queue.count FOR UPDATE SKIP LOCKED) AS head
   ), leased AS (
     UPDATE jobs AS job SET owner = process, lease = now, run_at = job_lease_end(), dirty = true
     FROM due WHERE job.kind = due.kind AND job.subject = due.subject
-    RETURNING job.kind, job.subject, job.payload, job.version, job.lease, job.failures, due.dirty, job.created_at AS "createdAt"
+    RETURNING job.kind, job.subject, job.agent, job.priority, job.payload, job.version, job.lease, job.failures,
+      job.persistent_failures AS "persistentFailures", due.dirty, job.waiting_since AS "waitingSince", due.run_at AS "dueAt"
   )
-  SELECT json_agg(leased) INTO answer FROM leased;
+  SELECT json_agg(leased ORDER BY priority, "dueAt") INTO answer FROM leased;
   RETURN answer;
 END $$;
 --> statement-breakpoint
@@ -190,7 +224,7 @@ $$;
 --> statement-breakpoint
 
 -- A job that was asked for again while it ran is not over: it runs once more. Returns the places, in
--- the batch, of the jobs that remain.
+-- the batch, of the jobs that remain. One that has `failed` remains, and is never due until it is asked for again.
 --
 -- A drawing that has lost its lease overlapped another, and nobody knows whose edits landed last. It asks
 -- for a dirty run, which trusts no digest, and voids the lease of any run under way, which then does the same.
@@ -209,11 +243,13 @@ BEGIN
   SELECT * FROM json_to_recordset(event_rows::json) AS (at bigint, type text, actor text, agent text, task text, call text, data json);
 
   FOR item IN
-    SELECT *, least(coalesce("retryInMs", 150), 2000) AS soon FROM json_to_recordset(job_rows::json) AS (
-      place int, kind text, subject text, version int, lease bigint, "retryInMs" bigint, dirty boolean, deferred boolean, retire boolean)
+    SELECT *, least(coalesce("retryInMs", 150), 2000) AS soon, "retryInMs" IS NULL AND failed IS NOT TRUE AS done
+    FROM json_to_recordset(job_rows::json) AS (
+      place int, kind text, subject text, agent text, priority smallint, version int, lease bigint, "waitingSince" bigint,
+      "retryInMs" bigint, failed boolean, "persistentFailures" int, error text, dirty boolean, deferred boolean, retire boolean)
   LOOP
     IF item.retire THEN retired := retired || item.subject; END IF;
-    IF item."retryInMs" IS NULL THEN
+    IF item.done THEN
       DELETE FROM jobs
       WHERE kind = item.kind AND subject = item.subject AND owner = process AND version = item.version
         AND (item.kind <> 'draw' OR lease = item.lease);
@@ -223,16 +259,18 @@ BEGIN
     UPDATE jobs
     SET owner = NULL, dirty = item.dirty IS TRUE,
       run_at = signoff_now() + CASE WHEN version = item.version THEN item."retryInMs" ELSE item.soon END,
-      failures = CASE WHEN item."retryInMs" IS NULL THEN 0 WHEN item.deferred THEN failures ELSE failures + 1 END
+      failures = CASE WHEN item.done THEN 0 WHEN item.deferred THEN failures ELSE failures + 1 END,
+      persistent_failures = item."persistentFailures", last_error = item.error,
+      waiting_since = CASE WHEN item.done THEN signoff_now() ELSE waiting_since END
     WHERE kind = item.kind AND subject = item.subject AND owner = process
       AND (item.kind <> 'draw' OR lease = item.lease);
     CONTINUE WHEN FOUND OR item.kind <> 'draw';
 
     overlapped := overlapped || item.subject;
-    INSERT INTO jobs AS job (kind, subject, run_at, dirty, created_at)
-    VALUES (item.kind, item.subject, signoff_now() + item.soon, true, signoff_now())
+    INSERT INTO jobs AS job (kind, subject, agent, priority, run_at, dirty, waiting_since)
+    VALUES (item.kind, item.subject, item.agent, item.priority, signoff_now() + item.soon, true, item."waitingSince")
     ON CONFLICT (kind, subject) DO UPDATE
-    SET dirty = true, lease = NULL, owner = nullif(job.owner, process),
+    SET dirty = true, lease = NULL, owner = nullif(job.owner, process), waiting_since = least(job.waiting_since, excluded.waiting_since),
       run_at = CASE WHEN job.owner <> process THEN job.run_at ELSE least(job.run_at, excluded.run_at) END;
   END LOOP;
 

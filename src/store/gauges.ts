@@ -12,16 +12,25 @@ export const openCallCounts = (db: Db) =>
     .where(sql`${calls.open}`)
     .groupBy(calls.agent, calls.state);
 
+const IS_OPEN = sql`${jobs.runAt} is not null`;
+
 export const jobCounts = (db: Db) =>
   db
     .select({
       kind: jobs.kind,
-      count: count(),
-      failing: sql`count(*) filter (where ${jobs.failures} > 0)`.mapWith(Number),
+      agent: jobs.agent,
+      open: count(jobs.runAt),
+      retrying: sql`count(*) filter (where ${IS_OPEN} and ${jobs.failures} > 0)`.mapWith(Number),
+      failed: sql`count(*) - count(${jobs.runAt})`.mapWith(Number),
       overdueMs: sql`greatest(0, ${NOW} - min(${jobs.runAt}))`.mapWith(Number),
+      ageMs: sql`greatest(0, ${NOW} - min(${jobs.waitingSince}) filter (where ${IS_OPEN}))`.mapWith(Number),
+      errors: sql`coalesce(string_agg(distinct ${jobs.lastError}, E'\\n'), '')`.mapWith((codes: string) =>
+        codes.split('\n').filter(Boolean),
+      ),
     })
     .from(jobs)
-    .groupBy(jobs.kind);
+    .groupBy(jobs.kind, jobs.agent)
+    .orderBy(jobs.kind, jobs.agent);
 
 export async function submissionTimes(db: Db, refs: string[]): Promise<Map<string, number>> {
   const rows = await db

@@ -7,8 +7,8 @@ import { batched } from './batched.ts';
 import { callReader } from './calls.ts';
 import { copyReader } from './copies.ts';
 import type { Connections, Database } from './database/index.ts';
-import type { FinishedJob } from './jobs.ts';
-import { jobFinisher } from './jobs.ts';
+import type { FinishedJob, JobLeases } from './jobs.ts';
+import { jobFinisher, jobLeases } from './jobs.ts';
 
 /** The database as one process uses it: its clock, and the hot statements, each prepared once and batched. */
 export interface Store extends Connections {
@@ -19,6 +19,7 @@ export interface Store extends Connections {
   write(write: Write): Promise<WriteOutcome>;
   call(ref: string): Promise<Call | undefined>;
   copiesOf(subject: string): Promise<Copy[]>;
+  readonly jobs: JobLeases;
   /** True when the job remains, to run again. */
   finishJob(job: FinishedJob): Promise<boolean>;
   /** The database's time, never ahead of it by more than the two clocks have drifted since the last read. */
@@ -37,6 +38,7 @@ export function createStore(database: Database): Store {
     write: batchWriter(database, processId),
     call: batched(callReader(database)),
     copiesOf: batched(copyReader(database)),
+    jobs: jobLeases(database, processId),
     finishJob: batched(jobFinisher(database, processId)),
     now: () => Date.now() + clockOffset,
     setClock(databaseNow) {

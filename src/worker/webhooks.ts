@@ -43,9 +43,9 @@ export class WebhookSender {
       return undefined;
     }
     const retryInMs = webhookRetryMs(failures, Math.random());
-    if (retryInMs) this.core.log.warn(facts, 'A webhook failed and will be sent again');
-    else this.core.log.error(facts, 'A webhook failed for the last time');
-    return { retryInMs };
+    this.core.log.warn(facts, 'A webhook failed');
+    const error = typeof answer === 'number' ? `status_${answer}` : 'no_answer';
+    return { retryInMs, error, failed: retryInMs === undefined };
   }
 
   async #post(id: string, { url, secret, notice }: Delivery): Promise<number> {

@@ -77,14 +77,23 @@ test('an error and a redirect are tried again under the same id, across a restar
   expect(new Set(got.map(({ path, headers, body }) => path + headers['webhook-id'] + body)).size).toBe(1);
 });
 
-test('a notice is given up after its last attempt', async () => {
+test('a notice that has had its last attempt is sent again only when an operator asks', async () => {
   const { world, got, type } = await setUp({ statuses: [500, 500] });
   await type('pause biller');
   await expect.poll(() => failures(world)).toEqual([{ failures: 1 }]);
   await world.sql(`update jobs set failures = 10, run_at = 0 where kind = 'webhook'`);
   await expect.poll(() => world.logs.join()).toContain('failed for the last time');
   await world.settled();
-  expect([got.length, await failures(world)]).toEqual([2, []]);
+  await world.advance(30 * 86_400_000);
+  await world.settled();
+  expect(got).toHaveLength(2);
+  expect((await world.admin.get('/admin/jobs')).jobs).toMatchObject([
+    { kind: 'webhook', agent: 'biller', failed: 1, errors: ['status_500'] },
+  ]);
+
+  await world.admin.post('/admin/jobs/retry');
+  await world.settled();
+  expect([got.length, await failures(world)]).toEqual([3, []]);
 });
 
 test('410 turns the endpoint off until a reload', async () => {

@@ -90,10 +90,11 @@ test('retries and duplicate triggers are counted from the ledger, and a stalled 
   await world.sql(`insert into events (at, type, actor, agent)
     select 1, type, '(signoff)', 'biller' from unnest(array['call.retried', 'trigger.duplicate', 'trigger.duplicate']) as type`);
   await world.sql(
-    `create or replace function lease_jobs(process text, most int) returns text language sql return null`,
+    `create or replace function lease_jobs(process text, portions text) returns text language sql return null`,
   );
   await world.sql(
-    `insert into jobs (kind, subject, run_at, created_at) values ('recheck', 'biller', signoff_now() - 600000, 0)`,
+    `insert into jobs (kind, subject, agent, priority, run_at, waiting_since)
+     values ('recheck', 'biller', 'biller', 3, signoff_now() - 600000, 0)`,
   );
   expect(await figuresOf(world)).toMatchObject({
     call_retries_total: 1,

@@ -31,7 +31,7 @@ test('in one batch, a write whose guard fails leaves no row, event or job, and i
         epoch,
         ...step,
         events: [{ at: 1, type: 'test', actor: name }],
-        jobs: [{ kind: 'webhook', subject: name, delayMs: HOUR }],
+        jobs: [{ kind: 'webhook', subject: name, agent: 'biller', delayMs: HOUR }],
       }),
     ),
   );

@@ -1,6 +1,6 @@
 import { noteUndelivered } from '../../operations/calls/undelivered.ts';
 import { type CallOutline, type CallSheet, callSheet } from '../../operations/sheets/call.ts';
-import { draw } from '../../rules/jobs.ts';
+import { draw, PRIORITY } from '../../rules/jobs.ts';
 import {
   type Destination,
   type Drawer,
@@ -50,7 +50,7 @@ const drawerOf =
 const foldOf = ({ agent, crowded, state }: CallSheet): Drawing['fold'] =>
   state === 'handed_off'
     ? undefined
-    : { crowded, into: { ...draw('burst', agent), delayMs: SUMMARY_DELAY_MS } };
+    : { crowded, into: { ...draw('burst', agent, agent, PRIORITY.summary), delayMs: SUMMARY_DELAY_MS } };
 
 export async function reportOn({ core }: Chat, calls: CallOutline[], failures: string[]): Promise<void> {
   const untold = calls.filter(({ undelivered }) => String(undelivered) !== String(failures));
@@ -61,7 +61,6 @@ export const drawCall = drawerOf((chat, call) => ({
   ...routeOf(chat, call),
   wanted: call.state === 'pending' || call.state === 'handed_off',
   fold: foldOf(call),
-  rank: call.state === 'pending' ? 'question' : undefined,
   report: (failures) => reportOn(chat, [call], failures),
 }));
 

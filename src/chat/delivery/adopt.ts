@@ -1,4 +1,5 @@
 import { type Copy, copiesOf, keepAndRedraw } from '../../operations/outbox.ts';
+import { SIGNOFF } from '../../rules/changes.ts';
 import { draw } from '../../rules/jobs.ts';
 import type { Chat } from '../feature.ts';
 import type { Press } from '../platform.ts';
@@ -7,10 +8,19 @@ import { isDirect } from './drawing.ts';
 export type Whereabouts = Pick<Copy, 'subject' | 'platform' | 'address' | 'conversation' | 'bare'>;
 
 /** Keeps a second message true, beside the one that holds the address. */
-export async function adopt({ core }: Chat, where: Whereabouts, message: string): Promise<void> {
+export async function adopt(
+  { core }: Chat,
+  where: Whereabouts,
+  message: string,
+  agent: string,
+): Promise<void> {
   const address = `${where.address}#${message}`;
   const postedAt = core.store.now();
-  await keepAndRedraw(core, { ...where, address, message, digest: '', exposed: !isDirect(where), postedAt });
+  await keepAndRedraw(
+    core,
+    { ...where, address, message, digest: '', exposed: !isDirect(where), postedAt },
+    agent,
+  );
 }
 
 /**
@@ -32,5 +42,6 @@ export async function adoptCard(chat: Chat, ref: string, { sender, place, messag
     chat,
     { subject: job.subject, platform: sender.platform, address, conversation, bare: false },
     message,
+    SIGNOFF,
   );
 }

@@ -36,7 +36,7 @@ export class Courier {
     const where = { subject: job.subject, platform: platform.name, address, conversation, bare };
     const blank = { ...where, postedAt: this.chat.core.store.now(), digest: '', exposed: false };
 
-    const lost = job.dirty && (await findLost(this.chat, { where, since: job.createdAt }));
+    const lost = job.dirty && (await findLost(this.chat, where, job));
     if (lost) return { ...blank, message: lost, exposed: !isDirect(destination) };
     if (!wanted) return undefined;
     if (drawing.fold?.crowded) return { ...blank, message: null };

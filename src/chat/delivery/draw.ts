@@ -2,6 +2,7 @@ import {
   type Copy,
   copiesOf,
   enqueue,
+  failureOf,
   type JobHandler,
   type JobOutcome,
   keepCopy,
@@ -17,10 +18,11 @@ import { Lanes, Throttled } from './lanes.ts';
 
 /** After this many failures in a row, an outage counts as a card that cannot be delivered. */
 const PATIENCE = 4;
-/** Someone may mend the installation, so a refusal is tried again, slowly, for a day. */
+/** Someone may mend the installation, so a refusal is tried again, slowly, and is persistent only after a day. */
 const REFUSAL = { retryInMs: 60_000, triedForMs: 86_400_000 };
 const MOST_GUESSES = 6;
-const GIVE_WAY_MS = { summary: 0, question: 100, news: 400 };
+/** For each step of priority, when a rate limit ends. */
+const GIVE_WAY_MS = 150;
 
 /** The handler of `draw` jobs. A subject has one job, so edits to its messages are serial. */
 export function drawWith(chat: Chat, drawers: Partial<Record<Topic, Drawer>>): JobHandler {
@@ -41,7 +43,6 @@ class Round {
   private readonly outcome: JobOutcome & Required<Pick<JobOutcome, 'copies' | 'events'>> = {
     copies: [],
     events: [],
-    deferred: true,
   };
   private readonly visited: Set<string>;
   private readonly failures: string[] = [];
@@ -73,7 +74,7 @@ class Round {
       await Promise.all(elsewhere.map((to) => this.create(to, false)));
     }
     if (this.courier.guessed && drawing.wanted && job.failures < MOST_GUESSES)
-      this.retry(backoffMs(job.failures + 2));
+      this.retry({ retryInMs: backoffMs(job.failures + 2), error: 'readers_unknown' });
     // The outcome is the only record of what was posted, so it is returned whatever happens now.
     await this.tellOthers().catch((error) => this.fail(error));
     if (failures.length > 0)
@@ -166,29 +167,41 @@ class Round {
 
   /** Plans the next try. Returns the platform's code once the failure is one that people should know of. */
   private fail(error: unknown): string | undefined {
-    const { job, chat, drawing } = this;
+    const { job, chat } = this;
     if (error instanceof Throttled) {
-      this.retry(error.retryInMs + GIVE_WAY_MS[drawing.rank ?? 'news'], true);
+      this.retry({
+        retryInMs: error.retryInMs + job.priority * GIVE_WAY_MS,
+        error: 'rate_limited',
+        deferred: true,
+      });
       return undefined;
     }
-    if (!(error instanceof DeliveryError))
-      chat.core.log.error({ err: error, subject: job.subject }, 'A send failed');
-    const {
-      failure = 'later',
-      code = 'internal_error',
-      retryAfterMs = 0,
-    } = error instanceof DeliveryError ? error : {};
-    if (failure === 'later' || failure === 'uncertain') {
-      this.retry(Math.max(retryAfterMs, backoffMs(job.failures)));
-      return job.failures >= PATIENCE ? code : undefined;
+    if (error instanceof DeliveryError && error.failure !== 'later' && error.failure !== 'uncertain') {
+      const persistent = chat.core.store.now() - job.waitingSince >= REFUSAL.triedForMs;
+      this.retry({ retryInMs: REFUSAL.retryInMs, error: error.code, persistent });
+      return error.code;
     }
-    if (chat.core.store.now() - job.createdAt < REFUSAL.triedForMs) this.retry(REFUSAL.retryInMs);
-    return code;
+    const retryInMs = backoffMs(job.failures);
+    const known = error instanceof DeliveryError ? error : undefined;
+    if (known) this.retry({ retryInMs: Math.max(known.retryAfterMs ?? 0, retryInMs), error: known.code });
+    else {
+      chat.core.log.error({ err: error, subject: job.subject }, 'A send failed');
+      this.retry({ retryInMs, ...failureOf(error) });
+    }
+    return job.failures >= PATIENCE ? (known?.code ?? 'internal_error') : undefined;
   }
 
-  private retry(inMs: number, deferred = false): void {
+  /** The job may fail for good only if no copy is merely waiting for an outage or a rate limit to end. */
+  private retry({
+    retryInMs,
+    error,
+    deferred = false,
+    persistent = false,
+  }: JobOutcome & { retryInMs: number }): void {
     const { outcome } = this;
-    outcome.retryInMs = Math.min(outcome.retryInMs ?? inMs, inMs);
-    outcome.deferred &&= deferred;
+    outcome.retryInMs = Math.min(outcome.retryInMs ?? retryInMs, retryInMs);
+    outcome.error ??= error;
+    outcome.deferred = deferred && outcome.deferred !== false;
+    outcome.persistent = persistent && outcome.persistent !== false;
   }
 }

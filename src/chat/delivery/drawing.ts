@@ -19,8 +19,6 @@ export interface Drawing {
   report?(failures: string[]): Promise<void>;
   /** The summary card that may stand in for it, when `crowded` or when posts back up. */
   fold?: { into: Job; crowded: boolean };
-  /** When posts wait for one conversation, a summary goes first, then what an agent waits on, then the rest. */
-  rank?: 'summary' | 'question';
   /** This is its last word, and the subject's next drawing is a new message. */
   retire?: boolean;
   /** Whose ledger notes where it was posted. */

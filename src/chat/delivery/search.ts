@@ -1,5 +1,5 @@
 import { hash, randomUUID } from 'node:crypto';
-import { copiesOf, enqueue, type JobHandler } from '../../operations/outbox.ts';
+import { copiesOf, enqueue, type JobHandler, type LeasedJob } from '../../operations/outbox.ts';
 import { backoffMs } from '../../rules/jobs.ts';
 import type { Chat } from '../feature.ts';
 import { DeliveryError } from '../platform.ts';
@@ -19,13 +19,18 @@ interface Search {
 export const keyOf = (subject: string): string => hash('sha256', subject).slice(0, 32);
 
 /** The message that a run which ended in doubt may have posted. */
-export async function findLost(chat: Chat, search: Search): Promise<string | undefined> {
-  if (!chat.platforms[search.where.platform]?.find) return undefined;
+export async function findLost(
+  chat: Chat,
+  where: Whereabouts,
+  { agent, waitingSince }: LeasedJob,
+): Promise<string | undefined> {
+  if (!chat.platforms[where.platform]?.find) return undefined;
+  const search: Search = { where, since: waitingSince };
   const found = await look(chat, search, []);
   // Under a subject of its own, so that a look which is due sooner does not stand in for it.
   if (!found)
     await enqueue(chat.core, [
-      { kind: 'search', subject: randomUUID(), payload: search, delayMs: LOOK_AGAIN_MS },
+      { kind: 'search', subject: randomUUID(), agent, payload: search, delayMs: LOOK_AGAIN_MS },
     ]);
   return found;
 }
@@ -33,20 +38,20 @@ export async function findLost(chat: Chat, search: Search): Promise<string | und
 /** The handler of `search` jobs. */
 export const adoptLatePosts =
   (chat: Chat): JobHandler =>
-  async ({ payload, failures }) => {
+  async ({ agent, payload, failures }) => {
     const search = payload as Search;
     const { where } = search;
     const copies = await copiesOf(chat.core, where.subject);
     const known = copies.flatMap(({ address, message }) => (address === where.address && message) || []);
     try {
       for (let late = await look(chat, search, known); late; late = await look(chat, search, known)) {
-        await adopt(chat, where, late);
+        await adopt(chat, where, late, agent);
         known.push(late);
       }
       return undefined;
     } catch (error) {
       if (!(error instanceof DeliveryError)) throw error;
-      return { retryInMs: Math.max(error.retryAfterMs ?? 0, backoffMs(failures)) };
+      return { retryInMs: Math.max(error.retryAfterMs ?? 0, backoffMs(failures)), error: error.code };
     }
   };
 

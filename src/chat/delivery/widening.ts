@@ -8,7 +8,8 @@ import {
   noteConversation,
   subjectsExposedIn,
 } from '../../operations/outbox.ts';
-import { backoffMs } from '../../rules/jobs.ts';
+import { SIGNOFF } from '../../rules/changes.ts';
+import { backoffMs, PRIORITY } from '../../rules/jobs.ts';
 import { sharedAudience } from '../audiences.ts';
 import type { Chat } from '../feature.ts';
 import type { Readers } from '../platform.ts';
@@ -19,6 +20,8 @@ const SPACING_MS = 2_000;
 const MOST_FAILED_LOOKUPS = 3;
 /** By then every replica draws by a new config. */
 const CONFIG_SPREADS_MS = 2_000;
+/** These jobs wait behind no agent's. */
+const TAKEDOWN = { agent: SIGNOFF, priority: PRIORITY.takedown };
 
 /** Who reads a conversation, or any, may have changed. Every replica forgets what it knew of them. */
 export async function readersChanged(
@@ -36,7 +39,7 @@ export async function readersChanged(
 const checkAudiences = ({ core }: Chat, platform: PlatformName, conversations: string[]): Promise<void> =>
   enqueue(
     core,
-    conversations.map((one) => ({ kind: 'audience', subject: `${platform}/${one}` })),
+    conversations.map((one) => ({ kind: 'audience', subject: `${platform}/${one}`, ...TAKEDOWN })),
   );
 
 export function forgetReadersOnHints({ core, platforms }: Chat): void {
@@ -106,7 +109,7 @@ async function redrawExposed(
   const delayOf = (index: number) => afterMs + Math.max(0, index - AT_ONCE) * SPACING_MS;
   await enqueue(
     core,
-    subjects.map((subject, index) => ({ kind: 'draw', subject, delayMs: delayOf(index) })),
+    subjects.map((subject, index) => ({ kind: 'draw', subject, delayMs: delayOf(index), ...TAKEDOWN })),
   );
 }
 

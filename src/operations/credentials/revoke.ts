@@ -56,7 +56,7 @@ export async function revoke(core: Core, person: string, target: Revocable): Pro
         kind === 'credential' && core.rulebook.config.credentials[name]?.revoke_url !== undefined;
       const changes = merge([
         !revocation && merge([place(hold), redrawOf(target)]),
-        asksProvider && { jobs: [{ kind: 'revoke', subject: name }] },
+        asksProvider && { jobs: [{ kind: 'revoke', subject: name, agent: SIGNOFF }] },
         // Saying it again asks again of a provider that could not be brought to end the token.
         asksProvider &&
           (!revocation || provider?.state === 'failed') && { credentials: [{ name, revocation: null }] },

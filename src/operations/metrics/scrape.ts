@@ -1,4 +1,5 @@
 import { AggregatorRegistry, Gauge, Registry } from 'prom-client';
+import { JOB_KINDS } from '../../rules/jobs.ts';
 import { jobCounts, openCallCounts } from '../../store/gauges.ts';
 import type { Core } from '../core/core.ts';
 import { storedTotals, totalsOf } from './totals.ts';
@@ -30,11 +31,21 @@ export async function scrape({ store, rulebook }: Core): Promise<string> {
     age.set({ agent }, Math.max(0, store.now() - Number(oldest)) / 1_000);
   }
 
-  const waiting = gauge('jobs', 'Jobs in the outbox', 'kind');
-  const failing = gauge('jobs_retrying', 'Jobs whose last run failed', 'kind');
-  for (const { kind, count, failing: failed } of jobs) {
-    waiting.set({ kind }, count);
-    failing.set({ kind }, failed);
+  const open = gauge('jobs', 'Jobs that wait or run', 'kind');
+  const retrying = gauge('jobs_retrying', 'Those of them whose last run failed', 'kind');
+  const failed = gauge('jobs_failed', 'Jobs that have had their last attempt', 'kind');
+  const cardAge = gauge(
+    'card_age_seconds',
+    'How long the oldest chat message has waited to be posted or edited',
+    'agent',
+  );
+  for (const agent of agents) cardAge.set({ agent }, 0);
+  for (const kind of JOB_KINDS) for (const each of [open, retrying, failed]) each.set({ kind }, 0);
+  for (const { kind, agent, ageMs, ...counts } of jobs) {
+    open.inc({ kind }, counts.open);
+    retrying.inc({ kind }, counts.retrying);
+    failed.inc({ kind }, counts.failed);
+    if (kind === 'draw') cardAge.set({ agent }, ageMs / 1_000);
   }
   const lagMs = Math.max(0, ...jobs.map(({ overdueMs }) => overdueMs));
   gauge('job_lag_seconds', 'How long the most overdue job has waited to start').set(lagMs / 1_000);

@@ -14,7 +14,10 @@ export const ANSWER_LOST =
  */
 export function restoredCall(call: CallHead, now: number): Changes {
   const { changes } = move(call, { now, task: undefined }, { actor: SIGNOFF, ...fateOf(call) });
-  return merge([changes, { jobs: call.task ? [{ kind: 'advance', subject: call.task }] : [] }]);
+  return merge([
+    changes,
+    { jobs: call.task ? [{ kind: 'advance', subject: call.task, agent: call.agent }] : [] },
+  ]);
 }
 
 function fateOf(call: CallHead): Omit<Move, 'actor'> {
@@ -29,11 +32,11 @@ function fateOf(call: CallHead): Omit<Move, 'actor'> {
 
 /** Its lease has run out, as the first sweep will find, and its messages need buttons that work. */
 export function restoredTask(task: Task): Changes {
-  const { ref, state, deadline, version, execution } = task;
+  const { ref, agent, state, deadline, version, execution } = task;
   const leased = (state === 'running' || state === 'cancel_requested') && deadline !== null;
-  const alert = execution.alerts ? [redraw('task-alert', `${ref}/${execution.alerts}`)] : [];
+  const alert = execution.alerts ? [redraw('task-alert', `${ref}/${execution.alerts}`, agent)] : [];
   return {
     tasks: leased ? [{ ...task, version: version + 1, deadline: 0 }] : [],
-    jobs: [redraw('task', ref), ...alert],
+    jobs: [redraw('task', ref, agent), ...alert],
   };
 }

@@ -65,7 +65,7 @@ export const notGrantable = (): Problem =>
 export const revocation = (grant: Grant, person: string, now: number): Changes => ({
   revokedGrants: [grant],
   events: [eventOf('revoked', grant, person, now)],
-  jobs: [{ kind: 'recheck', subject: grant.agent }],
+  jobs: [{ kind: 'recheck', subject: grant.agent, agent: grant.agent }],
 });
 
 function eventOf(name: string, grant: Grant, actor: string, at: number): LedgerEvent {

@@ -3,7 +3,7 @@ import type { Problem } from '../../wire/problems.ts';
 import type { Ruling } from '../changes.ts';
 import { type Changes, type LedgerEvent, merge } from '../changes.ts';
 import type { Facts } from '../facts.ts';
-import { draw, type Job, redraw } from '../jobs.ts';
+import { draw, type Job, PRIORITY, type Priority, redraw } from '../jobs.ts';
 import { redrawsOf } from '../tasks/task.ts';
 import { type Call, type CallHead, isInDoubt, isInFlight, type Progress } from './call.ts';
 
@@ -54,11 +54,11 @@ export function move<C extends CallHead>(before: C, { now, task }: When, step: M
   }
 
   const jobs = redrawsOfCall(call);
-  if (moved && needsRunner(call)) jobs.push({ kind: 'run', subject: call.ref });
+  if (moved && needsRunner(call)) jobs.push(runOf(call));
   if (moved && before.state === 'pending') jobs.push(...redrawOf(task));
   // A running task's worker sees for itself what became of its calls, unless only a person can settle one.
   if (task && (task.state !== 'running' || isInDoubt(call)))
-    jobs.push({ kind: 'advance', subject: task.ref });
+    jobs.push({ kind: 'advance', subject: task.ref, agent: call.agent });
 
   const data = { was: moved ? before.state : undefined, because: step.progress?.because, ...step.data };
   const event = eventOf(call, moved ? state : (step.event ?? 'changed'), step.actor, now, data);
@@ -70,9 +70,9 @@ export function move<C extends CallHead>(before: C, { now, task }: When, step: M
 export function begin(call: Call, { task }: When, actor: string): CallRuling {
   const { digest, snapshot } = call.terms;
   const jobs: Job[] = [];
-  if (call.progress.ask) jobs.push({ ...draw('call', call.ref), first: true });
+  if (call.progress.ask) jobs.push({ ...draw('call', call.ref, call.agent, priorityOf(call)), first: true });
   if (call.state === 'pending') jobs.push(...redrawOf(task));
-  if (needsRunner(call)) jobs.push({ kind: 'run', subject: call.ref, first: true });
+  if (needsRunner(call)) jobs.push({ ...runOf(call), first: true });
   const data = {
     tool: call.terms.tool?.name,
     // The config, which is sealed, has the schema of each tool that an agent runs, but not an MCP server's.
@@ -122,16 +122,20 @@ export function eventOf(
 
 /** A job for each of these that waits for Signoff to run it. */
 export const runJobs = (calls: CallHead[]): Job[] =>
-  calls
-    .filter((call) => call.state === 'allowed' && needsRunner(call))
-    .map(({ ref }) => ({ kind: 'run', subject: ref }));
+  calls.filter((call) => call.state === 'allowed' && needsRunner(call)).map(runOf);
+
+const runOf = ({ ref, agent }: CallHead): Job => ({ kind: 'run', subject: ref, agent });
 
 /** A job for each message that there may be about the call. */
-export function redrawsOfCall({ ref, progress }: CallHead): Job[] {
-  const jobs = (progress.sent ?? []).map((topic) => redraw(topic, ref));
-  if (progress.ask) jobs.push(redraw('call', ref));
+export function redrawsOfCall(call: CallHead): Job[] {
+  const { ref, agent, progress } = call;
+  const jobs = (progress.sent ?? []).map((topic) => redraw(topic, ref, agent));
+  if (progress.ask) jobs.push(redraw('call', ref, agent, priorityOf(call)));
   return jobs;
 }
+
+const priorityOf = ({ state }: CallHead): Priority =>
+  state === 'pending' ? PRIORITY.question : PRIORITY.normal;
 
 /** A task's card says whether it waits for an approval. */
 const redrawOf = (task: When['task']): Job[] => (task ? redrawsOf(task) : []);

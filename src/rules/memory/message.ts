@@ -55,5 +55,5 @@ export function say(
     task: task.ref,
     data: { message: ref },
   };
-  return { message, changes: { messages: [message], events: [event], jobs: [draw('message', ref)] } };
+  return { message, changes: { messages: [message], events: [event], jobs: [draw('message', ref, agent)] } };
 }

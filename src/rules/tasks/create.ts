@@ -85,7 +85,7 @@ export function create(
       tasks: [task],
       tainted: label.level === 'private' ? [agent] : [],
       events: [{ at: now, type: `task.${task.state}`, actor, agent, task: ref, data }],
-      jobs: hasCard(task) ? [draw('task', ref)] : [],
+      jobs: hasCard(task) ? [draw('task', ref, task.agent)] : [],
     },
   };
 }

@@ -96,9 +96,9 @@ export function hasCard({ state, intent, execution }: Task): boolean {
 
 /** Its card and its latest alert both show its state, its holds and whether it waits for an approval. */
 export function redrawsOf(task: Task): Job[] {
-  const { ref, execution } = task;
-  const jobs = hasCard(task) ? [redraw('task', ref)] : [];
-  if (execution.alerts) jobs.push(redraw('task-alert', `${ref}/${execution.alerts}`));
+  const { ref, agent, execution } = task;
+  const jobs = hasCard(task) ? [redraw('task', ref, agent)] : [];
+  if (execution.alerts) jobs.push(redraw('task-alert', `${ref}/${execution.alerts}`, agent));
   if (execution.cancelNotice) jobs.push(redraw('cancelled', `${task.owner}/${execution.cancelNotice}`));
   return jobs;
 }

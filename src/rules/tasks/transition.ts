@@ -73,7 +73,7 @@ export function move(facts: TaskFacts, step: Move): TaskFacts {
   // What was refused while the task stood still may run now.
   if (moved && isActive(task)) jobs.push(...runJobs(facts.calls));
   if (trigger !== null && isActive(before) && !isActive(task))
-    jobs.push({ kind: 'trigger', subject: trigger });
+    jobs.push({ kind: 'trigger', subject: trigger, agent });
 
   const data = { ...step.data, was: moved ? before.state : undefined, because: step.execution?.because };
   const event = {
