@@ -13,9 +13,8 @@ const SHOWN_LINES = 12;
 /** Starts or reaches each server once, calls no tool, and says what is wrong. */
 export async function diagnoseMcp(config: Config, env: Env, folder: string): Promise<string[]> {
   const secrets = new Secrets(secretsOf(config, env));
-  const { signal } = new AbortController();
   const problems = Object.entries(config.mcp_servers).map(([name, server]) =>
-    diagnose(name, { server, config, env, folder, signal }, secrets),
+    diagnose(name, { server, config, env, folder, signal: new AbortController().signal }, secrets),
   );
   return (await Promise.all(problems)).flat();
 }

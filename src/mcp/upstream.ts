@@ -3,18 +3,17 @@ import type { McpServer } from '../config/schema/mcp.ts';
 import { learn } from '../operations/activate.ts';
 import type { Core } from '../operations/core/core.ts';
 import { scrubbed } from '../operations/secrets.ts';
-import { resolveCredential } from '../runner/credentials.ts';
 import { LoginExpired, NotSent } from '../runner/errors.ts';
 import { Problem } from '../wire/problems.ts';
 import { connect } from './connect.ts';
 import { misnamed, readDefinitions } from './definitions.ts';
 import { describeFailure, isOurs } from './failures.ts';
+import { ServerLogin } from './server-login.ts';
 
 const FIRST_DELAY_MS = 500;
 const LONGEST_DELAY_MS = 30_000;
 /** Not every server says when its tools change. */
 const RELIST_MS = 60_000;
-const RENEW_AGAIN_MS = 300_000;
 
 export interface Surroundings {
   core: Core;
@@ -30,15 +29,14 @@ interface Link {
 
 /** This process's connection to one server: started, kept up and kept in step with its credential. */
 export class Upstream {
+  readonly login: ServerLogin;
   #link: Link | undefined;
-  #secret: string | undefined;
   #busy = 0;
   #ended: Promise<unknown>;
   #listing: Promise<unknown> = Promise.resolve();
   #listedAt = 0;
   #unusable: string[] = [];
   #trouble: { reason: string; loginExpired: boolean } | undefined;
-  #renewAt = 0;
   #failures = 0;
   #retryAt = 0;
   #stopped = false;
@@ -50,13 +48,14 @@ export class Upstream {
     predecessorEnded: Promise<unknown>,
   ) {
     this.#ended = predecessorEnded;
+    this.login = new ServerLogin(around.core, server.credential);
   }
 
   /** A connection whose tools have been learned. Throws a `Problem` that says why there is none. */
   async client(): Promise<Client> {
     if (!this.#link && performance.now() < this.#retryAt) throw this.#unavailable();
     try {
-      await this.#readSecret();
+      await this.login.read();
     } catch (error) {
       if (!isOurs(error)) throw error;
       this.#drop();
@@ -66,21 +65,10 @@ export class Upstream {
       throw this.#unavailable();
     }
     // A program gets a new value only by a restart, which waits for its calls to end.
-    if (this.server.command && this.#busy === 0 && this.#link?.secret !== this.#secret) this.#drop();
+    if (this.server.command && this.#busy === 0 && this.#link?.secret !== this.login.secret) this.#drop();
     if (!this.#link && (this.#stopped || performance.now() < this.#retryAt)) throw this.#unavailable();
     this.#link ??= this.#open();
     return this.#link.client;
-  }
-
-  /** A 401 says that nothing was done, so the request is made once more if there is a fresher token. */
-  async authorized<T>(request: (again: boolean) => Promise<T>): Promise<T> {
-    const sent = this.#secret;
-    try {
-      return await request(false);
-    } catch (error) {
-      if (!(error instanceof UnauthorizedError) || (await this.#readSecret(sent)) === sent) throw error;
-      return request(true);
-    }
   }
 
   /** Whether it is down because its credential is no longer taken. */
@@ -130,27 +118,10 @@ export class Upstream {
     await this.#ended;
   }
 
-  async #readSecret(refused?: string): Promise<string | undefined> {
-    const { credential } = this.server;
-    this.#secret = credential && (await resolveCredential(this.around.core, credential, refused));
-    return this.#secret;
-  }
-
-  /** As `authorized`, but a server that refuses every token does not cost a new one at each try. */
-  async #authorizedSparingly<T>(request: () => Promise<T>): Promise<T> {
-    if (performance.now() < this.#renewAt) return request();
-    return this.authorized((again) =>
-      request().catch((error) => {
-        if (again && error instanceof UnauthorizedError) this.#renewAt = performance.now() + RENEW_AGAIN_MS;
-        throw error;
-      }),
-    );
-  }
-
   #open(): Link {
     const ending = new AbortController();
     this.#listedAt = performance.now();
-    return { secret: this.#secret, ending, client: this.#start(ending.signal) };
+    return { secret: this.login.secret, ending, client: this.#start(ending.signal) };
   }
 
   async #start(signal: AbortSignal): Promise<Client> {
@@ -163,9 +134,9 @@ export class Upstream {
       signal.throwIfAborted();
       const onToolsChanged = () => void this.relist().catch(() => {});
       const { config } = core.rulebook;
-      const secret = () => this.#secret;
+      const secret = () => this.login.secret;
       const target = { server, config, env: core.env, folder, secret, signal, onToolsChanged };
-      client = await this.#authorizedSparingly(() => connect(target));
+      client = await this.login.authorizedSparingly(() => connect(target));
       await this.#learn(client);
     } catch (error) {
       await client?.close();
@@ -186,7 +157,9 @@ export class Upstream {
   #learn(client: Client): Promise<void> {
     const { core } = this.around;
     const listing = this.#listing.then(async () => {
-      const { tools, unusable } = await this.#authorizedSparingly(() => readDefinitions(client, this.name));
+      const { tools, unusable } = await this.login.authorizedSparingly(() =>
+        readDefinitions(client, this.name),
+      );
       for (const reason of unusable.filter((one) => !this.#unusable.includes(one)))
         core.log.warn({ server: this.name, reason }, 'A tool of an MCP server is left out');
       this.#unusable = unusable;

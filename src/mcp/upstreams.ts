@@ -110,7 +110,7 @@ export class Upstreams {
     };
     let result: CallToolResult;
     try {
-      result = await upstream.busyWith(upstream.authorized(send));
+      result = await upstream.busyWith(upstream.login.authorized(send));
     } catch (error) {
       if (isOurs(error)) return notSent(error);
       const because = `The MCP server ${upstream.name} gave no result: ${describeFailure(error)}`;
