@@ -113,6 +113,7 @@ function hintFor(code: string, source: string, variables: readonly string[]): st
   if (code === 'unknown_variable')
     return `; the variables are ${variables.join(', ')}, and text goes in quotes`;
   if (/[“”‘’]/.test(source)) return '; use straight quotes, not curly ones';
+  if (source.includes('\u00a0')) return '; type ordinary spaces, not no-break ones';
   if (/\s(and|or|not)\s/i.test(source)) return '; write && for and, || for or, and ! for not';
   return /[^=!<>]=[^=]/.test(source) ? '; compare with ==' : '';
 }

@@ -62,6 +62,7 @@ test.each([
   ['args.amount = 5', /compare with ==/],
   ['args.a and args.b', /write && for and/],
   ['tool == “x”', /straight quotes/],
+  ['tool\u00a0== "x"', /ordinary spaces/],
   ['size(args)', /true or false/],
   ['task.orign == "chat"', /task has no field "orign"/],
   ['tool.matches("(?=a)")', /\(\?=/],

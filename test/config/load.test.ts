@@ -33,6 +33,13 @@ test('every problem is listed, in order, with its line and column', () => {
   ]);
 });
 
+test('a condition whose accents would never match typed text is refused', () => {
+  const denying = (city) =>
+    problems({ rules: [{ tools: '*', when: `args.invoice == "${city}"`, decision: 'deny' }] });
+  expect(denying('Köln'.normalize('NFD'))).toEqual([expect.stringContaining('as two characters')]);
+  expect([...denying('Köln'), ...denying('Ko\\u0308ln')]).toEqual([]);
+});
+
 test('a missing file says how to make one', () => {
   expect(problemsOf(() => loadConfig(join(folderWith(), 'signoff.yaml'), {}))).toEqual([
     'signoff.yaml does not exist; run `signoff init`, or set SIGNOFF_CONFIG',

@@ -159,3 +159,10 @@ test('a signing secret that is not base64 is a config error', async () => {
   const started = startAt({ config: tracker(), env: { TRACKER_SECRET: 'not the right kind of secret!' } });
   await expect(started).rejects.toThrow('event_sources.tracker.secret: TRACKER_SECRET must be whsec_');
 });
+
+test('an event keeps the digits of numbers that a double cannot hold', async () => {
+  const world = await startAt({ config: tracker({}, { when: 'event.id == 4611686018427387905' }) });
+  await world.send('{"id": 4611686018427387905, "version": 1, "rate": 0.12345678901234567891}');
+  const { intent } = await world.lease((await world.runs('triage'))[0]);
+  expect(intent.input).toEqual({ id: '4611686018427387905', version: 1, rate: '0.12345678901234567891' });
+});

@@ -63,6 +63,12 @@ function checkAgainstTools(config: Config, rule: RuleSettings, report: Report): 
     );
   }
   const { when, limit } = rule;
+  // Text pasted from a Mac's file names looks the same as typed text, and never equals it.
+  if (when && when.normalize().length < when.length)
+    report(
+      ['when'],
+      'has a letter and its accent as two characters; type it again, or write the accent as an escape such as \\u0308',
+    );
   if (when && checkCompiles(report, ['when'], () => compileCondition(when, RULE_VARIABLES))) {
     for (const field of fieldsRead(parse(when).ast, 'args'))
       checkArgument(config, report, ['when'], tools, field);
