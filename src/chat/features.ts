@@ -5,12 +5,25 @@ import { oldReplies } from './delivery/replies.ts';
 import type { Feature } from './feature.ts';
 import { grants } from './grants/index.ts';
 import { basics } from './help.ts';
+import { home } from './home.ts';
 import { inbox } from './inbox.ts';
 import { memory } from './memory/index.ts';
 import { tasks } from './tasks/index.ts';
 import { triggers } from './triggers/index.ts';
 
-const FEATURES = [basics, calls, grants, inbox, tasks, controls, triggers, credentials, memory, oldReplies];
+const FEATURES = [
+  basics,
+  calls,
+  grants,
+  inbox,
+  home,
+  tasks,
+  controls,
+  triggers,
+  credentials,
+  memory,
+  oldReplies,
+];
 
 const all = <Part extends keyof Feature>(part: Part): NonNullable<Feature[Part]> =>
   Object.assign({}, ...FEATURES.map((feature) => feature[part]));

@@ -1,3 +1,4 @@
+import { openHomeTab } from '../operations/home-tabs.ts';
 import { ADMIN_KEY } from '../rules/changes.ts';
 import { Problem } from '../wire/problems.ts';
 import { visitOf } from './audiences.ts';
@@ -9,9 +10,7 @@ import type { Chat, Visit } from './feature.ts';
 import { actions, commands } from './features.ts';
 import { refreshGroups } from './groups.ts';
 import { unknownCommand } from './help.ts';
-import { inboxOf } from './inbox.ts';
 import { plainText } from './layout/plain-text.ts';
-import { text } from './layout/words.ts';
 import { parseCommand } from './parse.ts';
 import { readButton } from './pen.ts';
 import type { ChatHandlers, Place, Press, Reply, Sender } from './platform.ts';
@@ -25,13 +24,7 @@ export function chatHandlers(chat: Chat): ChatHandlers {
     command: ({ sender, place, text }) =>
       receive(chat, { sender, place }, (visit) => runCommand(visit, text)).then(marked),
     press: (press) => receive(chat, press, (visit) => runPress(visit, press)).then(marked),
-    async home(sender) {
-      const reply = await receive(chat, { sender, place: { kind: 'dialog' } }, async (visit) => ({
-        kind: 'dialog',
-        view: await inboxOf(visit),
-      }));
-      return reply.kind === 'notice' ? { title: 'Signoff', blocks: [text(reply.text)] } : reply.view;
-    },
+    homeOpened: (sender) => logged(openHomeTab(chat.core, sender)),
     readersChanged: (platform, conversation) => logged(readersChanged(chat, platform, conversation)),
     groupsChanged: () => refreshGroups(chat),
     replyPosted: (platform, conversation, message) =>

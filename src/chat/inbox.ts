@@ -1,4 +1,5 @@
 import { type CallSheet, sheetsOfCalls } from '../operations/sheets/call.ts';
+import type { TaskSheet } from '../operations/sheets/task.ts';
 import { endedTasksKnownTo, openTasksKnownTo, waitingFor } from '../operations/sheets/work.ts';
 import { subjectOf } from './calls/heading.ts';
 import { titleOf } from './calls/wording.ts';
@@ -10,14 +11,14 @@ import { aside, buttons, DIVIDER, present, span, text } from './layout/words.ts'
 import type { Pen } from './pen.ts';
 import type { Reply } from './platform.ts';
 import { hasEndedLately } from './tasks/ended.ts';
-import { entryOfTask } from './tasks/entry.ts';
-import type { View } from './view.ts';
+import { entryOfTask, lineOfTask, timelineButton } from './tasks/entry.ts';
+import type { Line, View } from './view.ts';
 
 const MOST_CALLS = 8;
 const MOST_TASKS = 5;
 
 /** What waits for the person, oldest first, with their tasks and grants. */
-export async function inboxOf(visit: Visit): Promise<View> {
+export async function inboxOf(visit: Visit, on: 'dialog' | 'home' = 'dialog'): Promise<View> {
   const { core, person } = visit;
   const pen = visit.privately();
   const waiting = await waitingFor(core, person);
@@ -28,6 +29,13 @@ export async function inboxOf(visit: Visit): Promise<View> {
   });
   const ended = await endedTasksKnownTo(core, pen.audience, { own: true, limit: MOST_TASKS + 1 });
   const tasks = [...open.tasks, ...ended.filter((task) => hasEndedLately(pen, task))].slice(0, MOST_TASKS);
+  // Home lasts, so it gives times. It also moves by itself, perhaps under a finger, so controls are behind Timeline.
+  const waitOf = ({ createdAt }: CallSheet): Line =>
+    on === 'home' ? ['since ', { time: createdAt }] : [`for ${span(pen.now - createdAt)}`];
+  const entryOf = (task: TaskSheet) =>
+    on === 'home'
+      ? present(text(...lineOfTask(pen, task, true)), buttons(timelineButton(pen, task.ref)))
+      : entryOfTask(pen, task);
   return {
     title: 'Waiting for you',
     blocks: present(
@@ -38,13 +46,11 @@ export async function inboxOf(visit: Visit): Promise<View> {
         ),
       ...(await sheetsOfCalls(core, waiting.slice(0, MOST_CALLS))).flatMap((call) => [
         text({ bold: titleOf(pen, call) }),
-        aside(`${glimpseOf(pen, call)}Waiting for ${span(pen.now - call.createdAt)}`),
+        aside(`${glimpseOf(pen, call)}Waiting `, ...waitOf(call)),
         buttons(pen.button('Review', ['review', call.ref, 0, bookmarkOf(['inbox'])], { opensDialog: true })),
       ]),
       waiting.length > MOST_CALLS && aside(`And ${waiting.length - MOST_CALLS} newer.`),
-      ...(tasks.length > 0
-        ? [DIVIDER, text({ bold: 'Your tasks' }), ...tasks.flatMap((task) => entryOfTask(pen, task))]
-        : []),
+      ...(tasks.length > 0 ? [DIVIDER, text({ bold: 'Your tasks' }), ...tasks.flatMap(entryOf)] : []),
       open.total + ended.length > tasks.length &&
         buttons(pen.button('All your work', ['status-privately'], { opensDialog: true })),
       ...(await grantsInBrief(visit)),

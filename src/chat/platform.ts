@@ -18,6 +18,8 @@ export interface Platform {
   isMember(conversation: string, user: string): Promise<boolean>;
   /** Drops what is cached about who reads a conversation, or about all of them. */
   forgetReaders(conversation?: string): void;
+  /** Replaces what a person's Home tab shows. Teams has none. */
+  publishHome?(user: string, view: View): Promise<void>;
   groupMembers?(group: string): Promise<string[]>;
   /** What is wrong with the installation, a sentence each, with the fix. */
   diagnose(config: Config): Promise<string[]>;
@@ -54,8 +56,8 @@ export class DeliveryError extends Error {
 export interface ChatHandlers {
   command(command: Command): Promise<Reply>;
   press(press: Press): Promise<Reply>;
-  /** The person's private inbox: Slack's Home tab. */
-  home(sender: Sender): Promise<View>;
+  /** The person has opened or used their Home tab, which from now on is kept true. */
+  homeOpened(sender: Sender): Promise<void>;
   /** Who reads a conversation may have changed. With no conversation, it may have changed anywhere. */
   readersChanged(platform: PlatformName, conversation?: string): Promise<void>;
   groupsChanged(): Promise<void>;

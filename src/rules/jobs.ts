@@ -7,6 +7,8 @@ export type JobKind =
   | 'search'
   /** Look at who reads a conversation, and redraw what it may no longer show. */
   | 'audience'
+  /** Make the Slack Home tabs that may be open true. */
+  | 'home'
   /** Run or verify a call that is Signoff's to run. */
   | 'run'
   /** Move a task on after one of its calls changed. */
@@ -67,6 +69,7 @@ export const JOB_LIMITS: Record<JobKind, { perAgent: number; inAll: number }> = 
   run: WAITS_ON_NETWORK,
   search: IN_BACKGROUND,
   audience: IN_BACKGROUND,
+  home: IN_BACKGROUND,
   revoke: IN_BACKGROUND,
   webhook: IN_BACKGROUND,
   advance: USES_DATABASE,

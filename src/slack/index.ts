@@ -5,10 +5,11 @@ import type { ChatHandlers, Platform } from '../chat/platform.ts';
 import { createClient, type SlackSettings } from './client.ts';
 import { Conversations } from './conversations.ts';
 import { diagnose, tokenProblem } from './diagnose.ts';
-import { toDeliveryError } from './errors.ts';
+import { rethrow, toDeliveryError } from './errors.ts';
 import { listen } from './listeners.ts';
 import { createMessages } from './messages.ts';
 import { People } from './people.ts';
+import { renderHome } from './render.ts';
 import { createSocket } from './socket.ts';
 import { EVENTS_PATH } from './wiring.ts';
 
@@ -105,6 +106,9 @@ export function createSlack(options: { settings: SlackSettings; commandPrefix: s
     readers: (conversation) => conversations.readers(conversation),
     isMember: (conversation, user) => conversations.isMember(conversation, user),
     forgetReaders: (conversation) => conversations.forget(conversation),
+    async publishHome(user, view) {
+      await web.views.publish({ user_id: user, view: renderHome(view) }).catch(rethrow);
+    },
     groupMembers: (group) => people.groupMembers(group),
     diagnose: (config) => diagnose({ settings, client, people, conversations }, config),
     connected: () =>

@@ -4,7 +4,7 @@ import type { WebClient } from '@slack/web-api';
 import type { ChatHandlers, Sender } from '../chat/platform.ts';
 import type { Conversations } from './conversations.ts';
 import type { People } from './people.ts';
-import { OPENS_DIALOG, renderHome } from './render.ts';
+import { OPENS_DIALOG } from './render.ts';
 import { type Opener, Replies } from './replies.ts';
 import { typedWords } from './typed-words.ts';
 import { type EVENTS, slashCommands } from './wiring.ts';
@@ -47,8 +47,7 @@ function listenForCommands(app: App, { web, people, conversations, handlers }: P
   });
 }
 
-function listenForPresses(app: App, parts: Parts): void {
-  const { web, people, conversations, handlers } = parts;
+function listenForPresses(app: App, { web, people, conversations, handlers }: Parts): void {
   const replies = new Replies(web);
   const senderOf = ({
     user,
@@ -71,7 +70,7 @@ function listenForPresses(app: App, parts: Parts): void {
     try {
       await replying;
     } finally {
-      if (openerOf(view) === 'home') await publishHome(parts, await sender);
+      if (openerOf(view) === 'home') await handlers.homeOpened(await sender);
     }
   }
 
@@ -111,8 +110,7 @@ function listenForPresses(app: App, parts: Parts): void {
 }
 
 /** Slack may send an event twice. Each of these is safe to repeat, so none is dropped. */
-function eventListeners(parts: Parts): EventListeners {
-  const { people, conversations, handlers } = parts;
+function eventListeners({ people, conversations, handlers }: Parts): EventListeners {
   const readersChanged = (conversation?: string) => {
     conversations.forget(conversation);
     return handlers.readersChanged('slack', conversation);
@@ -122,7 +120,7 @@ function eventListeners(parts: Parts): EventListeners {
     async app_home_opened({ user, tab }) {
       if (tab !== 'home') return;
       // The event does not name the person's workspace; looking them up finds a foreigner out.
-      await publishHome(parts, await people.sender(user, (await people.identity()).team_id));
+      await handlers.homeOpened(await people.sender(user, (await people.identity()).team_id));
     },
     member_joined_channel: channelChanged,
     member_left_channel: channelChanged,
@@ -137,10 +135,6 @@ function eventListeners(parts: Parts): EventListeners {
       return handlers.groupsChanged();
     },
   };
-}
-
-async function publishHome({ web, handlers }: Parts, sender: Sender): Promise<void> {
-  await web.views.publish({ user_id: sender.user, view: renderHome(await handlers.home(sender)) });
 }
 
 const openerOf = (view: ViewOutput): Opener =>

@@ -76,6 +76,7 @@ export async function running({ transport = 'http', commandPrefix, sim: shared, 
   const answer = {
     command: () => ({ kind: 'notice', text: 'Done' }),
     press: () => ({ kind: 'notice', text: 'Done' }),
+    homeOpened: ({ user }) => slack.publishHome(user, answer.home()),
     home: () => CARD,
     readersChanged() {},
     groupsChanged() {},

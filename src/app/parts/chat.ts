@@ -10,8 +10,10 @@ import {
 import { drawers } from '../../chat/features.ts';
 import { refreshGroups } from '../../chat/groups.ts';
 import { chatHandlers } from '../../chat/handlers.ts';
+import { drawHomeTabs } from '../../chat/home.ts';
 import type { ChatHandlers, Platform } from '../../chat/platform.ts';
 import { forPeople } from '../../operations/core/core.ts';
+import { sweepHomeTabs } from '../../operations/home-tabs.ts';
 import { teamsStore } from '../../store/chat.ts';
 import type { Context, PartMaker } from '../part.ts';
 
@@ -43,10 +45,14 @@ export const chat: PartMaker = async (context) => {
       draw: drawWith(context, drawers),
       search: adoptLatePosts(context),
       audience: redrawIfWider(context),
+      home: drawHomeTabs(context),
     },
     sweeps: [
       { name: 'groups', everySeconds: 30, run: () => refreshGroups(context) },
       { name: 'audiences', everySeconds: 60, run: () => patrol(context) },
+      ...(context.platforms.slack
+        ? [{ name: 'home tabs', everySeconds: 1, run: () => sweepHomeTabs(context.core) }]
+        : []),
     ],
     async onConfig() {
       await refreshGroups(context);
