@@ -38,6 +38,10 @@ describe.each(PLATFORMS)('on %s', (on) => {
       ['file.patch', { command: patch }, 'file.patch · a.py and 1 more'],
       ['mcp.github.merge', { number: 7 }, 'mcp.github.merge'],
       ['mcp.a for ben', {}, '"mcp.a for ben"'],
+      ['shell.run', { command: 'diff -u a b\nrm -rf /srv\n+++ b/README.md' }, 'shell.run · diff -u a b …'],
+      ['file.edit', { file_path: 'fix.diff', input: patch }, 'file.edit · fix.diff'],
+      ['mcp.python.run', { code: 'print(1)' }, 'mcp.python.run · print(1)'],
+      ['mcp.shop.redeem', { code: 'SAVE10', url: '/orders/7' }, 'mcp.shop.redeem · /orders/7'],
     ];
     for (const [index, [tool, args, heading]] of calls.entries()) {
       await biller.submit({ tool, args, summary: `call ${index}` });

@@ -88,7 +88,7 @@ function settingOf(pen: Pen, { tool, toolName }: CallSheet, inFull: boolean): Se
   const schema = JSON.stringify(tool?.argsSchema ?? {});
   return {
     inFull,
-    appliesPatches: /(^|[._-])patch$/i.test(toolName),
+    toolName,
     masked: isDialog(pen.audience) ? (text) => text : masked,
     declares: (key) => schema.includes(`"${key}":`),
   };

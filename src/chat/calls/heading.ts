@@ -1,17 +1,15 @@
 import type { CallOutline, CallSheet, Part } from '../../operations/sheets/call.ts';
+import { filesOfPatch, isPatch } from '../layout/patch.ts';
+import { holdsCommand } from '../layout/shown.ts';
 import { excerpt, type Pen } from '../pen.ts';
 
 const LONGEST = 60;
 
-const COMMAND_KEY = /^(command|cmd|argv|script|sql)$/i;
 const FILE_KEY = /^(file_?(path|name)?|(notebook_|dir_)?path)$/i;
-const PATCH_KEY = /^(patch|diff|input|command)$/;
 const PLACE_KEY = /^(url|uri|query|pattern)$/i;
 
 /** Blank lines, comments and a plain `cd`, which would give many commands the same start. */
 const PREAMBLE = /^(?:\s*#.*\n|\s*cd [\w./~-]+ *(?:&&|;|\n))+/;
-const PATCHED_FILE =
-  /^(?:\*\*\* (?:Add|Update|Delete) File: |--- a\/|\+\+\+ (?!\/dev\/null)(?:b\/)?)([^\t\r\n]+)/gm;
 
 /** The tool's own name where the audience may see it. One that could pass for more of the sentence is quoted. */
 export function toolOf(pen: Pen, { toolName, exactTool }: CallOutline): string {
@@ -27,29 +25,30 @@ export function subjectOf(pen: Pen, call: CallSheet): string | undefined {
     .flatMap((written) => pen.read(written) ?? [])
     .filter(({ kind }) => kind === 'argument' || kind === 'resource');
   const first = (test: (part: Part) => boolean) => args.filter(test).map(wordsOf).find(Boolean);
+  const holdsPatch = ({ name, value }: Part) =>
+    typeof value === 'string' && isPatch(value, holdsCommand(name), call.toolName);
 
-  const files = patchedFiles(first(({ kind, name }) => kind === 'argument' && PATCH_KEY.test(name)) ?? '');
-  if (files[0]) return `${endOf(files[0])}${files.length > 1 ? ` and ${files.length - 1} more` : ''}`;
-  const command = first(({ name }) => COMMAND_KEY.test(name));
+  const command = first((part) => holdsCommand(part.name) && !holdsPatch(part) && !isShortCode(part));
   const file = first(({ name }) => FILE_KEY.test(name));
   // An editor's `command` is one word, such as `create`.
   if (command && file && /^\w+$/.test(command)) return `${startOf(command)} ${endOf(file)}`;
   if (command) return startOf(command);
   const resource = first(({ kind }) => kind === 'resource');
   if (file && (resource ?? file) === file) return endOf(file);
+  const [patched, ...more] = filesOfPatch(first(holdsPatch) ?? '');
+  if (patched) return `${endOf(patched)}${more.length > 0 ? ` and ${more.length} more` : ''}`;
   const other = resource ?? first(({ name }) => PLACE_KEY.test(name));
   return other && excerpt(other, LONGEST);
 }
+
+/** A voucher's or a country's, and no program. */
+const isShortCode = (part: Part): boolean =>
+  /^code$/i.test(part.name) && /^[\w-]*$/.test(wordsOf(part) ?? '');
 
 function wordsOf({ value }: Part): string | undefined {
   const words = [value].flat();
   const isPlain = words.every((word) => typeof word === 'string' || typeof word === 'number');
   return (isPlain && words.join(' ').trim()) || undefined;
-}
-
-function patchedFiles(text: string): string[] {
-  if (!/^(\*\*\* Begin Patch|diff |--- |Index: )/.test(text)) return [];
-  return [...new Set(Array.from(text.matchAll(PATCHED_FILE), ([, file = '']) => file))];
 }
 
 /** Its first line. An ellipsis stands wherever something is left out. */

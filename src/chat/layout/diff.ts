@@ -11,7 +11,6 @@ const CONTEXT = 3;
 const FEWEST_FOLDED = 3;
 
 const OLD_KEY = /^old(_?(?:string|str|text))$/i;
-const PATCH = /^(?:diff -|Index: |--- .*\n\+\+\+ |@@|\*\*\* Begin Patch)/;
 
 /**
  * The keys of a text and of its replacement, if these arguments have them. A diff leaves unchanged lines out,
@@ -45,8 +44,7 @@ export const diffOfLines = (was: string[], now: string[], remarks: string[] = []
   drawn(folded(lineChanges(was, now)), remarks);
 
 /** A unified or Codex patch, whole, with the marks of a diff. */
-export function diffOfPatch(patch: string): Shown | undefined {
-  if (!PATCH.test(patch) || !patch.includes('\n')) return undefined;
+export function diffOfPatch(patch: string): Shown {
   const { without, remarks } = conventionsOf([patch], false);
   const endsLine = patch.endsWith('\n');
   const written = without(patch)

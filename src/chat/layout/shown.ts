@@ -15,8 +15,7 @@ export interface Shown {
 export interface Setting {
   /** With no diff, and nothing decoded. */
   inFull: boolean;
-  /** Its `command` is a patch, as in Codex. */
-  appliesPatches: boolean;
+  toolName: string;
   /** Masks the secrets that come to light when a text is decoded. */
   masked(text: string): string;
   /** Whether its schema names this key. */

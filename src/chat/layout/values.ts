@@ -7,6 +7,7 @@ import { diffOfLines, diffOfPatch, diffOfTexts, editIn } from './diff.ts';
 import { isolated } from './direction.ts';
 import { weigh } from './literal.ts';
 import { outlineOf } from './outline.ts';
+import { isPatch } from './patch.ts';
 import {
   hasLines,
   holdsCode,
@@ -27,7 +28,7 @@ const LONGEST_NAME = 80;
 const LONGEST_INLINE = 160;
 const HEAVIEST_INLINE = 600;
 
-const ANY_TOOL: Setting = { inFull: false, appliesPatches: false, masked, declares: () => false };
+const ANY_TOOL: Setting = { inFull: false, toolName: '', masked, declares: () => false };
 
 /** A value or a part of one, under its path. `shown` is set where it has a form of its own, such as a diff. */
 interface Entry {
@@ -93,8 +94,9 @@ function entriesOf(entry: Entry, setting: Setting): Entry[] {
 
 /** A command is always drawn as it is written, so that nothing in it can pass for a summary or an unchanged line. */
 function formOf(text: string, isCommand: boolean, setting: Setting): Shown | undefined {
-  if (setting.inFull || (isCommand && !setting.appliesPatches)) return undefined;
-  return diffOfPatch(text) ?? (isCommand ? undefined : shownBytes(text, setting));
+  if (setting.inFull) return undefined;
+  if (isPatch(text, isCommand, setting.toolName)) return diffOfPatch(text);
+  return isCommand ? undefined : shownBytes(text, setting);
 }
 
 function blocksOfEntry({ path, key, value, isCommand, shown }: Entry): Block[] {
