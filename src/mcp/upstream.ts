@@ -1,4 +1,5 @@
 import { type Client, UnauthorizedError } from '@modelcontextprotocol/client';
+import PQueue from 'p-queue';
 import type { McpServer } from '../config/schema/mcp.ts';
 import { learn } from '../operations/activate.ts';
 import type { Core } from '../operations/core/core.ts';
@@ -33,7 +34,7 @@ export class Upstream {
   #link: Link | undefined;
   #busy = 0;
   #ended: Promise<unknown>;
-  #listing: Promise<unknown> = Promise.resolve();
+  readonly #listings = new PQueue({ concurrency: 1 });
   #listedAt = 0;
   #unusable: string[] = [];
   #trouble: { reason: string; loginExpired: boolean } | undefined;
@@ -156,7 +157,7 @@ export class Upstream {
   /** One at a time, so that an older list never replaces a newer one. */
   #learn(client: Client): Promise<void> {
     const { core } = this.around;
-    const listing = this.#listing.then(async () => {
+    return this.#listings.add(async () => {
       const { tools, unusable } = await this.login.authorizedSparingly(() =>
         readDefinitions(client, this.name),
       );
@@ -165,8 +166,6 @@ export class Upstream {
       this.#unusable = unusable;
       await learn(core, 'tools', this.name, scrubbed(core, tools));
     });
-    this.#listing = listing.catch(() => {});
-    return listing;
   }
 
   /** The first restart comes at once, and each further one later. */

@@ -1,15 +1,13 @@
 import { dirname, resolve } from 'node:path';
-import { setTimeout as after } from 'node:timers/promises';
 import { z } from 'zod';
 import { route } from '../../api/route.ts';
 import { behindDoor } from '../../mcp/door.ts';
 import type { Gateway } from '../../mcp/gateway.ts';
+import { within } from '../../operations/within.ts';
 import type { PartMaker } from '../part.ts';
 
-const PATIENCE_MS = 5_000;
-
 /** A slow MCP server must not keep Signoff from starting. */
-const briefly = (work: unknown) => Promise.race([work, after(PATIENCE_MS, undefined, { ref: false })]);
+const PATIENCE_MS = 5_000;
 
 /** The MCP gateway. The SDK is loaded when a config first names a server, or an agent first comes to `/mcp`. */
 export const mcp: PartMaker = ({ core, settings, runner }) => {
@@ -53,7 +51,7 @@ export const mcp: PartMaker = ({ core, settings, runner }) => {
     ],
     async onConfig() {
       const tended = (await loadIfNeeded())?.upstreams.tend();
-      await briefly(tended);
+      if (tended) await within(PATIENCE_MS, tended);
     },
     drain: () => gateway?.endpoint.drain(),
     async stop() {
