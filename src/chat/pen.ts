@@ -69,7 +69,8 @@ export class Pen {
     const { directory } = this.rulebook;
     const everyone = directory.expand(names);
     const spans = everyone.slice(0, MOST_MENTIONS).map((name): Span => {
-      return { mention: { name, ...directory.idsOf(name), slackGroup: directory.slackGroupOf(name) } };
+      const slack = directory.slackGroupOf(name);
+      return { mention: slack ? { name, group: { slack } } : { name, user: directory.idsOf(name) } };
     });
     if (everyone.length > MOST_MENTIONS) spans.push(`${everyone.length - MOST_MENTIONS} more`);
     return spans.flatMap((span, index) =>

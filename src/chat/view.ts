@@ -1,3 +1,5 @@
+import type { PlatformName } from '../config/schema/people.ts';
+
 /**
  * What a person sees, with nothing of Slack or Teams in it. Every string is literal text: a renderer
  * must keep it from becoming a mention, a link, Markdown or a template, and must show all of it.
@@ -39,12 +41,13 @@ export type Span =
   | { time: number }
   | { mention: Mention };
 
+type PlatformIds = Partial<Record<PlatformName, string>>;
+
 /** Notifies its target where the platform has an id for it, and is plain `name` elsewhere. */
 export interface Mention {
   name: string;
-  slack?: string;
-  slackGroup?: string;
-  teams?: string;
+  user?: PlatformIds;
+  group?: PlatformIds;
 }
 
 export interface Field {

@@ -45,9 +45,9 @@ function richSpan(span: Span): RichTextElement {
   if ('time' in span) {
     return { type: 'date', timestamp: seconds(span.time), format: TIME_FORMAT, fallback: utc(span.time) };
   }
-  const { slack, slackGroup, name } = span.mention;
-  if (isId(slack)) return { type: 'user', user_id: slack };
-  return isId(slackGroup) ? { type: 'usergroup', usergroup_id: slackGroup } : { type: 'text', text: name };
+  const { user, group, name } = span.mention;
+  if (isId(user?.slack)) return { type: 'user', user_id: user.slack };
+  return isId(group?.slack) ? { type: 'usergroup', usergroup_id: group.slack } : { type: 'text', text: name };
 }
 
 /** The line as mrkdwn, if nothing in it could be read as markup. Only mrkdwn can be small and grey. */
@@ -76,9 +76,9 @@ function token(span: Span): string | undefined {
   return 'mention' in span ? mentionToken(span.mention) : undefined;
 }
 
-function mentionToken({ slack, slackGroup }: Mention): string | undefined {
-  if (isId(slack)) return `<@${slack}>`;
-  return isId(slackGroup) ? `<!subteam^${slackGroup}>` : undefined;
+function mentionToken({ user, group }: Mention): string | undefined {
+  if (isId(user?.slack)) return `<@${user.slack}>`;
+  return isId(group?.slack) ? `<!subteam^${group.slack}>` : undefined;
 }
 
 function literal(span: Span): string {

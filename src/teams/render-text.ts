@@ -75,7 +75,7 @@ export function plainText(line: Line): string {
 }
 
 const notifies = (span: Span): span is { mention: Mention } =>
-  typeof span !== 'string' && 'mention' in span && Boolean(span.mention.teams);
+  typeof span !== 'string' && 'mention' in span && Boolean(span.mention.user?.teams);
 
 /** Teams turns a tag into a mention only in a TextBlock, which also reads Markdown. */
 export class Mentions {
@@ -108,7 +108,8 @@ export class Mentions {
     return typeof span !== 'string' && 'time' in span ? localTime(span.time) : plainText([span]);
   }
 
-  #tag({ name: given, teams: id }: Mention): string {
+  #tag({ name: given, user }: Mention): string {
+    const id = user?.teams;
     const name =
       given.replace(/[^\p{L}\p{N}\p{M}]+/gu, (gap) => (isPlain(`a${gap}a`) ? gap : ' ')) || 'someone';
     for (let suffix = 0; ; suffix++) {

@@ -47,7 +47,7 @@ const span = fc.oneof(
   fc.record({ code: text }),
   fc.record({ time: fc.integer({ min: 0, max: 4e12 }) }),
   fc.record({ mention: fc.record({ name: words }) }),
-  fc.constant({ mention: { name: 'ana', slack: 'UANA' } }),
+  fc.constant({ mention: { name: 'ana', user: { slack: 'UANA' } } }),
 );
 const line = fc.array(span, { maxLength: 4 });
 const button = fc.record({
@@ -76,7 +76,7 @@ const UNSHOWN = ['type', 'action', 'id', 'slack', 'preview', 'initial', 'choices
 /** Every string of a view that a person must be able to read. */
 function strings(node) {
   if (typeof node === 'string') return [node];
-  if (typeof node !== 'object' || node.slack) return [];
+  if (typeof node !== 'object' || node.user) return [];
   return Object.entries(node).flatMap(([key, child]) => (UNSHOWN.includes(key) ? [] : strings(child)));
 }
 
@@ -137,9 +137,9 @@ test.each([
 
 test('people and groups are notified, and times are left to the reader’s clock', () => {
   const line = [
-    { mention: { name: 'ana', slack: 'UANA' } },
-    { mention: { name: 'oncall', slackGroup: 'SONCALL' } },
-    { mention: { name: 'odd', slack: 'U1><!channel' } },
+    { mention: { name: 'ana', user: { slack: 'UANA' } } },
+    { mention: { name: 'oncall', group: { slack: 'SONCALL' } } },
+    { mention: { name: 'odd', user: { slack: 'U1><!channel' } } },
     ' until ',
     { time: Date.UTC(2030, 0, 2, 3, 4) },
   ];

@@ -14,7 +14,7 @@ const microsoft = require('adaptivecards/dist/adaptivecards.js');
 const { formatText } = require('adaptivecards/lib/text-formatters.js');
 
 const TEMPLATE = '{{DATE(2030-01-02T03:04:05Z, SHORT)}}';
-const ana = { mention: { name: 'ana', teams: 'ana-id' } };
+const ana = { mention: { name: 'ana', user: { teams: 'ana-id' } } };
 const read = (shown) => readCard(cardSchema.parse(cardMessage(shown).attachments[0].content));
 const line = (...spans) => view('T', { type: 'text', line: spans });
 
@@ -160,7 +160,7 @@ test('a mention sits in its sentence when that is plain, and follows it when it 
     live: { mentions: ['ana-id'] },
   });
   expect(read(line('**Waiting** for ', ana)).text).toBe('T\n**Waiting** for ana\n@ana');
-  expect(read(line({ mention: { name: 'ben', slack: 'U1' } }))).toMatchObject({
+  expect(read(line({ mention: { name: 'ben', user: { slack: 'U1' } } }))).toMatchObject({
     text: 'T\nben',
     live: { mentions: [] },
   });
