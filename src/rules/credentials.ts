@@ -50,7 +50,7 @@ export function loginExpired(
     !expiry && { events: [{ at: now, type: 'login.expired', actor: SIGNOFF, data: { credential } }] },
     {
       credentials: [{ name: credential, expiry: { at: expiry?.at ?? now, mark, tasks } }],
-      jobs: [draw('login', credential)],
+      jobs: [draw('login', credential, SIGNOFF)],
     },
   ]);
 }
@@ -63,7 +63,7 @@ export function loginRenewed({ credential, expiry, holds, now }: Login, by: stri
     {
       credentials: [{ name: credential, expiry: null }],
       events: [{ at: now, type: 'login.renewed', actor: by, data: { credential } }],
-      jobs: [draw('login', credential)],
+      jobs: [draw('login', credential, SIGNOFF)],
     },
   ]);
 }

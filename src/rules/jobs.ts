@@ -1,5 +1,3 @@
-import { SIGNOFF } from './changes.ts';
-
 export type JobKind =
   /** Make every copy of a subject's message true. */
   | 'draw'
@@ -87,6 +85,7 @@ export type Topic =
   | 'escalation'
   | 'alert'
   | 'burst'
+  | 'doubts'
   | 'task'
   | 'task-alert'
   | 'cancelled'
@@ -98,14 +97,16 @@ export type Topic =
 /** Approve, claim and result often come this close together, and then cost one edit, not three. */
 export const REDRAW_DELAY_MS = 150;
 
+export const subjectFor = (topic: Topic, ref: string): string => `${topic}/${ref}`;
+
 export const draw = (
   topic: Topic,
   ref: string,
-  agent = SIGNOFF,
+  agent: string,
   priority: Priority = PRIORITY.normal,
 ): Job => ({
   kind: 'draw',
-  subject: `${topic}/${ref}`,
+  subject: subjectFor(topic, ref),
   agent,
   priority,
 });

@@ -1,4 +1,4 @@
-import { and, asc, desc, eq, getTableColumns, isNull, lte, ne, sql } from 'drizzle-orm';
+import { and, asc, desc, eq, getTableColumns, gt, isNull, lte, ne, sql } from 'drizzle-orm';
 import { toSnakeCase } from 'drizzle-orm/casing';
 import type { Call, CallHead } from '../rules/calls/call.ts';
 import type { Activity } from '../rules/tasks/record.ts';
@@ -39,19 +39,49 @@ export interface OpenCalls {
   agents?: readonly string[];
   tasks?: readonly string[] | null;
   state?: CallState;
+  /** Only those that are past running: in doubt, or being read back. */
+  reported?: true;
 }
 
-const isOpenAmong = ({ agents, tasks, state }: OpenCalls) =>
+const isOpenAmong = ({ agents, tasks, state, reported }: OpenCalls) =>
   and(
     sql`${calls.open}`,
     agents && isAmong(calls.agent, agents),
     tasks === null ? isNull(calls.task) : tasks && isAmong(calls.task, tasks),
     state && eq(calls.state, state),
+    reported && sql`${calls.state} in ('unknown', 'completed')`,
   );
 
 /** Oldest first. With `tasks: null`, those that belong to no task. */
 export const openCalls = (db: Db, filter: OpenCalls): Promise<CallHead[]> =>
   db.select(headColumns).from(calls).where(isOpenAmong(filter)).orderBy(asc(calls.createdAt), asc(calls.ref));
+
+/** Counts, up to `most`, the open calls that raised an alert with the same readers since then, and before this one. */
+export async function alertsBefore(db: Db, call: CallHead, since: number, most: number): Promise<number> {
+  const {
+    agent,
+    ref,
+    changedAt,
+    terms,
+    progress: { label },
+  } = call;
+  const rows = await db
+    .select({ ref: calls.ref })
+    .from(calls)
+    .where(
+      and(
+        isOpenAmong({ agents: [agent], reported: true }),
+        gt(calls.changedAt, since),
+        sql`(${calls.changedAt}, ${calls.ref}) < (${changedAt}, ${ref})`,
+        sql`${calls.progress}->>'sent' like '%"alert"%'`,
+        sql`${calls.terms}->>'channel' is not distinct from ${terms.channel}`,
+        sql`(${calls.terms}->'snapshot'->>'data_label' = 'private') = ${terms.snapshot.data_label === 'private'}`,
+        sql`${calls.progress}->'label'->>'person' is not distinct from ${label.level === 'private' ? label.person : null}`,
+      ),
+    )
+    .limit(most);
+  return rows.length;
+}
 
 export async function agentsWithOpenCalls(db: Db): Promise<string[]> {
   const rows = await db.selectDistinct({ agent: calls.agent }).from(calls).where(sql`${calls.open}`);

@@ -74,22 +74,22 @@ export const share: ActionHandler = async ({ core, person }, [ref = '']) => {
   return notice('Shared. The approvers can now read this call privately.');
 };
 
-export const settleForm: ActionHandler = async (visit, [ref = ''], inputs) => {
+export const settleForm: ActionHandler = async (visit, [ref = '', list = ''], inputs) => {
   const call = await readableCall(visit, ref);
-  if (!call.inDoubt) return notice('This call’s outcome is already known.');
+  if (!call.inDoubt) return answered(visit, 'This call’s outcome is already known.', list);
   const pen = visit.privately();
   const question = `${titleOf(pen, call)}. Look at the system that it was to change. Undoing it takes a new call.`;
   const answers = { yes: 'It happened', no: 'It did not happen' };
-  const submit = pen.button('Record', ['settle', ref]);
+  const submit = pen.button('Record', ['settle', ref, list]);
   return {
     kind: 'dialog',
     view: findingForm({ title: 'Record outcome', question, answers, submit, inputs }),
   };
 };
 
-export const settle: ActionHandler = async (visit, [ref = ''], inputs) => {
+export const settle: ActionHandler = async (visit, [ref = '', list = ''], inputs) => {
   const { finding, evidence } = inputs;
-  if (!finding || !evidence) return settleForm(visit, [ref], inputs);
+  if (!finding || !evidence) return settleForm(visit, [ref, list], inputs);
   await settleCall(visit.core, ref, { person: visit.person, happened: finding === 'yes', evidence });
-  return notice('Recorded.');
+  return answered(visit, 'Recorded.', list);
 };

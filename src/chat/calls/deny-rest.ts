@@ -8,8 +8,8 @@ import type { Reply } from '../platform.ts';
 import type { Block } from '../view.ts';
 import { voteOnEach } from './answers.ts';
 import { BATCH_TITLE, cursorOf, samePage } from './batch.ts';
-import { countedByTool } from './burst.ts';
 import { noteInput } from './notes.ts';
+import { countedByTool } from './summary.ts';
 
 interface Rest {
   /** What waited for the person when their page was first drawn, and still does. */

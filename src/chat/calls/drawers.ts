@@ -1,6 +1,6 @@
 import { noteUndelivered } from '../../operations/calls/undelivered.ts';
 import { type CallOutline, type CallSheet, callSheet } from '../../operations/sheets/call.ts';
-import { draw, PRIORITY } from '../../rules/jobs.ts';
+import { isCallCrowdedOut } from '../../operations/sheets/doubts.ts';
 import {
   type Destination,
   type Drawer,
@@ -11,9 +11,7 @@ import {
 } from '../delivery/drawing.ts';
 import type { Chat } from '../feature.ts';
 import { cardOf, reminderOf } from './card.ts';
-
-/** Lets a burst's arrivals and answers share one edit of its summary. */
-const SUMMARY_DELAY_MS = 1_000;
+import { foldInto } from './summary.ts';
 
 /** A private call goes to its owner alone. Any other goes to its channel, its approvers or both. */
 function routeOf(
@@ -34,23 +32,23 @@ function routeOf(
   };
 }
 
+type Plan = Omit<Drawing, 'view'> & Partial<Drawing>;
+
 const drawerOf =
-  (plan: (chat: Chat, call: CallSheet) => Omit<Drawing, 'view'> & Partial<Drawing>): Drawer =>
+  (plan: (chat: Chat, call: CallSheet) => Plan | Promise<Plan>): Drawer =>
   async (chat, ref, justWritten) => {
     const call = await callSheet(chat.core, ref, justWritten);
     return (
       call && {
         view: (pen) => cardOf(pen, call),
         about: { agent: call.agent, task: call.task, call: ref },
-        ...plan(chat, call),
+        ...(await plan(chat, call)),
       }
     );
   };
 
 const foldOf = ({ agent, crowded, state }: CallSheet): Drawing['fold'] =>
-  state === 'handed_off'
-    ? undefined
-    : { crowded, into: { ...draw('burst', agent, agent, PRIORITY.summary), delayMs: SUMMARY_DELAY_MS } };
+  state === 'handed_off' ? undefined : foldInto('burst', agent, crowded ? 'now' : 'posts back up');
 
 export async function reportOn({ core }: Chat, calls: CallOutline[], failures: string[]): Promise<void> {
   const untold = calls.filter(({ undelivered }) => String(undelivered) !== String(failures));
@@ -82,8 +80,13 @@ export const drawEscalation = drawerOf((chat, call) => ({
   fold: foldOf(call),
 }));
 
-/** An edit notifies nobody, so an outcome in doubt gets a message of its own. */
-export const drawAlert = drawerOf((chat, call) => ({
+/** An edit notifies nobody, so an outcome in doubt gets a message of its own, unless it is one of many. */
+export const drawAlert = drawerOf(async (chat, call) => ({
   ...routeOf(chat, call, [...call.owners, ...call.eligible]),
   wanted: call.inDoubt,
+  fold: foldInto(
+    'doubts',
+    call.agent,
+    call.inDoubt && (await isCallCrowdedOut(chat.core, call.ref)) ? 'now' : 'never',
+  ),
 }));

@@ -3,6 +3,7 @@ import { approve, deny, settle, settleForm, share } from './answers.ts';
 import { approveThese, batch, denyOne, samePage } from './batch.ts';
 import { drawBurst } from './burst.ts';
 import { denyRest, denyRestForm } from './deny-rest.ts';
+import { doubts, drawDoubts } from './doubts.ts';
 import { drawAlert, drawCall, drawEscalation, drawReminder } from './drawers.ts';
 import { edit, editForm } from './edit.ts';
 import { fullText } from './full-text.ts';
@@ -24,6 +25,7 @@ export const calls: Feature = {
     edit,
     'settle-form': settleForm,
     settle,
+    doubts,
     batch,
     'batch-page': samePage,
     'deny-rest-form': denyRestForm,
@@ -34,5 +36,6 @@ export const calls: Feature = {
     escalation: drawEscalation,
     alert: drawAlert,
     burst: drawBurst,
+    doubts: drawDoubts,
   },
 };

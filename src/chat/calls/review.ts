@@ -99,7 +99,7 @@ export function pageOf(
         backToList(pen, list),
         mayAnswer && pen.button('Edit', ['edit-form', ref, page, list]),
         mayApprove && grantable && pen.button('Allow more like it', ['grant-form', ref, page, list]),
-        call.inDoubt && pen.button('Record outcome', ['settle-form', ref]),
+        call.inDoubt && pen.button('Record outcome', ['settle-form', ref, list]),
       ),
       buttons(
         pending && pen.button('Deny', ['deny', ref, list], { style: 'danger' }),

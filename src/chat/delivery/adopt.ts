@@ -1,6 +1,6 @@
 import { type Copy, copiesOf, keepAndRedraw } from '../../operations/outbox.ts';
 import { SIGNOFF } from '../../rules/changes.ts';
-import { draw } from '../../rules/jobs.ts';
+import { subjectFor } from '../../rules/jobs.ts';
 import type { Chat } from '../feature.ts';
 import type { Press } from '../platform.ts';
 import { isDirect } from './drawing.ts';
@@ -30,17 +30,15 @@ export async function adopt(
 export async function adoptCard(chat: Chat, ref: string, { sender, place, message }: Press): Promise<void> {
   const { core, platforms } = chat;
   if (platforms[sender.platform]?.find || place.kind === 'dialog' || message === undefined) return;
-  const job = draw('call', ref);
-  const known = await Promise.all(
-    [job, draw('escalation', ref)].map(({ subject }) => copiesOf(core, subject)),
-  );
+  const subject = subjectFor('call', ref);
+  const known = await Promise.all([subject, subjectFor('escalation', ref)].map((one) => copiesOf(core, one)));
   if (known.flat().some((copy) => copy.message === message)) return;
 
   const { conversation } = place;
   const address = place.kind === 'shared' ? conversation : `@${sender.user}`;
   await adopt(
     chat,
-    { subject: job.subject, platform: sender.platform, address, conversation, bare: false },
+    { subject, platform: sender.platform, address, conversation, bare: false },
     message,
     SIGNOFF,
   );

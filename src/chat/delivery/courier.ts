@@ -39,7 +39,7 @@ export class Courier {
     const lost = job.dirty && (await findLost(this.chat, where, job));
     if (lost) return { ...blank, message: lost, exposed: !isDirect(destination) };
     if (!wanted) return undefined;
-    if (drawing.fold?.crowded) return { ...blank, message: null };
+    if (drawing.fold?.when === 'now') return { ...blank, message: null };
 
     const lane = this.lanes.of(platform.name, conversation, 'post');
     return lane.inTurn(async () => {
@@ -49,7 +49,7 @@ export class Courier {
           lane.send(() => platform.post(conversation, view, keyOf(job.subject))),
         );
       } catch (error) {
-        if (!(error instanceof Throttled) || !drawing.fold) throw error;
+        if (!(error instanceof Throttled) || drawing.fold?.when !== 'posts back up') throw error;
         if (lane.backlog.size >= LONGEST_BACKLOG) return { ...blank, message: null };
         lane.backlog.add(job.subject);
         throw error;

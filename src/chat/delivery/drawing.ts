@@ -17,12 +17,17 @@ export interface Drawing {
   formerly?: Destination[];
   /** Told where it could not be sent, if anywhere. */
   report?(failures: string[]): Promise<void>;
-  /** The summary card that may stand in for it, when `crowded` or when posts back up. */
-  fold?: { into: Job; crowded: boolean };
+  fold?: Fold;
   /** This is its last word, and the subject's next drawing is a new message. */
   retire?: boolean;
   /** Whose ledger notes where it was posted. */
   about?: Pick<LedgerEvent, 'agent' | 'task' | 'call'>;
+}
+
+/** The summary that may stand in for a message which has yet to be posted, and that is redrawn with it once it does. */
+export interface Fold {
+  into: Job;
+  when: 'now' | 'posts back up' | 'never';
 }
 
 /** `justWritten` says that this process committed the subject a moment ago. */

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { PlatformName } from '../../config/schema/people.ts';
 import { keepCopy } from '../../operations/outbox.ts';
-import { draw } from '../../rules/jobs.ts';
+import { subjectFor } from '../../rules/jobs.ts';
 import type { Chat, Feature } from '../feature.ts';
 import { aside } from '../layout/words.ts';
 
@@ -12,7 +12,7 @@ export function keepReply(
   conversation: string,
   message: string,
 ): Promise<void> {
-  const { subject } = draw('reply', hash('sha1', `${conversation}/${message}`));
+  const subject = subjectFor('reply', hash('sha1', `${conversation}/${message}`));
   const postedAt = core.store.now();
   return keepCopy(core, {
     subject,

@@ -1,7 +1,7 @@
 import type { Audience } from '../../audience/audience.ts';
 import { copiesOf } from '../../operations/outbox.ts';
 import { type MessageSheet, messageSheet } from '../../operations/sheets/memory.ts';
-import { draw } from '../../rules/jobs.ts';
+import { subjectFor } from '../../rules/jobs.ts';
 import { sharedAudience } from '../audiences.ts';
 import { type Destination, type Drawer, toChannel, toPeople } from '../delivery/drawing.ts';
 import { type ActionHandler, type Chat, notice } from '../feature.ts';
@@ -37,7 +37,7 @@ export const drawMessage: Drawer = async (chat, ref) => {
   if (!message) return { destinations: [], wanted: false, retire: true, view: () => EXPIRED };
   const { label, owner } = message;
   const channel = toChannel(chat, label.level === 'channel' ? label.channel : null);
-  const copies = await copiesOf(chat.core, draw('message', ref).subject);
+  const copies = await copiesOf(chat.core, subjectFor('message', ref));
   const open: Destination[] = [];
   for (const to of channel) {
     // One that was posted and is now held back has been delivered, and the owner does not get it again.

@@ -1,5 +1,7 @@
 import { mayKnowOf } from '../../audience/audience.ts';
+import { isTaskCrowdedOut } from '../../operations/sheets/doubts.ts';
 import { type TaskSheet, taskSheet } from '../../operations/sheets/task.ts';
+import { foldInto } from '../calls/summary.ts';
 import { type Drawer, type Drawing, toChannel, toChannelElse } from '../delivery/drawing.ts';
 import type { Chat } from '../feature.ts';
 import { aside, buttons, capitalised, labelled, present, text } from '../layout/words.ts';
@@ -75,11 +77,16 @@ export const drawTask: Drawer = async (chat, ref) => {
   return task && drawingOf(chat, task, task.hasCard);
 };
 
-/** Whatever its notification policy, a task that only a person can move on says so. */
+/** Whatever its notification policy, a task that only a person can move on says so, or its agent's summary does. */
 export const drawTaskAlert: Drawer = async (chat, subject) => {
   const [ref = '', number] = subject.split('/');
   const task = await taskSheet(chat.core, ref);
   if (!task) return undefined;
-  if (Number(number) === task.alerts) return drawingOf(chat, task, task.needs !== undefined);
-  return drawingOf(chat, task, false, () => stubOf(task, 'A newer message says what it needs.'));
+  if (Number(number) !== task.alerts)
+    return drawingOf(chat, task, false, () => stubOf(task, 'A newer message says what it needs.'));
+  const crowded = task.needs === 'reconciling' && (await isTaskCrowdedOut(chat.core, ref));
+  return {
+    ...drawingOf(chat, task, task.needs !== undefined),
+    fold: foldInto('doubts', task.agent, crowded ? 'now' : 'never'),
+  };
 };

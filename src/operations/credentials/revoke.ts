@@ -90,7 +90,7 @@ export async function openCallsOn(db: Db, { kind, name }: Revocable): Promise<Ca
 }
 
 const redrawOf = ({ kind, name }: Revocable): Changes => ({
-  jobs: kind === 'credential' ? [draw('login', name)] : [],
+  jobs: kind === 'credential' ? [draw('login', name, SIGNOFF)] : [],
 });
 
 export const providerRevocation = async (
@@ -117,7 +117,7 @@ export async function recordProviderRevocation(
   await commitChanges(core, {
     credentials: [{ name: credential, revocation }],
     events,
-    jobs: [draw('login', credential)],
+    jobs: [draw('login', credential, SIGNOFF)],
   });
   core.signals.send(topicOf(credential));
 }

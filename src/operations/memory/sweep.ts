@@ -29,7 +29,7 @@ export async function raiseReviews(core: Core): Promise<void> {
   const { db } = core.store;
   const now = core.store.now();
   for (const owner of await ownersToRemind(db, now)) {
-    const jobs = [draw('memory', `${isoTime(now).slice(0, 10)}/${owner}`)];
+    const jobs = [draw('memory', `${isoTime(now).slice(0, 10)}/${owner}`, SIGNOFF)];
     await commitChanges(core, { reminded: [{ owner, at: now }], jobs });
   }
 }

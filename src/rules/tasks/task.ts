@@ -1,5 +1,6 @@
 import type { Label } from '../../audience/label.ts';
 import type { Checkpoint, IntentDocument, TaskRecord, TaskState } from '../../wire/tasks.ts';
+import { SIGNOFF } from '../changes.ts';
 import { type Job, redraw } from '../jobs.ts';
 
 /** The two waiting states and `paused` are read off calls and holds, so they can never be out of date. */
@@ -99,6 +100,7 @@ export function redrawsOf(task: Task): Job[] {
   const { ref, agent, execution } = task;
   const jobs = hasCard(task) ? [redraw('task', ref, agent)] : [];
   if (execution.alerts) jobs.push(redraw('task-alert', `${ref}/${execution.alerts}`, agent));
-  if (execution.cancelNotice) jobs.push(redraw('cancelled', `${task.owner}/${execution.cancelNotice}`));
+  if (execution.cancelNotice)
+    jobs.push(redraw('cancelled', `${task.owner}/${execution.cancelNotice}`, SIGNOFF));
   return jobs;
 }

@@ -1,0 +1,88 @@
+import { type CallOutline, sheetsOfCalls } from '../../operations/sheets/call.ts';
+import { callsInDoubt } from '../../operations/sheets/doubts.ts';
+import type { Drawer } from '../delivery/drawing.ts';
+import type { ActionHandler } from '../feature.ts';
+import { bookmarkOf } from '../layout/lists.ts';
+import { aside, buttons, counted, DIVIDER, present, sentence, text } from '../layout/words.ts';
+import type { Pen } from '../pen.ts';
+import type { View } from '../view.ts';
+import { cursorOf } from './batch.ts';
+import { countedByTool, drawSummary } from './summary.ts';
+import { titleOf } from './wording.ts';
+
+const MOST_ON_A_PAGE = 10;
+
+/** One message for all of an agent's writes in doubt that got none of their own. */
+export const drawDoubts: Drawer = async (chat, agent) =>
+  drawSummary(chat, {
+    agent,
+    among: await callsInDoubt(chat.core, agent),
+    topics: ['alert'],
+    people: ({ owners, eligible }) => [...owners, ...eligible],
+    view: (pen, calls) => summaryOf(pen, agent, calls),
+  });
+
+function summaryOf(pen: Pen, agent: string, calls: CallOutline[]): View {
+  if (calls.length === 0) {
+    return {
+      title: `Writes of ${agent} are no longer in doubt`,
+      blocks: [aside('The outcome of each write that this stood for is now known.')],
+    };
+  }
+  const people = calls.flatMap(({ ask, owners, home }) =>
+    home.label.level === 'private' ? owners : [...owners, ...(ask?.approvers ?? [])],
+  );
+  return {
+    title: `${agent} has ${counted(calls.length, 'more write')} of unknown outcome`,
+    blocks: present(
+      text(`${countedByTool(pen, calls)}. There are too many for a message each.`),
+      text(
+        ...pen.mentions([...new Set(people)]),
+        ': each may or may not have happened. Check, and record what you find.',
+      ),
+      buttons(
+        pen.button('Review', ['doubts', agent], { style: 'primary', opensDialog: true }),
+        pen.button(`Pause ${agent}`, ['pause', 'agent', agent]),
+      ),
+    ),
+  };
+}
+
+/** The agent's writes in doubt whose outcome this person may record, a page at a time. */
+export const doubts: ActionHandler = async ({ core, person, privately }, [agent = '', after = '']) => {
+  const all = (await callsInDoubt(core, agent)).filter(({ home: { label }, insiders }) =>
+    label.level === 'private' ? label.person === person : insiders.includes(person),
+  );
+  const ahead = all.filter((call) => cursorOf(call) > after);
+  const rest = ahead.length > 0 ? ahead : all;
+  const page = rest.slice(0, MOST_ON_A_PAGE);
+  const pen = privately();
+  const list = bookmarkOf(['doubts', agent, after]);
+  const last = page.map(cursorOf).at(-1) ?? '';
+  return {
+    kind: 'dialog',
+    view: {
+      title: 'Unknown outcomes',
+      submit: rest.length > page.length ? pen.button('Next', ['doubts', agent, last]) : undefined,
+      blocks: present(
+        aside(
+          all.length > 0
+            ? `${counted(all.length, 'write is', 'writes are')} in doubt, oldest first.`
+            : `No write of ${agent} waits for you to record its outcome.`,
+        ),
+        ...(await sheetsOfCalls(core, page)).flatMap((call) =>
+          present(
+            text({ bold: titleOf(pen, call) }),
+            aside(call.because ? `${sentence(call.because)} As of ` : 'As of ', { time: call.changedAt }),
+            buttons(
+              pen.button('Record outcome', ['settle-form', call.ref, list]),
+              pen.button('Details', ['review', call.ref, 0, list]),
+            ),
+            DIVIDER,
+          ),
+        ),
+        buttons(rest.length < all.length && pen.button('Back to the first', ['doubts', agent])),
+      ),
+    },
+  };
+};
