@@ -14,7 +14,8 @@ export const PLATFORMS = ['slack', 'teams'];
 
 export const until = (check, timeout = 20_000) => vi.waitFor(check, { timeout, interval: 10 });
 
-const CARD_TITLE = /^(\S+ asks to run |[\w ]+: (task t-\w+ of |(\S+|a tool from \S+) for |\S+ asks to run ))/;
+const CARD_TITLE =
+  /^(.+ cancel(led)? (\d+ of )?your task|\S+ asks to run |[\w ]+: (task t-\w+ of |(\S+|a tool from \S+) for |\S+ asks to run ))/;
 
 function withWaiting(chat) {
   return Object.assign(chat, {
