@@ -1,4 +1,4 @@
--- functions.sql: 14b89b10518e03f3
+-- functions.sql: e6c7f0f31156c585
 DROP FUNCTION IF EXISTS lease_jobs(text, int);--> statement-breakpoint
 DROP INDEX "jobs_due";--> statement-breakpoint
 ALTER TABLE "jobs" RENAME COLUMN "created_at" TO "waiting_since";--> statement-breakpoint

@@ -193,26 +193,27 @@ END $$;
 --> statement-breakpoint
 
 -- Leases up to `count` of the jobs that are due in each of these queues, and returns the most urgent first.
+-- Row by row, since a join that was planned while the table was empty would read all of a backlog.
 CREATE OR REPLACE FUNCTION lease_jobs(process text, portions text) RETURNS text
-LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off
-SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off SET plan_cache_mode = force_generic_plan SET jit = off AS $$
 DECLARE
   now bigint := signoff_now();
-  answer text;
+  job record;
+  leased json[] := '{}';
 BEGIN
-  WITH due AS MATERIALIZED (
+  FOR job IN
     SELECT head.* FROM json_to_recordset(portions::json) AS queue(priority smallint, kind text, agent text, count int), LATERAL (
-      SELECT kind, subject, run_at, dirty FROM jobs
-      WHERE (priority, kind, agent) = (queue.priority, queue.kind, queue.agent) AND run_at <= now
+      SELECT kind, subject, agent, priority, payload, version, now AS lease, failures, dirty,
+        persistent_failures AS "persistentFailures", waiting_since AS "waitingSince"
+      FROM jobs WHERE (priority, kind, agent) = (queue.priority, queue.kind, queue.agent) AND run_at <= now
       ORDER BY run_at LIMIT queue.count FOR UPDATE SKIP LOCKED) AS head
-  ), leased AS (
-    UPDATE jobs AS job SET owner = process, lease = now, run_at = job_lease_end(), dirty = true
-    FROM due WHERE job.kind = due.kind AND job.subject = due.subject
-    RETURNING job.kind, job.subject, job.agent, job.priority, job.payload, job.version, job.lease, job.failures,
-      job.persistent_failures AS "persistentFailures", due.dirty, job.waiting_since AS "waitingSince", due.run_at AS "dueAt"
-  )
-  SELECT json_agg(leased ORDER BY priority, "dueAt") INTO answer FROM leased;
-  RETURN answer;
+    ORDER BY priority, "waitingSince"
+  LOOP
+    UPDATE jobs SET owner = process, lease = now, run_at = job_lease_end(), dirty = true
+    WHERE kind = job.kind AND subject = job.subject;
+    leased := leased || to_json(job);
+  END LOOP;
+  RETURN to_json(leased);
 END $$;
 --> statement-breakpoint
 
