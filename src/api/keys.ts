@@ -10,7 +10,7 @@ export interface OperatorKeys {
   auditKey?: string | undefined;
 }
 
-export const NOBODY: Caller = { agent: '', key: '' };
+const NOBODY: Caller = { agent: '', key: '' };
 
 /** Checks an Authorization header. Digests are compared, so the time that it takes says nothing of a key. */
 export function doorFor(

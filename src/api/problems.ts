@@ -1,12 +1,11 @@
-import { STATUS_CODES } from 'node:http';
+import { type ServerResponse, STATUS_CODES } from 'node:http';
 import type { ErrorObject } from 'ajv';
 import type { FastifyError, FastifyReply } from 'fastify';
 import type { Logger } from 'pino';
 import { isUnavailable } from '../store/database/index.ts';
-import { LIMITS } from '../wire/primitives.ts';
-import { PROBLEMS, Problem, type ProblemDocument } from '../wire/problems.ts';
+import { headersFor, PROBLEMS, Problem, type ProblemDocument } from '../wire/problems.ts';
 
-export function sendProblem(reply: FastifyReply, { code, message }: Problem): FastifyReply {
+function answerTo({ code, message }: Problem) {
   const status = PROBLEMS[code];
   const document: ProblemDocument = {
     type: 'about:blank',
@@ -15,9 +14,19 @@ export function sendProblem(reply: FastifyReply, { code, message }: Problem): Fa
     code,
     detail: message,
   };
-  if (status === 401) reply.header('www-authenticate', 'Bearer');
-  if (status === 429 || status === 503) reply.header('retry-after', '1');
-  return reply.code(status).type('application/problem+json').send(JSON.stringify(document));
+  const headers = { 'content-type': 'application/problem+json', ...headersFor(status) };
+  return { status, headers, body: JSON.stringify(document) };
+}
+
+export function sendProblem(reply: FastifyReply, problem: Problem): FastifyReply {
+  const { status, headers, body } = answerTo(problem);
+  return reply.code(status).headers(headers).send(body);
+}
+
+/** For a request that Fastify has not seen. */
+export function writeProblem(response: ServerResponse, problem: Problem): void {
+  const { status, headers, body } = answerTo(problem);
+  response.writeHead(status, headers).end(body);
 }
 
 export function problemOf(error: FastifyError, log: Logger): Problem {
@@ -27,8 +36,6 @@ export function problemOf(error: FastifyError, log: Logger): Problem {
       'invalid_request',
       describe(error.validation as ErrorObject[], error.validationContext),
     );
-  if (error.statusCode === 413)
-    return new Problem('too_large', `A request may be at most ${LIMITS.bytes} bytes.`);
   if (error.statusCode === 415)
     return new Problem('unsupported_media_type', 'Send the body as application/json.');
   if (isUnavailable(error)) {

@@ -4,7 +4,7 @@ import type { Core } from '../operations/core/core.ts';
 import type { Wait } from '../operations/core/signals.ts';
 import type { Caller } from '../rules/facts.ts';
 
-interface Exchange<Body, Query> {
+export interface Exchange<Body, Query> {
   core: Core;
   /** Who presented an agent's key. Empty on other routes. */
   caller: Caller;
@@ -27,8 +27,13 @@ export interface Route<Body = never, Query = never> {
   key?: 'admin' | 'audit' | 'none';
   body?: z.ZodType<Body>;
   query?: z.ZodType<Query>;
-  /** The body is signed, so the handler gets its bytes unparsed. */
-  raw?: boolean;
+  /** For a signed body, which stays unparsed: checks it, and names the event source whose share it uses. */
+  signedBy?(exchange: Exchange<Body, Query>): string;
+  /**
+   * A sender's requests run one at a time, unless the operation batches or queues its own statements. An
+   * `urgent` one does too, and is taken whatever its agent has in flight.
+   */
+  runs?: 'concurrent' | 'urgent';
   /** For OpenAPI only. */
   response?: z.ZodType;
   /** It answers 201 for something new, and 200 for the same again unless it `always` creates. */

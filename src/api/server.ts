@@ -2,22 +2,13 @@ import { createServer, type RequestListener } from 'node:http';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import Fastify, { type FastifyError, type FastifyInstance, type FastifyReply } from 'fastify';
 import type { Core } from '../operations/core/core.ts';
-import type { Caller } from '../rules/facts.ts';
-import { checkExact, parseExactJson } from '../wire/json.ts';
-import { LIMITS } from '../wire/primitives.ts';
 import { Problem } from '../wire/problems.ts';
-import { HangUp } from './hang-up.ts';
-import { doorFor, NOBODY, type OperatorKeys } from './keys.ts';
-import { describeRoutes, schemaOf } from './openapi.ts';
+import { doorFor, type OperatorKeys } from './keys.ts';
+import { mount } from './mount.ts';
+import { describeRoutes } from './openapi.ts';
+import { oneAtATime } from './pipelining.ts';
 import { problemOf, sendProblem } from './problems.ts';
 import type { AnyRoute } from './route.ts';
-
-declare module 'fastify' {
-  interface FastifyRequest {
-    caller: Caller;
-    keepsBytes: boolean;
-  }
-}
 
 export interface ApiOptions {
   core: Core;
@@ -44,17 +35,17 @@ export async function createApi({ core, keys, routes, listeners }: ApiOptions): 
     sendProblem(reply, problemOf(error, core.log));
 
   const api = Fastify({
-    bodyLimit: LIMITS.bytes,
     routerOptions: { maxParamLength: LONGEST_ENCODED_ID },
     return503OnClosing: false,
     frameworkErrors: refuse,
     serverFactory: (handler) =>
-      createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) =>
-        (edgeFor(request.url) ?? handler)(request, response),
+      createServer(
+        { keepAliveTimeout: KEEP_ALIVE_MS },
+        oneAtATime((request, response) => (edgeFor(request.url) ?? handler)(request, response)),
       ),
   });
   api.decorateRequest('caller');
-  api.decorateRequest('keepsBytes', false);
+  api.decorateRequest('inFlight');
   api.setErrorHandler(refuse);
   api.setNotFoundHandler((_request, reply) =>
     sendProblem(reply, new Problem('not_found', 'There is no such route. See /openapi.json.')),
@@ -68,45 +59,12 @@ export async function createApi({ core, keys, routes, listeners }: ApiOptions): 
   );
   api.setSerializerCompiler(() => JSON.stringify);
   api.removeAllContentTypeParsers();
-  api.addContentTypeParser('*', { parseAs: 'buffer' }, (request, bytes: Buffer, done) => {
-    if (request.keepsBytes) return done(null, bytes);
-    let body: unknown;
-    try {
-      body = bytes.length === 0 ? {} : parseExactJson(bytes);
-    } catch (error) {
-      return done(error as Error);
-    }
-    done(null, body);
-  });
+  // A route reads its own body, under its sender's share.
+  api.addContentTypeParser('*', (request, _stream, done) => done(null, request.body));
 
   await describeRoutes(api);
   for (const route of routes) mount(api, core, route, doorFor(core, keys, route.key));
   return api;
-}
-
-function mount(api: FastifyInstance, core: Core, route: AnyRoute, door: ReturnType<typeof doorFor>): void {
-  api.route<{ Params: Record<string, string>; Querystring: { wait?: number } }>({
-    method: route.method,
-    url: route.path,
-    schema: schemaOf(route),
-    // Before the body is read, so that a stranger costs nothing.
-    onRequest(request, _reply, done) {
-      request.caller = door(request.headers.authorization);
-      request.keepsBytes = route.raw === true;
-      request.body = {};
-      done();
-    },
-    async handler({ caller = NOBODY, params, body, query, headers }, reply) {
-      const [id = ''] = Object.values(params);
-      checkExact([id, query]);
-      const wait = query.wait ? { ms: query.wait * 1_000, signal: new HangUp(reply.raw) } : undefined;
-      const respond = (status: number, contentType?: string) => {
-        reply.code(status);
-        if (contentType) reply.type(contentType);
-      };
-      return route.handle({ core, caller, id, body, query, headers, wait, respond });
-    },
-  });
 }
 
 /** Takes no new connection, and closes each open one as soon as it has had its answer. */

@@ -1,7 +1,14 @@
 import { receiveEvent } from '../operations/triggers/receive.ts';
 import { deleteSchedule, listSchedules } from '../operations/triggers/requested.ts';
+import { type Delivery, signerOf } from '../operations/triggers/signature.ts';
 import { eventRecord, scheduleList, scheduleRecord } from '../wire/triggers.ts';
-import { route } from './route.ts';
+import { type Exchange, route } from './route.ts';
+
+const deliveryOf = ({ id, headers, body }: Exchange<unknown, unknown>): Delivery => ({
+  source: id,
+  headers,
+  bytes: Buffer.isBuffer(body) ? body : Buffer.alloc(0),
+});
 
 export const triggerRoutes = [
   route({
@@ -24,9 +31,11 @@ export const triggerRoutes = [
     summary:
       'Deliver a JSON event, signed as a Standard Webhook: webhook-id, webhook-timestamp, webhook-signature',
     key: 'none',
-    raw: true,
+    signedBy(exchange) {
+      signerOf(exchange.core, deliveryOf(exchange));
+      return exchange.id;
+    },
     response: eventRecord,
-    handle: ({ core, id, headers, body }) =>
-      receiveEvent(core, { source: id, headers, bytes: Buffer.isBuffer(body) ? body : Buffer.alloc(0) }),
+    handle: (exchange) => receiveEvent(exchange.core, deliveryOf(exchange)),
   }),
 ];

@@ -45,7 +45,7 @@ const json = (value: unknown): string[] =>
 const orElse = (lines: string[], otherwise: string): string[] => (lines.length > 0 ? lines : [otherwise]);
 
 function standingOf({ matches_ledger }: Dossier): string {
-  if (matches_ledger === null) return 'its text was erased';
+  if (matches_ledger === null) return 'its text is not kept';
   return matches_ledger ? 'the stored call matches the ledger' : 'the stored call does NOT match the ledger';
 }
 

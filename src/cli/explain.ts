@@ -92,7 +92,7 @@ function factsFor(rulebook: Rulebook, agent: string, options: Options, taskId: s
     throw new ConfigError(['--at takes a time with its zone, such as 2027-03-01T09:00:00Z']);
   }
 
-  const facts = { agentState, now, pending: 0, usage: NOTHING_SPENT };
+  const facts = { agentState, now, pending: 0, open: 0, usage: NOTHING_SPENT };
   const { requester, trigger, environment } = options;
   if (!options.origin && !requester && !trigger && !environment && !taskId)
     return { ...facts, task: undefined };

@@ -78,11 +78,12 @@ async function decide(host: Host, event: Input | undefined, waitSeconds: number)
       `${host.title} has no hook event ${JSON.stringify(event.hook_event_name)} that Signoff takes.`,
     );
   const waiting = new AbortController();
-  const end = (why: string) => () => waiting.abort(new Error(why));
+  const link = connect();
+  const end = (why: string) => () => waiting.abort(new Error(`${why} ${link.trouble ?? ''}`.trim()));
   setTimeout(end(`No answer came within ${waitSeconds} s.`), waitSeconds * 1_000).unref();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
     process.once(signal, end('The wait was interrupted.'));
-  return before(connect(), host, event, waiting.signal);
+  return before(link, host, event, waiting.signal);
 }
 
 function connect(): Link {

@@ -3,6 +3,6 @@ export type { MemoryRecord, MemoryRequest, RecallRecord } from '../wire/memory.t
 export type { LeaseRecord, TaskRecord, TaskRequest } from '../wire/tasks.ts';
 export type { Notice } from './attempt.ts';
 export { type GuardOptions, isNotice, NoEffectError, type RunOptions, type ToolCall } from './calls.ts';
-export { SignoffError, type Transport, type TransportRequest } from './link.ts';
+export { SignoffError, type Transport, type TransportAnswer, type TransportRequest } from './link.ts';
 export { Signoff, type SignoffOptions } from './signoff.ts';
 export { type Task, TaskStopped, type Worker } from './task.ts';

@@ -7,8 +7,15 @@ export interface TransportRequest {
   signal: AbortSignal;
 }
 
+export interface TransportAnswer {
+  status: number;
+  text: string;
+  /** The `Retry-After` header. */
+  retryAfter?: string | null | undefined;
+}
+
 /** Sends one request and follows no redirect. It throws when no answer came. */
-export type Transport = (url: string, request: TransportRequest) => Promise<{ status: number; text: string }>;
+export type Transport = (url: string, request: TransportRequest) => Promise<TransportAnswer>;
 
 export interface LinkOptions {
   url: string | undefined;
@@ -45,6 +52,7 @@ export const LONG_POLL_SECONDS = 25;
 const MOST_BYTES = 1024 * 1024;
 const ANSWER_MS = 15_000;
 const LONGEST_BACKOFF_MS = 5_000;
+const LONGEST_RETRY_AFTER_MS = 60_000;
 
 /** One agent's connection. It sends the same request again until the server takes or refuses it. */
 export class Link {
@@ -54,6 +62,8 @@ export class Link {
   readonly #firstContactMs: number;
   readonly warn: LinkOptions['warn'];
   #hasAnswered = false;
+  /** Why a request waits to be sent again, while one does. */
+  trouble: string | undefined;
 
   constructor({ url = '', key = '', transport, firstContactMs, warn }: LinkOptions) {
     this.#url = url.trim().replace(/\/+$/, '');
@@ -83,14 +93,18 @@ export class Link {
     const began = Date.now();
     for (let failures = 0; ; failures++) {
       signal?.throwIfAborted();
+      this.trouble = undefined;
       const answer = await this.#attempt(url, request, (wait ?? 0) * 1_000 + ANSWER_MS, signal);
       if ('document' in answer) return answer.document as T;
       signal?.throwIfAborted();
-      const trouble = `No answer from Signoff at ${this.#url} (${answer.trouble}).`;
+      const { trouble, retryAfter } = answer;
+      this.trouble = trouble;
       if (!this.#hasAnswered && Date.now() - began >= this.#firstContactMs)
         throw new SignoffError('unreachable', trouble);
       if (failures === 2) this.warn(`${trouble} Still trying.`);
-      await sleep(Math.min(LONGEST_BACKOFF_MS, 100 * 2 ** failures) * (0.5 + Math.random() / 2), signal);
+      const askedMs = Math.min(LONGEST_RETRY_AFTER_MS, Number(retryAfter) * 1_000 || 0);
+      const backoffMs = Math.min(LONGEST_BACKOFF_MS, 100 * 2 ** failures) * (0.5 + Math.random() / 2);
+      await sleep(askedMs + backoffMs, signal);
     }
   }
 
@@ -99,30 +113,36 @@ export class Link {
     request: Omit<TransportRequest, 'signal'>,
     limitMs: number,
     signal: AbortSignal | undefined,
-  ): Promise<{ document: unknown } | { trouble: string }> {
+  ): Promise<{ document: unknown } | { trouble: string; retryAfter?: TransportAnswer['retryAfter'] }> {
+    const noAnswer = (cause: string) => `No answer from Signoff at ${this.#url} (${cause}).`;
     const attempt = new AbortController();
     const abort = () => attempt.abort();
     const timer = setTimeout(abort, limitMs);
     signal?.addEventListener('abort', abort);
-    let answer: Awaited<ReturnType<Transport>>;
+    let answer: TransportAnswer;
     try {
       answer = await this.#transport(url, { ...request, signal: attempt.signal });
     } catch (error) {
-      return { trouble: attempt.signal.aborted ? 'it timed out' : causeOf(error) };
+      return { trouble: noAnswer(attempt.signal.aborted ? 'it timed out' : causeOf(error)) };
     } finally {
       clearTimeout(timer);
       signal?.removeEventListener('abort', abort);
     }
 
-    const { status } = answer;
+    const { status, retryAfter } = answer;
     const document = objectIn(answer.text);
     const { code, detail = '' } = (document ?? {}) as Partial<ProblemDocument>;
     if (status < 300 && document) {
       this.#hasAnswered = true;
       return { document };
     }
+    if (code === 'rate_limited') {
+      this.#hasAnswered = true;
+      return { trouble: detail, retryAfter };
+    }
     if (code && (status < 500 || code === 'plan_unavailable')) throw new SignoffError(code, detail, status);
-    if (status >= 500 || status === 408 || status === 429) return { trouble: `HTTP ${status}` };
+    if (status >= 500 || status === 408 || status === 429)
+      return { trouble: noAnswer(`HTTP ${status}`), retryAfter };
     throw new SignoffError(
       'misconfigured',
       `${this.#url} answered ${status}, and not as Signoff does.`,

@@ -14,7 +14,11 @@ const RELIST_MS = 1_000;
 
 const fetchTransport: Transport = async (url, request) => {
   const response = await fetch(url, { ...request, redirect: 'manual' });
-  return { status: response.status, text: await response.text() };
+  return {
+    status: response.status,
+    text: await response.text(),
+    retryAfter: response.headers.get('retry-after'),
+  };
 };
 
 /** One agent's client. Without `url` and `key` it reads SIGNOFF_URL and SIGNOFF_KEY. */

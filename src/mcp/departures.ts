@@ -1,6 +1,8 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import { lookUp } from '../operations/commit/lookups.ts';
 import type { Core } from '../operations/core/core.ts';
+import { queueOf } from '../operations/queues.ts';
 import { addCancellation, isCancelled } from '../store/mcp.ts';
 
 const TOPIC = 'mcp-cancelled/';
@@ -34,7 +36,9 @@ export class Departures {
     const topic = topicOf(request);
     this.#hear(topic);
     this.#core.signals.send(topic);
-    if (request.session) await addCancellation(this.#core.store.db, topic);
+    const { queues, store } = this.#core;
+    if (request.session)
+      await queues.add(queueOf.lookups(request.agent), () => addCancellation(store.db, topic));
   }
 
   /** Returns the function that ends the watch. */
@@ -52,7 +56,8 @@ export class Departures {
   /** Makes up for a signal that was lost between replicas. */
   async catchUp(request: RequestName): Promise<void> {
     const topic = topicOf(request);
-    if (request.session && (await isCancelled(this.#core.store.db, topic))) this.#hear(topic);
+    if (request.session && (await lookUp(this.#core, request.agent, topic, (db) => isCancelled(db, topic))))
+      this.#hear(topic);
   }
 
   #hear(topic: string): void {

@@ -3,22 +3,24 @@ import type { Logger } from 'pino';
 import type { Env } from '../config/expand.ts';
 import { admitted, agentOf } from '../operations/authenticate.ts';
 import type { Core } from '../operations/core/core.ts';
+import { InFlight } from '../operations/shares/in-flight.ts';
 import { valueAt } from '../policy/pointer.ts';
 import type { Caller } from '../rules/facts.ts';
 import { isUnavailable } from '../store/database/index.ts';
 import { parseExactJson } from '../wire/json.ts';
-import { LIMITS } from '../wire/primitives.ts';
-import { PROBLEMS, Problem } from '../wire/problems.ts';
+import { headersFor, PROBLEMS, Problem } from '../wire/problems.ts';
 import { DEFAULT_WAIT_SECONDS, LONGEST_WAIT_SECONDS } from './limits.ts';
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[?::1\]?)$/;
 const SERVER_ERROR = -32_000;
+const LONGEST_CANCELLATION = 2_048;
 
 /** A request that has passed the door. */
 export interface Visit {
   request: IncomingMessage;
   response: ServerResponse;
   caller: Caller;
+  inFlight: InFlight;
   /** The body. Unset for a GET. */
   message: unknown;
   waitMs: number;
@@ -39,10 +41,16 @@ export function behindDoor(
         response.writeHead(405, { allow: 'GET, POST' }).end();
         return;
       }
-      const message = request.method === 'POST' ? await readMessage(request) : undefined;
-      // A call is admitted in the step that stores it, which saves a read.
-      if (valueAt(message, '/method') !== 'tools/call') await admitted(core, caller);
-      await serve({ request, response, caller, message, waitMs });
+      const inFlight = new InFlight(core.shares, core.shares.of('agent', caller.agent), response);
+      await inFlight.during(async () => {
+        const message = await readMessage(request, inFlight);
+        // A call is admitted in the step that stores it, which saves a read.
+        if (valueAt(message, '/method') !== 'tools/call') {
+          await admitted(core, caller);
+          await inFlight.paced();
+        }
+        await serve({ request, response, caller, inFlight, message, waitMs });
+      });
     } catch (error) {
       if (response.headersSent || response.destroyed) response.destroy();
       else sendRefusal(response, problemOf(error, core.log));
@@ -75,16 +83,19 @@ function waitMsOf({ url = '' }: IncomingMessage): number {
   throw new Problem('invalid_request', `wait is a number of seconds from 0 to ${LONGEST_WAIT_SECONDS}.`);
 }
 
-async function readMessage(request: IncomingMessage): Promise<unknown> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
-    bytes += chunk.length;
-    if (bytes > LIMITS.bytes)
-      throw new Problem('too_large', `A request may be at most ${LIMITS.bytes} bytes.`);
-    chunks.push(chunk);
-  }
-  return parseExactJson(Buffer.concat(chunks));
+/** A cancellation is taken whatever its agent has in flight, so a body that may be one is read before any refusal. */
+async function readMessage({ method, headers }: IncomingMessage, inFlight: InFlight): Promise<unknown> {
+  const mayBeCancellation = method === 'POST' && Number(headers['content-length']) <= LONGEST_CANCELLATION;
+  if (!mayBeCancellation) inFlight.check();
+  if (method === 'GET') return undefined;
+  const bytes = await new Promise<Buffer | Error>((resolve) => inFlight.read(false, resolve));
+  if (bytes instanceof Error) throw bytes;
+  if (mayBeCancellation && valueAt(parseExactJson(bytes), '/method') !== 'notifications/cancelled')
+    inFlight.check();
+  await inFlight.paced();
+  const message = parseExactJson(bytes);
+  if (Array.isArray(message)) inFlight.countAs(message.length);
+  return message;
 }
 
 export function problemOf(error: unknown, log: Logger): Problem {
@@ -101,8 +112,7 @@ export function problemOf(error: unknown, log: Logger): Problem {
 function sendRefusal(response: ServerResponse, { code, message }: Problem): void {
   const status = PROBLEMS[code];
   response.req.resume();
-  if (status === 401) response.setHeader('www-authenticate', 'Bearer');
-  response.writeHead(status, { 'content-type': 'application/json' });
+  response.writeHead(status, { 'content-type': 'application/json', ...headersFor(status) });
   response.end(
     JSON.stringify({ jsonrpc: '2.0', id: null, error: { code: SERVER_ERROR, message, data: { code } } }),
   );

@@ -50,7 +50,8 @@ export class Endpoint {
   }
 
   async serve(visit: Visit): Promise<void> {
-    const { request, response, caller, message } = visit;
+    const { request, response, caller, inFlight, message } = visit;
+    if (request.method === 'GET' || valueAt(message, '/method') === 'subscriptions/listen') inFlight.hold();
     if (request.method === 'GET') return this.#stream(response);
     for (const one of [message].flat()) {
       const method = valueAt(one, '/method');
@@ -94,11 +95,13 @@ export class Endpoint {
 
   #serverFor(visit: Visit): Server {
     const server = new Server(IDENTITY, INTRODUCTION);
-    server.setRequestHandler('tools/list', () => ({
-      tools: listFor(this.#core.rulebook, visit.caller.agent),
-    }));
+    server.setRequestHandler('tools/list', () =>
+      visit.inFlight.answer({ tools: listFor(this.#core.rulebook, visit.caller.agent) }),
+    );
     server.setRequestHandler('tools/call', async ({ params }, { mcpReq }) =>
-      server.projectCallToolResult(await this.#call(visit, params, mcpReq, server), undefined),
+      visit.inFlight.answer(
+        server.projectCallToolResult(await this.#call(visit, params, mcpReq, server), undefined),
+      ),
     );
     return server;
   }
@@ -126,6 +129,7 @@ export class Endpoint {
         waitMs,
         reporter,
         gone: mcpReq.signal,
+        onWait: () => visit.inFlight.hold(),
         lookAgain: () => this.#departures.catchUp(name),
       });
     } catch (error) {

@@ -28,6 +28,8 @@ export interface Exchange {
   /** How long it waits for a person. */
   waitMs: number;
   reporter: Reporter | undefined;
+  /** Told when it begins to wait for a person. */
+  onWait(): void;
   /** Fires when the client has given up. `lookAgain` makes sure of that after a wait. */
   gone: AbortSignal;
   lookAgain(): Promise<void>;
@@ -76,7 +78,7 @@ export class Exchanges {
    * it runs, so that its retry finds it after a crash. While its client is here, the same call is no retry.
    */
   async #attach({ caller, tool, args, gone }: Exchange, fingerprint: string) {
-    const earlier = await this.#unanswered.find(fingerprint);
+    const earlier = await this.#unanswered.find(caller.agent, fingerprint);
     if (earlier && this.#attended.get(earlier.ref)?.aborted !== false) {
       await admitted(this.core, caller);
       return { first: earlier, owed: true };
@@ -119,6 +121,7 @@ export class Exchanges {
       if (hasEnded(call)) return { call };
       if (call.state === 'pending') {
         reporter?.say('Waiting for approval');
+        exchange.onWait();
         call = await awaitCall(this.core, call.ref, until(waitMs));
         if (call.state === 'pending') return { call };
       } else if (call.state === 'allowed') {

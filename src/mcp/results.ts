@@ -18,27 +18,25 @@ const DEPTH_IN_RECORD = 10;
 export async function evidenceOf(
   core: Core,
   unanswered: Unanswered,
-  { ref, terms }: Call,
+  call: Call,
   { content, structuredContent, isError }: CallToolResult,
 ): Promise<unknown> {
   const result = scrubbed(core, { content, structuredContent, isError });
   const json = JSON.stringify(result);
   const bytes = Buffer.byteLength(json);
   if (bytes <= LIMITS.bytes && isExact(result)) return result;
-  if (bytes <= LARGEST_RESULT_BYTES && terms.runBy === 'gateway') await unanswered.keepResult(ref, json);
+  if (bytes <= LARGEST_RESULT_BYTES && call.terms.runBy === 'gateway')
+    await unanswered.keepResult(call, json);
   return { excerpt: json.slice(0, EXCERPT_LENGTH), bytes, sha256: hash('sha256', json) };
 }
 
 /** What the tool of a call that has ended answered, if anything. */
-export async function outputOf(
-  unanswered: Unanswered,
-  { ref, progress }: Call,
-): Promise<CallToolResult | undefined> {
-  const evidence = progress.result?.evidence;
+export async function outputOf(unanswered: Unanswered, call: Call): Promise<CallToolResult | undefined> {
+  const evidence = call.progress.result?.evidence;
   if (!isObject(evidence)) return undefined;
   if ('content' in evidence) return evidence as CallToolResult;
   if (!('excerpt' in evidence)) return { content: [{ type: 'text', text: JSON.stringify(evidence) }] };
-  const json = await unanswered.result(ref);
+  const json = await unanswered.result(call);
   if (json) return JSON.parse(json);
   return refusal(
     `The tool ran, but its result of ${evidence.bytes} bytes cannot be passed on: the limit is ${LARGEST_RESULT_BYTES}.`,

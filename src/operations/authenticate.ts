@@ -2,7 +2,7 @@ import { hashKey } from '../config/secrets.ts';
 import type { AgentState, Caller } from '../rules/facts.ts';
 import { admit } from '../rules/facts.ts';
 import { Problem } from '../wire/problems.ts';
-import { refreshAgent } from './commit/facts.ts';
+import { currentAgent } from './commit/facts.ts';
 import type { Core } from './core/core.ts';
 
 export function digestOfBearer(header: string | undefined): string {
@@ -21,7 +21,7 @@ export function agentOf(core: Core, header: string | undefined): Caller {
 
 /** The caller's state now. Refuses a key that has been changed or revoked. */
 export async function admitted(core: Core, caller: Caller): Promise<AgentState> {
-  const { agentState } = await refreshAgent(core, caller.agent);
+  const { agentState } = await currentAgent(core, caller.agent);
   admit(agentState, caller);
   return agentState;
 }

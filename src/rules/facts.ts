@@ -32,6 +32,8 @@ export interface Facts {
   task: Task | undefined;
   /** How many of the agent's calls are pending. */
   pending: number;
+  /** About how many of them are open. */
+  open: number;
   usage: Usage;
 }
 

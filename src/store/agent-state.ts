@@ -1,10 +1,10 @@
-import { and, count, gt, lte, sql, sum } from 'drizzle-orm';
+import { and, count, eq, gt, lte, sql, sum } from 'drizzle-orm';
 import type { Usage } from '../rules/calls/allowances.ts';
 import type { AgentState } from '../rules/facts.ts';
 import type { Hold } from '../rules/holds.ts';
-import type { Db } from './database/index.ts';
+import type { Database, Db } from './database/index.ts';
 import { isAmong, NOW } from './sql.ts';
-import { denials, spendings } from './tables/calls.ts';
+import { calls, denials, spendings } from './tables/calls.ts';
 import { teamsActivities } from './tables/chat.ts';
 import { mcpCancellations, mcpRequests, mcpResults } from './tables/mcp.ts';
 import { holds } from './tables/setup.ts';
@@ -19,6 +19,16 @@ export async function readAgentState(db: Db, agent: string): Promise<AgentStateR
   const [row] = await db.select({ agentState: sql<string>`read_agent` }).from(sql`read_agent(${agent})`);
   return JSON.parse(row?.agentState ?? '{}');
 }
+
+export function epochReader(database: Database): (agents: string[]) => Promise<(number | null)[]> {
+  const read = database.prepare(
+    'select json_agg((select epoch from agents where name = wanted))::text from json_array_elements_text($1::text::json) as wanted',
+  );
+  return async (agents) => JSON.parse((await read(JSON.stringify(agents))) ?? '[]');
+}
+
+export const countOpenCalls = (db: Db, agent: string): Promise<number> =>
+  db.$count(calls, and(sql`${calls.open}`, eq(calls.agent, agent)));
 
 export const allHolds = (db: Db): Promise<Hold[]> => db.select().from(holds).orderBy(holds.at);
 

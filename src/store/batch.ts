@@ -4,6 +4,7 @@ import { deadlineOf, isOpen, isWhole } from '../rules/calls/call.ts';
 import type { LedgerEvent } from '../rules/changes.ts';
 import { type Job, PRIORITY } from '../rules/jobs.ts';
 import type { Task } from '../rules/tasks/task.ts';
+import { isLarge } from '../wire/size.ts';
 import { batched } from './batched.ts';
 import type { Database, Db } from './database/index.ts';
 import { compare } from './sql.ts';
@@ -20,15 +21,29 @@ export interface Write {
   jobs?: Job[] | undefined;
 }
 
-/** `stale`: a guard failed. `busy`: someone holds the agent's fence, so the guards were not looked at. */
-export type WriteOutcome = 'written' | 'stale' | 'busy';
+/** `stale`: a guard failed. `alone`: it is large or its agent's fence is taken, so it was not tried. */
+export type WriteOutcome = 'written' | 'stale' | 'alone';
 
 type Statement = (...parameters: string[]) => Promise<string | null>;
 
 /** Gathers concurrent writes into one statement, which waits for no fence: so one agent's holds up no other. */
 export function batchWriter(database: Database, processId: string): (write: Write) => Promise<WriteOutcome> {
   const statement = database.prepare('select write_batch(false, $1, $2, $3, $4, $5, $6, $7, $8, $9)');
-  return batched((writes) => send(writes, statement, processId));
+  const run = (writes: Write[]) => send(writes, statement, processId);
+  const guarded = batched(run, ({ call, lease }) => (call ?? lease)?.agent);
+  // These try no fence, so they may meet a job's row that a frozen replica has locked.
+  const unguarded = batched(run);
+  return (write) => {
+    const row = write.call ?? write.lease;
+    if (!row) return unguarded(write);
+    return isLarge(textOf(row)) ? Promise.resolve('alone') : guarded(write);
+  };
+}
+
+/** The part of a row that its agent wrote, and that this version sends. */
+function textOf(row: CallHead | Task): unknown {
+  if ('execution' in row) return row.execution;
+  return row.version === 1 && isWhole(row) ? row.document : row.progress.result;
 }
 
 /** The same statement for writes that may wait for their agents' fences, or that are behind them already. */
@@ -88,7 +103,7 @@ async function send(writes: Write[], statement: Statement, processId: string): P
   return writes.map((write) => {
     const row = write.call ?? write.lease;
     if (!row || (sent.get(row.ref) === write && !missed.includes(row.ref))) return 'written';
-    return busy.includes(row.agent) ? 'busy' : 'stale';
+    return busy.includes(row.agent) ? 'alone' : 'stale';
   });
 }
 

@@ -11,12 +11,13 @@ interface Waiting<Item, Answer> {
 
 /**
  * Turns concurrent requests into one statement, with no timer: whatever arrives while a batch is at the
- * database goes in the next. `run` answers its items in order.
+ * database goes in the next. `run` answers its items in order. When more wait than fit, their owners share the room.
  */
 export function batched<Item, Answer>(
   run: (items: Item[]) => Promise<Answer[]>,
+  ownerOf: (item: Item) => unknown = () => undefined,
 ): (item: Item) => Promise<Answer> {
-  const queue: Waiting<Item, Answer>[] = [];
+  let queue: Waiting<Item, Answer>[] = [];
   let draining = false;
   let lastSize = 0;
 
@@ -38,6 +39,7 @@ export function batched<Item, Answer>(
       // Under load, the requests that this turn of the event loop still has to read are worth waiting for.
       if (lastSize > 1) await endOfTurn();
       lastSize = queue.length;
+      if (queue.length > MOST_IN_A_BATCH) queue = interleaved(queue, ({ item }) => ownerOf(item));
       await send(queue.splice(0, MOST_IN_A_BATCH));
     }
     draining = false;
@@ -48,4 +50,18 @@ export function batched<Item, Answer>(
       queue.push({ item, resolve, reject });
       if (!draining) drain();
     });
+}
+
+/** Each owner's first, then each one's second, and so on. */
+function interleaved<T>(items: T[], ownerOf: (item: T) => unknown): T[] {
+  const counts = new Map<unknown, number>();
+  const rounds: T[][] = [];
+  for (const item of items) {
+    const owner = ownerOf(item);
+    const round = counts.get(owner) ?? 0;
+    counts.set(owner, round + 1);
+    rounds[round] ??= [];
+    rounds[round].push(item);
+  }
+  return counts.size > 1 ? rounds.flat() : items;
 }

@@ -15,10 +15,13 @@ export const selectCalls = (db: Db) => db.select(columns).from(calls);
 /** Drizzle's name for each column that a `Call` has, with the table's. */
 const NAMES = Object.keys(columns).map((key) => [key, toSnakeCase(key)] as const);
 
-export function callReader(database: Database): (refs: string[]) => Promise<(Call | undefined)[]> {
+/** Of a large call, only whose it is. */
+export type BatchedCall = Call | Pick<Call, 'agent'> | undefined;
+
+export function callReader(database: Database): (refs: string[]) => Promise<BatchedCall[]> {
   const read = database.prepare('select read_calls($1)');
   const callOf = (row: Record<string, unknown> | null) =>
-    row ? Object.fromEntries(NAMES.map(([key, name]) => [key, row[name]])) : undefined;
+    row?.ref ? Object.fromEntries(NAMES.map(([key, name]) => [key, row[name]])) : (row ?? undefined);
   return async (refs) => JSON.parse((await read(JSON.stringify(refs))) ?? '[]').map(callOf);
 }
 

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import type { Call } from '../rules/calls/call.ts';
 import type { Copy } from '../rules/copy.ts';
+import { epochReader } from './agent-state.ts';
 import type { Write, WriteOutcome } from './batch.ts';
 import { batchWriter } from './batch.ts';
 import { batched } from './batched.ts';
-import { callReader } from './calls.ts';
+import { type BatchedCall, callReader } from './calls.ts';
 import { copyReader } from './copies.ts';
 import type { Connections, Database } from './database/index.ts';
 import type { FinishedJob, JobLeases } from './jobs.ts';
@@ -17,7 +17,8 @@ export interface Store extends Connections {
   readonly processId: string;
   /** For `commit` alone. */
   write(write: Write): Promise<WriteOutcome>;
-  call(ref: string): Promise<Call | undefined>;
+  call(ref: string): Promise<BatchedCall>;
+  epoch(agent: string): Promise<number | null>;
   copiesOf(subject: string): Promise<Copy[]>;
   readonly jobs: JobLeases;
   /** True when the job remains, to run again. */
@@ -37,6 +38,7 @@ export function createStore(database: Database): Store {
     processId,
     write: batchWriter(database, processId),
     call: batched(callReader(database)),
+    epoch: batched(epochReader(database)),
     copiesOf: batched(copyReader(database)),
     jobs: jobLeases(database, processId),
     finishJob: batched(jobFinisher(database, processId)),

@@ -21,6 +21,7 @@ export interface TaskFilter {
   refs?: readonly string[] | undefined;
   channel?: string | undefined;
   owner?: string | undefined;
+  origin?: Task['origin'] | undefined;
   trigger?: string | undefined;
   environment?: string | undefined;
   state?: StoredState | undefined;
@@ -31,6 +32,7 @@ const matches = ({
   refs,
   channel,
   owner,
+  origin,
   trigger,
   environment,
   state,
@@ -40,6 +42,7 @@ const matches = ({
     refs && isAmong(tasks.ref, refs),
     channel === undefined ? undefined : eq(tasks.channel, channel),
     owner === undefined ? undefined : eq(tasks.owner, owner),
+    origin && eq(tasks.origin, origin),
     trigger === undefined ? undefined : eq(tasks.trigger, trigger),
     environment === undefined ? undefined : eq(tasks.environment, environment),
     state && eq(tasks.state, state),

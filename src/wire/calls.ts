@@ -87,6 +87,10 @@ export type Note = z.infer<typeof note>;
 export const callRecord = z.strictObject({
   ref: z.string().describe('The server-made name of the call in the ledger'),
   call: callDocument,
+  omitted: z
+    .boolean()
+    .optional()
+    .describe('It was denied and large, so call lacks its args, summary and plan'),
   decision: decisionDocument,
   state: z.enum(CALL_STATES),
   state_reason: z.string().optional().describe('Why the call is in this state, where that is not plain'),

@@ -10,6 +10,7 @@ export const PROBLEMS = {
   too_large: 413,
   unsupported_media_type: 415,
   too_many_pending: 429,
+  rate_limited: 429,
   internal: 500,
   plan_unavailable: 502,
   unavailable: 503,
@@ -66,6 +67,12 @@ export class Problem extends Error {
   ) {
     super(detail);
   }
+}
+
+/** What a refusal with this status says beside its body. */
+export function headersFor(status: number): Record<string, string> {
+  if (status === 401) return { 'www-authenticate': 'Bearer' };
+  return status === 429 || status === 503 ? { 'retry-after': '1' } : {};
 }
 
 export function found<T>(item: T | undefined, what: string): T {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { batched } from '../../src/store/batched.ts';
 import { REFUND } from '../support/sample.ts';
 import { startWorld } from '../support/world.ts';
 
@@ -57,4 +58,25 @@ test('text that PostgreSQL could store but never read is not written, and text t
     const next = { ...call, version: call.version + 1, progress: { ...call.progress, because: note } };
     await expect(store.write({ call: next })).rejects.toThrow('NUL or a lone surrogate');
   }
+});
+
+test('a large call is in no batch, and its agent sees no difference', async () => {
+  const world = await startWorld({ on: [] });
+  const { store, cache } = world.replicas[0].core;
+  const args = { ...REFUND, memo: 'x'.repeat(1_000_000) };
+  const large = await world.biller.submit({ args });
+  const call = cache.calls.get(large.ref);
+  expect(await store.write({ call: { ...call, ref: 'a-new-ref', version: 1 } })).toBe('alone');
+  expect((await world.biller.read(large)).call.args).toEqual(args);
+});
+
+test('when more wait than fit in a batch, an owner with many does not keep out one with few', async () => {
+  const batches = [];
+  const add = batched(
+    async (owners) => batches.push(owners) && owners,
+    (owner) => owner,
+  );
+  const owners = [...Array(500).fill('many'), 'few'];
+  expect(await Promise.all(owners.map(add))).toEqual(owners);
+  expect(batches[1]).toContain('few');
 });

@@ -24,8 +24,8 @@ export const DATABASE_KINDS: DatabaseKind[] = postgresAvailable ? ['postgres', '
 const defaultKind = (process.env.SIGNOFF_TEST_DATABASE || DATABASE_KINDS[0]) as DatabaseKind;
 
 /** An empty, migrated database of the test's own, cloned from a template. */
-export function freshDatabase(kind = defaultKind): Promise<FreshDatabase> {
-  return kind === 'postgres' ? freshPostgres() : freshEmbedded();
+export function freshDatabase(kind = defaultKind, { patient = true } = {}): Promise<FreshDatabase> {
+  return kind === 'postgres' ? freshPostgres(patient) : freshEmbedded();
 }
 
 /** Opens what `freshDatabase` made, as the server would. */
@@ -41,11 +41,11 @@ function templateName(): string {
   return `signoff_template_${createHash('sha256').update(ingredients).digest('hex').slice(0, 16)}`;
 }
 
-/** With patient limits: on a busy machine, a slow answer is not an outage. */
-function urlOf(database: string): string {
+/** `patient` raises the product's time limits: on a busy machine, a slow answer is not an outage. */
+function urlOf(database: string, patient = true): string {
   const url = new URL(serverUrl as string);
   url.pathname = database;
-  for (const limit of ['connect_timeout', 'query_timeout', 'queue_timeout'])
+  for (const limit of patient ? ['connect_timeout', 'query_timeout', 'queue_timeout'] : [])
     url.searchParams.set(limit, '30');
   return url.href;
 }
@@ -55,7 +55,7 @@ async function onServer(work: (sql: postgres.Sql) => Promise<unknown>) {
   await work(sql).finally(() => sql.end());
 }
 
-async function freshPostgres(): Promise<FreshDatabase> {
+async function freshPostgres(patient: boolean): Promise<FreshDatabase> {
   if (!serverUrl) throw new Error('This test needs PostgreSQL: skip it unless `postgresAvailable`.');
   const template = templateName();
   const name = `signoff_test_${randomBytes(8).toString('hex')}`;
@@ -75,7 +75,7 @@ async function freshPostgres(): Promise<FreshDatabase> {
   });
   return {
     kind: 'postgres',
-    env: { DATABASE_URL: urlOf(name) },
+    env: { DATABASE_URL: urlOf(name, patient) },
     drop: () => onServer((sql) => sql`drop database if exists ${sql(name)} with (force)`),
   };
 }

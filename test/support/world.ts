@@ -25,7 +25,8 @@ export const clockAheadBy = (
  *
  * `config` is merged over the sample's. `on` names the platforms, and `world.chat` is the first of them.
  * `slack` and `teams` are their options. With `process`, the server runs as `signoff serve`.
- * `prepare` gets the database before the server does.
+ * `prepare` gets the database before the server does. With `patient: false`, the server keeps its own
+ * time limits on the database.
  */
 export async function startWorld({
   on = 'slack',
@@ -41,7 +42,7 @@ export async function startWorld({
   });
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'signoff-world-'));
   undo.push(() => fs.rmSync(folder, { recursive: true, force: true }));
-  const database = await freshDatabase(kind);
+  const database = await freshDatabase(kind, { patient: options.patient });
   undo.push(() => database.drop());
   await options.prepare?.(database);
   const starters = { slack: startSlack, teams: startTeams };

@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import type { Transport } from '../../client/link.ts';
+import type { Transport, TransportAnswer } from '../../client/link.ts';
 
 /**
  * One HTTP/1.1 exchange on a connection of its own. The hook starts anew for each tool call, and
@@ -35,14 +35,15 @@ function connect({ protocol, hostname, port }: URL) {
 
 const cutShort = () => new Error('the connection closed early');
 
-function responseIn(bytes: Buffer): { status: number; text: string } {
+function responseIn(bytes: Buffer): TransportAnswer {
   const end = bytes.indexOf('\r\n\r\n');
   const head = bytes.toString('latin1', 0, end);
   if (end < 0) throw cutShort();
   const body = bytes.subarray(end + 4);
   if (body.length < Number(/^content-length:(.*)/im.exec(head)?.[1])) throw cutShort();
   const whole = /^transfer-encoding:.*chunked/im.test(head) ? unchunked(body) : body;
-  return { status: Number(head.split(' ')[1]), text: whole.toString() };
+  const retryAfter = /^retry-after:(.*)/im.exec(head)?.[1];
+  return { status: Number(head.split(' ')[1]), text: whole.toString(), retryAfter };
 }
 
 function unchunked(body: Buffer): Buffer {

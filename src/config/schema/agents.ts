@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { duration, name, names, secret, toolPatterns, url } from './primitives.ts';
+import { agentShare } from './share.ts';
 
 export const agent = z.strictObject({
   /** Once loaded, this is the key's SHA-256 in hex, never the key. */
@@ -25,6 +26,7 @@ export const agent = z.strictObject({
     .describe('per_task declares that the agent carries nothing from one task to the next.'),
   lease: duration.prefault('60s').describe('How long a worker holds a task without a heartbeat.'),
   max_attempts: z.int().min(1).default(3).describe('How often a task is tried before a person is asked.'),
+  share: agentShare.optional().describe('The most that it may have in flight or open.'),
   webhook: z
     .strictObject({ url, secret })
     .optional()

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { intentTerms } from '../../wire/tasks.ts';
 import { timingKeys } from '../../wire/triggers.ts';
 import { name, named, pointer, secret, toolPatterns } from './primitives.ts';
+import { sourceShare } from './share.ts';
 
 const { outcome, scope, notify, done_when } = intentTerms.shape;
 
@@ -28,6 +29,7 @@ const eventSource = z.strictObject({
     .describe("Who may see its events' content, and so the work that they start."),
   id: pointer.optional().describe("A JSON Pointer to the event's id. By default the webhook-id header."),
   version: pointer.optional().describe('A JSON Pointer to a number or time that grows with each edit.'),
+  share: sourceShare.optional().describe('The most that its signed events may have in flight or open.'),
 });
 
 const eventTrigger = z.strictObject({

@@ -1,6 +1,6 @@
 import { matchesOrigin, Origins } from '../../rules/audit/origins.ts';
 import type { StoredEvent } from '../../rules/audit/seal.ts';
-import type { Call } from '../../rules/calls/call.ts';
+import { type Call, hasText } from '../../rules/calls/call.ts';
 import { recordOf } from '../../rules/calls/record.ts';
 import { findCall } from '../../store/calls.ts';
 import type { Db } from '../../store/database/index.ts';
@@ -99,11 +99,11 @@ async function eventsOf(db: Db, { ref, task, createdAt }: Call): Promise<StoredE
   return events;
 }
 
-/** Null for an erased call of which all that is left matches. */
+/** Null for a call without its text, of which all that is left matches. */
 async function matchesLedger(db: Db, call: Call, [first]: StoredEvent[]): Promise<boolean | null> {
   if (!first) return false;
   const earlier = call.task ? (await milestonesOf(db, call.task)).filter(({ seq }) => seq < first.seq) : [];
   const origin = new Origins().among([...earlier, first]).get(call.ref);
   if (!origin || !matchesOrigin(call, origin) || (await new SchemaCheck(db).check(call, first))) return false;
-  return call.terms.erased ? null : true;
+  return hasText(call) ? true : null;
 }

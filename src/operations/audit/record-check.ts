@@ -54,14 +54,12 @@ export class RecordCheck {
   }
 
   #accepts(call: Call, origin: Origin): boolean {
-    const { terms, document } = call;
-    if (!terms.erased) {
+    if (!call.terms.erased) {
       this.counts.calls++;
       return matchesOrigin(call, origin);
     }
     this.counts.erased++;
     if (origin.event.at > (this.#newestErased?.at ?? 0)) this.#newestErased = origin.event;
-    const isBlank = Object.keys(document.args).length === 0 && document.plan === undefined;
-    return !isOpen(call) && isBlank && matchesOrigin(call, origin);
+    return !isOpen(call) && matchesOrigin(call, origin);
   }
 }

@@ -3,6 +3,7 @@ import { findResult, owedCalls, writeResult } from '../../store/mcp.ts';
 import { found } from '../../wire/problems.ts';
 import { refreshCall } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
+import { queueOf } from '../queues.ts';
 
 /** After this long, the same call again is taken for a new wish, which an old answer would not serve. */
 const ANSWER_KEEPS_MS = 15 * 60_000;
@@ -24,8 +25,8 @@ export class Unanswered {
   }
 
   /** The call that a request with this fingerprint is a retry of. */
-  async find(fingerprint: string): Promise<Call | undefined> {
-    const ref = await this.#owed.read(fingerprint);
+  async find(agent: string, fingerprint: string): Promise<Call | undefined> {
+    const ref = await this.#queued(agent, () => this.#owed.read(fingerprint));
     const first = ref === undefined ? undefined : await refreshCall(this.#core, ref);
     if (!first) return undefined;
     const last = await this.latest(first);
@@ -33,12 +34,12 @@ export class Unanswered {
     return stale || last.state === 'expired' ? undefined : first;
   }
 
-  keep({ ref, terms }: Call): Promise<void> {
-    return this.#owed.write(terms.fingerprint, ref, terms.expiresAt + DAY_MS);
+  keep({ agent, ref, terms }: Call): Promise<void> {
+    return this.#queued(agent, () => this.#owed.write(terms.fingerprint, ref, terms.expiresAt + DAY_MS));
   }
 
-  answered({ ref, terms }: Call): Promise<void> {
-    return this.#owed.erase(terms.fingerprint, ref);
+  answered({ agent, ref, terms }: Call): Promise<void> {
+    return this.#queued(agent, () => this.#owed.erase(terms.fingerprint, ref));
   }
 
   /** The call itself, or the one that has taken its place. */
@@ -50,12 +51,17 @@ export class Unanswered {
   }
 
   /** Holds a result that the call's record cannot, for as long as a retry may come for it. */
-  keepResult(ref: string, json: string): Promise<void> {
+  keepResult({ agent, ref }: Call, json: string): Promise<void> {
     const { store } = this.#core;
-    return writeResult(store.db, { call: ref, result: json, until: store.now() + 2 * ANSWER_KEEPS_MS });
+    const until = store.now() + 2 * ANSWER_KEEPS_MS;
+    return this.#queued(agent, () => writeResult(store.db, { call: ref, result: json, until }));
   }
 
-  result(ref: string): Promise<string | undefined> {
-    return findResult(this.#core.store.db, ref);
+  result({ agent, ref }: Call): Promise<string | undefined> {
+    return this.#queued(agent, () => findResult(this.#core.store.db, ref));
+  }
+
+  #queued<T>(agent: string, statement: () => Promise<T>): Promise<T> {
+    return this.#core.queues.add(queueOf.lookups(agent), statement);
   }
 }

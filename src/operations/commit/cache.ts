@@ -5,6 +5,7 @@ import type { Changes } from '../../rules/changes.ts';
 import type { AgentState } from '../../rules/facts.ts';
 import type { Task } from '../../rules/tasks/task.ts';
 import type { Scope } from '../../store/fence.ts';
+import { OpenCalls } from './open-calls.ts';
 
 export interface CachedAgent {
   agentState: AgentState;
@@ -33,6 +34,7 @@ export class Cache {
     maxSize: MOST_CACHED_BYTES,
     sizeCalculation: ({ document }) => BYTES_BESIDE_THE_DOCUMENT + JSON.stringify(document).length,
   });
+  readonly open = new OpenCalls();
   /** How many new pending calls of each agent are on their way to the database. */
   readonly #asking = new Map<string, number>();
 
@@ -45,7 +47,10 @@ export class Cache {
   update({ calls = [], renewed = [], events = [] }: Changes, raised: Scope): void {
     if (raised === 'all') this.agents.clear();
     else for (const agent of raised) this.agents.delete(agent);
-    for (const call of calls) this.keepCall(call);
+    for (const call of calls) {
+      this.keepCall(call);
+      this.open.written(call);
+    }
     for (const task of renewed) {
       // Any other version was read under a later epoch.
       const tasks = this.agents.get(task.agent)?.tasks;
@@ -64,8 +69,9 @@ export class Cache {
   }
 
   /** Counting for each ask would cost a read. */
-  estimatePending({ pending, agentState }: CachedAgent): number {
-    return pending + (this.#asking.get(agentState.agent) ?? 0);
+  estimatePending(known: CachedAgent): number {
+    const { agent } = known.agentState;
+    return (this.agents.get(agent) ?? known).pending + (this.#asking.get(agent) ?? 0);
   }
 
   /** No card is folded on an estimate, and no call asks on an old one. */
@@ -76,8 +82,9 @@ export class Cache {
     );
   }
 
-  /** A new ask counts from when it sets out for the database (1) until it has arrived or failed (-1). */
+  /** A new call counts from when it sets out for the database (1) until it has arrived or failed (-1). */
   countUnderWay(call: CallHead | undefined, by: 1 | -1): void {
+    if (call) this.open.countUnderWay(call, by);
     if (isNewAsk(call)) this.#asking.set(call.agent, (this.#asking.get(call.agent) ?? 0) + by);
   }
 }

@@ -8,12 +8,15 @@ import type { Db } from '../../store/database/index.ts';
 import { raiseEpochs } from '../../store/fence.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { Core } from '../core/core.ts';
+import { queueOf } from '../queues.ts';
 import type { FactSource } from './facts.ts';
 import { NO_FACTS, openTransaction } from './facts.ts';
 import { publish } from './publish.ts';
 import { strategyOf } from './strategy.ts';
 
 const MOST_TRIES = 3;
+/** So that a result does not wait for all the transactions that its agent has asked for. */
+const BEFORE_TRANSACTIONS = 1;
 
 /**
  * The one way to change state: load the facts, run a pure rule, and write its changes with their events and
@@ -42,7 +45,7 @@ async function commitGuarded<F, R extends Ruling>(
 ): Promise<R | undefined> {
   for (let tries = 0; cached && tries < MOST_TRIES; tries++) {
     const fresh = tries > 0;
-    const { facts, epoch } = await cached(core, fresh);
+    const { facts, epoch } = (await cached(core, fresh))();
     let ruling: R;
     try {
       ruling = rule(facts);
@@ -68,20 +71,24 @@ async function commitGuarded<F, R extends Ruling>(
     if (!(write.call || write.lease || events || jobs)) return ruling;
 
     core.cache.countUnderWay(write.call, 1);
-    const written = await writeGuarded(core, write).finally(() => core.cache.countUnderWay(write.call, -1));
-    if (!written) continue;
+    try {
+      if (!(await writeGuarded(core, write))) continue;
+    } finally {
+      core.cache.countUnderWay(write.call, -1);
+    }
     publish(core, changes, []);
     return ruling;
   }
   return undefined;
 }
 
-/** The batch waits for no fence. A write that finds its agent's taken waits alone, in that agent's queue. */
+/** A write that would hold up the batch, by its size or by waiting for the fence, goes alone in its agent's queue. */
 async function writeGuarded({ store, queues }: Core, write: Write): Promise<boolean> {
   const outcome = await store.write(write);
-  if (outcome !== 'busy') return outcome === 'written';
+  if (outcome !== 'alone') return outcome === 'written';
   const agent = (write.call ?? write.lease)?.agent ?? '';
-  const [second] = await queues.add(agent, () => writeBatch(store.db, [write], store.processId));
+  const alone = () => writeBatch(store.db, [write], store.processId);
+  const [second] = await queues.add(queueOf.writes(agent), alone, BEFORE_TRANSACTIONS);
   return second === 'written';
 }
 
@@ -105,7 +112,7 @@ async function commitExclusive<F, R extends Ruling>(
   }
   for (let tries = 1; ; tries++) {
     try {
-      const { ruling, changes, raises } = await queues.add(String(source.agents), () =>
+      const { ruling, changes, raises } = await queues.add(queueOf.writes(String(source.agents)), () =>
         store.transaction(attempt),
       );
       publish(core, changes, raises);

@@ -12,6 +12,7 @@ import { findTask } from '../../store/tasks.ts';
 import { found } from '../../wire/problems.ts';
 import type { Core } from '../core/core.ts';
 import type { CachedAgent } from './cache.ts';
+import { lookUp, lookUpCall, lookUpTask, recountOpenCalls } from './lookups.ts';
 
 /** Where a rule's facts come from. */
 export interface FactSource<F> {
@@ -19,8 +20,11 @@ export interface FactSource<F> {
   agents: Scope;
   /** Reads them behind those agents' fence. It writes nothing, and makes no network call. */
   load(tx: AgentTransaction): Promise<F>;
-  /** The same with no fence. Only `factsAbout` has such facts: the epoch and a row's version vouch for them. */
-  cached?(core: Core, fresh: boolean): Promise<{ facts: F; epoch?: number }>;
+  /**
+   * The same with no fence. Only `factsAbout` has such facts: the epoch and a row's version vouch for them.
+   * They are taken as the rule runs, so that requests which shared a read count each other's calls.
+   */
+  cached?(core: Core, fresh: boolean): Promise<() => { facts: F; epoch?: number }>;
 }
 
 /** A transaction in which nobody else writes for its agents. */
@@ -43,22 +47,27 @@ export const factsAbout = (subject: Subject): FactSource<Facts> => ({
   agents: [subject.agent],
   load: (tx) => tx.facts(subject),
   async cached(core, fresh) {
-    const facts = await loadFacts(core, subject, fresh ? fromDatabase : fromCache);
-    return { facts, epoch: facts.agentState.epoch };
+    if (subject.submitted !== undefined) await recountOpenCalls(core, subject.agent);
+    const take = await prepareFacts(core, subject, fresh ? fromDatabase : fromCache);
+    return () => {
+      const facts = take();
+      return { facts, epoch: facts.agentState.epoch };
+    };
   },
 });
 
 export const NO_FACTS: FactSource<undefined> = {
   agents: [],
   load: async () => undefined,
-  cached: async () => ({ facts: undefined }),
+  cached: async () => () => ({ facts: undefined }),
 };
 
 /** As they are now, for a rule whose changes will not be written. */
 export const readFacts = (core: Core, subject: Subject): Promise<Facts> =>
   loadFacts(core, subject, {
     ...fromDatabase,
-    usage: (_, keys) => readUsage(core.store.db, keys, core.store.now()),
+    usage: (_, keys) =>
+      lookUp(core, subject.agent, `usage ${keys}`, (db) => readUsage(db, keys, core.store.now())),
   });
 
 type Awaitable<T> = T | Promise<T>;
@@ -73,7 +82,10 @@ interface Reader {
   usage?(core: Core, keys: string[]): Promise<Usage>;
 }
 
-async function loadFacts(core: Core, subject: Subject, read: Reader): Promise<Facts> {
+const loadFacts = async (core: Core, subject: Subject, read: Reader): Promise<Facts> =>
+  (await prepareFacts(core, subject, read))();
+
+async function prepareFacts(core: Core, subject: Subject, read: Reader): Promise<() => Facts> {
   const { ref, submitted } = subject;
   const agent = await read.agent(core, subject.agent);
   const { agentState } = agent;
@@ -85,7 +97,10 @@ async function loadFacts(core: Core, subject: Subject, read: Reader): Promise<Fa
     read.usage && tool !== undefined
       ? await read.usage(core, allowancesFor(agentState, tool))
       : NOTHING_SPENT;
-  return { agentState, now: read.now(core), call, task, pending: read.pending(core, agent), usage };
+  return () => {
+    const [pending, open] = [read.pending(core, agent), core.cache.open.estimate(subject.agent)];
+    return { agentState, now: read.now(core), call, task, pending, open, usage };
+  };
 }
 
 const fromDatabase: Reader = {
@@ -93,8 +108,8 @@ const fromDatabase: Reader = {
   agent: refreshAgent,
   pending: ({ cache }, agent) => cache.estimatePending(agent),
   call: refreshCall,
-  async task({ store }, { agentState, tasks }, taskId) {
-    const task = await findTask(store.db, { agent: agentState.agent, taskId });
+  async task(core, { agentState, tasks }, taskId) {
+    const task = await lookUpTask(core, agentState.agent, taskId);
     if (task) tasks.set(taskId, task);
     return task;
   },
@@ -140,13 +155,23 @@ async function readAgent(core: Core, db: Db, agent: string): Promise<CachedAgent
 
 const MOST_CACHED_TASKS = 1_000;
 
-export async function refreshAgent(core: Core, name: string): Promise<CachedAgent> {
-  const agent = await readAgent(core, core.store.db, name);
-  const earlier = core.cache.agents.get(name);
-  if (earlier?.agentState.epoch === agent.agentState.epoch && earlier.tasks.size < MOST_CACHED_TASKS)
-    agent.tasks = earlier.tasks;
-  core.cache.agents.set(name, agent);
-  return agent;
+export function refreshAgent(core: Core, name: string): Promise<CachedAgent> {
+  return lookUp(core, name, 'state', async (db) => {
+    const agent = await readAgent(core, db, name);
+    const earlier = core.cache.agents.get(name);
+    if (earlier?.agentState.epoch === agent.agentState.epoch && earlier.tasks.size < MOST_CACHED_TASKS)
+      agent.tasks = earlier.tasks;
+    core.cache.agents.set(name, agent);
+    return agent;
+  });
+}
+
+/** The agent as it is now, but for its count of pending calls. While its epoch stands, only that is read. */
+export async function currentAgent(core: Core, name: string): Promise<CachedAgent> {
+  const cached = core.cache.agents.get(name);
+  return cached && cached.agentState.epoch === (await core.store.epoch(name))
+    ? cached
+    : refreshAgent(core, name);
 }
 
 export function cachedAgent(core: Core, name: string): Awaitable<CachedAgent> {
@@ -154,7 +179,7 @@ export function cachedAgent(core: Core, name: string): Awaitable<CachedAgent> {
 }
 
 export async function refreshCall(core: Core, ref: string): Promise<Call | undefined> {
-  const call = await core.store.call(ref);
+  const call = await lookUpCall(core, ref);
   if (call) core.cache.keepCall(call);
   return call;
 }

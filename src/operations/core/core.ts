@@ -13,6 +13,7 @@ import { createStore } from '../../store/store.ts';
 import { Problem } from '../../wire/problems.ts';
 import { Cache } from '../commit/cache.ts';
 import { Queues } from '../queues.ts';
+import { Shares } from '../shares/shares.ts';
 import { Signals, topics } from './signals.ts';
 
 interface Setup {
@@ -27,8 +28,9 @@ export interface Core {
   readonly store: Store;
   readonly signals: Signals;
   readonly cache: Cache;
-  /** By agent, for whatever holds a connection for more than a moment. */
+  /** Keyed by `queueOf`. */
   readonly queues: Queues;
+  readonly shares: Shares;
   readonly env: Env;
   readonly secrets: Secrets;
   readonly log: Logger;
@@ -55,6 +57,7 @@ export function createCore(database: Database, env: Env, secrets: Secrets, log: 
     signals: new Signals(database),
     cache: new Cache(),
     queues: new Queues(),
+    shares: new Shares(() => core.rulebook),
     env,
     secrets,
     log,

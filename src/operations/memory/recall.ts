@@ -41,7 +41,7 @@ export async function recallMemories(
   const readers = seen.label.level === 'channel' ? await readersOf(seen.label.channel) : [];
   const reach = reachOf(rulebook, seen, readers, audience);
   const search = { agent, reach, query: query.trim(), limit, now: store.now() };
-  const refs = await core.queues.add(agent, () => searchMemories(store.db, search));
+  const refs = await searchMemories(store.db, search);
 
   async function load(tx: AgentTransaction) {
     const { db, now } = tx;

@@ -1,10 +1,12 @@
 import { randomInt, randomUUID } from 'node:crypto';
+import { shareOf } from '../../config/schema/share.ts';
 import { digestOf } from '../../policy/digest.ts';
 import type { Ruling } from '../../rules/changes.ts';
 import { admit, type Caller } from '../../rules/facts.ts';
 import { insidersOf, isAdmin } from '../../rules/rights.ts';
+import { pastShare } from '../../rules/shares.ts';
 import { create } from '../../rules/tasks/create.ts';
-import { findTask } from '../../store/tasks.ts';
+import { countOpenTasks, findTask } from '../../store/tasks.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { TaskRequest } from '../../wire/tasks.ts';
 import { commit } from '../commit/commit.ts';
@@ -27,13 +29,19 @@ export async function createTask(core: Core, caller: Caller, request: TaskReques
   const load = async (tx: AgentTransaction) => ({
     ...(await tx.facts({ agent })),
     task: await findTask(tx.db, { agent, taskId: request.task_id }),
+    openTasks: await countOpenTasks(tx.db, { agents: [agent], origin: 'agent' }),
   });
-  const { changes } = await commit(core, { agents: [agent], load }, ({ agentState, now, task }): Ruling => {
-    admit(agentState, caller);
-    if (!task) return create(agentState, now, { ref: newTaskRef(), request, origin: 'agent', actor: agent });
-    if (task.requestDigest === digestOf(request)) return { changes: {} };
-    throw new Problem('task_id_reused', 'Another task already has this task_id.');
-  });
+  const { changes } = await commit(
+    core,
+    { agents: [agent], load },
+    ({ agentState, now, task, openTasks }): Ruling => {
+      const share = shareOf(admit(agentState, caller), 'open_tasks');
+      if (task?.requestDigest === digestOf(request)) return { changes: {} };
+      if (task) throw new Problem('task_id_reused', 'Another task already has this task_id.');
+      if (openTasks >= share) throw pastShare(agent, 'open_tasks', share);
+      return create(agentState, now, { ref: newTaskRef(), request, origin: 'agent', actor: agent });
+    },
+  );
   return changes.tasks !== undefined;
 }
 

@@ -3,12 +3,12 @@ import { EVERY_AGENT, holdOn } from '../../rules/holds.ts';
 import type { Task } from '../../rules/tasks/task.ts';
 import { heartbeat } from '../../rules/tasks/work.ts';
 import { openCalls } from '../../store/calls.ts';
-import { findTask } from '../../store/tasks.ts';
 import { found } from '../../wire/problems.ts';
 import type { HeartbeatRecord, HeartbeatRequest } from '../../wire/tasks.ts';
 import { admitted } from '../authenticate.ts';
 import { commit } from '../commit/commit.ts';
 import { factsAbout } from '../commit/facts.ts';
+import { lookUp, lookUpTask } from '../commit/lookups.ts';
 import type { Core } from '../core/core.ts';
 import { topics, type Wait } from '../core/signals.ts';
 import { refuseSecrets } from '../secrets.ts';
@@ -51,15 +51,13 @@ export async function beat(
 
 async function look(core: Core, caller: Caller, taskId: string): Promise<Seen> {
   const agentState = await admitted(core, caller);
-  return { agentState, task: found(await findTask(core.store.db, { agent: caller.agent, taskId }), 'task') };
+  return { agentState, task: found(await lookUpTask(core, caller.agent, taskId), 'task') };
 }
 
 async function renew(core: Core, caller: Caller, taskId: string, request: HeartbeatRequest): Promise<Seen> {
   const { agent } = caller;
-  const calls =
-    request.step === undefined
-      ? []
-      : await openCalls(core.store.db, { tasks: [(await look(core, caller, taskId)).task.ref] });
+  const ref = request.step === undefined ? undefined : (await look(core, caller, taskId)).task.ref;
+  const calls = ref ? await lookUp(core, agent, `calls ${ref}`, (db) => openCalls(db, { tasks: [ref] })) : [];
   return commit(core, factsAbout({ agent, taskId }), ({ agentState, now, task }) => {
     const before = { agentState, now, calls, task: found(task, 'task') };
     const next = heartbeat(before, request, admit(agentState, caller).lease);

@@ -3,14 +3,18 @@ import type { Caller } from '../../rules/facts.ts';
 import { EVERY_AGENT, type Hold, holdOn } from '../../rules/holds.ts';
 import { durationsOf } from '../../rules/tasks/durations.ts';
 import { conditionOf, recordOf } from '../../rules/tasks/record.ts';
-import { ENDED, type Task } from '../../rules/tasks/task.ts';
+import { ENDED, type StoredState, type Task } from '../../rules/tasks/task.ts';
+import { TRANSITIONS } from '../../rules/tasks/transition.ts';
 import { activityOf } from '../../store/calls.ts';
+import type { Db } from '../../store/database/index.ts';
 import { endedTasks, findTask, openTasks, readyTasks } from '../../store/tasks.ts';
 import { found } from '../../wire/problems.ts';
-import type { TaskQuery, TaskRecord } from '../../wire/tasks.ts';
+import type { TaskQuery, TaskRecord, TaskState } from '../../wire/tasks.ts';
 import { admitted } from '../authenticate.ts';
+import { lookUp } from '../commit/lookups.ts';
 import type { Core } from '../core/core.ts';
 import { topics, type Wait } from '../core/signals.ts';
+import { queueOf } from '../queues.ts';
 import { historyOfTask, latestEvents } from './history.ts';
 
 const MOST_LISTED = 100;
@@ -46,16 +50,26 @@ export function listTasks(
       return holdOn(holds, { agent })
         ? []
         : recordsOf(core, await readyTasks(db, agent, environment, MOST_LISTED), holds);
-    const ended = ENDED.find((one) => one === state);
-    const tasks = await (ended
-      ? endedTasks(db, { agents: [agent], state: ended }, MOST_LISTED)
-      : openTasks(db, { agents: [agent] }));
-    return (await recordsOf(core, tasks, holds))
+    return (await recordsOf(core, await candidates(db, agent, state), holds))
       .filter((task) => !state || task.state === state)
       .slice(0, MOST_LISTED);
   };
   const watched = [topics.ready(agent), topics.holds(agent), topics.holds(EVERY_AGENT)];
-  return core.signals.until(watched, wait, read, (tasks) => tasks.length > 0);
+  const queued = () =>
+    core.queues.read(queueOf.requests(agent), JSON.stringify([caller.key, state, environment]), read);
+  return core.signals.until(watched, wait, queued, (tasks) => tasks.length > 0);
+}
+
+const isStored = (state: string): state is StoredState => Object.hasOwn(TRANSITIONS, state);
+
+/** The tasks that may show as being in this state. A hold or a call gives a task another than the stored one. */
+function candidates(db: Db, agent: string, state: TaskState | undefined): Promise<Task[]> {
+  const agents = [agent];
+  if (state === undefined) return openTasks(db, { agents }).limit(MOST_LISTED);
+  if (!isStored(state)) return openTasks(db, { agents });
+  return ENDED.includes(state)
+    ? endedTasks(db, { agents, state }, MOST_LISTED)
+    : openTasks(db, { agents, state });
 }
 
 async function recordsOf(core: Core, tasks: Task[], holds: Hold[]): Promise<TaskRecord[]> {
@@ -69,5 +83,6 @@ async function recordsOf(core: Core, tasks: Task[], holds: Hold[]): Promise<Task
 }
 
 export async function recordOfTask(core: Core, task: Task, holds: Hold[]): Promise<TaskRecord> {
-  return found((await recordsOf(core, [task], holds))[0], 'task');
+  const activity = await lookUp(core, task.agent, `activity ${task.ref}`, (db) => activityOf(db, [task.ref]));
+  return recordOf(task, conditionOf(core.rulebook, task, holds, activity.get(task.ref) ?? {}));
 }

@@ -1,9 +1,12 @@
+import { shareOf } from '../../config/schema/share.ts';
 import { digestOf } from '../../policy/digest.ts';
 import { merge } from '../../rules/changes.ts';
+import { pastShare } from '../../rules/shares.ts';
 import { isActive } from '../../rules/tasks/task.ts';
 import { identify, type Listener, listenersOf } from '../../rules/triggers/event.ts';
 import type { Offer } from '../../rules/triggers/offer.ts';
 import { offer } from '../../rules/triggers/offer.ts';
+import { countOpenTasks } from '../../store/tasks.ts';
 import { disablesOf, findTriggers, sightingsOf } from '../../store/triggers.ts';
 import { parseExactJson } from '../../wire/json.ts';
 import { quoted } from '../../wire/numbers.ts';
@@ -30,14 +33,20 @@ export async function receiveEvent(core: Core, delivery: Delivery): Promise<Even
 
   const arrival = { ...identity, event, key: digestOf([delivery.source, identity.id]) };
   const agents = [...new Set(listeners.map(({ definition }) => definition.agent))];
-  const load = (tx: AgentTransaction) => loadOffers(tx, listeners, arrival.key);
-  const { triggers } = await commit(core, { agents, load }, (offers) => {
+  const load = async (tx: AgentTransaction) => ({
+    offers: await loadOffers(tx, listeners, arrival.key),
+    openTasks: await countStarted(tx, listeners),
+  });
+  const { triggers } = await commit(core, { agents, load }, ({ offers, openTasks }) => {
     if (offers.some(({ agentState }) => agentState.rulebook.version !== rulebook.version))
       return { changes: {} };
     const rulings = offers.map((one) => ({
       name: one.name,
       ...offer({ ...one, ref: newTaskRef() }, arrival),
     }));
+    const share = shareOf(source, 'open_tasks');
+    if (openTasks >= share && rulings.some(({ outcome }) => outcome === 'started'))
+      throw pastShare(delivery.source, 'open_tasks', share);
     return {
       changes: merge(rulings.map(({ changes }) => changes)),
       triggers: rulings.map(({ name, outcome }) => ({ name, outcome })),
@@ -45,6 +54,12 @@ export async function receiveEvent(core: Core, delivery: Delivery): Promise<Even
   });
   // The config changed on the way, and with it perhaps the secret, the filters or the tools.
   return triggers ? { triggers } : receiveEvent(core, delivery);
+}
+
+async function countStarted({ db }: AgentTransaction, listeners: Listener[]): Promise<number> {
+  let open = 0;
+  for (const { name } of listeners) open += await countOpenTasks(db, { trigger: name });
+  return open;
 }
 
 async function loadOffers(

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { boundDigest } from '../calls/bound-digest.ts';
-import type { Call } from '../calls/call.ts';
+import { type Call, hasText } from '../calls/call.ts';
 import type { StoredEvent } from './seal.ts';
 
 /** A call's first event, with how often its task had been revised or moved by then. */
@@ -31,16 +31,19 @@ export class Origins {
   }
 }
 
-/** Whether the stored call is still the one that the ledger recorded, as far as an erasure has left it. */
+/** Whether the stored call is still the one that the ledger recorded, as far as its text is kept. */
 export const matchesOrigin = (call: Call, origin: Origin): boolean =>
-  hasRecordedTerms(call, origin.event) && (call.terms.erased === true || hasRecordedText(call, origin));
+  hasRecordedTerms(call, origin.event) && (hasText(call) ? hasRecordedText(call, origin) : isBlank(call));
+
+const isBlank = ({ document }: Call): boolean =>
+  Object.keys(document.args).length === 0 && document.plan === undefined;
 
 function hasRecordedTerms({ agent, task, terms }: Call, event: StoredEvent): boolean {
-  const { digest, tool, mode, rule, policy } = event.data ?? {};
+  const { digest, tool, mode, rule, policy, omitted } = event.data ?? {};
   const { approval_mode, matched_rule, policy_version } = terms.snapshot;
   return isDeepStrictEqual(
-    [agent, task, terms.digest, terms.tool?.name, approval_mode, matched_rule, policy_version],
-    [event.agent, event.task, digest, tool, mode, rule, policy],
+    [agent, task, terms.digest, terms.tool?.name, approval_mode, matched_rule, policy_version, terms.omitted],
+    [event.agent, event.task, digest, tool, mode, rule, policy, omitted],
   );
 }
 

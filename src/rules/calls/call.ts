@@ -53,6 +53,8 @@ export interface Terms {
   crowded?: boolean | undefined;
   /** What was written in the call is gone, past the retention period. */
   erased?: boolean | undefined;
+  /** What was written in it was never stored. This is the digest of its summary and plan. */
+  omitted?: string | undefined;
   replaces?: { ref: string; by: string; why: string } | undefined;
 }
 
@@ -101,6 +103,9 @@ export interface Vote {
   platform: PlatformName;
   at: number;
 }
+
+/** Otherwise its `args` are empty, and say nothing of what was asked. */
+export const hasText = ({ terms }: CallHead): boolean => !terms.erased && terms.omitted === undefined;
 
 export const isUnclaimed = ({ state }: Pick<CallHead, 'state'>): boolean =>
   state === 'pending' || state === 'allowed';

@@ -38,6 +38,7 @@ export function recordOf(call: Call): CallRecord {
   return {
     ref,
     call: document,
+    omitted: terms.omitted === undefined ? undefined : true,
     decision: decisionOf(call),
     state,
     state_reason: progress.because,

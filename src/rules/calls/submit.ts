@@ -1,16 +1,20 @@
 import { type Label, narrowest } from '../../audience/label.ts';
+import { shareOf } from '../../config/schema/share.ts';
 import { digestOf } from '../../policy/digest.ts';
 import type { CallDocument, CallState, Snapshot, SubmitRequest } from '../../wire/calls.ts';
 import { isoTime, LIMITS } from '../../wire/primitives.ts';
 import { Problem } from '../../wire/problems.ts';
+import { isLarge } from '../../wire/size.ts';
 import { type Facts, writingLabel } from '../facts.ts';
 import { refuseIfHeld } from '../holds.ts';
+import { pastShare } from '../shares.ts';
 import { refuseIfStopped, requireLease } from '../tasks/lease.ts';
 import { isActive } from '../tasks/task.ts';
 import { boundDigest } from './bound-digest.ts';
-import { type Call, isUnclaimed, type Progress, type Terms } from './call.ts';
+import { type Call, isOpen, isUnclaimed, type Progress, type Terms } from './call.ts';
 import { claim, claimed, refuseIfRunBySignoff } from './claim.ts';
 import { fingerprintOf, judge, resourceOf, type Verdict } from './judge.ts';
+import { digestOfRemarks, withoutText } from './omit.ts';
 import { decisionOf } from './record.ts';
 import { begin, type CallRuling, move, unchanged } from './transition.ts';
 
@@ -44,13 +48,9 @@ export function submit(facts: Facts, submission: Submission): CallRuling {
   refuseIfHeld(agentState.holds, { agent: agentState.agent, task, credential: tool?.credential });
   const notAfter = task && requireLease(task, request.lease, now);
 
-  const { call, verdict } = judged(facts, submission);
-  if (call.state === 'pending' && facts.pending >= LIMITS.pendingCalls) {
-    throw new Problem(
-      'too_many_pending',
-      `${LIMITS.pendingCalls} calls of this agent already wait for a person.`,
-    );
-  }
+  const { call: whole, verdict } = judged(facts, submission);
+  const call = whole.state === 'denied' && isLarge(whole.document) ? withoutText(whole, request) : whole;
+  refuseIfTooMany(call, facts);
   if (request.claim_id !== undefined && call.state === 'allowed') {
     refuseIfRunBySignoff(call);
     call.state = 'running';
@@ -60,6 +60,17 @@ export function submit(facts: Facts, submission: Submission): CallRuling {
   if (verdict.spending) changes.spent = [verdict.spending];
   changes.counted = countsBehind(call, facts, verdict);
   return { call, notAfter, changes };
+}
+
+function refuseIfTooMany(call: Call, { agentState, pending, open }: Facts): void {
+  if (call.state === 'pending' && pending >= LIMITS.pendingCalls) {
+    throw new Problem(
+      'too_many_pending',
+      `${LIMITS.pendingCalls} calls of this agent already wait for a person.`,
+    );
+  }
+  const share = shareOf(agentState.rulebook.agent(call.agent), 'open_calls');
+  if (isOpen(call) && open >= share) throw pastShare(call.agent, 'open_calls', share);
 }
 
 /** What could have given another verdict, had more been used: a limit with room left, or the nearly full count of asks. */
@@ -86,9 +97,10 @@ export function resubmit(stored: Call, facts: Facts, request: SubmitRequest): Ca
 }
 
 function isSameCall({ agent, document, terms }: Call, request: SubmitRequest): boolean {
+  if (terms.fingerprint !== fingerprintOf(agent, request) || document.task_id !== request.task_id)
+    return false;
+  if (terms.omitted !== undefined) return terms.omitted === digestOfRemarks(request);
   return (
-    terms.fingerprint === fingerprintOf(agent, request) &&
-    document.task_id === request.task_id &&
     document.summary === request.summary &&
     (terms.dryRun === true || digestOf(document.plan) === digestOf(request.plan))
   );

@@ -83,6 +83,7 @@ export function begin(call: Call, { task }: When, actor: string): CallRuling {
     policy: snapshot.policy_version,
     grant: snapshot.approval_mode === 'grant' ? call.terms.spent : undefined,
     replaces: call.terms.replaces?.ref,
+    omitted: call.terms.omitted,
   };
   return {
     call,

@@ -1,0 +1,78 @@
+import type { FastifyInstance } from 'fastify';
+import type { Core } from '../operations/core/core.ts';
+import { queueOf } from '../operations/queues.ts';
+import { InFlight } from '../operations/shares/in-flight.ts';
+import type { Caller } from '../rules/facts.ts';
+import { checkExact, parseExactJson } from '../wire/json.ts';
+import { HangUp } from './hang-up.ts';
+import { schemaOf } from './openapi.ts';
+import type { AnyRoute, Exchange } from './route.ts';
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    caller: Caller;
+    inFlight: InFlight;
+  }
+}
+
+/** Serves a route: its sender's key, then its share, then its body, then the operation. */
+export function mount(
+  api: FastifyInstance,
+  core: Core,
+  route: AnyRoute,
+  auth: (header?: string) => Caller,
+): void {
+  const { shares, queues } = core;
+  const isAgents = route.key === undefined;
+  const urgent = route.runs === 'urgent';
+  const parse = (bytes: Buffer) => (route.signedBy ? bytes : bytes.length === 0 ? {} : parseExactJson(bytes));
+
+  function run(exchange: Exchange<unknown, unknown>, inFlight: InFlight): unknown {
+    if (route.signedBy) inFlight.moveTo(shares.of('source', route.signedBy(exchange)));
+    if (exchange.wait) inFlight.hold();
+    if (route.runs || !(isAgents || route.signedBy)) return route.handle(exchange);
+    const sender = isAgents ? exchange.caller.agent : inFlight.key;
+    return queues.add(queueOf.requests(sender), async () => {
+      await inFlight.paced();
+      return route.handle(exchange);
+    });
+  }
+
+  api.route<{ Params: Record<string, string>; Querystring: { wait?: number } }>({
+    method: route.method,
+    url: route.path,
+    schema: schemaOf(route),
+    // Before the body is read, so that a refusal costs nothing.
+    onRequest(request, reply, done) {
+      request.caller = auth(request.headers.authorization);
+      const share = isAgents ? shares.of('agent', request.caller.agent) : shares.strangers;
+      const inFlight = new InFlight(shares, share, reply.raw);
+      request.inFlight = inFlight;
+      if (!urgent) inFlight.check();
+      inFlight.read(urgent, (bytes) => {
+        if (bytes instanceof Error) return done(bytes);
+        inFlight.pace(urgent, () => {
+          try {
+            request.body = parse(bytes);
+          } catch (error) {
+            return done(error as Error);
+          }
+          done();
+        });
+      });
+    },
+    async handler({ caller, inFlight, params, body, query, headers }, reply) {
+      const [id = ''] = Object.values(params);
+      checkExact([id, query]);
+      const wait = query.wait ? { ms: query.wait * 1_000, signal: new HangUp(reply.raw) } : undefined;
+      const respond = (status: number, contentType?: string) => {
+        reply.code(status);
+        if (contentType) reply.type(contentType);
+      };
+      const answer = await inFlight.during(() =>
+        run({ core, caller, id, body, query, headers, wait, respond }, inFlight),
+      );
+      return isAgents ? inFlight.answer(answer, urgent) : answer;
+    },
+  });
+}
