@@ -13,7 +13,7 @@ export interface OperatorKeys {
 const NOBODY: Caller = { agent: '', key: '' };
 
 /** Checks an Authorization header. Digests are compared, so the time that it takes says nothing of a key. */
-export function doorFor(
+export function authFor(
   core: Core,
   { adminKey, auditKey }: OperatorKeys,
   kind: AnyRoute['key'],

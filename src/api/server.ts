@@ -3,7 +3,7 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import Fastify, { type FastifyError, type FastifyInstance, type FastifyReply } from 'fastify';
 import type { Core } from '../operations/core/core.ts';
 import { Problem } from '../wire/problems.ts';
-import { doorFor, type OperatorKeys } from './keys.ts';
+import { authFor, type OperatorKeys } from './keys.ts';
 import { mount } from './mount.ts';
 import { describeRoutes } from './openapi.ts';
 import { oneAtATime } from './pipelining.ts';
@@ -63,7 +63,7 @@ export async function createApi({ core, keys, routes, listeners }: ApiOptions): 
   api.addContentTypeParser('*', (request, _stream, done) => done(null, request.body));
 
   await describeRoutes(api);
-  for (const route of routes) mount(api, core, route, doorFor(core, keys, route.key));
+  for (const route of routes) mount(api, core, route, authFor(core, keys, route.key));
   return api;
 }
 

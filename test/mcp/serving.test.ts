@@ -147,7 +147,7 @@ test('a result reaches the client whole up to the limit, whatever it holds', asy
   expect(new Set(await statesOf(world))).toEqual(new Set(['completed']));
 });
 
-test('the door refuses strangers, web pages and JSON that cannot be carried exactly', async () => {
+test('the gateway refuses strangers, web pages and JSON that cannot be carried exactly', async () => {
   const world = await startWorld({ env: { SIGNOFF_MCP_HOSTS: 'Signoff.example.com' } });
   async function post(headers, body = '{"jsonrpc":"2.0","id":1,"method":"ping"}', query = '') {
     const request = http.request(`${world.url}/mcp${query}`, {

@@ -24,7 +24,7 @@ const refund = fc.record(
   { requiredKeys: ['invoice', 'amount'] },
 );
 
-/** Values that mostly fit the schema and name real things, so that they get past the front door. */
+/** Values that mostly fit the schema and name real things, so that they get past validation. */
 function valueFor(schema, real, name) {
   const fitting = () => {
     if (real[name]) return real[name];
@@ -174,7 +174,7 @@ test('no request to any route gets a 5xx, a refusal that is no problem document,
       endOnFailure: true,
     });
   }
-  // The rest were reached, and not only their front doors. These need a signature, or a schedule that was asked for.
+  // The rest were reached, and not only their validation. These need a signature, or a schedule that was asked for.
   expect([...neverTaken].sort()).toEqual(['DELETE /v1/schedules/{name}', 'POST /v1/events/{source}']);
   expect([...decisions].sort()).toEqual(['allow', 'ask', 'deny']);
 });

@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
 import { route } from '../../api/route.ts';
-import { behindDoor } from '../../mcp/door.ts';
+import { withAuth } from '../../mcp/auth.ts';
 import type { Gateway } from '../../mcp/gateway.ts';
 import { within } from '../../operations/within.ts';
 import type { PartMaker } from '../part.ts';
@@ -37,7 +37,7 @@ export const mcp: PartMaker = ({ core, settings, runner }) => {
   return {
     routes: [diagnosis],
     listeners: {
-      '/mcp': behindDoor(core, settings.host, async (visit) => (await load()).endpoint.serve(visit)),
+      '/mcp': withAuth(core, settings.host, async (visit) => (await load()).endpoint.serve(visit)),
     },
     sweeps: [
       {

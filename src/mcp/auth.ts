@@ -15,7 +15,7 @@ const LOOPBACK = /^(localhost|127(\.\d+){3}|\[?::1\]?)$/;
 const SERVER_ERROR = -32_000;
 const LONGEST_CANCELLATION = 2_048;
 
-/** A request that has passed the door. */
+/** A request whose sender has been authenticated. */
 export interface Visit {
   request: IncomingMessage;
   response: ServerResponse;
@@ -27,7 +27,7 @@ export interface Visit {
 }
 
 /** Checks who is asking, and what with, before the SDK sees any of it. */
-export function behindDoor(
+export function withAuth(
   core: Core,
   listeningOn: string,
   serve: (visit: Visit) => Promise<void>,
