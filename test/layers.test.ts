@@ -31,7 +31,7 @@ const LIBRARIES: [RegExp, string[]][] = [
 
 const SIMULATORS = ['playground/slack/', 'playground/teams/'];
 const PURE_BUILTINS = ['node:crypto', 'node:util'];
-const IO_LIBRARIES = /^(undici|ws|pino|node-cron|dotenv)(\/|$)/;
+const IO_LIBRARIES = /^(undici|ws|pino|dotenv)(\/|$)/;
 const MAX_LINES = 400;
 
 /** Static, type-only, bare and dynamic imports, and re-exports. */

@@ -5,6 +5,7 @@ import { loadConfig } from '../config/load.ts';
 import { Secrets } from '../config/secrets.ts';
 import { type Env, readSettings } from '../config/settings.ts';
 import { activate } from '../operations/activate.ts';
+import { timekeeper } from '../operations/clock.ts';
 import type { Core } from '../operations/core/core.ts';
 import { createCore } from '../operations/core/core.ts';
 import { recoverJobs } from '../operations/outbox.ts';
@@ -69,6 +70,7 @@ export async function startSignoff(readEnv: () => Env, logTo?: DestinationStream
     // Outlives the jobs: one whose lease ran out would be taken by another replica as if this one had crashed.
     const upkeep = new Ticker(
       [
+        { name: 'clock', everySeconds: 1, run: timekeeper(core) },
         { name: 'pulse', everySeconds: 1, run: () => core.pulse() },
         { name: 'leases', everySeconds: 2, run: () => outbox.renew() },
       ],

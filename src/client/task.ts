@@ -129,9 +129,9 @@ export class Task extends Calls {
   /** Goes on after a pause or cancel, so that a call in flight can still be reported under the lease. */
   async #beat(ended: AbortSignal): Promise<void> {
     let leaseMs = this.record.lease_ms;
-    let renewedAt = Date.now();
+    let renewedAt = performance.now();
     while (!ended.aborted) {
-      const sentAt = Date.now();
+      const sentAt = performance.now();
       const lapse = setTimeout(() => this.#halt('lease_lost'), renewedAt + leaseMs - sentAt);
       try {
         const wait = Math.min(LONG_POLL_SECONDS, leaseMs / 4_000);
@@ -147,7 +147,10 @@ export class Task extends Calls {
       } finally {
         clearTimeout(lapse);
       }
-      await sleep(sentAt + (this.signal.aborted ? leaseMs / 4 : LEAST_BEAT_GAP_MS) - Date.now(), ended);
+      await sleep(
+        sentAt + (this.signal.aborted ? leaseMs / 4 : LEAST_BEAT_GAP_MS) - performance.now(),
+        ended,
+      );
     }
   }
 

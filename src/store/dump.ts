@@ -40,14 +40,15 @@ export async function appliedMigrations(db: Db): Promise<number[]> {
   return rows.map(({ at }) => at);
 }
 
+/** Without the unlogged ones, which hold nothing that must last. */
 export async function listTables(db: Db): Promise<Table[]> {
   const rows = await rowsOf<{ name: string; columns: string }>(
     db,
     sql`select relname::text as name,
           json_agg(json_build_object('name', attname, 'type', format_type(atttypid, atttypmod)) order by attnum)::text as columns
         from pg_class join pg_attribute on attrelid = pg_class.oid
-        where relnamespace = to_regnamespace(quote_ident(current_schema())) and relkind = 'r' and relname <> ${MIGRATIONS}
-          and attnum > 0 and not attisdropped and attgenerated = ''
+        where relnamespace = to_regnamespace(quote_ident(current_schema())) and relkind = 'r' and relpersistence = 'p'
+          and relname <> ${MIGRATIONS} and attnum > 0 and not attisdropped and attgenerated = ''
         group by relname order by relname`,
   );
   return rows.map(({ name, columns }) => ({ name, columns: JSON.parse(columns) }));

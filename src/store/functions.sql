@@ -2,11 +2,45 @@
 -- A change here therefore needs a new migration, which names this file's digest: see docs/architecture.md.
 --
 -- SQL compares only epochs, versions and deadlines. Every other rule is in TypeScript.
--- Advisory locks: (1, 0) is the fence of all agents, (2, hash) of one agent, and (3, hash) is one limit or grant.
+-- Advisory locks: (1, 0) is the fence of all agents, (2, hash) of one agent, (3, hash) is one limit or grant,
+-- (4, 0) the table of hints and (5, 0) the clock.
 -- Whole-table plans are off because one made while a table was empty would otherwise outlive that.
 
-CREATE OR REPLACE FUNCTION signoff_now() RETURNS bigint LANGUAGE sql VOLATILE
+CREATE OR REPLACE FUNCTION wall_clock() RETURNS bigint LANGUAGE sql VOLATILE
 RETURN (date_part('epoch', clock_timestamp()) * 1000)::bigint;
+--> statement-breakpoint
+
+-- The time that `keep_time` last noted, run on at nine tenths of the wall clock's speed for up to two seconds. It is
+-- behind the wall clock unless that was set back, and then the wall clock gains on it. Null before the first note.
+-- The notes are in sequences, which cost next to nothing to read and are the same to every transaction.
+CREATE OR REPLACE FUNCTION steady_clock() RETURNS bigint LANGUAGE sql VOLATILE
+RETURN pg_sequence_last_value('noted_time')
+  + least(greatest(wall_clock() - pg_sequence_last_value('noted_wall_clock'), 0), 2000) * 9 / 10;
+--> statement-breakpoint
+
+-- The time against which every deadline is set and read. It follows the wall clock forward, and not back.
+CREATE OR REPLACE FUNCTION signoff_now() RETURNS bigint LANGUAGE sql VOLATILE
+RETURN greatest(wall_clock(), steady_clock());
+--> statement-breakpoint
+
+-- Notes the time, and returns how far it is ahead of the wall clock. Past `most`, it goes back to the wall clock after
+-- all. Null if another process is at it.
+CREATE OR REPLACE FUNCTION keep_time(most bigint) RETURNS bigint LANGUAGE plpgsql AS $$
+DECLARE
+  wall bigint;
+  ahead bigint;
+BEGIN
+  IF NOT pg_try_advisory_xact_lock(5, 0) THEN RETURN NULL; END IF;
+  ahead := steady_clock();
+  wall := wall_clock();
+  ahead := greatest(ahead - wall, 0);
+  -- A note that a crash loses is made up for by the next, so it need not wait for the disk.
+  PERFORM set_config('synchronous_commit', 'off', true);
+  -- In this order, whoever reads between the two is never early.
+  PERFORM setval('noted_wall_clock', wall);
+  PERFORM setval('noted_time', CASE WHEN ahead > most THEN wall ELSE wall + ahead END);
+  RETURN ahead;
+END $$;
 --> statement-breakpoint
 
 -- When a job leased now may be taken by another process, unless its owner renews it.

@@ -90,13 +90,15 @@ export class Outbox {
   #pollIn(delayMs: number): void {
     if (this.#stopped) return;
     const slot =
-      delayMs === 0 ? 0 : Math.ceil((Date.now() + delayMs + 1) / LEAST_POLL_GAP_MS) * LEAST_POLL_GAP_MS;
+      delayMs === 0
+        ? 0
+        : Math.ceil((performance.now() + delayMs + 1) / LEAST_POLL_GAP_MS) * LEAST_POLL_GAP_MS;
     if (this.#planned.has(slot)) return;
     const poll = () => {
       this.#planned.delete(slot);
       this.#track(this.poll());
     };
-    this.#planned.set(slot, setTimeout(poll, Math.max(0, slot - Date.now())));
+    this.#planned.set(slot, setTimeout(poll, Math.max(0, slot - performance.now())));
   }
 
   /** The commit leased it to this process. One that finds no room is handed back to its queue. */

@@ -1,4 +1,3 @@
-import cron, { type ScheduledTask } from 'node-cron';
 import type { Logger } from 'pino';
 
 /** Something to look at regularly. Every replica does, so it must be safe to do twice at once. */
@@ -12,7 +11,7 @@ export interface Sweep {
 export class Ticker {
   readonly #underWay = new Map<Sweep, Promise<void>>();
   readonly #failing = new Set<Sweep>();
-  #task: ScheduledTask | undefined;
+  #timer: NodeJS.Timeout | undefined;
   #ticks = 0;
 
   constructor(
@@ -25,8 +24,9 @@ export class Ticker {
       for (const sweep of this.sweeps) if (this.#ticks % sweep.everySeconds === 0) this.#run(sweep);
       this.#ticks++;
     };
-    // Deadlines are stored, so a tick that a busy process missed loses nothing.
-    this.#task = cron.schedule('* * * * * *', tick, { timezone: 'UTC', suppressMissedWarning: true });
+    // A timer, because a cron library follows the wall clock: it stalls when that is set back, and blocks the process
+    // while it counts the seconds of a jump forward. Deadlines are stored, so a tick that is missed loses nothing.
+    this.#timer = setInterval(tick, 1_000);
     tick();
   }
 
@@ -39,7 +39,7 @@ export class Ticker {
   }
 
   async stop(): Promise<void> {
-    await this.#task?.destroy();
+    clearInterval(this.#timer);
     await Promise.all(this.#underWay.values());
   }
 

@@ -5,6 +5,7 @@ import { type AddressInfo, createServer } from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
+import { selfSigned } from './certificate.ts';
 
 const run = promisify(execFile);
 
@@ -32,8 +33,8 @@ export async function freePort(): Promise<number> {
   return port;
 }
 
-/** PostgreSQL refuses to run as root. */
-function unprivilegedUser() {
+/** PostgreSQL and PgBouncer refuse to run as root. */
+export function unprivilegedUser() {
   if (process.getuid?.() !== 0) return undefined;
   const id = (flag: string) => Number(execFileSync('id', [flag, 'nobody'], { encoding: 'utf8' }));
   return { uid: id('-u'), gid: id('-g') };
@@ -50,8 +51,8 @@ export interface Cluster {
   remove(): Promise<void>;
 }
 
-/** Starts a private, throwaway cluster on loopback. */
-export async function startPostgres({ fsync = false } = {}): Promise<Cluster> {
+/** Starts a private, throwaway cluster on loopback. With `hba`, it offers TLS and admits by those lines. */
+export async function startPostgres({ fsync = false, hba = [] as string[] } = {}): Promise<Cluster> {
   const programs = findPostgres();
   if (!programs) throw new Error('PostgreSQL 15 or later is not installed: initdb was not found.');
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'signoff-postgres-'));
@@ -78,6 +79,11 @@ export async function startPostgres({ fsync = false } = {}): Promise<Cluster> {
     `fsync = ${fsync}`,
     'max_connections = 300',
   ];
+  if (hba.length > 0) {
+    const { cert, key } = selfSigned(folder, ['localhost'], user);
+    settings.push('ssl = on', `ssl_cert_file = '${cert}'`, `ssl_key_file = '${key}'`);
+    fs.writeFileSync(path.join(data, 'pg_hba.conf'), `${hba.join('\n')}\n`);
+  }
   fs.appendFileSync(path.join(data, 'postgresql.conf'), `${settings.join('\n')}\n`);
 
   const cluster: Cluster = {

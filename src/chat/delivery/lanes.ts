@@ -25,7 +25,7 @@ export class Lane {
   }
 
   async send<T>(request: () => Promise<T>): Promise<T> {
-    const left = (this.#shut?.until ?? 0) - Date.now();
+    const left = (this.#shut?.until ?? 0) - performance.now();
     if (this.#shut && left > 0) {
       const { code, retryAfterMs } = this.#shut.error;
       throw retryAfterMs === undefined ? new DeliveryError('later', code) : new Throttled(left);
@@ -35,7 +35,7 @@ export class Lane {
     } catch (error) {
       if (!(error instanceof DeliveryError) || (error.failure !== 'later' && error.failure !== 'uncertain'))
         throw error;
-      this.#shut = { until: Date.now() + (error.retryAfterMs ?? REST_MS), error };
+      this.#shut = { until: performance.now() + (error.retryAfterMs ?? REST_MS), error };
       throw error.failure === 'later' && error.retryAfterMs !== undefined
         ? new Throttled(error.retryAfterMs)
         : error;

@@ -56,15 +56,17 @@ export const adoptLatePosts =
   };
 
 async function look(
-  { platforms }: Chat,
+  { core, platforms }: Chat,
   { where, since }: Search,
   known: string[],
 ): Promise<string | undefined> {
+  // For a while after a clock is set back, Signoff's time is ahead of everyone else's.
+  const ahead = Math.max(0, core.store.now() - Date.now());
   try {
     return await platforms[where.platform]?.find?.(
       where.conversation,
       keyOf(where.subject),
-      since - CLOCK_SLACK_MS,
+      since - ahead - CLOCK_SLACK_MS,
       known,
     );
   } catch (error) {

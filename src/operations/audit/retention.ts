@@ -24,7 +24,7 @@ export async function applyRetention(core: Core): Promise<void> {
   const { db } = core.store;
   const cutoff = core.store.now() - retention;
   const sealed = (await lastSeal(db))?.through ?? BEFORE_ALL_EVENTS;
-  for (const endsAt = Date.now() + LONGEST_ROUND_MS; Date.now() < endsAt; ) {
+  for (const endsAt = performance.now() + LONGEST_ROUND_MS; performance.now() < endsAt; ) {
     const page = await eventsBetween(db, (await erasedThrough(db)) ?? BEFORE_ALL_EVENTS, sealed);
     const young = page.findIndex(({ at }) => at >= cutoff);
     const old = young < 0 ? page : page.slice(0, young);

@@ -17,7 +17,7 @@ const LOG_CHECKPOINT_EVERY_MS = 600_000;
 /** Adds the newest events to the chain. It takes no lock that a call waits for, and any replica may do it. */
 export class Sealer {
   #round: Promise<void> | undefined;
-  #loggedAt = 0;
+  #loggedAt = Number.NEGATIVE_INFINITY;
 
   constructor(
     private readonly core: Core,
@@ -35,13 +35,13 @@ export class Sealer {
 
   async #runRound(): Promise<void> {
     const { db } = this.core.store;
-    const endsAt = Date.now() + LONGEST_ROUND_MS;
+    const endsAt = performance.now() + LONGEST_ROUND_MS;
     let head = await lastSeal(db);
     const horizon = await lastEventSeq(db);
     const isBehind = () => (head?.through ?? BEFORE_ALL_EVENTS) < horizon;
     if (!isBehind() || !(await outlastWriters(db, endsAt))) return;
     do head = await this.#extend(head, horizon);
-    while (head && isBehind() && Date.now() < endsAt);
+    while (head && isBehind() && performance.now() < endsAt);
   }
 
   /** Undefined if another replica is at it. */
@@ -58,8 +58,8 @@ export class Sealer {
     }));
     if (changes.seals.length === 0) return undefined;
 
-    if (Date.now() - this.#loggedAt >= LOG_CHECKPOINT_EVERY_MS) {
-      this.#loggedAt = Date.now();
+    if (performance.now() - this.#loggedAt >= LOG_CHECKPOINT_EVERY_MS) {
+      this.#loggedAt = performance.now();
       log.info({ checkpoint: checkpointOf(seal), signer: seal.signer }, 'The ledger was sealed');
     }
     return seal;
@@ -72,7 +72,7 @@ export class Sealer {
  */
 async function outlastWriters(db: Db, endsAt: number): Promise<boolean> {
   let writers = await transactionsWritingEvents(db);
-  while (writers.length > 0 && Date.now() < endsAt) {
+  while (writers.length > 0 && performance.now() < endsAt) {
     await after(LOOK_AGAIN_MS);
     const current = await transactionsWritingEvents(db);
     writers = writers.filter((writer) => current.includes(writer));

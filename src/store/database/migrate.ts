@@ -11,6 +11,8 @@ const migrations = readMigrationFiles({ migrationsFolder });
 
 export const NEWEST_MIGRATION = Math.max(...migrations.map(({ folderMillis }) => folderMillis));
 
+const ONE_AT_A_TIME = sql`select pg_advisory_xact_lock(hashtextextended('signoff_migrations', 0))`;
+
 export const MIGRATED_BY_NEWER =
   'This database was migrated by a newer release of Signoff. Run that release, or restore a backup made before the upgrade.';
 
@@ -21,7 +23,7 @@ export const MIGRATED_BY_NEWER =
  */
 export async function migrate(db: Db, writtenBy = Number.POSITIVE_INFINITY): Promise<void> {
   await db.transaction(async (tx) => {
-    await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended('signoff_migrations', 0))`);
+    await tx.execute(ONE_AT_A_TIME);
     await tx.execute(sql`
       create table if not exists signoff_migrations (
         written_at bigint primary key,
@@ -37,13 +39,23 @@ export async function migrate(db: Db, writtenBy = Number.POSITIVE_INFINITY): Pro
     );
     if (missing.length > 0 && applied.length > 0) await outdateReplicas(tx);
     for (const migration of missing) {
-      for (const statement of migration.sql) await tx.execute(sql.raw(statement));
+      // drizzle-kit names the schema in a foreign key, and ours may be another.
+      for (const statement of migration.sql) await tx.execute(sql.raw(statement.replaceAll('"public".', '')));
       await tx.execute(sql`insert into signoff_migrations (written_at) values (${migration.folderMillis})`);
     }
     // Today's functions fit only today's tables.
     if (missing.at(-1) !== migrations.at(-1)) return;
     for (const statement of readFileSync(functionsFile, 'utf8').split('--> statement-breakpoint'))
       await tx.execute(sql.raw(statement));
+  });
+}
+
+/** Looks first, since even `if not exists` needs the right to create one. */
+export async function createSchema(db: Db, name: string): Promise<void> {
+  await db.transaction(async (tx) => {
+    await tx.execute(ONE_AT_A_TIME);
+    const found = await rowsOf(tx, sql`select 1 from pg_namespace where nspname = ${name}`);
+    if (found.length === 0) await tx.execute(sql`create schema ${sql.identifier(name)}`);
   });
 }
 

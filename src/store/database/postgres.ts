@@ -3,48 +3,60 @@ import { drizzle } from 'drizzle-orm/postgres-js';
 import type { Logger } from 'pino';
 import type postgres from 'postgres';
 import type { Connections, Database, Db } from './database.ts';
-import { migrate } from './migrate.ts';
-import { openHints } from './postgres-hints.ts';
-import { createPool } from './postgres-pool.ts';
+import { createSchema, migrate } from './migrate.ts';
+import { notifiedHints } from './postgres-hints.ts';
+import { polledHints } from './postgres-polled-hints.ts';
+import { createPool, type Route } from './postgres-pool.ts';
+import { type Pool, requireRoom } from './postgres-pooler.ts';
+import { findRoute } from './postgres-route.ts';
 
-const OLDEST_MAJOR = 15;
 const JSON_TYPES = [114, 3802];
 
-const drizzleOn = (client: postgres.Sql): Db => drizzle({ client, casing: 'snake_case' });
+/** Several pools, so that transactions waiting for a lock never take the hot statements' connections. */
+const DIRECT = { general: 8, reserved: 4, hot: 8 };
+/** Two processes fit into the 20 connections that PgBouncer has by default. */
+const POOLED = { general: 4, reserved: 2, hot: 3 };
+
+const drizzleOn = (pool: Pool): Db => drizzle({ client: pool as postgres.Sql, casing: 'snake_case' });
 
 export async function openPostgres(url: string, log: Logger, asFound: boolean): Promise<Database> {
-  if (!/^postgres(ql)?:\/\//.test(url)) {
-    throw new Error('DATABASE_URL must look like postgres://USER:PASSWORD@HOST:5432/DATABASE.');
-  }
-  await checkAndMigrate(url, log, asFound);
+  const route = await findRoute(url, log);
+  await prepareSchema(route, asFound);
 
-  // Several pools, so that transactions waiting for a lock never take the hot statements' connections.
-  const general = createPool(url, { max: 8 });
-  const reserved = createPool(url, { max: 4 });
-  const hot = createPool(url, { max: 8 }, { query_timeout: 2 });
+  const sizes = route.pooled ? POOLED : DIRECT;
+  const general = createPool(route, { max: sizes.general });
+  const reserved = createPool(route, { max: sizes.reserved });
+  const hot = createPool(route, { max: sizes.hot }, { query_timeout: 2 });
+  const pools = [general, reserved, hot];
   for (const type of JSON_TYPES) hot.options.serializers[type] = String;
-  const hints = openHints(url, log);
+  const prepare: Database['prepare'] = (statement) => {
+    const options = { prepare: true, simple: false };
+    return async (...parameters) => {
+      const rows = await hot.unsafe(statement, parameters, options).raw();
+      return rows[0]?.[0]?.toString() ?? null;
+    };
+  };
+  const hints = route.pooled ? polledHints(prepare, log) : notifiedHints(route, log);
+  async function close() {
+    await hints.close();
+    await Promise.all(pools.map((pool) => pool.end({ timeout: 2 })));
+  }
 
+  if (route.pooled && !asFound) {
+    await requireRoom(pools).catch((error) => close().then(() => Promise.reject(error)));
+    log.info('PostgreSQL is behind a pooler');
+  }
   return {
     kind: 'postgres',
     ...connectionsOf(general),
     reserved: connectionsOf(reserved),
-    prepare: (statement) => {
-      const options = { prepare: true, simple: false };
-      return async (...parameters) => {
-        const rows = await hot.unsafe(statement, parameters, options).raw();
-        return rows[0]?.[0]?.toString() ?? null;
-      };
-    },
-    notify: hints.notify,
-    listen: hints.listen,
-    async close() {
-      await Promise.all([...[general, reserved, hot].map((pool) => pool.end({ timeout: 2 })), hints.close()]);
-    },
+    prepare,
+    ...hints,
+    close,
   };
 }
 
-function connectionsOf(pool: postgres.Sql): Connections {
+function connectionsOf(pool: Pool): Connections {
   const db = drizzleOn(pool);
   return {
     db,
@@ -64,28 +76,16 @@ function connectionsOf(pool: postgres.Sql): Connections {
 }
 
 /** On a connection of its own, without time limits: a migration, or the wait for one, may be long. */
-async function checkAndMigrate(url: string, log: Logger, asFound: boolean): Promise<void> {
-  const sql = createPool(
-    url,
-    { max: 1, query_timeout: 0, connection: { lock_timeout: 0, statement_timeout: 0 } },
+async function prepareSchema(route: Route, asFound: boolean): Promise<void> {
+  const pool = createPool(
+    route,
+    { max: 1, query_timeout: 0, settings: { lock_timeout: '0', statement_timeout: '0' } },
     { connect_timeout: 5, queue_timeout: 0 },
   );
   try {
-    const [fsync] = await sql`show fsync`.values().catch((cause: NodeJS.ErrnoException) => {
-      const { host, port } = sql.options;
-      const reason = cause.message || cause.code;
-      throw new Error(`Cannot connect to PostgreSQL at ${host}:${port} (DATABASE_URL): ${reason}`, { cause });
-    });
-    const { server_version: version, server_encoding: encoding } = sql.parameters;
-    if (Number.parseInt(String(version), 10) < OLDEST_MAJOR) {
-      throw new Error(`Signoff needs PostgreSQL ${OLDEST_MAJOR} or later, and this server is ${version}.`);
-    }
-    if (encoding !== 'UTF8') {
-      throw new Error(`Signoff needs a database with the encoding UTF8, and this one has ${encoding}.`);
-    }
-    if (fsync?.[0] === 'off') log.warn('PostgreSQL runs with fsync off: a power cut can lose decisions');
-    if (!asFound) await migrate(drizzleOn(sql));
+    if (route.schema) await createSchema(drizzleOn(pool), route.schema);
+    if (!asFound) await migrate(drizzleOn(pool));
   } finally {
-    await sql.end({ timeout: 1 });
+    await pool.end({ timeout: 1 });
   }
 }
