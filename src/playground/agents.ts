@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { excerpt } from '../chat/pen.ts';
 import { type Calls, isNotice, type ToolCall } from '../client/calls.ts';
 import { Signoff } from '../client/signoff.ts';
 import { type Task, TaskStopped, type Worker } from '../client/task.ts';
@@ -8,6 +9,7 @@ import type { TaskRecord, TaskRequest } from '../wire/tasks.ts';
 import type { LogEntry } from './screen.ts';
 
 const MOST_ENTRIES = 100;
+const LONGEST_VALUE = 60;
 /** Long enough to see a card say Running. */
 const PRETEND_WORK_MS = 1_200;
 
@@ -62,20 +64,17 @@ export class Agents {
     if (state === 'pending') this.say(agent, `${tool}: waits for a person`);
     if (state === 'allowed') this.say(agent, `${tool}: allowed (${decision.reason})`);
     const run = async (args: object) => {
-      this.say(
-        agent,
-        `${tool}: runs with ${Object.values(args)
-          .map((value) => JSON.stringify(value))
-          .join(', ')}`,
-      );
+      const values = Object.values(args).map((value) => excerpt(JSON.stringify(value), LONGEST_VALUE));
+      this.say(agent, `${tool}: runs with ${values.join(', ')}`);
       await this.rest(PRETEND_WORK_MS);
+      return 'completed.';
     };
-    const notice = await within.run(call, run, { signal: this.#stop.signal });
-    if (!isNotice(notice)) this.say(agent, `${tool}: completed`, 'good');
-    else if (['completed', 'verified'].includes(notice.signoff))
-      this.say(agent, `${tool}: ${notice.signoff}. ${notice.message}`, 'good');
+    const answer = await within.run(call, run, { signal: this.#stop.signal });
+    if (!isNotice(answer)) this.say(agent, `${tool}: ${answer}`, 'good');
+    else if (['completed', 'verified'].includes(answer.signoff))
+      this.say(agent, `${tool}: ${answer.signoff}. ${answer.message}`, 'good');
     else {
-      this.say(agent, `${tool}: ${notice.message}`, 'bad');
+      this.say(agent, `${tool}: ${answer.message}`, 'bad');
       return false;
     }
     return true;

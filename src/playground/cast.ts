@@ -33,8 +33,9 @@ export function castOf(config: Config, extras: Extras): Cast {
   const agents = Object.values(config.agents);
   const askers = [...agents, ...config.rules];
   const roles: [role: string, names: string[]][] = [
+    ['on-call', config.operators],
     ['approver', askers.flatMap(({ approvers = [] }) => approvers)],
-    ['on-call', [...config.operators, ...config.rules.flatMap(({ escalate_to = [] }) => escalate_to)]],
+    ['on-call', config.rules.flatMap(({ escalate_to = [] }) => escalate_to)],
     ['admin', config.admins],
     ['owner', agents.map(({ owner }) => owner)],
     ['guest', [extras.guest]],

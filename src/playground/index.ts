@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -8,7 +9,8 @@ import { Changes } from './changes.ts';
 import { serveOnLoopback } from './loopback.ts';
 import { ownPolicy, type Policy } from './policy.ts';
 import { samplePolicy } from './sample/policy.ts';
-import { SCRIPTS, takeOrders } from './sample/scenes.ts';
+import { SCRIPTS } from './sample/scenes.ts';
+import { takeOrders } from './sample/work.ts';
 import { curlOf, sampleCalls } from './sample-calls.ts';
 import type { Setup } from './screen.ts';
 import { site } from './site.ts';
@@ -116,6 +118,7 @@ function setupOf(policy: Policy, scripts: Script[], apiUrl: string): Setup {
     throw new Error('No agent in the config may use a tool that has a schema, so nothing could ask.');
   const words = ['agent-status', 'approvals', 'pause', 'cancel'];
   return {
+    run: randomUUID(),
     people: cast.people.map(({ name, role }) => ({ name, role })),
     channels: cast.channels.map(({ name }) => `#${name}`),
     names: Object.fromEntries([

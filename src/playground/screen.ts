@@ -5,6 +5,8 @@ export type Platform = 'slack' | 'teams';
 
 /** What the page is told once. */
 export interface Setup {
+  /** New at each start, so that a page can tell a playground that came back from another one. */
+  run: string;
   people: { name: string; role: string }[];
   channels: string[];
   scenes: Scene[];
@@ -29,6 +31,7 @@ export interface SampleCall {
 export interface Cue {
   as: string;
   place: string;
+  /** Marks its steps: `[Approve]` is a button, `{/pause}` a command, `<ben>` a person and “words” a card. */
   hint: string;
 }
 

@@ -79,7 +79,8 @@ export class Stage {
         return {};
       case 'play': {
         const script = this.scripts.find(({ id }) => id === gesture.scene) as Script;
-        for (const app of Object.values(this.apps)) app.closeDialog(script.as);
+        for (const app of Object.values(this.apps))
+          for (const { name } of this.setup.people) app.closeDialog(name);
         this.agents.begin(script.play(this));
         return {};
       }

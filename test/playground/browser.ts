@@ -52,6 +52,6 @@ export async function visit(browser, url, viewport = { width: 1360, height: 800 
         .fill(name === 'Slack' ? `/signoff ${words}` : words);
       await page.keyboard.press('Enter');
     },
-    logged: (text) => page.getByRole('log').getByText(text).last().waitFor({ state: 'attached' }),
+    logged: (text) => page.locator('#log').getByText(text).last().waitFor({ state: 'attached' }),
   };
 }

@@ -144,7 +144,7 @@ test('only the playground’s own page may read or act', async () => {
   const { url, stop } = await startPlayground({ port: 0 });
   onTestFinished(stop);
   const statusOf = async (answer) => (await answer).statusCode;
-  const play = { kind: 'play', scene: 'allowed' };
+  const play = { kind: 'play', scene: 'refund' };
   expect(await statusOf(act(url, play))).toBe(200);
   expect(await statusOf(act(url, { kind: 'play', scene: 'none' }))).toBe(400);
   for (const headers of [{}, { origin: 'null' }, { origin: 'http://127.0.0.1:1' }])

@@ -47,9 +47,10 @@ describe.skipIf(!CHROMIUM).each([
   });
 
   test('reviews by keyboard what the channel may not see, and gives the note to the agent', async () => {
-    const { page, app, button, card, play, logged } = you;
-    await play('An email to review');
-    expect(await card(here, 'email.send').innerText()).not.toContain('we are sorry');
+    const { page, app, button, card, choose, play, logged } = you;
+    await play('An email that');
+    expect(await card(here, 'email.send', 'held back').innerText()).not.toMatch(/we are sorry|INV-/);
+    await choose('ana');
     const dialog = app(here).getByRole('dialog');
     await button(card(here, 'email.send'), 'Review').press('Enter');
     await dialog.getByText('we are sorry').waitFor();
@@ -63,18 +64,6 @@ describe.skipIf(!CHROMIUM).each([
     await logged('Phone them instead');
     await button(dialog, 'Close').click();
     await dialog.waitFor({ state: 'detached' });
-  });
-
-  test('pauses, resumes and cancels the long task', async () => {
-    const { button, card, play, logged, type } = you;
-    await play('A long task');
-    await logged('sends reminder 1 of');
-    await button(card(here, 'Working: task'), 'Pause').click();
-    await logged('The task is paused');
-    await button(card(there, 'Blocked: task'), 'Resume').click();
-    await card(here, 'Working: task').waitFor();
-    await type(here, 'cancel biller');
-    await card(there, 'Cancelled: task').waitFor();
   });
 
   test('has the agent pick up a task from chat', async () => {
@@ -99,14 +88,6 @@ describe.skipIf(!CHROMIUM).each([
     expect(await app(`${here} of gus`).innerText()).not.toContain('Hamburg');
   });
 
-  test('ends the calendar’s event Verified', async () => {
-    const { button, card, play, logged } = you;
-    await play('A calendar event');
-    await logged('calendar.create: verified');
-    await button(card(here, 'customer@example.org'), 'Approve').click();
-    for (const name of [here, there]) await card(name, 'Verified', 'customer@example.org').waitFor();
-  });
-
   test('keeps an agent’s text as text, inside a phone’s screen', async () => {
     const { page, button, card } = you;
     const summary = `<img src=x> <at>ana</at> <@UDEMO0> **bold** ${'x'.repeat(90)}`;
@@ -125,8 +106,8 @@ describe.skipIf(!CHROMIUM).each([
 
   test('lists what waits in the inbox, and hides a channel from a guest who is not in it', async () => {
     const { app, button, card, choose, play, type } = you;
-    await play('where a guest can read');
-    expect(await card(here, 'refunds.create', 'held back').innerText()).not.toContain('INV-');
+    await play('An email that');
+    await card(here, 'asks to run email.send').waitFor();
     await choose('#billing');
     expect(await app(here).getByRole('article').count()).toBe(0);
 
@@ -134,14 +115,8 @@ describe.skipIf(!CHROMIUM).each([
     await choose('Home');
     if (here === 'Teams') await type(here, 'approvals');
     await button(card(here, 'Waiting for you'), 'Review').last().click();
-    await app(here).getByRole('dialog').getByText('We delivered late').waitFor();
+    await app(here).getByRole('dialog').getByText('we are sorry').waitFor();
     await button(app(here), 'Close').click();
     await app(here).getByRole('dialog').waitFor({ state: 'detached' });
-  });
-
-  test('folds a burst into one card', async () => {
-    await you.play('A burst');
-    await you.button(you.card(here, /calls waiting/), 'Review').click();
-    await you.app(here).getByRole('dialog').getByText('Your invoice is ready').first().waitFor();
   });
 });

@@ -1,21 +1,17 @@
-/** @import { Cue, Platform, Screen, Setup } from '../screen.ts' */
+/** @import { Cue, Platform, Screen } from '../screen.ts' */
 import { avatar, byId, followNewest, h, sync } from './dom.js';
+import { drawHint } from './hint.js';
 import { setUpOwnCall } from './own-call.js';
-import { APP_NAMES, act, createPane, nameOfPlace } from './pane.js';
+import { APP_NAMES, createPane, nameOfPlace } from './pane.js';
+import { act, setup, watch } from './server.js';
+import { state } from './state.js';
 
 /** @type {Platform[]} */
 const PLATFORMS = ['slack', 'teams'];
-/** @type {Setup} */
-const setup = await (await fetch('setup')).json();
-const viewer = { as: setup.opening.as, place: setup.opening.place };
 const { dataset } = document.body;
-const panes = PLATFORMS.map((platform) => ({ platform, ...createPane(platform, setup, viewer) }));
+const panes = PLATFORMS.map((platform) => ({ platform, ...createPane(platform, setup, state) }));
 /** @type {Map<string, ReturnType<typeof createPane>>} */
 const columns = new Map();
-/** How many messages each person had seen in each place. @type {Map<string, number>} */
-const seen = new Map();
-/** @type {EventSource | undefined} */
-let live;
 
 /**
  * @param {'as' | 'place'} name
@@ -28,30 +24,22 @@ function choice(name, value, ...label) {
 }
 
 /** @param {Partial<Cue>} cue */
-function look({ as = viewer.as, place = viewer.place, hint }) {
-  Object.assign(viewer, { as, place });
-  if (hint !== undefined) byId('hint').textContent = hint;
+function look({ as = state.as, place = state.place, hint = state.hint }) {
+  Object.assign(state, { as, place, hint });
+  sync(byId('hint'), [{ id: hint }], () => h('p', '', ...drawHint(hint, hands)));
   if (place === 'compare') comparing.hidden = false;
   dataset.place = place;
   for (const radio of document.querySelectorAll('input')) {
     if (radio.type !== 'radio') continue;
-    radio.checked = Reflect.get(viewer, radio.name) === radio.value;
+    radio.checked = Reflect.get(state, radio.name) === radio.value;
     if (radio.checked) radio.parentElement?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
   }
-  live?.close();
-  // A browser has six connections to a host, so tabs in the background give theirs up.
-  if (document.hidden) return;
-  live = new EventSource(`live?${new URLSearchParams(viewer)}`);
-  live.onmessage = ({ data }) => show(JSON.parse(data));
-  live.onerror = () => {
-    live?.close();
-    byId('gone').hidden = false;
-  };
+  watch(state, show);
 }
 
 /** @param {Screen} screen */
 function show(screen) {
-  const { as, place } = viewer;
+  const { as, place } = state;
   byId('panes').hidden = place === 'compare';
   byId('comparison').hidden = place !== 'compare';
   if (screen.comparison) compare(screen);
@@ -62,13 +50,17 @@ function show(screen) {
       show(screen.panes[platform], `${nameOfPlace(here)} · as ${as}`);
     }
   }
-  sync(byId('log'), screen.log, ({ agent, text, tone = '' }) => h('p', tone, h('b', '', agent), ` ${text}`));
+  sync(byId('log'), screen.log, drawLogEntry);
+  sync(byId('latest'), screen.log.slice(-1), drawLogEntry);
   for (const [at, count] of Object.entries(screen.counts)) {
-    if (at === place) seen.set(`${as} ${at}`, count);
-    const unread = count - (seen.get(`${as} ${at}`) ?? 0);
+    if (at === place) state.seen[`${as} ${at}`] = count;
+    const unread = count - (state.seen[`${as} ${at}`] ?? 0);
     badges.get(at)?.replaceChildren(unread > 0 ? String(unread) : '');
   }
 }
+
+/** @param {Screen['log'][number]} entry */
+const drawLogEntry = ({ agent, text, tone }) => h('p', tone ?? '', h('b', '', agent), ` ${text}`);
 
 /** @param {Screen} screen */
 function compare({ comparison = [] }) {
@@ -86,8 +78,8 @@ function compare({ comparison = [] }) {
 
 /** On a narrow screen, and in the comparison, one app shows at a time. @param {string} tab */
 function openTab(tab) {
-  dataset.tab = tab;
-  if (tab in APP_NAMES) dataset.platform = tab;
+  const platform = PLATFORMS.find((one) => one === tab) ?? state.platform;
+  for (const holder of [state, dataset]) Object.assign(holder, { tab, platform });
   for (const button of tabs) button.ariaPressed = String(button.value === tab);
 }
 
@@ -98,10 +90,22 @@ function openTab(tab) {
 async function direct(gesture, cue) {
   const notice = await act(gesture);
   for (const { toNewest } of panes) toNewest();
-  openTab(dataset.platform ?? 'slack');
+  openTab(state.platform);
   look(notice ? { hint: notice } : cue);
 }
 
+/** @param {string | undefined} id */
+function markScene(id) {
+  state.scene = id;
+  for (const button of scenes) button.ariaCurrent = String(button.value === id);
+}
+
+const hands = {
+  /** @param {string} as */
+  become: (as) => look({ as }),
+  /** @param {string} command */
+  type: (command) => panes.find(({ platform }) => platform === state.platform)?.type(command),
+};
 const badges = new Map([...setup.channels, 'direct'].map((place) => [place, h('span', 'unread')]));
 const comparing = choice('place', 'compare', nameOfPlace('compare'));
 comparing.hidden = true;
@@ -109,16 +113,18 @@ const tabs = Object.entries({ agent: 'Scenes and log', ...APP_NAMES }).map(([val
   h('button', { value, onclick: () => openTab(value) }, label),
 );
 const scenes = setup.scenes.map((scene) => {
-  const button = h('button', '', scene.title);
+  const button = h('button', { value: scene.id }, scene.title);
   button.onclick = () => {
-    for (const other of scenes) other.ariaCurrent = String(other === button);
+    markScene(scene.id);
     direct({ kind: 'play', scene: scene.id }, scene);
   };
   return button;
 });
 
 byId('people').append(
-  ...setup.people.map(({ name, role }) => choice('as', name, avatar(name), h('b', '', name), ` ${role}`)),
+  ...setup.people.map(({ name, role }) =>
+    choice('as', name, avatar(name), h('b', '', name), h('span', 'role', ` ${role}`)),
+  ),
 );
 byId('places').append(
   ...[...badges].map(([place, badge]) => choice('place', place, nameOfPlace(place), badge)),
@@ -130,11 +136,14 @@ byId('scenes').hidden = scenes.length === 0;
 byId('notes').append(...setup.notes.map((note) => h('li', '', note)));
 byId('panes').append(...panes.map(({ element }) => element));
 byId('tabs').append(...tabs);
-setUpOwnCall(setup, (call) =>
-  direct({ kind: 'ask', ...call }, setup.calls.find(({ agent }) => agent === call.agent)?.cue ?? {}),
-);
+setUpOwnCall(setup, (call) => {
+  markScene(undefined);
+  direct({ kind: 'ask', ...call }, setup.calls.find(({ agent }) => agent === call.agent)?.cue ?? {});
+});
+byId('latest').onclick = () => openTab('agent');
+for (const { platform, element } of panes) element.addEventListener('focusin', () => openTab(platform));
 followNewest(byId('log'));
 document.addEventListener('visibilitychange', () => look({}));
-if (scenes[0]) scenes[0].ariaCurrent = 'true';
-openTab('slack');
-look(setup.opening);
+markScene(state.scene);
+openTab(state.tab);
+look({});

@@ -1,5 +1,6 @@
 /** @import { Dialog, Pane, Platform, Post, Setup } from '../screen.ts' */
 import { avatar, clock, followNewest, h, sync } from './dom.js';
+import { act } from './server.js';
 import { drawBlocks, inputsIn } from './slack-blocks.js';
 import { drawCard } from './teams-card.js';
 
@@ -11,20 +12,12 @@ import { drawCard } from './teams-card.js';
 
 export const APP_NAMES = { slack: 'Slack', teams: 'Teams' };
 const NOTICE_MS = 6000;
+/** A message that arrives this soon after a press is taken for its answer. */
+const ANSWER_MS = 1500;
 
 /** @param {string} place */
 export const nameOfPlace = (place) =>
   ({ direct: 'Direct chat', home: 'Home', compare: 'Who sees what' })[place] ?? place;
-
-/**
- * Sends a gesture, and resolves with any notice for the person who made it.
- * @param {object} gesture
- * @returns {Promise<string | undefined>}
- */
-export async function act(gesture) {
-  const response = await fetch('act', { method: 'POST', body: JSON.stringify(gesture) });
-  return (await response.json()).notice;
-}
 
 /**
  * One chat app's window, as one person sees it.
@@ -62,12 +55,17 @@ export function createPane(platform, setup, viewer) {
   const toNewest = followNewest(posts);
   let noticeTimer = 0;
   let shownFor = '';
+  let answerBy = 0;
+  /** @type {string | undefined} */
+  let newest;
 
   /** @param {object} gesture */
   async function send(gesture) {
     notice.textContent = '';
     clearTimeout(noticeTimer);
-    notice.textContent = (await act({ ...viewer, platform, ...gesture })) ?? '';
+    answerBy = Number.POSITIVE_INFINITY;
+    notice.textContent = (await act({ as: viewer.as, place: viewer.place, platform, ...gesture })) ?? '';
+    answerBy = Date.now() + ANSWER_MS;
     noticeTimer = window.setTimeout(() => notice.replaceChildren(), NOTICE_MS);
   }
 
@@ -115,7 +113,12 @@ export function createPane(platform, setup, viewer) {
       { className: 'dialog', role: 'dialog', ariaLabel: dialog.title },
       h('header', '', h('h3', '', dialog.title), h('button', { ariaLabel: 'Close', onclick: close }, '×')),
       h('div', { className: 'sheet', tabIndex: 0 }, content),
-      submit && h('footer', 'actions', h('button', { className: 'submit', onclick }, submit.label)),
+      submit &&
+        h(
+          'footer',
+          'actions',
+          h('button', { className: 'submit', value: submit.action, onclick }, submit.label),
+        ),
     );
   }
 
@@ -146,6 +149,9 @@ export function createPane(platform, setup, viewer) {
     const inChannel = platform === 'teams' && place.startsWith('#');
     input.placeholder = `${inChannel ? '@Signoff, then a' : 'Type a'} command`;
     sync(posts, items ?? [], drawPost);
+    // Or the refusal of a press on an older card would be below the screen.
+    if (newest !== items?.at(-1)?.id && Date.now() < answerBy) toNewest();
+    newest = items?.at(-1)?.id;
 
     const hadFocus = element.contains(document.activeElement);
     const toggled = overlay.hidden === Boolean(dialog);
@@ -155,5 +161,5 @@ export function createPane(platform, setup, viewer) {
     if (toggled && hadFocus) (dialog ? overlay : posts).focus({ preventScroll: true });
   }
 
-  return { element, show, toNewest };
+  return { element, show, toNewest, type };
 }

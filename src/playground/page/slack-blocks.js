@@ -89,7 +89,11 @@ export function drawBlocks(blocks, names, press) {
         );
       case 'actions': {
         const buttons = block.elements.map(({ text: { text }, value = '', style = '' }) =>
-          h('button', { className: style, onclick: () => press(text, value, inputsIn(root)) }, decoded(text)),
+          h(
+            'button',
+            { className: style, value, onclick: () => press(text, value, inputsIn(root)) },
+            decoded(text),
+          ),
         );
         return h('div', 'actions', ...buttons);
       }

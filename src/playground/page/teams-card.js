@@ -27,6 +27,10 @@ AdaptiveCard.onProcessMarkdown = (_text, result) => {
   result.didProcess = false;
 };
 
+/** @param {import('adaptivecards').Action} action */
+const signedPartOf = (action) =>
+  action instanceof SubmitActionBase ? Reflect.get(action.data ?? {}, 'signoff.action') : '';
+
 /**
  * @param {Card} source
  * @param {Hands['press']} press
@@ -35,15 +39,16 @@ export function drawCard(source, press) {
   const card = new AdaptiveCard();
   card.hostConfig = TEAMS_LOOK;
   card.onExecuteAction = (action) => {
-    if (!(action instanceof SubmitActionBase)) return;
     const inputs = Object.fromEntries(card.getAllInputs().map(({ id, value }) => [id, value ?? '']));
-    press(action.title ?? '', Reflect.get(action.data ?? {}, 'signoff.action'), inputs);
+    press(action.title ?? '', signedPartOf(action), inputs);
   };
   card.parse(source);
   const element = h('div', 'card', card.render());
   // The renderer makes the card a tab stop, and each set of buttons a single one.
   for (const stop of element.querySelectorAll('[tabindex]')) stop.removeAttribute('tabindex');
   for (const button of element.querySelectorAll('button')) button.removeAttribute('role');
+  for (const action of card.getAllActions())
+    action.renderedElement?.setAttribute('value', signedPartOf(action));
   for (const { text, mentioned } of source.msteams?.entities ?? [])
     showMention(element, text, mentioned.name);
   return element;

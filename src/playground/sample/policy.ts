@@ -28,11 +28,18 @@ const sampleConfig = () => ({
   operators: ['oli'],
   channels: { billing: {}, support: {}, partners: {} },
   agents: {
-    biller: agent('billing', ['refunds.*', 'invoices.*'], { channels: ['partners'] }),
-    mailer: agent('support', ['email.send']),
+    // A scene that pauses or floods an agent has that agent to itself, so the other scenes still play.
+    biller: agent('billing', ['refunds.*', 'invoices.*']),
+    collector: agent('billing', ['invoices.remind']),
+    coder: { owner: 'oli', approvers: ['oli'], allowed_tools: ['file.edit', 'shell.run'] },
+    mailer: agent('support', ['email.send'], { channels: ['partners'] }),
+    announcer: agent('support', ['email.send']),
     assistant: agent('support', ['travel.book']),
-    scheduler: agent('support', ['calendar.*']),
+    scheduler: agent('support', ['calendar.*', 'signoff.schedule']),
     'your-agent': agent('billing', ['refunds.*', 'invoices.*', 'email.send', 'calendar.*']),
+  },
+  schedules: {
+    'morning-run': { agent: 'collector', cron: '0 9 * * 1-5', outcome: 'Chase overdue invoices' },
   },
   credentials: CALENDAR_CONFIG.credentials,
   tools: {
@@ -56,21 +63,40 @@ const sampleConfig = () => ({
       action: 'destructive',
       effect: 'Deletes draft invoices for good',
       show: 'all',
-      schema: object({ older_than_days: { type: 'integer', minimum: 1 } }),
+      schema: object({
+        drafts: {
+          type: 'array',
+          items: object({ invoice, customer: text('Acme'), amount: { type: 'number' } }),
+        },
+      }),
     },
     'email.send': {
       effect: 'Sends an email in the company’s name',
       show: ['subject'],
+      schema: object(
+        {
+          to: { type: 'string', format: 'email' },
+          subject: text('Hello'),
+          body: text('A sample.'),
+          attachment: { type: 'string' },
+        },
+        ['to', 'subject', 'body'],
+      ),
+    },
+    'file.edit': {
+      effect: 'Changes a file',
+      resource: '/file_path',
       schema: object({
-        to: { type: 'string', format: 'email' },
-        subject: text('Hello'),
-        body: text('A sample.'),
+        file_path: text('notes.txt'),
+        old_string: text('Monday'),
+        new_string: text('Tuesday'),
       }),
     },
+    'shell.run': { effect: 'Runs a command', schema: object({ command: text('git push --force') }) },
     'travel.book': {
       effect: 'Books a train ticket',
       show: 'all',
-      schema: object({ to: text('Hamburg'), departs: text('Thursday 14:10') }),
+      schema: object({ to: text('Hamburg'), departs: text('Thursday 14:10'), booking: text('TRIP-1') }),
     },
     ...CALENDAR_CONFIG.tools,
   },
@@ -87,6 +113,7 @@ const sampleConfig = () => ({
     { tools: ['invoices.remind'], decision: 'allow', reason: 'reminders are routine' },
     { tools: ['invoices.delete_drafts'], decision: 'ask', reason: 'it cannot be undone' },
     { tools: ['email.send'], decision: 'ask', reason: 'it goes to a customer' },
+    { tools: ['file.edit', 'shell.run'], decision: 'ask', reason: 'it reaches production' },
     { tools: ['travel.book'], decision: 'ask', reason: 'it costs money' },
     ...CALENDAR_CONFIG.rules,
   ],
