@@ -103,6 +103,7 @@ export class Outbox {
 
   /** The commit leased it to this process. One that finds no room is handed back to its queue. */
   #startCommitted(committed: Job): void {
+    if (this.#running.has(keyOf(committed))) return;
     const job: LeasedJob = {
       priority: PRIORITY.normal,
       version: 1,

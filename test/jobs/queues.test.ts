@@ -8,10 +8,6 @@ import { PLATFORMS, startWorld, until } from '../support/world.ts';
 const NOTE = { tool: 'notes.write', args: { text: 'Call the customer back' } };
 const HOOK_SECRET = `whsec_${Buffer.from('a sample secret, thirty-two long').toString('base64')}`;
 
-function withOwnTimeouts({ env }) {
-  env.DATABASE_URL &&= env.DATABASE_URL.replace(/\?.*/, '');
-}
-
 async function submitThousand({ biller }, fields) {
   for (let hundred = 0; hundred < 20; hundred++) {
     const calls = await times(50, (index) => biller.submit(fields(hundred * 50 + index)));
@@ -46,7 +42,7 @@ async function expectCardsKeptTrue(world) {
 test('1,000 calls that hang at a provider hold up no card and no other agent’s call, and each runs once', async () => {
   const world = await startPayments({
     on: PLATFORMS,
-    prepare: withOwnTimeouts,
+    patient: false,
     config: (url) => ({
       tools: { 'invoices.list': { credential: 'payments', http: { url: `${url}/invoices` } } },
     }),
@@ -74,7 +70,7 @@ test('1,000 notices that hang at one agent’s webhook hold up no card and no ot
   const hookAt = (url) => ({ webhook: { url, secret: '${HOOK_SECRET}' } });
   const world = await startPayments({
     on: PLATFORMS,
-    prepare: withOwnTimeouts,
+    patient: false,
     env: { HOOK_SECRET },
     config: (url) => ({ agents: { biller: hookAt(`${url}/biller`), helper: hookAt(`${url}/helper`) } }),
   });
