@@ -37,4 +37,6 @@ try {
   const { describeDatabaseError } = await import('../store/database/errors.ts');
   console.error(describeDatabaseError(error) ?? (error instanceof Error ? error.message : error));
   process.exitCode = 1;
+  // What failed may have left a timer running, as PGlite does when it cannot recover its folder.
+  setTimeout(() => process.exit(), 1_000).unref();
 }

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { PGlite } from '@electric-sql/pglite';
 import { NodeFS } from '@electric-sql/pglite/nodefs';
 import type { Logger } from 'pino';
+import { fullDisk } from './embedded-disk.ts';
 
 /** The part of Emscripten's runtime that `DurableFs` reaches into. A test counts the syncs. */
 interface Runtime {
@@ -10,10 +11,12 @@ interface Runtime {
 
 /** PGlite's own file system accepts `fsync` and does nothing. */
 class DurableFs extends NodeFS {
+  readonly #folder: string;
   readonly #log: Logger;
 
   constructor(folder: string, log: Logger) {
     super(folder);
+    this.#folder = folder;
     this.#log = log;
   }
 
@@ -22,7 +25,7 @@ class DurableFs extends NodeFS {
     emscriptenOpts.preRun?.push((runtime) => {
       (runtime as unknown as Runtime).NODEFS.stream_ops.fsync = ({ nfd }) => this.#sync(nfd);
     });
-    emscriptenOpts.onAbort = () => this.#panic('PostgreSQL aborted; is the disk full?');
+    emscriptenOpts.onAbort = () => this.#panic('PostgreSQL aborted');
     return { emscriptenOpts };
   }
 
@@ -36,7 +39,8 @@ class DurableFs extends NodeFS {
   }
 
   /** PGlite swallows what is thrown here and carries on, so it could confirm a commit that is lost. */
-  #panic(reason: string): never {
+  #panic(cause: string): never {
+    const reason = fullDisk(this.#folder) ?? cause;
     this.#log.fatal({ reason }, 'the embedded database cannot go on; it recovers at the next start');
     process.exit(1);
   }
@@ -58,4 +62,10 @@ const START_PARAMETERS = [
 
 /** Starts PGlite with commits that reach the disk. The caller holds the folder's lock. */
 export const startEngine = (folder: string, log: Logger): Promise<PGlite> =>
-  PGlite.create({ fs: new DurableFs(folder, log), startParams: START_PARAMETERS });
+  PGlite.create({ fs: new DurableFs(folder, log), startParams: START_PARAMETERS }).catch((cause) => {
+    // What it throws is not always an Error.
+    const reason = cause.message ?? `error ${cause.errno} of its file system`;
+    throw new Error(`The embedded database in ${folder} (SIGNOFF_DATA_DIR) could not start: ${reason}`, {
+      cause,
+    });
+  });

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { tryLock } from 'fs-native-extensions';
 import type { Logger } from 'pino';
+import { fullDisk } from './embedded-disk.ts';
 import { flush, startEngine } from './embedded-engine.ts';
 
 /** PGlite opens only folders written by its own minor version. A test ties this to package.json. */
@@ -18,7 +19,9 @@ export function lockFolder(dataDir: string): () => void {
     fs.mkdirSync(dataDir, { recursive: true, mode: 0o700 });
     descriptor = fs.openSync(path.join(dataDir, 'lock'), 'a');
   } catch (cause) {
-    throw new Error(`Cannot keep data in ${dataDir} (SIGNOFF_DATA_DIR): ${(cause as Error).message}`);
+    const { code, message } = cause as NodeJS.ErrnoException;
+    const full = code === 'ENOSPC' ? fullDisk(dataDir) : undefined;
+    throw new Error(full ?? `Cannot keep data in ${dataDir} (SIGNOFF_DATA_DIR): ${message}`);
   }
   if (tryLock(descriptor)) return () => fs.closeSync(descriptor);
   fs.closeSync(descriptor);

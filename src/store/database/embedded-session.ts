@@ -3,6 +3,7 @@ import { type messages, type PGlite, protocol, type Transaction } from '@electri
 import { DrizzleQueryError } from 'drizzle-orm/errors';
 import PQueue from 'p-queue';
 import { type Database, IDLE_TRANSACTION_MS } from './database.ts';
+import { namingFullDisk } from './embedded-disk.ts';
 
 const { serialize } = protocol;
 
@@ -21,7 +22,7 @@ export interface Session extends Pick<Database, 'prepare' | 'close'> {
 
 const PRIORITY = { general: 0, reserved: 1 };
 
-export function createSession(engine: PGlite): Session {
+export function createSession(engine: PGlite, folder: string): Session {
   const queue = new PQueue({ concurrency: 1 });
   let statements = 0;
 
@@ -32,7 +33,7 @@ export function createSession(engine: PGlite): Session {
         await setImmediate();
         if (engine.closed)
           throw Object.assign(new Error('The database is closed'), { code: 'CONNECTION_ENDED' });
-        return work();
+        return work().catch((error) => Promise.reject(namingFullDisk(error, folder)));
       },
       { priority },
     );

@@ -5,6 +5,7 @@ import { drizzle } from 'drizzle-orm/pglite';
 import PQueue from 'p-queue';
 import type { Logger } from 'pino';
 import type { Connections, Database, Db } from './database.ts';
+import { fullDisk } from './embedded-disk.ts';
 import { startEngine } from './embedded-engine.ts';
 import { clusterIn, lockFolder } from './embedded-folder.ts';
 import type { Client } from './embedded-session.ts';
@@ -20,13 +21,14 @@ export async function openEmbedded(dataDir: string, log: Logger, asFound: boolea
   const unlock = lockFolder(folder);
   let session: Session | undefined;
   try {
-    session = createSession(await startEngine(await clusterIn(folder, log), log));
+    session = createSession(await startEngine(await clusterIn(folder, log), log), folder);
     if (!asFound) await migrate(connectionsOf(session.general).db);
     return serve(session, unlock, log);
   } catch (error) {
+    const full = fullDisk(folder);
     await session?.close();
     unlock();
-    throw error;
+    throw full ? new Error(full, { cause: error }) : error;
   }
 }
 

@@ -23,7 +23,9 @@ const NOT_NOW = /^(08...|53...|57...|55P03|25P03|25006)$/;
 /** SQLSTATE classes whose messages hold names only. Others, such as 22 (bad data), quote the value. */
 const QUOTES_NO_VALUE = /^(08|23|25|28|3D|40|42|53|55|57)...$/;
 
-function driverErrorOf(error: unknown): DriverError | undefined {
+export const DISK_FULL = '53100';
+
+export function driverErrorOf(error: unknown): DriverError | undefined {
   if (!(error instanceof Error)) return undefined;
   if (error instanceof DrizzleQueryError) return error.cause instanceof Error ? error.cause : error;
   const { code = '', severity, query } = error as DriverError;
@@ -48,5 +50,6 @@ export function describeDatabaseError(error: unknown): string | undefined {
   const safe = QUOTES_NO_VALUE.test(code) || NETWORK.test(code);
   const statement = (error as DriverError).query?.replace(/\s+/g, ' ').trim().slice(0, 200);
   const explanation = safe ? message : routine && `raised by ${routine}`;
-  return [`database error ${code}`, explanation, statement && `in ${statement}`].filter(Boolean).join(': ');
+  const name = `database error ${code}${code === DISK_FULL ? ' (its disk is full)' : ''}`;
+  return [name, explanation, statement && `in ${statement}`].filter(Boolean).join(': ');
 }
