@@ -16,6 +16,8 @@ export interface ApiOptions {
   routes: AnyRoute[];
   /** Edges that verify a request themselves, and so get it with its body unread. A path may end in `/`, for a prefix. */
   listeners: Record<string, RequestListener>;
+  /** Requests wait for this, and are dropped if it rejects. */
+  started: Promise<void>;
 }
 
 /** Longer than a load balancer's usual minute, so that it never reuses a connection that is closing. */
@@ -23,7 +25,8 @@ const KEEP_ALIVE_MS = 72_000;
 const LONGEST_ENCODED_ID = 200 * 12;
 const LONGEST_DRAIN_MS = 10_000;
 
-export async function createApi({ core, keys, routes, listeners }: ApiOptions): Promise<FastifyInstance> {
+export async function createApi(options: ApiOptions): Promise<FastifyInstance> {
+  const { core, keys, routes, listeners, started } = options;
   const edges = Object.entries(listeners);
   const edgeFor = (url = '') =>
     edges.find(
@@ -41,7 +44,9 @@ export async function createApi({ core, keys, routes, listeners }: ApiOptions): 
     serverFactory: (handler) =>
       createServer(
         { keepAliveTimeout: KEEP_ALIVE_MS },
-        oneAtATime((request, response) => (edgeFor(request.url) ?? handler)(request, response)),
+        oneAtATime(
+          after(started, (request, response) => (edgeFor(request.url) ?? handler)(request, response)),
+        ),
       ),
   });
   api.decorateRequest('caller');
@@ -65,6 +70,21 @@ export async function createApi({ core, keys, routes, listeners }: ApiOptions): 
   await describeRoutes(api);
   for (const route of routes) mount(api, core, route, authFor(core, keys, route.key));
   return api;
+}
+
+function after(started: Promise<void>, serve: RequestListener): RequestListener {
+  let current: RequestListener = (request, response) =>
+    started.then(
+      () => serve(request, response),
+      () => response.destroy(),
+    );
+  started.then(
+    () => {
+      current = serve;
+    },
+    () => {},
+  );
+  return (request, response) => current(request, response);
 }
 
 /** Takes no new connection, and closes each open one as soon as it has had its answer. */

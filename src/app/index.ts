@@ -11,6 +11,7 @@ import { createCore } from '../operations/core/core.ts';
 import { recoverJobs } from '../operations/outbox.ts';
 import { Runner } from '../runner/index.ts';
 import { openDatabase } from '../store/database/index.ts';
+import { readSetup } from '../store/setup.ts';
 import { Outbox } from '../worker/outbox.ts';
 import { Ticker } from '../worker/ticker.ts';
 import { createLog } from './log.ts';
@@ -39,8 +40,15 @@ export interface Signoff {
   stop(): Promise<void>;
 }
 
-/** Starts the whole server. `readEnv` is asked again at each reload. */
-export async function startSignoff(readEnv: () => Env, logTo?: DestinationStream): Promise<Signoff> {
+/**
+ * Starts the whole server. Whatever can keep it from starting comes before it activates its config, and so does a
+ * look at `stopAsked`. `readEnv` is asked again at each reload.
+ */
+export async function startSignoff(
+  readEnv: () => Env,
+  logTo?: DestinationStream,
+  stopAsked?: AbortSignal,
+): Promise<Signoff> {
   const env = { ...readEnv() };
   const settings = readSettings(env);
   const loaded = loadConfig(settings.configPath, env);
@@ -54,18 +62,32 @@ export async function startSignoff(readEnv: () => Env, logTo?: DestinationStream
   const stop = async () => {
     for (const step of undo.splice(0).reverse()) await step();
   };
+  let start = { resolve() {}, reject(_error: unknown) {} };
+  const started = new Promise<void>((resolve, reject) => {
+    start = { resolve, reject };
+  });
   try {
-    await recoverJobs(core);
-    await activate(core, loaded.config);
-    await core.signals.listen(() => core.cache.clear());
-
-    const context: Context = { core, settings, platforms: {}, runner: new Runner(core) };
+    const { config } = loaded;
+    const active = await readSetup(database.db);
+    const changesConfig = active !== undefined && JSON.stringify(active.config) !== JSON.stringify(config);
+    const context: Context = {
+      ...{ core, settings, config, changesConfig, started },
+      platforms: {},
+      runner: new Runner(core),
+    };
     const parts: Part[] = [];
     for (const make of PARTS) {
       const part = await make(context);
       parts.push(part);
       undo.push(() => part.stop?.());
     }
+    const api = await createApi({
+      core,
+      keys: settings,
+      routes: parts.flatMap((part) => part.routes ?? []),
+      listeners: Object.assign({}, ...parts.map(({ listeners }) => listeners)),
+      started,
+    });
     const outbox = new Outbox(core, Object.assign({}, ...parts.map(({ jobs }) => jobs)));
     // Outlives the jobs: one whose lease ran out would be taken by another replica as if this one had crashed.
     const upkeep = new Ticker(
@@ -76,11 +98,6 @@ export async function startSignoff(readEnv: () => Env, logTo?: DestinationStream
       ],
       log,
     );
-    upkeep.start();
-    undo.push(() => upkeep.stop());
-    undo.push(() => outbox.stop());
-    for (const part of parts) await part.onConfig?.();
-
     const ticker = new Ticker(
       [
         ...parts.flatMap(({ sweeps = [] }) => sweeps),
@@ -88,22 +105,32 @@ export async function startSignoff(readEnv: () => Env, logTo?: DestinationStream
       ],
       log,
     );
-    ticker.start();
-    undo.push(() => ticker.stop());
-
-    const routes = parts.flatMap((part) => part.routes ?? []);
-    const api = await createApi({
-      core,
-      keys: settings,
-      routes,
-      listeners: Object.assign({}, ...parts.map(({ listeners }) => listeners)),
-    });
-    undo.push(async () => {
-      core.signals.close();
-      for (const part of parts) part.drain?.();
-      await drain(api);
-    });
+    undo.push(
+      () => upkeep.stop(),
+      () => outbox.stop(),
+      () => ticker.stop(),
+      async () => {
+        core.signals.close();
+        for (const part of parts) part.drain?.();
+        await drain(api);
+      },
+    );
     await api.listen({ host: settings.host, port: settings.port });
+    await core.signals.listen(() => core.cache.clear());
+    await recoverJobs(core);
+    stopAsked?.throwIfAborted();
+
+    async function followConfig(): Promise<void> {
+      for (const part of parts)
+        await part
+          .onConfig?.()
+          .catch((err) => log.error({ err }, 'Part of the config is yet to be followed'));
+    }
+    await activate(core, config);
+    upkeep.start();
+    await followConfig();
+    ticker.start();
+    start.resolve();
 
     async function reload(): Promise<void> {
       const freshEnv = readEnv();
@@ -111,7 +138,7 @@ export async function startSignoff(readEnv: () => Env, logTo?: DestinationStream
       Object.assign(env, freshEnv);
       for (const secret of fresh.secrets) secrets.add(secret);
       await activate(core, fresh.config);
-      for (const part of parts) await part.onConfig?.();
+      await followConfig();
     }
     async function sweep(): Promise<void> {
       await upkeep.sweepAll();
@@ -121,6 +148,8 @@ export async function startSignoff(readEnv: () => Env, logTo?: DestinationStream
     const host = settings.host.includes(':') ? `[${settings.host}]` : settings.host;
     return { url: `http://${host}:${port}`, core, reload, sweep, stop };
   } catch (error) {
+    started.catch(() => {});
+    start.reject(error);
     await stop();
     throw error;
   }

@@ -16,19 +16,26 @@ import { readButton } from './pen.ts';
 import type { ChatHandlers, Place, Press, Reply, Sender } from './platform.ts';
 import { clearOf, readSpot, withSpots } from './slips.ts';
 
-/** The one set of handlers that Slack and Teams both call. */
-export function chatHandlers(chat: Chat): ChatHandlers {
-  const logged = (work: Promise<void>) =>
-    work.catch((err) => chat.core.log.error({ err }, 'A chat event could not be handled'));
+/** The one set of handlers that Slack and Teams both call. A socket may bring them work before the server has `started`. */
+export function chatHandlers(chat: Chat, started: Promise<void>): ChatHandlers {
+  const logged = (work: () => Promise<void>) =>
+    started.then(work).catch((err) => chat.core.log.error({ err }, 'A chat event could not be handled'));
+  const answer = (arrival: Arrival, handle: (visit: Visit) => Promise<Reply>) =>
+    started
+      .then(() => receive(chat, arrival, handle))
+      .then(marked, (error) => {
+        if (error instanceof Problem) return refuse(error.message);
+        chat.core.log.error({ err: error }, 'A command or press failed');
+        return refuse('Signoff could not confirm that, so do not count on it. Try again in a moment.');
+      });
   return {
-    command: ({ sender, place, text }) =>
-      receive(chat, { sender, place }, (visit) => runCommand(visit, text)).then(marked),
-    press: (press) => receive(chat, press, (visit) => runPress(visit, press)).then(marked),
-    homeOpened: (sender) => logged(openHomeTab(chat.core, sender)),
-    readersChanged: (platform, conversation) => logged(readersChanged(chat, platform, conversation)),
-    groupsChanged: () => refreshGroups(chat),
+    command: ({ sender, place, text }) => answer({ sender, place }, (visit) => runCommand(visit, text)),
+    press: (press) => answer(press, (visit) => runPress(visit, press)),
+    homeOpened: (sender) => logged(() => openHomeTab(chat.core, sender)),
+    readersChanged: (platform, conversation) => logged(() => readersChanged(chat, platform, conversation)),
+    groupsChanged: () => logged(() => refreshGroups(chat)),
     replyPosted: (platform, conversation, message) =>
-      logged(keepReply(chat, platform, conversation, message)),
+      logged(() => keepReply(chat, platform, conversation, message)),
   };
 }
 
@@ -45,23 +52,20 @@ export async function runAsAdmin(
   };
 }
 
+type Arrival = { sender: Sender; place: Place; canOpenDialog?: boolean };
+
+const refuse = (why: string): Reply => ({ kind: 'notice', text: why, refused: true });
+
 async function receive(
   chat: Chat,
-  { sender, place, canOpenDialog }: { sender: Sender; place: Place; canOpenDialog?: boolean },
+  { sender, place, canOpenDialog }: Arrival,
   handle: (visit: Visit) => Promise<Reply>,
 ): Promise<Reply> {
-  const refuse = (why: string): Reply => ({ kind: 'notice', text: why, refused: true });
   if (sender.standing === 'foreigner')
     return refuse('You belong to another organisation, so Signoff takes no answers or commands from you.');
-  try {
-    await refreshGroups(chat);
-    const person = chat.core.rulebook.directory.personAt(sender.platform, sender.user);
-    return await handle(visitOf(chat, person, sender, place, canOpenDialog));
-  } catch (error) {
-    if (error instanceof Problem) return refuse(error.message);
-    chat.core.log.error({ err: error }, 'A command or press failed');
-    return refuse('Signoff could not confirm that, so do not count on it. Try again in a moment.');
-  }
+  await refreshGroups(chat);
+  const person = chat.core.rulebook.directory.personAt(sender.platform, sender.user);
+  return handle(visitOf(chat, person, sender, place, canOpenDialog));
 }
 
 async function runCommand(visit: Visit, typed: string): Promise<Reply> {

@@ -21,14 +21,19 @@ export async function run(args: string[]): Promise<number> {
   setFlagsFromString('--heap-growing-percent=8');
   const readEnv = () => loadEnv(process.cwd());
   const stopAsked = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')]);
-  const starting = startSignoff(readEnv);
+  const stopping = new AbortController();
+  stopAsked.then(() => stopping.abort());
+  const starting = startSignoff(readEnv, undefined, stopping.signal);
   // Set before the start ends, since an unhandled SIGHUP would kill the process.
   const reloads = new PQueue({ concurrency: 1 });
   process.on('SIGHUP', () => {
     reloads.add(() => starting.then(reload, () => {}));
   });
 
-  const signoff = await starting;
+  const signoff = await starting.catch((error) => {
+    if (error !== stopping.signal.reason) throw error;
+  });
+  if (!signoff) return 0;
   const { log, store } = signoff.core;
   const { slack, teams } = readSettings(readEnv());
   if (!slack && !teams) log.warn('Neither Slack nor Teams is set up, so nobody can answer a call that asks');

@@ -12,6 +12,9 @@ const LOGIN_FIXES: Record<string, string> = {
   login_unavailable: 'Check that this machine can reach Microsoft’s login host.',
 };
 
+export const loginProblem = (code: string): string =>
+  `Signoff could not log in to Teams (${code}). ${LOGIN_FIXES[code] ?? 'Check TEAMS_TENANT_ID and TEAMS_APP_ID.'}`;
+
 const failureOf = (request: () => Promise<unknown>) =>
   despiteThrottling(THROTTLED_WAIT_MS, request).then(() => undefined, codeOf);
 
@@ -36,11 +39,7 @@ export async function diagnose(
   directory: Directory,
 ): Promise<string[]> {
   const login = await failureOf(() => connector.token());
-  if (login) {
-    return [
-      `Signoff could not log in to Teams (${login}). ${LOGIN_FIXES[login] ?? 'Check TEAMS_TENANT_ID and TEAMS_APP_ID.'}`,
-    ];
-  }
+  if (login) return [loginProblem(login)];
   const problems: string[] = [];
   if (!(await connector.signingKeysAreReachable())) {
     problems.push(

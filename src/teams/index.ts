@@ -1,11 +1,11 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Logger } from 'pino';
-import type { ChatHandlers, Notebook, Platform } from '../chat/platform.ts';
+import { type ChatHandlers, DeliveryError, type Notebook, type Platform } from '../chat/platform.ts';
 import type { TeamsSettings } from '../config/settings.ts';
 import { Adapter } from './adapter.ts';
 import { cloudOf } from './cloud.ts';
 import { Connector } from './connector.ts';
-import { diagnose } from './diagnose.ts';
+import { diagnose, loginProblem } from './diagnose.ts';
 import { Directory } from './directory.ts';
 import { createEndpoint } from './endpoint.ts';
 import { cardMessage } from './render.ts';
@@ -15,6 +15,8 @@ import { Turns } from './turns.ts';
 
 export interface Teams extends Platform {
   start(handlers: ChatHandlers): Promise<void>;
+  /** Rejects if Microsoft refuses the login, and not if it is only out of reach. */
+  requireLogin(): Promise<void>;
   /** Lets the presses and commands that are under way finish first. */
   stop(): Promise<void>;
   /** Serves `POST /api/messages`. It reads the body itself, and never rejects. */
@@ -52,6 +54,12 @@ export function createTeams(options: { settings: TeamsSettings; notebook: Notebo
       turns = new Turns({ handlers, notebook, directory, roster, replies, log });
       // So that a wrong password shows in `connected` before the first card is due.
       connector.token().catch(() => {});
+    },
+    async requireLogin() {
+      await connector.token().catch((error) => {
+        if (error instanceof DeliveryError && error.failure === 'refused')
+          throw new Error(loginProblem(error.code));
+      });
     },
     async stop() {
       const last = turns;

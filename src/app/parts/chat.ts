@@ -19,6 +19,8 @@ import type { Context, PartMaker } from '../part.ts';
 
 interface Edge extends Platform {
   start(handlers: ChatHandlers): Promise<void>;
+  /** For a platform whose `start` accepts a login that is refused. */
+  requireLogin?(): Promise<void>;
   stop(): Promise<void>;
   requestListener?: RequestListener | undefined;
 }
@@ -31,8 +33,11 @@ export const chat: PartMaker = async (context) => {
   const stop = async () => void (await Promise.all(edges.map((edge) => edge.stop())));
   for (const edge of edges) context.platforms[edge.name] = edge;
   forgetReadersOnHints(context);
+  const handlers = chatHandlers({ ...context, core: forPeople(context.core) }, context.started);
   try {
-    for (const edge of edges) await edge.start(chatHandlers({ ...context, core: forPeople(context.core) }));
+    // A Teams secret expires by itself, which must not keep a server down. But a new config waits for one that works.
+    if (context.changesConfig) for (const edge of edges) await edge.requireLogin?.();
+    for (const edge of edges) await edge.start(handlers);
   } catch (error) {
     await stop();
     throw error;
@@ -62,12 +67,12 @@ export const chat: PartMaker = async (context) => {
   };
 };
 
-async function edgesOf({ core, settings: { slack, teams } }: Context): Promise<Edge[]> {
+async function edgesOf({ core, config, settings: { slack, teams } }: Context): Promise<Edge[]> {
   const { log } = core;
   const edges: Edge[] = [];
   if (slack) {
     const { createSlack } = await import('../../slack/index.ts');
-    edges.push(createSlack({ settings: slack, commandPrefix: core.rulebook.config.command_prefix, log }));
+    edges.push(createSlack({ settings: slack, commandPrefix: config.command_prefix, log }));
   }
   if (teams) {
     const { createTeams } = await import('../../teams/index.ts');
