@@ -90,7 +90,7 @@ export class Link {
     // The server hangs up on a body that is too large, which would pass for an outage.
     if (isTooLarge(request.body))
       throw new SignoffError('too_large', `A request may be at most ${MOST_BYTES} bytes.`, 413);
-    const began = Date.now();
+    const began = performance.now();
     for (let failures = 0; ; failures++) {
       signal?.throwIfAborted();
       this.trouble = undefined;
@@ -99,7 +99,7 @@ export class Link {
       signal?.throwIfAborted();
       const { trouble, retryAfter } = answer;
       this.trouble = trouble;
-      if (!this.#hasAnswered && Date.now() - began >= this.#firstContactMs)
+      if (!this.#hasAnswered && performance.now() - began >= this.#firstContactMs)
         throw new SignoffError('unreachable', trouble);
       if (failures === 2) this.warn(`${trouble} Still trying.`);
       const askedMs = Math.min(LONGEST_RETRY_AFTER_MS, Number(retryAfter) * 1_000 || 0);

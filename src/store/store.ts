@@ -30,7 +30,8 @@ export interface Store extends Connections {
 
 export function createStore(database: Database): Store {
   const processId = randomUUID();
-  let clockOffset = 0;
+  // Counted on the monotonic clock, so that setting this machine's wall clock changes nothing.
+  let clockOffset = Date.now() - performance.now();
   return {
     database,
     db: database.db,
@@ -42,9 +43,9 @@ export function createStore(database: Database): Store {
     copiesOf: batched(copyReader(database)),
     jobs: jobLeases(database, processId),
     finishJob: batched(jobFinisher(database, processId)),
-    now: () => Date.now() + clockOffset,
+    now: () => Math.floor(performance.now() + clockOffset),
     setClock(databaseNow) {
-      clockOffset = databaseNow - Date.now();
+      clockOffset = databaseNow - performance.now();
     },
   };
 }

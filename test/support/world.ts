@@ -17,7 +17,7 @@ export { PLATFORMS, until } from './chats.ts';
 /** The statement that sets the database's clock. */
 export const clockAheadBy = (
   ms,
-) => `create or replace function signoff_now() returns bigint language sql volatile
+) => `create or replace function wall_clock() returns bigint language sql volatile
   return (date_part('epoch', clock_timestamp()) * 1000)::bigint + ${Math.round(ms)}`;
 
 /**
