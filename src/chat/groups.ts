@@ -10,19 +10,22 @@ const TRUSTED_FOR_MS = 60_000;
 const checkedAt = new WeakMap<Chat['platforms'], Map<string, number>>();
 
 /** Asks Slack who is in each user group that the config names, and stores any change for all replicas. */
-export async function refreshGroups({ core, platforms }: Chat): Promise<void> {
+export async function refreshGroups({ core, platforms }: Chat, reusedForMs = 5_000): Promise<void> {
   const { config, directory } = core.rulebook;
   const groups = Object.keys(config.groups).flatMap((name) => directory.slackGroupOf(name) ?? []);
   if (groups.length === 0 || !platforms.slack) return;
   const checked = checkedAt.get(platforms) ?? new Map<string, number>();
   checkedAt.set(platforms, checked);
+  if (groups.every((group) => core.store.now() - (checked.get(group) ?? 0) < reusedForMs)) return;
 
-  const lookups = groups.map(async (group) => {
-    const members = await platforms.slack?.groupMembers?.(group);
-    await learn(core, 'slackGroups', group, members?.toSorted() ?? []);
-    checked.set(group, core.store.now());
-  });
-  await within(PATIENCE_MS, Promise.allSettled(lookups));
+  async function lookUp() {
+    const members = await platforms.slack?.userGroups?.();
+    for (const group of groups) {
+      await learn(core, 'slackGroups', group, members?.get(group)?.toSorted() ?? []);
+      checked.set(group, core.store.now());
+    }
+  }
+  await within(PATIENCE_MS, Promise.allSettled([lookUp()]));
 }
 
 /** Refuses someone who approves only through a user group that Slack has not vouched for lately. */

@@ -33,7 +33,7 @@ export function chatHandlers(chat: Chat, started: Promise<void>): ChatHandlers {
     press: (press) => answer(press, (visit) => runPress(visit, press)),
     homeOpened: (sender) => logged(() => openHomeTab(chat.core, sender)),
     readersChanged: (platform, conversation) => logged(() => readersChanged(chat, platform, conversation)),
-    groupsChanged: () => logged(() => refreshGroups(chat)),
+    groupChanged: () => logged(() => refreshGroups(chat, 0)),
     replyPosted: (platform, conversation, message) =>
       logged(() => keepReply(chat, platform, conversation, message)),
   };

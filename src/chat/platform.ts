@@ -20,7 +20,8 @@ export interface Platform {
   forgetReaders(conversation?: string): void;
   /** Replaces what a person's Home tab shows. Teams has none. */
   publishHome?(user: string, view: View): Promise<void>;
-  groupMembers?(group: string): Promise<string[]>;
+  /** The members of every user group that is not disabled, by its id. Teams has none. */
+  userGroups?(): Promise<Map<string, string[]>>;
   /** What is wrong with the installation, a sentence each, with the fix. */
   diagnose(config: Config): Promise<string[]>;
   connected(): boolean;
@@ -60,7 +61,7 @@ export interface ChatHandlers {
   homeOpened(sender: Sender): Promise<void>;
   /** Who reads a conversation may have changed. With no conversation, it may have changed anywhere. */
   readersChanged(platform: PlatformName, conversation?: string): Promise<void>;
-  groupsChanged(): Promise<void>;
+  groupChanged(group: string): Promise<void>;
   /** A reply became a lasting message in a shared conversation, so a wider audience must redraw it. */
   replyPosted(platform: PlatformName, conversation: string, message: string): Promise<void>;
 }

@@ -12,11 +12,13 @@ import type { RuleSettings } from './schema/rules.ts';
 export interface Learned {
   /** The members of each Slack user group, by the group's id. */
   slackGroups: Record<string, string[]>;
+  /** The same of groups for which Slack has not answered lately. Being in one of these gives no rights. */
+  unconfirmedGroups: Record<string, string[]>;
   /** The tools of each provider, such as an MCP server. */
   tools: Record<string, ProvidedTool[]>;
 }
 
-export const NOTHING_LEARNED: Learned = { slackGroups: {}, tools: {} };
+export const NOTHING_LEARNED: Learned = { slackGroups: {}, unconfirmedGroups: {}, tools: {} };
 
 export interface Rule extends RuleSettings {
   /** Its place in the config, from 1. */
@@ -35,6 +37,7 @@ export class Rulebook {
   readonly #agentWithKey: Map<string, string>;
   readonly #rules: Rule[];
   readonly #rulesByTool = new LRUCache<string, Rule[]>({ max: 10_000 });
+  #lastKnown: Rulebook | undefined;
 
   constructor(
     readonly config: Config,
@@ -60,6 +63,32 @@ export class Rulebook {
       ]).slice(0, 32),
       holds: rule.when === undefined ? () => true : compileCondition(rule.when, RULE_VARIABLES),
     }));
+  }
+
+  /** With each user group as Slack last gave it. It tells what may stand once Slack answers, and permits nothing. */
+  get lastKnown(): Rulebook {
+    const { slackGroups, unconfirmedGroups } = this.learned;
+    this.#lastKnown ??= this.#withGroups(unconfirmedGroups, {
+      slackGroups: { ...unconfirmedGroups, ...slackGroups },
+      unconfirmedGroups: {},
+    });
+    return this.#lastKnown;
+  }
+
+  /** With nobody in these Slack user groups, or in any, until Slack confirms them again. */
+  unconfirming(ids = Object.keys(this.learned.slackGroups)): Rulebook {
+    const { slackGroups, unconfirmedGroups } = this.learned;
+    const groups = Object.entries(slackGroups);
+    const moved = Object.fromEntries(groups.filter(([id]) => ids.includes(id)));
+    return this.#withGroups(moved, {
+      slackGroups: Object.fromEntries(groups.filter(([id]) => !ids.includes(id))),
+      unconfirmedGroups: { ...unconfirmedGroups, ...moved },
+    });
+  }
+
+  #withGroups(moved: Learned['slackGroups'], groups: Omit<Learned, 'tools'>): Rulebook {
+    if (Object.keys(moved).length === 0) return this;
+    return new Rulebook(this.config, this.version, { ...this.learned, ...groups });
   }
 
   agent(name: string): Agent | undefined {

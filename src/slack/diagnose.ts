@@ -47,14 +47,12 @@ export async function diagnose(parts: Parts, config: Config): Promise<string[]> 
     ...missingScopes(granted),
     settings.appToken && checkAppToken(settings.appToken, client),
     ...named.map(({ name, slack }) => checkPerson(parts, `${name} (${slack})`, slack)),
-    ...Object.entries(config.groups).map(
-      ([name, group]) => 'slack_group' in group && checkGroup(parts, name, group.slack_group),
-    ),
+    checkGroups(parts, config),
     ...Object.entries(config.channels).map(
       ([name, { slack, outsiders }]) => slack && checkChannel(parts, `${name} (${slack})`, slack, outsiders),
     ),
   ]);
-  return problems.filter((problem) => typeof problem === 'string');
+  return problems.flat().filter((problem) => typeof problem === 'string');
 }
 
 function missingScopes(granted: string[] | undefined): string[] {
@@ -74,10 +72,10 @@ function checkAppToken(appToken: string, { options }: Client): Promise<Problem> 
 }
 
 /** A missing scope has been reported already, once. */
-function lookupProblem(subject: string, error: unknown, unknown: string): Problem {
+function lookupProblem(subject: string, error: unknown, unknown?: string): Problem {
   const { code } = toDeliveryError(error);
   if (code === 'missing_scope') return undefined;
-  if (/_not_found$|^no_such_/.test(code)) return unknown;
+  if (unknown && code.endsWith('_not_found')) return unknown;
   return `Slack would not describe ${subject}: ${code}.`;
 }
 
@@ -92,13 +90,21 @@ async function checkPerson({ people }: Parts, who: string, id: string): Promise<
   }
 }
 
-async function checkGroup({ people }: Parts, name: string, id: string): Promise<Problem> {
-  const group = `the user group ${name} (${id})`;
+async function checkGroups({ people }: Parts, { groups }: Config): Promise<Problem[]> {
+  const named = Object.entries(groups).flatMap(([name, group]) =>
+    'slack_group' in group
+      ? { id: group.slack_group, group: `the user group ${name} (${group.slack_group})` }
+      : [],
+  );
+  if (named.length === 0) return [];
   try {
-    const members = await people.groupMembers(id);
-    return members.length > 0 ? undefined : `Nobody is in ${group}. Add people to it in Slack.`;
+    const members = await people.userGroups();
+    return named.map(({ id, group }) => {
+      if (!members.has(id)) return `Slack does not know ${group}. Use “Copy group ID” in its menu.`;
+      return members.get(id)?.length ? undefined : `Nobody is in ${group}. Add people to it in Slack.`;
+    });
   } catch (error) {
-    return lookupProblem(group, error, `Slack does not know ${group}. Use “Copy group ID” in its menu.`);
+    return [lookupProblem('its user groups', error)];
   }
 }
 

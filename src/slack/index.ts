@@ -109,7 +109,7 @@ export function createSlack(options: { settings: SlackSettings; commandPrefix: s
     async publishHome(user, view) {
       await web.views.publish({ user_id: user, view: renderHome(view) }).catch(rethrow);
     },
-    groupMembers: (group) => people.groupMembers(group),
+    userGroups: () => people.userGroups(),
     diagnose: (config) => diagnose({ settings, client, people, conversations }, config),
     connected: () =>
       state === 'listening' && identified && !client.tokenRefused() && (socket?.connected() ?? true),

@@ -130,10 +130,7 @@ function eventListeners({ people, conversations, handlers }: Parts): EventListen
     async user_change({ user }) {
       if (await people.hasMoved(user)) await readersChanged();
     },
-    subteam_members_changed() {
-      people.forgetGroups();
-      return handlers.groupsChanged();
-    },
+    subteam_members_changed: ({ subteam_id }) => handlers.groupChanged(subteam_id),
   };
 }
 

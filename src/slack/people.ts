@@ -4,7 +4,6 @@ import { DeliveryError, type Sender } from '../chat/platform.ts';
 import { rethrow } from './errors.ts';
 
 const STANDING_MS = 10 * 60_000;
-const GROUP_MS = 5_000;
 /** `users.info` allows 100 calls a minute. `users.list` allows 20, of up to 1,000 people each. */
 const LIST_ABOVE = 20;
 const ASK_SINGLY_UP_TO = 60;
@@ -35,10 +34,6 @@ export class People {
   private readonly standings = new Lookups(STANDING_MS, async (user) => {
     const [home, info] = await Promise.all([this.identity(), this.web.users.info({ user })]);
     return standingOf(info.user ?? {}, home);
-  });
-  private readonly groups = new Lookups(GROUP_MS, async (usergroup) => {
-    const { users = [] } = await this.web.usergroups.users.list({ usergroup }).catch(rethrow);
-    return users;
   });
   private cursor: string | undefined;
   private listing: Promise<void> | undefined;
@@ -84,8 +79,11 @@ export class People {
     return standings.includes('guest') ? 'guests' : 'members';
   }
 
-  groupMembers(group: string): Promise<string[]> {
-    return this.groups.get(group);
+  /** One request, however many groups there are: a request for each would soon use up the 20 a minute. */
+  async userGroups(): Promise<Map<string, string[]>> {
+    const { team_id } = await this.identity().catch(rethrow);
+    const list = await this.web.usergroups.list({ include_users: true, team_id }).catch(rethrow);
+    return new Map(list.usergroups?.map(({ id = '', users = [] }) => [id, users]));
   }
 
   /** Slack reports every new status and photo. This says whether a report can alter an audience. */
@@ -97,10 +95,6 @@ export class People {
   forget(): void {
     this.standings.forget();
     this.cursor = undefined;
-  }
-
-  forgetGroups(): void {
-    this.groups.forget();
   }
 
   private async senderStanding(user: string, team: string | undefined): Promise<Sender['standing']> {

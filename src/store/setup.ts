@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { eq, sql } from 'drizzle-orm';
-import type { Learned, Rulebook } from '../config/rulebook.ts';
+import { type Learned, NOTHING_LEARNED, type Rulebook } from '../config/rulebook.ts';
 import type { Config } from '../config/schema/index.ts';
 import type { Db } from './database/index.ts';
 import { NEWEST_MIGRATION } from './database/migrate.ts';
@@ -34,7 +34,7 @@ export async function readSetup(db: Db): Promise<SetupRow | undefined> {
     })
     .from(setup)
     .innerJoin(configs, eq(configs.version, setup.configVersion));
-  return row;
+  return row && { ...row, learned: { ...NOTHING_LEARNED, ...row.learned } };
 }
 
 export async function readPulse(db: Db): Promise<{ revision: number; now: number } | undefined> {

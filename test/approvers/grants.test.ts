@@ -179,6 +179,7 @@ test('no grant is offered for a tool that always asks', () => {
   const offerFor = (provided) => {
     const rulebook = new Rulebook(configSchema.parse(sampleConfig()), 1, {
       slackGroups: {},
+      unconfirmedGroups: {},
       tools: { own: [provided] },
     });
     const progress = { label: { level: 'approvers' }, ask: { approvers: ['leads'], quorum: 1, rule: null } };

@@ -79,7 +79,7 @@ export async function running({ transport = 'http', commandPrefix, sim: shared, 
     homeOpened: ({ user }) => slack.publishHome(user, answer.home()),
     home: () => CARD,
     readersChanged() {},
-    groupsChanged() {},
+    groupChanged() {},
     replyPosted() {},
   };
   const heard = Object.fromEntries(Object.keys(answer).map((name) => [name, []]));

@@ -40,7 +40,9 @@ test.each(['', 'acme-'])(
       });
     }
     await slack.stop();
-    expect([...heard.home, ...heard.readersChanged, ...heard.groupsChanged]).toHaveLength(bot_events.length);
+    expect([...heard.homeOpened, ...heard.readersChanged, ...heard.groupChanged]).toHaveLength(
+      bot_events.length,
+    );
   },
 );
 

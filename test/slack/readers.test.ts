@@ -112,14 +112,12 @@ test('membership is false for outsiders and for failed lookups', async () => {
   expect(answers).toEqual([true, true, false, false, false]);
 });
 
-test('a user group is cached until Slack says that it changed', async () => {
-  const { sim, slack, heard } = await running({ groups: { SONCALL: ['UANA'] } });
-  await Promise.all([slack.groupMembers('SONCALL'), slack.groupMembers('SONCALL')]);
-  expect(calls(sim, 'usergroups.users.list')).toHaveLength(1);
+test('one request gives the members of every user group, and an event names the one that changed', async () => {
+  const { sim, slack, heard } = await running({ groups: { SONCALL: ['UANA'], SLEADS: [] } });
   await sim.setGroup('SONCALL', ['UBEN']);
-  await expect.poll(() => heard.groupsChanged).toHaveLength(1);
-  expect(await slack.groupMembers('SONCALL')).toEqual(['UBEN']);
-  await expect(slack.groupMembers('SNONE')).rejects.toMatchObject({ failure: 'refused' });
+  await expect.poll(() => heard.groupChanged).toHaveLength(1);
+  expect(Object.fromEntries(await slack.userGroups())).toEqual({ SONCALL: ['UBEN'], SLEADS: [] });
+  expect(calls(sim, 'usergroups.list')).toHaveLength(1);
 });
 
 test('with many channels in use, each is looked up less often, to stay under Slack’s limit', async () => {

@@ -185,14 +185,18 @@ export const METHODS: Record<string, Method> = {
       );
     },
   },
-  'usergroups.users.list': {
+  'usergroups.list': {
     perMinute: TIER_2,
     scope: 'usergroups:read',
-    run(args, { workspace }) {
-      const users = workspace.groups.get(String(args.usergroup));
-      if (!users) throw new Refusal('no_such_subteam');
-      return { users };
-    },
+    run: (args, { workspace }) => ({
+      usergroups: [...workspace.groups].map(([id, users]) => ({
+        id,
+        team_id: TEAM,
+        is_usergroup: true,
+        date_delete: 0,
+        users: args.include_users === 'true' ? users : undefined,
+      })),
+    }),
   },
   'views.open': {
     perMinute: TIER_4,

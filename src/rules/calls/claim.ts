@@ -29,6 +29,7 @@ export function claim(call: Call, facts: Facts, claimId: string): CallRuling {
 
   const today = rejudge(call, facts);
   if (today.void) return refusing(close(call, facts, SIGNOFF, today.void));
+  if (today.waits) throw today.waits;
   const actor = terms.runBy === 'agent' ? call.agent : SIGNOFF;
   return {
     ...move(call, facts, { actor, to: 'running', progress: claimed(call, facts, claimId) }),

@@ -1,19 +1,37 @@
+import { Problem } from '../../wire/problems.ts';
 import { SIGNOFF } from '../changes.ts';
 import type { Facts } from '../facts.ts';
 import type { Usage } from './allowances.ts';
 import { type Ask, type Call, isUnclaimed } from './call.ts';
 import { close } from './close.ts';
 import { judge } from './judge.ts';
-import { approvals, widened } from './tally.ts';
+import { approvals, UNCONFIRMED, widened } from './tally.ts';
 import { type CallRuling, move, unchanged } from './transition.ts';
 
 const SPENT = { calls: Number.POSITIVE_INFINITY, sum: Number.POSITIVE_INFINITY };
 
-/**
- * Judges an unclaimed call again by today's facts. Returns who is asked today, or why the call no
- * longer stands. A change that does not touch this call changes nothing.
- */
-export function rejudge(call: Call, facts: Facts): { ask?: Ask; void?: string } {
+interface Today {
+  /** Who is asked today. */
+  ask?: Ask;
+  /** Why the call no longer stands. */
+  void?: string;
+  /** It stands if Slack confirms a user group, and must not run until then. */
+  waits?: Problem;
+}
+
+/** Judges an unclaimed call again by today's facts. A change that does not touch this call changes nothing. */
+export function rejudge(call: Call, facts: Facts): Today {
+  const today = judgeAgain(call, facts);
+  const { rulebook } = facts.agentState;
+  if (!today.void || rulebook.lastKnown === rulebook) return today;
+  const known = judgeAgain(call, {
+    ...facts,
+    agentState: { ...facts.agentState, rulebook: rulebook.lastKnown },
+  });
+  return known.void ? known : { ...known, waits: new Problem('unavailable', `${UNCONFIRMED}. Try again.`) };
+}
+
+function judgeAgain(call: Call, facts: Facts): Today {
   const { document, terms, progress } = call;
   const { rulebook } = facts.agentState;
   const mustAsk = progress.ask && 'a person was asked';

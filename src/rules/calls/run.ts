@@ -20,8 +20,9 @@ export function confirmClaim(call: Call, facts: Facts): CallRuling {
   const held = call.progress.claim;
   if (call.state !== 'running' || !held) throw refusalOf(call);
   const ruling = claim(call, facts, held.id);
-  const voided = ruling.refusal ? undefined : rejudge(call, facts).void;
-  if (voided) throw new Problem('cancelled', `${voided}.`);
+  const today = ruling.refusal ? {} : rejudge(call, facts);
+  if (today.void) throw new Problem('cancelled', `${today.void}.`);
+  if (today.waits) throw today.waits;
   return ruling;
 }
 

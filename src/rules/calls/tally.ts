@@ -27,9 +27,18 @@ export function approvals(rulebook: Rulebook, ask: Ask, votes: Vote[]): number {
   return Math.max(named.length, ...users.map(({ length }) => length));
 }
 
+export const UNCONFIRMED = 'Slack has not confirmed lately that its approver is still in their user group';
+
+/** Whether the approvals are enough only if Slack confirms a user group. */
+export const awaitsSlack = (rulebook: Rulebook, { ask, votes }: Pick<Progress, 'ask' | 'votes'>): boolean =>
+  ask !== undefined &&
+  rulebook.lastKnown !== rulebook &&
+  approvals(rulebook, ask, votes) < ask.quorum &&
+  approvals(rulebook.lastKnown, ask, votes) >= ask.quorum;
+
 /** Whose answer a pending call waits for, such as "leads", "ana or ben" or "2 of leads". */
 export function describeWait(
-  rulebook: Rulebook,
+  { lastKnown: rulebook }: Rulebook,
   { label, ask, votes }: Pick<Progress, 'label' | 'ask' | 'votes'>,
 ): string {
   if (label.level === 'private') return label.person;

@@ -25,10 +25,12 @@ export function vote(call: Call, facts: Facts, ballot: Ballot): CallRuling {
   const opening = answerable(call, facts, person, ballot.vote);
   if ('changes' in opening) return opening;
   const ask = opening;
+  // A vote that was rightly cast counts through an outage of Slack. It is the claim that waits for that to end.
+  const { lastKnown } = agentState.rulebook;
   const others = progress.votes.filter((cast) => cast.person !== person || cast.vote !== ballot.vote);
   // A new config may have lowered the quorum. It decides nothing itself, so a second press does.
   const isRepeat = others.length < progress.votes.length;
-  if (isRepeat && approvals(agentState.rulebook, ask, progress.votes) < ask.quorum) {
+  if (isRepeat && approvals(lastKnown, ask, progress.votes) < ask.quorum) {
     return refuse(
       new Problem('pending', 'Your approval is already counted. The call needs someone else’s too.'),
     );
@@ -41,7 +43,7 @@ export function vote(call: Call, facts: Facts, ballot: Ballot): CallRuling {
   const cast = { actor: person, event: 'voted', data: { platform }, progress: { ask, votes, notes } };
   const notAfter = call.terms.expiresAt;
   if (ballot.vote === 'approve') {
-    const to = approvals(agentState.rulebook, ask, votes) >= ask.quorum ? 'allowed' : 'pending';
+    const to = approvals(lastKnown, ask, votes) >= ask.quorum ? 'allowed' : 'pending';
     return { ...move(call, facts, { ...cast, to }), notAfter };
   }
   const denial = {
