@@ -19,6 +19,7 @@ export function withSpots(view: View): View {
   const marked = (button: Button, suffix = '') => ({
     ...button,
     action: `${button.action}@${index++}${suffix}`,
+    decides: decides(button),
   });
   const blocks = withRows(view.blocks, (row) => row.map((button) => marked(button)));
   return { ...view, blocks, submit: view.submit && marked(view.submit, '!') };
@@ -45,7 +46,7 @@ export function clearOf({ core, sender }: Visit, tap: Spot, view: View): View {
   const framed = sender?.platform === 'slack';
   const inPage = blocks.flatMap((block) => (block.type === 'buttons' ? block.buttons : [])).length;
   if (submit && decides(submit) && (tap.submit || (!framed && tap.index === inPage))) {
-    blocks = leadingLastRow(blocks, submit);
+    blocks = aboveLastRow(blocks, submit);
     submit = standIn();
   }
   if (framed && tap.submit) return { ...view, blocks, submit };
@@ -61,8 +62,7 @@ const decides = ({ action }: Button): boolean => !(action.slice(0, action.indexO
 const withRows = (blocks: Block[], change: (row: Button[]) => Button[]): Block[] =>
   blocks.map((block) => (block.type === 'buttons' ? { ...block, buttons: change(block.buttons) } : block));
 
-function leadingLastRow(blocks: Block[], button: Button): Block[] {
-  const last = blocks.at(-1);
-  if (last?.type !== 'buttons') return [...blocks, { type: 'buttons', buttons: [button] }];
-  return blocks.with(-1, { ...last, buttons: [button, ...last.buttons] });
+function aboveLastRow(blocks: Block[], button: Button): Block[] {
+  const at = blocks.at(-1)?.type === 'buttons' ? -1 : blocks.length;
+  return blocks.toSpliced(at, 0, { type: 'buttons', buttons: [button] });
 }

@@ -61,6 +61,8 @@ export interface Button {
   action: string;
   style?: 'primary' | 'danger';
   opensDialog?: boolean;
+  /** A press changes something. Set by `slips.ts`, so that a renderer can keep it apart from the others. */
+  decides?: boolean;
 }
 
 /** Only in dialogs. Whatever a platform enforces, the handler checks what comes back. */

@@ -40,6 +40,24 @@ function actionSets(buttons: Button[], surface: Surface): Element[] {
   }));
 }
 
+/**
+ * A dialog has no frame for its main button, and how far down its foot comes depends on the phone. So the foot's
+ * deciding buttons stand in the right half, clear of every button that leads there. Teams aligns no ActionSet.
+ */
+function footRow(buttons: Button[], surface: Surface): Element[] {
+  if (surface !== 'dialog' || !buttons.every(({ decides }) => decides)) return actionSets(buttons, surface);
+  const halves = [[], buttons.flatMap((button) => actionSets([button], surface))];
+  return [{ type: 'ColumnSet', columns: halves.map((items) => ({ type: 'Column', width: 1, items })) }];
+}
+
+/** The submit button is the primary one, unless the page has its own. */
+function withSubmit({ blocks, submit }: View): Block[] {
+  if (!submit) return blocks;
+  const hasPrimary = blocks.some((row) => row.type === 'buttons' && row.buttons[0]?.style === 'primary');
+  const style = submit.style ?? (hasPrimary ? undefined : 'primary');
+  return [...blocks, { type: 'buttons', buttons: [{ ...submit, style }] }];
+}
+
 /** A FactSet would look the same, but it reads its values as Markdown. */
 function fieldRow({ name, value }: Field, index: number, { mentions, inColumns }: Canvas): Element[] {
   if (!inColumns) return mentions.draw([{ bold: `${name}: ` }, ...value], {});
@@ -63,6 +81,7 @@ function input({ id, label, hint, initial, multiline, choices }: Input): Element
   const control = choices?.length
     ? {
         type: 'Input.ChoiceSet',
+        placeholder: 'Select an option',
         choices: choices.map(({ label, value }) => ({ title: literalLabel(label), value })),
       }
     : { type: 'Input.Text', ...(multiline && { isMultiline: true }) };
@@ -108,10 +127,13 @@ function cardAttachment(view: View, surface: Surface) {
   const mentions = new Mentions(JSON.stringify(view));
   const rows = view.blocks.flatMap((block) => (block.type === 'fields' ? block.fields : [])).length;
   const canvas = { surface, mentions, inColumns: rows <= MOST_ROWS_IN_COLUMNS };
-  const blocks = view.blocks.flatMap((block, index) => {
-    const [first, ...rest] = elements(block, canvas);
+  const all = withSubmit(view);
+  const foot = all.findLastIndex(({ type }) => type !== 'buttons') + 1;
+  const blocks = all.flatMap((block, index) => {
+    const [first, ...rest] =
+      block.type === 'buttons' && index >= foot ? footRow(block.buttons, surface) : elements(block, canvas);
     if (!first) return [];
-    return [view.blocks[index - 1]?.type === 'divider' ? { ...first, separator: true } : first, ...rest];
+    return [all[index - 1]?.type === 'divider' ? { ...first, separator: true } : first, ...rest];
   });
   const { entities } = mentions;
   return {
@@ -120,14 +142,7 @@ function cardAttachment(view: View, surface: Surface) {
       type: 'AdaptiveCard',
       version: '1.5',
       ...(view.preview && { speak: escapeUTF8(plainText(view.preview)) }),
-      body: [
-        ...literal([view.title], { weight: 'Bolder', size: 'Medium' }),
-        ...blocks,
-        ...actionSets(
-          view.submit ? [{ ...view.submit, style: view.submit.style ?? 'primary' }] : [],
-          surface,
-        ),
-      ],
+      body: [...literal([view.title], { weight: 'Bolder', size: 'Medium' }), ...blocks],
       msteams: { width: 'Full', ...(entities.length > 0 && { entities }) },
     },
   };

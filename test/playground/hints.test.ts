@@ -17,7 +17,7 @@ const SIGHTS = {
   task: [
     /Working: task/,
     /Paused task.*Resumed task.*Cancel all the work of collector\?/s,
-    /stops work.*cancel/,
+    /stops work.*paused/,
   ],
   schedule: [/run signoff.schedule/, /Disabled the schedule s-/, /signoff.schedule: completed/],
   burst: [/more calls waiting/, /You approved \d+ calls.*You denied \d+ calls/s, /email.send: .*denied/i],
@@ -39,7 +39,7 @@ describe.skipIf(!CHROMIUM).each(['Slack', 'Teams'])('on a phone with %s', (app) 
   const scenes = SCRIPTS.toSorted((one, other) => Number(one.id === 'burst') - Number(other.id === 'burst'));
 
   test.each(scenes)('the hint of “$title” can be followed', async ({ id, title, hint }) => {
-    const { page, pane, dialog, play, tap, logged } = you;
+    const { page, pane, dialog, play, press, tap, logged } = you;
     const [first, onTheWay, inTheLog] = SIGHTS[id];
     const onScreen = () => pane.innerText();
     let seen = '';
@@ -53,7 +53,11 @@ describe.skipIf(!CHROMIUM).each(['Slack', 'Teams'])('on a phone with %s', (app) 
       else if (command) await tap(you.button(page.locator('#hint'), command));
       else if (person) await become(person);
       else {
-        await expect.poll(() => pressNewest(named, button)).toBe(true);
+        const note = dialog.getByLabel('Note for');
+        if (hint.includes('write a note') && (await note.count()) > 0) await note.fill(NOTE);
+        await soFar();
+        await press(new RegExp(`^${button}(?! all| the)\\b`), named);
+        await soFar();
         named = pane;
       }
     }
@@ -64,22 +68,6 @@ describe.skipIf(!CHROMIUM).each(['Slack', 'Teams'])('on a phone with %s', (app) 
     async function become(person) {
       await you.button(page.locator('#hint'), person).click();
       await pane.getByText(`as ${person}`).waitFor({ state: 'attached' });
-    }
-
-    async function pressNewest(within, label) {
-      const scope = (await dialog.count()) > 0 ? dialog : within;
-      const target = scope.getByRole('button', { name: new RegExp(`^${label}(?! all| the)\\b`) }).last();
-      if ((await target.count()) === 0) return false;
-      await soFar();
-      const note = scope.getByLabel('Note for');
-      if (hint.includes('write a note') && (await note.count()) > 0) await note.fill(NOTE);
-      const pressed = await target.elementHandle();
-      const outcome = async () => [await pane.locator('article, .dialog').count(), await pressed.isVisible()];
-      const before = await outcome();
-      await tap(target);
-      await expect.poll(outcome).not.toEqual(before);
-      await soFar();
-      return true;
     }
   });
 });

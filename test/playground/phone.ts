@@ -12,12 +12,30 @@ export async function onPhone(browser, url, name) {
 
   /** Does something, and waits until Signoff has answered it. */
   const answered = (gesture) => Promise.all([page.waitForResponse('**/act'), gesture()]);
+  const dialog = pane.getByRole('dialog');
+
+  /** Presses the newest button that has this name, and waits for what follows. Resolves with where it was. */
+  async function press(name, within = pane) {
+    const scope = (await dialog.count()) > 0 ? dialog : within;
+    const target = await you.button(scope, name).last().elementHandle();
+    await target.scrollIntoViewIfNeeded();
+    const box = await target.boundingBox();
+    const before = await pane.locator('article, .dialog').count();
+    await answered(() => target.click());
+    await page.waitForFunction(
+      ([pressed, app, count]) =>
+        !pressed.isConnected || app.querySelectorAll('article, .dialog').length !== count,
+      [target, await pane.elementHandle(), before],
+    );
+    return box;
+  }
 
   return {
     ...you,
     tab,
     pane,
-    dialog: pane.getByRole('dialog'),
+    dialog,
+    press,
     async play(title) {
       await tab('Scenes and log');
       await answered(() => you.play(title));

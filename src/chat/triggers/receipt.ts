@@ -6,7 +6,7 @@ import type { Visit } from '../feature.ts';
 import { buttons, counted, labelled, present, text } from '../layout/words.ts';
 import type { Pen } from '../pen.ts';
 import type { View } from '../view.ts';
-import { controlsOfTrigger, nextOf, switchOf } from './entry.ts';
+import { nextOf, switchOf } from './entry.ts';
 
 const MOST_NAMED = 3;
 
@@ -30,6 +30,12 @@ export async function disabledView(
     title: `${changed ? 'Disabled' : 'Already disabled:'} the ${trigger.kind} ${trigger.name}`,
     blocks: present(
       labelled('Stopped', `its future runs, until it is enabled.${queue}`),
+      buttons(
+        ...runs.flatMap(({ controllable }) =>
+          offers(pen, person, { ...controllable, holds: [] }, { cancel: true }),
+        ),
+        switchOf(pen, trigger, person),
+      ),
       labelled(
         'Still under way',
         total > 0
@@ -39,12 +45,6 @@ export async function disabledView(
       labelled(
         'Left alone',
         `${total > 0 ? 'what is under way, and ' : ''}the other work of ${trigger.agent}.`,
-      ),
-      buttons(
-        ...runs.flatMap(({ controllable }) =>
-          offers(pen, person, { ...controllable, holds: [] }, { cancel: true }),
-        ),
-        switchOf(pen, trigger, person),
       ),
     ),
   };
@@ -58,7 +58,8 @@ export const enabledView = (
 ): View => ({
   title: `${changed ? 'Enabled' : 'Already enabled:'} the ${trigger.kind} ${trigger.name}`,
   blocks: present(
+    // No Disable, which would arrive where Enable was.
+    buttons(...offers(pen, person, trigger.controllable, {})),
     text(...nextOf(trigger), changed ? ' What it skipped meanwhile is not made up for.' : ''),
-    controlsOfTrigger(pen, trigger, person),
   ),
 });

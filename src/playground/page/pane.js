@@ -19,6 +19,10 @@ const ANSWER_MS = 1500;
 export const nameOfPlace = (place) =>
   ({ direct: 'Direct chat', home: 'Home', compare: 'Who sees what' })[place] ?? place;
 
+/** Teams has a dialog's heading in its card. @param {HTMLElement} overlay */
+const headingIn = (overlay) =>
+  (overlay.querySelector('.ac-richTextBlock') ?? overlay.querySelector('h3'))?.textContent;
+
 /**
  * One chat app's window, as one person sees it.
  * @param {Platform} platform
@@ -55,6 +59,7 @@ export function createPane(platform, setup, viewer) {
   const toNewest = followNewest(posts);
   let noticeTimer = 0;
   let shownFor = '';
+  let lastPressed = '';
   let answerBy = 0;
   /** @type {string | undefined} */
   let newest;
@@ -78,8 +83,10 @@ export function createPane(platform, setup, viewer) {
   /** @type {(post: Post) => Hands['press']} */
   const pressOn =
     ({ id, place = viewer.place }) =>
-    (label, action, inputs) =>
+    (label, action, inputs) => {
+      lastPressed = label;
       send({ kind: 'press', post: id, place, label, action, inputs });
+    };
 
   /** @param {Post} post */
   function contentOf(post) {
@@ -157,7 +164,11 @@ export function createPane(platform, setup, viewer) {
     const toggled = overlay.hidden === Boolean(dialog);
     overlay.hidden = !dialog;
     chat.inert = Boolean(dialog);
+    const [heading, scrolled] = [headingIn(overlay), overlay.querySelector('.sheet')?.scrollTop ?? 0];
     sync(overlay, dialog ? [dialog] : [], drawDialog);
+    // A dialog that is drawn again keeps its place, unless it has turned to its next page.
+    if (headingIn(overlay) === heading && lastPressed !== 'Next')
+      overlay.querySelector('.sheet')?.scrollTo(0, scrolled);
     if (toggled && hadFocus) (dialog ? overlay : posts).focus({ preventScroll: true });
   }
 

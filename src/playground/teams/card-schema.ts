@@ -60,6 +60,7 @@ const leaves = [
   z.strictObject({ type: z.literal('Input.Text'), isMultiline: z.boolean().optional(), ...input }),
   z.strictObject({
     type: z.literal('Input.ChoiceSet'),
+    placeholder: z.string().optional(),
     choices: z.array(z.strictObject({ title: z.string(), value: z.string() })).min(1),
     ...input,
   }),
