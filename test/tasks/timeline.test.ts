@@ -5,8 +5,12 @@ import { PLATFORMS, startWorld } from '../support/world.ts';
 const STEP = 100_000;
 const config = { agents: { biller: { lease: '1d' } } };
 
+/** The sentences under its times. */
 const linesOf = ({ text }) =>
-  [...text.matchAll(/^\d{4}-\d\d-\d\d \d\d:\d\d (?:UTC )?(.+)$/gm)].map(([, words]) => words);
+  text
+    .split(/^\d{4}-\d\d-\d\d \d\d:\d\d(?: UTC)?$/m)
+    .slice(1)
+    .flatMap((minute) => minute.match(/^.+\.$/gm));
 
 async function start(on = []) {
   const world = await startWorld({ on, config });

@@ -29,7 +29,7 @@ describe.each(PLATFORMS)('on %s', (on) => {
     expect(await ask(world, {}, { call_id: 'weekdays' })).toMatchObject({ http: 200 });
     expect((await world.biller.get('/v1/schedules')).schedules).toEqual([]);
     const { text } = await world.chat.card('billing');
-    expect(text).toMatch(/Thursday,? 4 January 2035 at 10:00\s+Friday,? 5 January.*\s+Monday,? 8 January/);
+    expect(text).toMatch(/Thu,? 4 Jan 2035, 10:00\s+Fri,? 5 Jan.*\s+Mon,? 8 Jan/);
     expect(text).not.toMatch(/once a year|parcels/);
 
     const { name } = await approve(world, call);

@@ -74,7 +74,7 @@ function fieldOf(
     description && excerpt(description, 150),
     HINTS[kind],
     isWindows && 'Its Windows line endings are kept.',
-    required && 'The tool needs a value.',
+    required && 'Required.',
   ).join(' ');
   const common = { type: 'input' as const, id, label: labelOf(name), hint: hint || undefined, required };
 

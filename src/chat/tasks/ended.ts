@@ -2,7 +2,7 @@ import type { TaskSheet } from '../../operations/sheets/task.ts';
 import { endedTasksKnownTo } from '../../operations/sheets/work.ts';
 import type { Visit } from '../feature.ts';
 import { fits, type Room, sizeOf } from '../layout/pages.ts';
-import { aside, buttons, counted, present, text } from '../layout/words.ts';
+import { aside, buttons, counted, DIVIDER, present, text } from '../layout/words.ts';
 import type { Pen } from '../pen.ts';
 import type { View } from '../view.ts';
 import { entryOfTask } from './entry.ts';
@@ -34,7 +34,7 @@ export async function endedLately(
   const count = all.length > MOST_COUNTED ? `At least ${counted(rest, noun)}` : counted(rest, noun);
   return {
     blocks: present(
-      entries.length > 0 && text({ bold: 'Ended in the last day' }),
+      ...(entries.length > 0 ? [DIVIDER, text({ bold: 'Ended in the last day' })] : []),
       ...entries.flat(),
       rest > 0 && aside(`${count} ${rest === 1 ? 'has' : 'have'} ended.`),
     ),

@@ -11,6 +11,9 @@ import { describeEvent } from './happenings.ts';
 const EVENTS_ON_A_PAGE = 12;
 const LONGEST_LINE = 200;
 
+/** Times show to the minute, so each is given once, above all that happened in it. */
+const minuteOf = (event?: { at: number }) => event && Math.floor(event.at / 60_000);
+
 export async function timelineView(
   { core, person }: Visit,
   pen: Pen,
@@ -38,18 +41,21 @@ export async function timelineView(
     blocks: present(
       text({ bold: task.status }, `: a task of ${task.agent}, for ${task.owner}`),
       ...detailsOfTask(pen, task),
+      buttons(
+        ...controlsOfTask(pen, task, person),
+        mayChange(pen, task, person) && pen.button('Change', ['revise-form', ref], { opensDialog: true }),
+      ),
       aside(
         `Queued ${span(queue_ms)}, working ${span(active_ms)}, waiting for people ${span(waiting_for_people_ms)}${verified}`,
       ),
       ...events
         .slice(0, EVENTS_ON_A_PAGE)
         .reverse()
-        .map((event) =>
-          aside({ time: event.at }, ` ${describeEvent(event, event.tool)}`.slice(0, LONGEST_LINE)),
-        ),
+        .flatMap((event, index, all) => [
+          minuteOf(event) !== minuteOf(all[index - 1]) && aside({ time: event.at }),
+          text(`${describeEvent(event, event.tool)}`.slice(0, LONGEST_LINE)),
+        ]),
       buttons(
-        ...controlsOfTask(pen, task, person),
-        mayChange(pen, task, person) && pen.button('Change', ['revise-form', ref], { opensDialog: true }),
         events.length > EVENTS_ON_A_PAGE && pen.button('Earlier', ['timeline', ref, page + 1]),
         page > 0 && pen.button('Later', ['timeline', ref, page - 1]),
       ),

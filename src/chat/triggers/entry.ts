@@ -42,7 +42,7 @@ export async function lineOfTrigger(core: Core, pen: Pen, trigger: TriggerSheet)
   return present<Span>(
     { bold: kind === 'schedule' ? 'Schedule ' : 'Trigger ' },
     { code: name },
-    ` ${agent}`,
+    ` of ${agent}`,
     outcome && `\n${outcome}`,
     '\n',
     ...nextOf(trigger),
@@ -52,7 +52,7 @@ export async function lineOfTrigger(core: Core, pen: Pen, trigger: TriggerSheet)
 }
 
 /** Its switch, and what would lift a hold on its agent. */
-export const controlsOfTrigger = (pen: Pen, trigger: TriggerSheet, person: string): Block | undefined =>
+const controlsOfTrigger = (pen: Pen, trigger: TriggerSheet, person: string): Block | undefined =>
   buttons(...offers(pen, person, trigger.controllable, { enable: true, disable: true }));
 
 export const entryOfTrigger = async (

@@ -8,7 +8,7 @@ import {
 import { configuredNames } from '../../rules/triggers/trigger.ts';
 import type { Visit } from '../feature.ts';
 import { fits, type Room, sizeOf } from '../layout/pages.ts';
-import { aside, buttons, counted, present } from '../layout/words.ts';
+import { aside, buttons, counted, DIVIDER, present } from '../layout/words.ts';
 import { nameAmong, plainName } from '../parse.ts';
 import type { Pen } from '../pen.ts';
 import { entryOfTask, isWithinReach } from '../tasks/entry.ts';
@@ -47,6 +47,7 @@ export async function firstTriggers(
   const more = entries.length < all.length;
   return {
     blocks: present(
+      entries.length > 0 && DIVIDER,
       ...entries.flat(),
       more && !visit.sender && aside(`And ${all.length - entries.length} more, by name.`),
     ),

@@ -10,6 +10,15 @@ import type { Task } from '../tasks/task.ts';
 import { type Definition, scheduleOf, termsOf } from './trigger.ts';
 
 const RUNS_SHOWN = 3;
+/** Such as "Thu, 4 Jan 2035, 10:00", which fits across a phone. */
+const ON_ONE_LINE = {
+  weekday: 'short',
+  day: 'numeric',
+  month: 'short',
+  year: 'numeric',
+  hour: '2-digit',
+  minute: '2-digit',
+} as const;
 
 /** A schedule is a standing permission, so an agent gets one only by a call that a person approves. */
 export const SCHEDULE_TOOL = {
@@ -36,15 +45,16 @@ export function readSchedule(args: unknown, now: number): ScheduleArguments {
 /** What the approver reads in place of a cron expression. */
 export function planOf(schedule: ScheduleArguments, now: number): string {
   const { timezone: timeZone, until } = schedule;
-  const inWords = (time: number) => {
-    const timeStyle = time % 60_000 === 0 ? 'short' : 'medium';
-    return new Intl.DateTimeFormat('en-GB', { timeZone, dateStyle: 'full', timeStyle }).format(time);
+  const runs = slotsAfter(schedule, now, RUNS_SHOWN);
+  const inWords = (times: number[]) => {
+    const second = times.some((time) => time % 60_000 !== 0) ? '2-digit' : undefined;
+    return times.map(new Intl.DateTimeFormat('en-GB', { ...ON_ONE_LINE, timeZone, second }).format);
   };
   return [
     describeTiming(schedule),
     `The next runs, in ${timeZone} time:`,
-    ...slotsAfter(schedule, now, RUNS_SHOWN).map(inWords),
-    until === undefined ? 'It has no end.' : `It ends on ${inWords(endOf(schedule))}.`,
+    ...inWords(runs),
+    until === undefined ? 'It has no end.' : `It ends on ${inWords([endOf(schedule)])[0]}.`,
   ].join('\n');
 }
 
