@@ -28,14 +28,15 @@ export function mount(
   const parse = (bytes: Buffer) => (route.signedBy ? bytes : bytes.length === 0 ? {} : parseExactJson(bytes));
 
   function run(exchange: Exchange<unknown, unknown>, inFlight: InFlight): unknown {
-    if (route.signedBy) inFlight.moveTo(shares.of('source', route.signedBy(exchange)));
+    if (route.signedBy) {
+      const source = route.signedBy(exchange);
+      inFlight.moveTo(shares.of('source', source));
+      // An event is parsed only now.
+      return queues.add(queueOf.events(source), () => inFlight.paced().then(() => route.handle(exchange)));
+    }
     if (exchange.wait) inFlight.hold();
-    if (route.runs || !(isAgents || route.signedBy)) return route.handle(exchange);
-    const sender = isAgents ? exchange.caller.agent : inFlight.key;
-    return queues.add(queueOf.requests(sender), async () => {
-      await inFlight.paced();
-      return route.handle(exchange);
-    });
+    if (route.runs || !isAgents) return route.handle(exchange);
+    return queues.add(queueOf.requests(exchange.caller.agent), async () => route.handle(exchange));
   }
 
   api.route<{ Params: Record<string, string>; Querystring: { wait?: number } }>({
@@ -46,12 +47,14 @@ export function mount(
     onRequest(request, reply, done) {
       request.caller = auth(request.headers.authorization);
       const share = isAgents ? shares.of('agent', request.caller.agent) : shares.strangers;
-      const inFlight = new InFlight(shares, share, reply.raw);
+      const inFlight = new InFlight(share, reply.raw);
       request.inFlight = inFlight;
       if (!urgent) inFlight.check();
       inFlight.read(urgent, (bytes) => {
         if (bytes instanceof Error) return done(bytes);
         inFlight.pace(urgent, () => {
+          // Its sender gave up while it waited, and may have sent it again.
+          if (reply.raw.destroyed && !urgent) return;
           try {
             request.body = parse(bytes);
           } catch (error) {
@@ -69,10 +72,13 @@ export function mount(
         reply.code(status);
         if (contentType) reply.type(contentType);
       };
-      const answer = await inFlight.during(() =>
-        run({ core, caller, id, body, query, headers, wait, respond }, inFlight),
-      );
-      return isAgents ? inFlight.answer(answer, urgent) : answer;
+      inFlight.retain();
+      try {
+        const answer = await run({ core, caller, id, body, query, headers, wait, respond }, inFlight);
+        return isAgents ? inFlight.answer(answer, urgent) : answer;
+      } finally {
+        inFlight.release();
+      }
     },
   });
 }

@@ -33,6 +33,7 @@ export function withAuth(
   serve: (visit: Visit) => Promise<void>,
 ): RequestListener {
   return async (request, response) => {
+    let inFlight: InFlight | undefined;
     try {
       checkHostAndOrigin(request, listeningOn, core.env);
       const caller = agentOf(core, request.headers.authorization);
@@ -41,19 +42,20 @@ export function withAuth(
         response.writeHead(405, { allow: 'GET, POST' }).end();
         return;
       }
-      const inFlight = new InFlight(core.shares, core.shares.of('agent', caller.agent), response);
-      await inFlight.during(async () => {
-        const message = await readMessage(request, inFlight);
-        // A call is admitted in the step that stores it, which saves a read.
-        if (valueAt(message, '/method') !== 'tools/call') {
-          await admitted(core, caller);
-          await inFlight.paced();
-        }
-        await serve({ request, response, caller, inFlight, message, waitMs });
-      });
+      inFlight = new InFlight(core.shares.of('agent', caller.agent), response);
+      inFlight.retain();
+      const message = await readMessage(request, inFlight);
+      // A call is admitted in the step that stores it, which saves a read.
+      if (valueAt(message, '/method') !== 'tools/call') {
+        await admitted(core, caller);
+        await inFlight.paced();
+      }
+      await serve({ request, response, caller, inFlight, message, waitMs });
     } catch (error) {
       if (response.headersSent || response.destroyed) response.destroy();
       else sendRefusal(response, problemOf(error, core.log));
+    } finally {
+      inFlight?.release();
     }
   };
 }

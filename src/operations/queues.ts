@@ -6,8 +6,10 @@ import { isUnavailable } from '../store/database/index.ts';
  * connection for each at most. Work in one may wait for a later one, and never for an earlier.
  */
 export const queueOf = {
+  /** So that a source's backlog is never ahead of an agent's own writes. */
+  events: (source: string) => `events/${source}`,
   /** Requests that may be slow, such as a recall or a list. */
-  requests: (sender: string) => `requests/${sender}`,
+  requests: (agent: string) => `requests/${agent}`,
   /** Whatever may wait for the fence. */
   writes: (agent: string) => `writes/${agent}`,
   /** Short statements, which a result or a heartbeat may need. */

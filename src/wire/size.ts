@@ -17,7 +17,7 @@ function roomAfter(value: unknown, room: number): number {
     return left;
   }
   for (const key in value) {
-    left = roomAfter(value[key as keyof object], roomAfter(key, left));
+    left = roomAfter(value[key as keyof object], left - key.length - 3);
     if (left < 0) break;
   }
   return left;

@@ -5,6 +5,7 @@ import type { Changes } from '../../rules/changes.ts';
 import type { AgentState } from '../../rules/facts.ts';
 import type { Task } from '../../rules/tasks/task.ts';
 import type { Scope } from '../../store/fence.ts';
+import { sizeOf } from '../../wire/size.ts';
 import { OpenCalls } from './open-calls.ts';
 
 export interface CachedAgent {
@@ -32,7 +33,7 @@ export class Cache {
   readonly agents = new Map<string, CachedAgent>();
   readonly calls = new LRUCache<string, Call>({
     maxSize: MOST_CACHED_BYTES,
-    sizeCalculation: ({ document }) => BYTES_BESIDE_THE_DOCUMENT + JSON.stringify(document).length,
+    sizeCalculation: ({ document }) => BYTES_BESIDE_THE_DOCUMENT + sizeOf(document),
   });
   readonly open = new OpenCalls();
   /** How many new pending calls of each agent are on their way to the database. */

@@ -2,7 +2,7 @@ import type { ServerResponse } from 'node:http';
 import { LIMITS } from '../../wire/primitives.ts';
 import { Problem } from '../../wire/problems.ts';
 import { isLarge, sizeOf } from '../../wire/size.ts';
-import { type Share, type Shares, WEIGHT } from './shares.ts';
+import { type Share, WEIGHT } from './shares.ts';
 
 /** Longer than a long poll, which may follow on the same connection. */
 const LONGEST_UNREAD_MS = 75_000;
@@ -20,20 +20,15 @@ export class InFlight {
   #holders = 1;
 
   constructor(
-    private readonly shares: Shares,
     share: Share,
     private readonly response: ServerResponse,
   ) {
     this.#share = share;
-    response.on('close', () => this.#release());
+    response.on('close', () => this.release());
     const declared = Number(response.req.headers['content-length'] ?? 0);
     if (declared > LIMITS.bytes) throw tooLarge();
     // A stranger's bytes count as they arrive, so that a header alone takes no room.
     this.#set(WEIGHT, share.kind === 'strangers' ? 0 : declared);
-  }
-
-  get key(): string {
-    return this.#share.key;
   }
 
   /** Throws if the sender is past its share, with this request counted. */
@@ -52,36 +47,34 @@ export class InFlight {
     if (method === 'GET' || method === 'HEAD') done(NO_BODY);
     else if (!(urgent && mayBeLarge && this.#share.isPastBytes)) this.#read(urgent, done);
     else
-      void this.shares.uploads.add(this.key, async () => {
+      void this.#share.shares.uploads.add(this.#share.name, async () => {
         done(await new Promise((resolve) => this.#read(true, resolve)));
         await this.paced(true);
       });
   }
 
-  /** Starts `work` when the sender may next use the event loop. What is urgent waits only behind its like. */
+  /** Starts `work` when the sender may next use the event loop. */
   pace(urgent: boolean, work: () => void): void {
-    const { kind, key } = this.#share;
-    const isStranger = kind === 'strangers';
-    if (isStranger && this.#bytes <= LIMITS.smallBytes) return void work();
-    this.#holders++;
-    this.shares.pacer.start(urgent ? `urgent/${key}` : key, () => {
-      if (!(isStranger && this.response.destroyed)) work();
-      this.#release();
-    });
+    const large = this.#bytes > LIMITS.smallBytes;
+    if (this.#share.kind === 'strangers' && !large) return void work();
+    this.retain();
+    this.#share.pacer(urgent).start(() => {
+      work();
+      this.release();
+    }, large);
   }
 
   paced(urgent = false): Promise<void> {
     return new Promise((resolve) => this.pace(urgent, resolve));
   }
 
-  /** A sender that hangs up does not get its room back before the work is done. */
-  async during<T>(work: () => T): Promise<Awaited<T>> {
+  /** Until `release`, so that a sender that hangs up does not get its room back before the work is done. */
+  retain(): void {
     this.#holders++;
-    try {
-      return await work();
-    } finally {
-      this.#release();
-    }
+  }
+
+  release(): void {
+    if (--this.#holders === 0) this.#leave();
   }
 
   /** Once a signature has shown whose it is. */
@@ -128,7 +121,7 @@ export class InFlight {
       request.off('data', onData).off('end', onEnd).off('close', onClose);
       done(outcome);
     };
-    const onEnd = () => end(Buffer.concat(chunks));
+    const onEnd = () => end(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks));
     const onClose = () => end(new Problem('invalid_request', 'The request was given up.'));
     const onData = (chunk: Buffer) => {
       chunks.push(chunk);
@@ -157,10 +150,6 @@ export class InFlight {
     this.#share.bytes += bytes - this.#bytes;
     this.#weight = weight;
     this.#bytes = bytes;
-  }
-
-  #release(): void {
-    if (--this.#holders === 0) this.#leave();
   }
 
   #leave(): void {

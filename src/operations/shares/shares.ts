@@ -15,17 +15,23 @@ export const WEIGHT = 10;
 export class Share {
   weight = 0;
   bytes = 0;
+  readonly #pacers: { urgent?: Pacer; other?: Pacer } = {};
   /** Oldest first, with the bytes that closing each would free. */
   #closable: Map<ServerResponse, number> | undefined;
   #closableBytes = 0;
 
   constructor(
-    private readonly shares: Shares,
+    readonly shares: Shares,
     readonly kind: 'agent' | 'source' | 'strangers',
     readonly name: string,
-    /** An agent and a source may have the same name. */
-    readonly key: string,
   ) {}
+
+  /** What is urgent waits only behind its like. */
+  pacer(urgent: boolean): Pacer {
+    const kind = urgent ? 'urgent' : 'other';
+    this.#pacers[kind] ??= new Pacer();
+    return this.#pacers[kind];
+  }
 
   get hasClosable(): boolean {
     return this.#closableBytes > 0;
@@ -68,19 +74,19 @@ export class Share {
 }
 
 export class Shares {
-  readonly pacer = new Pacer();
-  /** For bodies that are read one at a time. */
+  /** By agent, for bodies that are read one at a time. */
   readonly uploads = new Queues();
   /** Whoever has shown no agent's key and no source's signature. */
-  readonly strangers = new Share(this, 'strangers', '', 'strangers/');
+  readonly strangers = new Share(this, 'strangers', '');
   readonly #known = { agent: new Map<string, Share>(), source: new Map<string, Share>() };
 
   constructor(readonly rulebook: () => Rulebook) {}
 
   of(kind: 'agent' | 'source', name: string): Share {
-    const known = this.#known[kind];
-    const share = known.get(name) ?? new Share(this, kind, name, `${kind}/${name}`);
-    known.set(name, share);
+    const known = this.#known[kind].get(name);
+    if (known) return known;
+    const share = new Share(this, kind, name);
+    this.#known[kind].set(name, share);
     return share;
   }
 }
