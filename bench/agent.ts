@@ -34,6 +34,13 @@ export class Agent {
     return this.#send('POST', path, body, expected);
   }
 
+  /** For an agent that takes no notice of what it is told. Only a fault of the server's fails. */
+  async fire(path: string, body: string | Buffer): Promise<void> {
+    const response = await this.#client.request({ method: 'POST', path, body, headers: this.#headers });
+    await response.body.dump();
+    if (response.statusCode >= 500) throw new Error(`POST ${path}: got ${response.statusCode}`);
+  }
+
   withdraw(callId: string) {
     return this.#send('DELETE', `/v1/calls/${callId}`, {}, { status: 200, state: 'cancelled' });
   }

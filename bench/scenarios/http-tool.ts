@@ -1,6 +1,4 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { startProvider } from '../provider.ts';
 import { compared, inTurns, type Study, timed } from '../scenario.ts';
 import { AGENTS, argumentsFor, configWith, schema } from '../workload.ts';
 
@@ -9,14 +7,11 @@ const TOOL = 'payments.send';
 export const httpTool: Study = {
   name: 'http-tool',
   async run(rig, seconds) {
-    const provider = createServer((request, response) => {
+    const origin = await startProvider(rig, (request, response) => {
       request
         .resume()
         .on('end', () => response.setHeader('content-type', 'application/json').end('{"state":"sent"}'));
     });
-    await once(provider.listen(0, '127.0.0.1'), 'listening');
-    rig.defer(() => provider.close().closeAllConnections());
-    const origin = `http://127.0.0.1:${(provider.address() as AddressInfo).port}`;
     const config = configWith({
       credentials: { payments: { owner: 'approver', env: 'PAYMENTS_TOKEN' } },
       tools: { [TOOL]: { schema, credential: 'payments', http: { url: `${origin}/payments` } } },

@@ -12,6 +12,7 @@ import { ledger } from './ledger.ts';
 import { manyTools } from './many-tools.ts';
 import { mcp } from './mcp.ts';
 import { memories } from './memories.ts';
+import { NEIGHBOURS } from './neighbours.ts';
 import { replicas } from './replicas.ts';
 import { schedules } from './schedules.ts';
 import { teams } from './teams.ts';
@@ -21,6 +22,7 @@ export const CONTESTS: Contest[] = [...APPROVAL, ...ALLOWED];
 
 export const STUDIES: Study[] = [
   busyAgent,
+  ...NEIGHBOURS,
   ledger,
   waiting,
   replicas,
