@@ -2,6 +2,7 @@ import { sql } from 'drizzle-orm';
 import postgres from 'postgres';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { isUnavailable, rowsOf } from '../../src/store/database/index.ts';
+import { signoff } from '../audit/support.ts';
 import { freshDatabase, openFresh, postgresAvailable } from '../support/database.ts';
 import { PGBOUNCER, startPgBouncer } from '../support/pgbouncer.ts';
 import { startWorld } from '../support/world.ts';
@@ -137,6 +138,18 @@ describe.runIf(postgresAvailable && PGBOUNCER)('behind PgBouncer', () => {
     ]);
     release();
     await Promise.all(held);
+  });
+
+  it('a backup is made and restored through it', async () => {
+    const world = await startWorld({ on: [], database: 'postgres' });
+    await world.biller.submit();
+    const source = await startPgBouncer(world.env.DATABASE_URL, { pool_mode: 'transaction' });
+    onTestFinished(source.stop);
+    const { url, direct } = await behindPooler({ pool_mode: 'transaction' });
+    const file = `${world.folder}/sample.backup`;
+    for (const [command, DATABASE_URL] of Object.entries({ backup: source.url, restore: url }))
+      expect(await signoff({ DATABASE_URL }, command, file)).toMatchObject({ code: 0 });
+    expect(await rowsOf(direct.db, sql`select state from calls`)).toEqual([{ state: 'expired' }]);
   });
 
   it('a listener is told when hints were lost', async () => {

@@ -15,30 +15,33 @@ interface Statement extends PromiseLike<Rows> {
   raw(): PromiseLike<(Buffer | null)[][]>;
 }
 
-const TEXT = 25;
 const GATHER_MS = 5_000;
+
+const quoted = (text: string) => `E'${text.replace(/['\\]/g, '$&$&')}'`;
+/** A search path is a list of names, which quotes would turn into one. */
+const setLocal = (name: string, value: string) =>
+  `set local "${name}" = ${name === 'search_path' ? value : quoted(value)}`;
 
 /**
  * Behind a pooler only a transaction is sure of its session, so each makes the settings for itself, and a lone
  * statement shares a transaction with them. Nothing is left on the session for the pooler's next client.
  */
 export function inEachTransaction(sql: postgres.Sql, settings: Record<string, string>): Pool {
-  // A transaction's isolation is fixed by its first query, so the default would be set too late.
-  const isolation = `isolation level ${settings.default_transaction_isolation}`;
-  const calls = Object.keys(settings).map((_, at) => `set_config($${2 * at + 1}, $${2 * at + 2}, true)`);
-  const values = Object.entries(settings).flatMap((pair) => pair.map((text) => sql.typed(text, TEXT)));
-  const set = (on: Pick<postgres.Sql, 'unsafe'>) =>
-    on.unsafe(`select ${calls.join(', ')}`, values as never[]);
+  const pairs = Object.entries(settings);
+  // The first query fixes a transaction's isolation, so the default would be set too late.
   const isolate = `set transaction_isolation = '${settings.default_transaction_isolation}'`;
-  const run = async <Q extends object>(query: Q): Promise<Awaited<Q>> =>
-    (
-      await sql.batch([sql.unsafe(isolate, [], { simple: false }), set(sql), query as Query])
-    )[2] as Awaited<Q>;
+  // SET is no query, so a backup can still choose another isolation. Outside BEGIN it would log a warning.
+  const afterBegin = [isolate, ...pairs.map(([name, value]) => setLocal(name, value))].join('; ');
+  const beforeLone = `select ${pairs.map(([name, value]) => `set_config(${quoted(name)}, ${quoted(value)}, true)`)}`;
+  async function run<Q extends object>(query: Q): Promise<Awaited<Q>> {
+    const before = [isolate, beforeLone].map((text) => sql.unsafe(text, [], { simple: false }));
+    return (await sql.batch([...before, query as Query])).at(-1) as Awaited<Q>;
+  }
 
   return {
     options: sql.options,
     end: sql.end,
-    begin: (work) => sql.begin(isolation, (tx) => set(tx).then(() => work(tx))),
+    begin: (work) => sql.begin((tx) => tx.unsafe(afterBegin).then(() => work(tx))),
     unsafe(text, parameters = []) {
       const query = sql.unsafe(text, parameters, { simple: false });
       return {
