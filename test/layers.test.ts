@@ -12,7 +12,7 @@ const LAYERS = [
   ['api', 'mcp', 'slack', 'teams', 'client'],
   ['chat', 'runner', 'worker'],
   ['operations'],
-  ['store'],
+  ['store', 'network'],
   ['rules'],
   ['config'],
   ['policy', 'audience'],
@@ -93,6 +93,15 @@ it('gives the client nothing but the wire contract', () => {
       (each) => folderOf(each.file) === 'client' && leavesFolder(each) && folderOf(each.target) !== 'wire',
     ),
   ).toEqual([]);
+});
+
+it('lets the server go out only through network/', () => {
+  const goesOut = /(?<![\w.]|async )fetch\(|new (Agent|Pool|WebSocket)\(/;
+  const others = ['network', 'client', 'cli', 'playground'];
+  const bypassing = sources.filter(
+    ({ file, text }) => !others.includes(folderOf(file)) && goesOut.test(text),
+  );
+  expect(bypassing.map(({ file }) => file)).toEqual([]);
 });
 
 it('keeps chat away from the store', () => {

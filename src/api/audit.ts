@@ -1,4 +1,6 @@
 import { Readable } from 'node:stream';
+import type { Chat } from '../chat/feature.ts';
+import { platformHealth } from '../chat/health.ts';
 import { dossierOf } from '../operations/audit/dossier.ts';
 import { evidenceOf } from '../operations/audit/evidence.ts';
 import { exportEvents } from '../operations/audit/export.ts';
@@ -10,15 +12,15 @@ import { route } from './route.ts';
 
 const JSON_LINES = 'application/x-ndjson; charset=utf-8';
 
-export const auditRoutes = (sealer: Sealer) => [
+export const auditRoutes = (sealer: Sealer, chat: Chat) => [
   route({
     method: 'GET',
     path: '/metrics',
-    summary: 'Figures for Prometheus, the same on every replica',
+    summary: 'Figures for Prometheus',
     key: 'audit',
     async handle({ core, respond }) {
-      await sealer.seal();
-      const text = await scrape(core);
+      const [platforms] = await Promise.all([platformHealth(chat), sealer.seal()]);
+      const text = await scrape(core, platforms);
       respond(200, METRICS_TYPE);
       return text;
     },

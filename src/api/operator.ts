@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { COMMANDS } from '../chat/command-table.ts';
 import type { Chat } from '../chat/feature.ts';
 import { runAsAdmin } from '../chat/handlers.ts';
+import { platformHealth } from '../chat/health.ts';
 import { jobRoutes } from './jobs.ts';
 import { route } from './route.ts';
 
@@ -21,19 +22,20 @@ export const operatorRoutes = (chat: Chat) => [
   route({
     method: 'GET',
     path: '/readyz',
-    summary: 'The database and each chat platform can be reached. 503 says which cannot',
+    summary:
+      'Whether to send this process requests: 503 without its database, or while it drains. Reports each chat platform',
     key: 'none',
+    // Rules and controls work without chat, and an outage there would take every replica out at once.
     async handle({ core, respond }) {
-      const database = await core.pulse().then(
+      const pulse = core.pulse().then(
         () => true,
         () => false,
       );
-      const platforms = Object.values(chat.platforms).map(
-        (platform) => [platform.name, platform.connected()] as const,
-      );
-      const ok = database && platforms.every(([, connected]) => connected);
+      const [database, platforms] = await Promise.all([pulse, platformHealth(chat)]);
+      const { draining } = core.signals;
+      const ok = database && !draining;
       if (!ok) respond(503);
-      return { ok, database, ...Object.fromEntries(platforms) };
+      return { ok, database, ...(draining && { draining }), ...platforms };
     },
   }),
   route({

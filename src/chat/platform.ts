@@ -24,7 +24,8 @@ export interface Platform {
   userGroups?(): Promise<Map<string, string[]>>;
   /** What is wrong with the installation, a sentence each, with the fix. */
   diagnose(config: Config): Promise<string[]>;
-  connected(): boolean;
+  /** It answers now and takes the bot's login, and any socket is open. Never throws, and never takes long. */
+  connected(): Promise<boolean>;
 }
 
 /** `guests` are in the organisation's own workspace; `foreigners` belong to another organisation. */

@@ -90,6 +90,10 @@ DATABASE_URL=
 # Host names, besides loopback, under which /mcp may be reached.
 # SIGNOFF_MCP_HOSTS=signoff.example.com
 
+# A proxy for all that goes out, and the hosts that are reached without it.
+# HTTPS_PROXY=http://proxy.example.com:3128
+# NO_PROXY=.internal.example.com
+
 # Other clouds, and simulators.
 # SLACK_API_URL=
 # TEAMS_LOGIN_URL=

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { readEnvFile } from './env-file.ts';
 import { ConfigError } from './errors.ts';
 import type { Env } from './expand.ts';
+import { type ProxySettings, proxyIn, proxyUrls } from './proxy.ts';
 import { url } from './schema/primitives.ts';
 import { passwordIn } from './secrets.ts';
 
@@ -15,6 +16,7 @@ export interface SlackSettings {
   appToken?: string;
   signingSecret?: string;
   apiUrl?: string;
+  proxy?: ProxySettings;
 }
 
 export interface TeamsSettings {
@@ -24,6 +26,7 @@ export interface TeamsSettings {
   loginUrl?: string;
   openIdUrl?: string;
   serviceHosts?: string[];
+  proxy?: ProxySettings;
 }
 
 export interface Settings {
@@ -62,9 +65,8 @@ export function loadEnv(folder: string): Env {
 }
 
 export function secretSettings(env: Env): string[] {
-  return [...SECRET_NAMES.map((name) => env[name]), passwordIn(env.DATABASE_URL)].flatMap(
-    (value) => value?.trim() || [],
-  );
+  const passwords = [env.DATABASE_URL, ...proxyUrls(env)].map((one) => passwordIn(one));
+  return [...SECRET_NAMES.map((name) => env[name]), ...passwords].flatMap((value) => value?.trim() || []);
 }
 
 interface Reader {
@@ -100,6 +102,7 @@ export function readSettings(env: Env): Settings {
     read.refuse('SIGNOFF_AUDIT_KEY must differ from SIGNOFF_ADMIN_KEY, or auditors could stop work');
   }
 
+  const proxy = proxyIn(env);
   const settings = {
     configPath: read.text('SIGNOFF_CONFIG') ?? 'signoff.yaml',
     databaseUrl,
@@ -110,15 +113,15 @@ export function readSettings(env: Env): Settings {
     auditKey,
     ledgerKey: read.text('SIGNOFF_LEDGER_KEY'),
     logLevel: logLevel ?? 'info',
-    slack: slackSettings(read),
-    teams: teamsSettings(read),
+    slack: slackSettings(read, proxy),
+    teams: teamsSettings(read, proxy),
     secrets: secretSettings(env),
   };
   if (problems.length > 0) throw new ConfigError(problems);
   return settings;
 }
 
-function slackSettings(read: Reader): SlackSettings | undefined {
+function slackSettings(read: Reader, proxy: ProxySettings | undefined): SlackSettings | undefined {
   const botToken = read.text('SLACK_BOT_TOKEN');
   const appToken = read.text('SLACK_APP_TOKEN');
   const signingSecret = read.text('SLACK_SIGNING_SECRET');
@@ -131,10 +134,10 @@ function slackSettings(read: Reader): SlackSettings | undefined {
   }
   if (/^(xapp|xoxp)-/.test(botToken)) read.refuse('SLACK_BOT_TOKEN must be the token that starts with xoxb-');
   if (appToken?.startsWith('xox')) read.refuse('SLACK_APP_TOKEN must be the token that starts with xapp-');
-  return { botToken, appToken, signingSecret, apiUrl: read.url('SLACK_API_URL') };
+  return { botToken, appToken, signingSecret, apiUrl: read.url('SLACK_API_URL'), proxy };
 }
 
-function teamsSettings(read: Reader): TeamsSettings | undefined {
+function teamsSettings(read: Reader, proxy: ProxySettings | undefined): TeamsSettings | undefined {
   const names = ['TEAMS_APP_ID', 'TEAMS_APP_PASSWORD', 'TEAMS_TENANT_ID'];
   const [appId, appPassword, tenantId] = names.map(read.text);
   if (!appId && !appPassword && !tenantId) return undefined;
@@ -156,5 +159,6 @@ function teamsSettings(read: Reader): TeamsSettings | undefined {
     loginUrl: read.url('TEAMS_LOGIN_URL'),
     openIdUrl: read.url('TEAMS_OPENID_URL'),
     serviceHosts,
+    proxy,
   };
 }

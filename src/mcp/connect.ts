@@ -7,8 +7,10 @@ import {
 } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { type Env, expand } from '../config/expand.ts';
+import { proxyVariables } from '../config/proxy.ts';
 import type { Config } from '../config/schema/index.ts';
 import type { McpServer } from '../config/schema/mcp.ts';
+import { Network } from '../network/index.ts';
 import { headersOf } from '../runner/request.ts';
 import { exactFetch, exactStdio } from './exact-numbers.ts';
 import { CUT_OFF } from './failures.ts';
@@ -22,6 +24,7 @@ export interface Target {
   server: McpServer;
   config: Config;
   env: Env;
+  network: Network;
   folder: string;
   /** The credential's latest value. */
   secret(): string | undefined;
@@ -55,11 +58,13 @@ async function connectAs(mode: 'auto' | 'legacy', target: Target): Promise<Clien
   }
 }
 
-function transportTo({ server, config, env, folder, secret, onStderr }: Target) {
+function transportTo({ server, config, env, network, folder, secret, onStderr }: Target) {
   const { url, command = '', credential = '' } = server;
   if (url)
-    return httpTransport(new URL(url), () =>
-      headersOf(server.headers ?? {}, { args: {}, credential: secret() }, env),
+    return httpTransport(
+      new URL(url),
+      () => headersOf(server.headers ?? {}, { args: {}, credential: secret() }, env),
+      network,
     );
   const given = Object.entries(server.env).map(([name, value]) => [name, expand(value, env)]);
   const variable = server.credential_env ?? config.credentials[credential]?.env;
@@ -67,7 +72,7 @@ function transportTo({ server, config, env, folder, secret, onStderr }: Target) 
   const transport = new StdioClientTransport({
     command,
     args: server.args.map((arg) => expand(arg, env)),
-    env: Object.fromEntries(given),
+    env: { ...proxyVariables(env), ...Object.fromEntries(given) },
     cwd: folder,
     stderr: onStderr ? 'pipe' : 'ignore',
     maxBufferSize: LONGEST_LINE,
@@ -86,15 +91,15 @@ class HttpTransport extends StreamableHTTPClientTransport {
 }
 
 /** `given` is asked at each request, since a credential changes. The protocol's own headers win over it. */
-export function httpTransport(url: URL, given: () => Record<string, string>) {
+export function httpTransport(url: URL, given: () => Record<string, string>, network = new Network()) {
   return new HttpTransport(url, {
     // Only with a provider does the SDK tell a 401 from other refusals.
     authProvider: { token: async () => undefined },
     async fetch(input, init) {
       // Requests share the transport's signal, and Node warns of each listener that awaits collection.
-      if (init?.signal) setMaxListeners(0, init.signal);
+      if (init?.signal) setMaxListeners(Number.POSITIVE_INFINITY, init.signal);
       const headers = { ...given(), ...Object.fromEntries(new Headers(init?.headers)) };
-      return exactFetch(input, { ...init, headers, redirect: 'error' });
+      return exactFetch(network, input, { ...init, headers, redirect: 'error' });
     },
   });
 }

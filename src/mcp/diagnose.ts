@@ -1,8 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import type { Client } from '@modelcontextprotocol/client';
 import type { Env } from '../config/expand.ts';
+import { proxyIn } from '../config/proxy.ts';
 import type { Config } from '../config/schema/index.ts';
 import { Secrets, secretsOf } from '../config/secrets.ts';
+import { Network } from '../network/index.ts';
 import { connect, type Target } from './connect.ts';
 import { misnamed, readDefinitions } from './definitions.ts';
 import { describeFailure } from './failures.ts';
@@ -13,8 +15,9 @@ const SHOWN_LINES = 12;
 /** Starts or reaches each server once, calls no tool, and says what is wrong. */
 export async function diagnoseMcp(config: Config, env: Env, folder: string): Promise<string[]> {
   const secrets = new Secrets(secretsOf(config, env));
+  const network = new Network(proxyIn(env));
   const problems = Object.entries(config.mcp_servers).map(([name, server]) =>
-    diagnose(name, { server, config, env, folder, signal: new AbortController().signal }, secrets),
+    diagnose(name, { server, config, env, network, folder, signal: new AbortController().signal }, secrets),
   );
   return (await Promise.all(problems)).flat();
 }

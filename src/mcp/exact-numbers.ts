@@ -1,6 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { serializeMessage } from '@modelcontextprotocol/client';
 import type { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import type { Network } from '../network/index.ts';
 import { quoted, replaceInexact, withRawNumbers } from '../wire/numbers.ts';
 import { LONGEST_LINE } from './limits.ts';
 
@@ -35,9 +36,13 @@ export function exactLines(replace = quoted): (chunk?: Uint8Array) => Buffer {
   };
 }
 
-export async function exactFetch(input: string | URL, init: RequestInit): Promise<Response> {
+export async function exactFetch(
+  network: Network,
+  input: string | URL,
+  init: RequestInit,
+): Promise<Response> {
   const body = typeof init.body === 'string' ? withRawNumbers(init.body) : init.body;
-  const response = await fetch(input, { ...init, body });
+  const response = await network.fetch(input, { ...init, body });
   if (!response.ok || !response.body) return response;
   const next = exactLines();
   const exact = new TransformStream<Uint8Array, Uint8Array>({

@@ -6,10 +6,9 @@ import {
   SdkHttpError,
   UnauthorizedError,
 } from '@modelcontextprotocol/client';
+import { Unreachable } from '../network/index.ts';
 import { NotSent } from '../runner/errors.ts';
 import { Problem } from '../wire/problems.ts';
-
-const NEVER_CONNECTED = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT'];
 
 export const CUT_OFF = {
   code: ProtocolErrorCode.InternalError,
@@ -23,19 +22,22 @@ export const wasCutOff = (error: unknown): boolean =>
 export const isOurs = (error: unknown): error is Problem | NotSent =>
   error instanceof Problem || error instanceof NotSent;
 
-/** The system's code for a failure, such as ECONNREFUSED, however deeply it is wrapped. */
-export function systemCodeOf(error: unknown): string | undefined {
+/** The system's own error, however deeply it is wrapped. */
+function systemErrorOf(error: unknown): NodeJS.ErrnoException | undefined {
   if (!(error instanceof Error)) return undefined;
   const { code, data } = error as Error & { code?: unknown; data?: { cause?: unknown } };
-  if (!(error instanceof SdkError) && typeof code === 'string') return code;
-  return error instanceof ProtocolError ? undefined : systemCodeOf(error.cause ?? data?.cause);
+  if (!(error instanceof SdkError) && typeof code === 'string') return error;
+  return error instanceof ProtocolError ? undefined : systemErrorOf(error.cause ?? data?.cause);
 }
+
+/** Such as ECONNREFUSED. */
+export const systemCodeOf = (error: unknown): string | undefined => systemErrorOf(error)?.code;
 
 /** The request certainly had no effect. */
 export const wasTurnedAway = (error: unknown): boolean =>
   error instanceof UnauthorizedError ||
   (error instanceof SdkHttpError && error.status >= 400 && error.status < 500) ||
-  NEVER_CONNECTED.includes(systemCodeOf(error) ?? '');
+  systemErrorOf(error) instanceof Unreachable;
 
 /** In Signoff's own words: what a server says may repeat a secret or an argument. */
 export function describeFailure(error: unknown): string {

@@ -136,7 +136,16 @@ export class Upstream {
       const onToolsChanged = () => void this.relist().catch(() => {});
       const { config } = core.rulebook;
       const secret = () => this.login.secret;
-      const target = { server, config, env: core.env, folder, secret, signal, onToolsChanged };
+      const target = {
+        server,
+        config,
+        env: core.env,
+        network: core.network,
+        folder,
+        secret,
+        signal,
+        onToolsChanged,
+      };
       client = await this.login.authorizedSparingly(() => connect(target));
       await this.#learn(client);
     } catch (error) {

@@ -23,7 +23,7 @@ export const isOk = ({ status }: Answer): boolean => status >= 200 && status < 3
  */
 export async function exchange(core: Core, request: Request, signal: AbortSignal): Promise<Answer> {
   const { url, method, headers, body } = request;
-  const client = new Client(url.origin, { headersTimeout: 0, bodyTimeout: 0 });
+  const client = new Client(url.origin, { connect: core.network.connect, headersTimeout: 0, bodyTimeout: 0 });
   let connected = false;
   client.once('connect', () => {
     connected = true;

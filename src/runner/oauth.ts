@@ -67,7 +67,7 @@ export class Login {
       const tokens = { refresh_token: kept?.refresh ?? this.#firstRefresh, access_token: kept?.access };
       for (const [hint, token] of Object.entries(tokens)) {
         if (!token) continue;
-        const options = optionsWith({ token_type_hint: hint });
+        const options = optionsWith(core, { token_type_hint: hint });
         const response = await oauth
           .revocationRequest(server, this.#client, this.#auth, token, options)
           .catch(() => {
@@ -130,8 +130,20 @@ export class Login {
     const [server, client, { scope }] = [this.#server, this.#client, this.settings];
     const parameters = { ...(scope && { scope }), ...(resource && { resource }) };
     const response = await (refresh
-      ? oauth.refreshTokenGrantRequest(server, client, this.#auth, refresh, optionsWith(parameters, signal))
-      : oauth.clientCredentialsGrantRequest(server, client, this.#auth, parameters, optionsWith({}, signal))
+      ? oauth.refreshTokenGrantRequest(
+          server,
+          client,
+          this.#auth,
+          refresh,
+          optionsWith(this.core, parameters, signal),
+        )
+      : oauth.clientCredentialsGrantRequest(
+          server,
+          client,
+          this.#auth,
+          parameters,
+          optionsWith(this.core, {}, signal),
+        )
     ).catch(() => {
       throw new NotSent(`The token endpoint of ${this.name} could not be reached`);
     });
@@ -158,10 +170,12 @@ const basicAuth =
 
 /** The config allows plain HTTP on loopback only. */
 const optionsWith = (
+  { network }: Core,
   additionalParameters: Record<string, string>,
   signal = AbortSignal.timeout(EXCHANGE_WITHIN_MS),
 ) => ({
   additionalParameters,
   signal,
+  [oauth.customFetch]: network.fetch,
   [oauth.allowInsecureRequests]: true,
 });

@@ -1,29 +1,22 @@
 import { STATUS_CODES } from 'node:http';
 import { type FetchFunction, LogLevel, type Logger as SlackLogger, WebClient } from '@slack/web-api';
 import type { Logger } from 'pino';
-import { Agent, type Dispatcher } from 'undici';
-import { platformError, rethrow, statusError } from './errors.ts';
+import type { Dispatcher } from 'undici';
+import type { SlackSettings } from '../config/settings.ts';
+import { Network } from '../network/index.ts';
+import { platformError, rethrow, statusError, toDeliveryError } from './errors.ts';
 
 const TIMEOUT_MS = 10_000;
-const TOKEN_REFUSED = /^(invalid_auth|not_authed|token_revoked|token_expired|account_inactive)$/;
 
-export interface SlackSettings {
-  botToken: string;
-  /** Turns on Socket Mode. */
-  appToken?: string;
-  /** Without `appToken`, turns on signed HTTP. */
-  signingSecret?: string;
-  apiUrl?: string;
-}
-
+export type { SlackSettings };
 export type Client = ReturnType<typeof createClient>;
 
 /** Slack's Web API, tried once: left to itself, WebClient retries for half an hour and can post twice. */
-export function createClient({ botToken, apiUrl }: SlackSettings, log: Logger) {
-  const pool = new Agent({ headersTimeout: TIMEOUT_MS, bodyTimeout: TIMEOUT_MS, connectTimeout: TIMEOUT_MS });
+export function createClient({ botToken, apiUrl, proxy }: SlackSettings, log: Logger) {
+  const network = new Network(proxy);
   const options = {
     slackApiUrl: apiUrl,
-    fetch: lightFetch(pool),
+    fetch: lightFetch(network.dispatcher),
     logger: slackLogger(log),
     retryConfig: { retries: 0 },
     rejectRateLimitedCalls: true,
@@ -32,7 +25,6 @@ export function createClient({ botToken, apiUrl }: SlackSettings, log: Logger) {
   };
   const web = new WebClient(botToken, options);
   const headers = { authorization: `Bearer ${botToken}`, 'content-type': 'application/json; charset=utf-8' };
-  let tokenRefused = false;
 
   /** For cards, the hot path. WebClient copies each request and answer for a debug line that is never shown. */
   async function send(method: 'chat.postMessage' | 'chat.update', args: object): Promise<{ ts?: string }> {
@@ -46,12 +38,18 @@ export function createClient({ botToken, apiUrl }: SlackSettings, log: Logger) {
       error?: string;
       ts?: string;
     } | null;
-    tokenRefused = TOKEN_REFUSED.test(answer?.error ?? '');
     if (!answer?.ok) throw platformError(answer?.error ?? '', retryAfter);
     return answer;
   }
 
-  return { web, send, options, tokenRefused: () => tokenRefused, close: () => pool.destroy() };
+  /** Slack answers, and takes the bot's token. A rate limit is an answer. */
+  const answers = () =>
+    web.auth.test().then(
+      () => true,
+      (error) => toDeliveryError(error).code === 'ratelimited',
+    );
+
+  return { web, send, options, network, answers, close: () => network.close() };
 }
 
 /** As much of `fetch` as Slack's clients use, without the web streams that make the real one slow. */
@@ -64,6 +62,8 @@ function lightFetch(pool: Dispatcher): FetchFunction {
       method: 'POST',
       headers: init.headers,
       body: String(init.body ?? ''),
+      headersTimeout: TIMEOUT_MS,
+      bodyTimeout: TIMEOUT_MS,
     });
     const { statusCode: status, headers } = response;
     const text = await response.body.text();

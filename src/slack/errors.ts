@@ -5,6 +5,7 @@ import {
   WebAPIRequestError,
 } from '@slack/web-api';
 import { DeliveryError, type DeliveryFailure } from '../chat/platform.ts';
+import { Unreachable } from '../network/index.ts';
 
 /** Slack's codes by what they mean for a send. Any other code is a refusal. */
 const FAILURES: [DeliveryFailure, RegExp][] = [
@@ -13,8 +14,6 @@ const FAILURES: [DeliveryFailure, RegExp][] = [
   ['gone', /^message_not_found$/],
   ['too_large', /^(invalid_blocks\w*|msg_(blocks_)?too_long|view_too_large)$/],
 ];
-
-const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$/;
 
 export function platformError(code: string, retrySeconds?: number): DeliveryError {
   // WebClient passes off a body that is not JSON, such as a proxy's error page, as the error code.
@@ -37,7 +36,7 @@ export function toDeliveryError(error: unknown): DeliveryError {
   }
   const cause = error instanceof WebAPIRequestError ? error.original : error;
   const code = (cause as NodeJS.ErrnoException | undefined)?.code ?? 'request_failed';
-  return new DeliveryError(NEVER_CONNECTED.test(code) ? 'later' : 'uncertain', code);
+  return new DeliveryError(cause instanceof Unreachable ? 'later' : 'uncertain', code);
 }
 
 export function rethrow(error: unknown): never {

@@ -1,6 +1,7 @@
 import type { RequestListener } from 'node:http';
 import { App, HTTPReceiver } from '@slack/bolt';
 import type { Logger } from 'pino';
+import { whetherAnswering } from '../chat/health.ts';
 import type { ChatHandlers, Platform } from '../chat/platform.ts';
 import { createClient, type SlackSettings } from './client.ts';
 import { Conversations } from './conversations.ts';
@@ -32,9 +33,9 @@ export function createSlack(options: { settings: SlackSettings; commandPrefix: s
   const conversations = new Conversations(web, people, log);
   const socket = settings.appToken ? createSocket(settings.appToken, client) : undefined;
   const receiver = socket?.receiver ?? httpReceiver(settings, client.options.logger);
+  const answers = whetherAnswering(client.answers);
   const underWay = new Set<Promise<void>>();
   let state: 'new' | 'listening' | 'stopped' = 'new';
-  let identified = false;
   let retry: NodeJS.Timeout | undefined;
 
   function tolerateOutage(token: Parameters<typeof tokenProblem>[0], error: unknown): void {
@@ -46,7 +47,6 @@ export function createSlack(options: { settings: SlackSettings; commandPrefix: s
   async function identify(): Promise<void> {
     try {
       await people.identity();
-      identified = true;
     } catch (error) {
       if (state === 'stopped') return;
       tolerateOutage('SLACK_BOT_TOKEN', error);
@@ -111,8 +111,7 @@ export function createSlack(options: { settings: SlackSettings; commandPrefix: s
     },
     userGroups: () => people.userGroups(),
     diagnose: (config) => diagnose({ settings, client, people, conversations }, config),
-    connected: () =>
-      state === 'listening' && identified && !client.tokenRefused() && (socket?.connected() ?? true),
+    connected: async () => state === 'listening' && (socket?.connected() ?? true) && answers(),
     start,
     stop,
     requestListener: socket ? undefined : requestListener,

@@ -4,7 +4,7 @@ import type { Client } from './client.ts';
 import { toDeliveryError } from './errors.ts';
 
 /** Socket Mode, which keeps reconnecting whatever Slack answers. */
-export function createSocket(appToken: string, { options }: Client) {
+export function createSocket(appToken: string, { options, network }: Client) {
   const opener = new WebClient(appToken, options);
   let fail: (error: unknown) => void = () => {};
 
@@ -20,6 +20,8 @@ export function createSocket(appToken: string, { options }: Client) {
   const receiver = new SocketModeReceiver({
     appToken,
     logger: options.logger,
+    // With a dispatcher of its own, the client can close a stalled socket sooner.
+    dispatcher: network.proxy && network.dispatcher,
     installerOptions: { clientOptions: { ...options, fetch } },
   });
 

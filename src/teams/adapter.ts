@@ -2,16 +2,37 @@
 import { CloudAdapter, type Activity as SdkActivity } from 'botbuilder';
 import {
   AuthenticationConfiguration,
-  AuthenticationError,
   BotFrameworkAuthenticationFactory,
   PasswordServiceClientCredentialFactory,
 } from 'botframework-connector';
+import { JwtTokenExtractor } from 'botframework-connector/lib/auth/jwtTokenExtractor.js';
+import { OpenIdMetadata } from 'botframework-connector/lib/auth/openIdMetadata.js';
 import type { Activity } from './activity.ts';
 import type { Cloud } from './cloud.ts';
+import { codeOf } from './failures.ts';
 
 export interface Answer {
   status: number;
   body?: object;
+}
+
+/** botbuilder's keys, by the URL that lists them. */
+const { openIdMetadataCache } = JwtTokenExtractor as unknown as {
+  openIdMetadataCache: Map<string, OpenIdMetadata>;
+};
+
+class KeysUnreachable extends Error {}
+
+/** botbuilder would fetch them with no time limit, and knows no proxy that asks for a password or uses TLS. */
+function keysFrom(url: string, fetchKeys: () => Promise<unknown[]>): OpenIdMetadata {
+  const metadata = new OpenIdMetadata(url);
+  async function refreshCache() {
+    const keys = await fetchKeys().catch((cause) => {
+      throw new KeysUnreachable(`Microsoft’s signing keys could not be fetched (${codeOf(cause)})`);
+    });
+    Object.assign(metadata, { keys, lastUpdated: Date.now() });
+  }
+  return Object.assign(metadata, { refreshCache }) as OpenIdMetadata;
 }
 
 /**
@@ -19,7 +40,12 @@ export interface Answer {
  * bad signature with 500 and puts error texts in the response.
  */
 export class Adapter extends CloudAdapter {
-  constructor(private readonly cloud: Cloud) {
+  readonly #keys: OpenIdMetadata;
+
+  constructor(
+    private readonly cloud: Cloud,
+    fetchKeys: () => Promise<unknown[]>,
+  ) {
     const { appId, appPassword, tenantId, loginUrl, openIdUrl, authority } = cloud;
     super(
       BotFrameworkAuthenticationFactory.create(
@@ -36,17 +62,18 @@ export class Adapter extends CloudAdapter {
         new AuthenticationConfiguration(),
       ),
     );
+    this.#keys = keysFrom(openIdUrl, fetchKeys);
   }
 
   async receive(authorization: string, activity: Activity, turn: () => Promise<Answer>): Promise<Answer> {
     const sdkActivity = { ...activity } as SdkActivity;
     let answer: Answer = { status: 401 };
     if (!this.#claimsToBeFromTeams(authorization)) return answer;
+    openIdMetadataCache.set(this.cloud.openIdUrl, this.#keys);
     const verified = await this.botFrameworkAuthentication
       .authenticateRequest(sdkActivity, authorization)
       .catch((error: Error) => {
-        if (keysAreUnreachable(error))
-          throw new Error('Microsoft’s signing keys could not be fetched', { cause: error });
+        if (error instanceof KeysUnreachable) throw error;
       });
     if (!verified) return answer;
     await this.processActivity(verified, sdkActivity, async () => {
@@ -68,6 +95,3 @@ export class Adapter extends CloudAdapter {
     }
   }
 }
-
-const keysAreUnreachable = (error: Error) =>
-  error instanceof AuthenticationError ? error.statusCode >= 500 : error.name === 'FetchError';

@@ -1,7 +1,8 @@
-import { Agent, type Dispatcher, request } from 'undici';
+import { type Dispatcher, request } from 'undici';
 import { z } from 'zod';
 import { Lookups } from '../chat/lookups.ts';
 import { DeliveryError } from '../chat/platform.ts';
+import type { Network } from '../network/index.ts';
 import type { Cloud } from './cloud.ts';
 import { networkError, refusalError } from './failures.ts';
 
@@ -11,6 +12,8 @@ const PAGE_SIZE = 500;
 
 const lowerCase = z.string().toLowerCase().nullish();
 const grant = z.object({ access_token: z.string(), expires_in: z.coerce.number() });
+const openId = z.object({ jwks_uri: z.url() });
+const keySet = z.object({ keys: z.array(z.unknown()) });
 const created = z.object({ id: z.string().min(1) });
 const member = z.object({
   id: z.string(),
@@ -43,15 +46,15 @@ function read<T>(schema: z.ZodType<T>, body: string): T {
  * botbuilder's client is not used: it repeats a post after a 5xx, and cannot be told not to.
  */
 export class Connector {
-  /** False while Microsoft will not give the bot a token. */
-  loggedIn = true;
-  readonly #agent = new Agent();
   readonly #tokens = new Lookups<z.output<typeof grant>>(
     ({ expires_in }) => expires_in * 900,
     () => this.#logIn(),
   );
 
-  constructor(private readonly cloud: Cloud) {}
+  constructor(
+    private readonly cloud: Cloud,
+    private readonly network: Network,
+  ) {}
 
   async post({ serviceUrl, conversation }: Address, activity: object): Promise<string> {
     return read(created, await this.#call('POST', urlOf(serviceUrl, conversation, 'activities'), activity))
@@ -84,18 +87,25 @@ export class Connector {
     return read(page, await this.#call('GET', `${urlOf(serviceUrl, conversation, 'pagedmembers')}?${query}`));
   }
 
-  async signingKeysAreReachable(): Promise<boolean> {
-    const answer = await this.#request(this.cloud.openIdUrl, { method: 'GET' }).catch(() => undefined);
-    return answer?.status === 200 && answer.body.includes('"jwks_uri"');
+  /** The keys with which Teams signs what it sends. */
+  async signingKeys(): Promise<unknown[]> {
+    const get = async (url: string) => (await this.#request(url, { method: 'GET' })).body;
+    return read(keySet, await get(read(openId, await get(this.cloud.openIdUrl)).jwks_uri)).keys;
+  }
+
+  /** Teams answers, and takes the bot's token. It has no request for that, so it is asked about nobody's chat. */
+  async answers(): Promise<boolean> {
+    const headers = { authorization: `Bearer ${await this.token()}` };
+    const url = urlOf(this.cloud.globalServiceUrl, 'a:signoff-health', 'pagedmembers');
+    const { status } = await this.#request(url, { method: 'GET', headers });
+    if (status === 401) this.#tokens.forget();
+    return status !== 401 && status < 500;
   }
 
   async token(): Promise<string> {
     try {
-      const { access_token } = await this.#tokens.get('bot');
-      this.loggedIn = true;
-      return access_token;
+      return (await this.#tokens.get('bot')).access_token;
     } catch (error) {
-      this.loggedIn = false;
       // Whatever became of the login, the request that needed it was not sent.
       throw error instanceof DeliveryError && error.failure === 'refused'
         ? error
@@ -104,7 +114,7 @@ export class Connector {
   }
 
   close(): Promise<void> {
-    return this.#agent.destroy();
+    return this.network.close();
   }
 
   async #logIn() {
@@ -143,7 +153,7 @@ export class Connector {
       const { statusCode, headers, body } = await request(url, {
         ...options,
         signal,
-        dispatcher: this.#agent,
+        dispatcher: this.network.dispatcher,
       });
       return { status: statusCode, body: await body.text(), retryAfter: headers['retry-after'] };
     } catch (error) {

@@ -41,7 +41,7 @@ export async function diagnose(
   const login = await failureOf(() => connector.token());
   if (login) return [loginProblem(login)];
   const problems: string[] = [];
-  if (!(await connector.signingKeysAreReachable())) {
+  if (await failureOf(() => connector.signingKeys())) {
     problems.push(
       'Microsoft’s signing keys could not be fetched, so no press or command from Teams can be verified. Check the network, and TEAMS_OPENID_URL if it is set.',
     );

@@ -1,17 +1,10 @@
 import { DeliveryError, type DeliveryFailure } from '../chat/platform.ts';
+import { Unreachable } from '../network/index.ts';
 
 export const NOT_INSTALLED = 'app_not_installed';
 
 const MEANS_NOT_INSTALLED =
   /BotNotInConversationRoster|ForbiddenOperationException|MessageWritesBlocked|ConversationBlockedByUser/;
-const NEVER_CONNECTED = [
-  'ECONNREFUSED',
-  'ENOTFOUND',
-  'EAI_AGAIN',
-  'ENETUNREACH',
-  'EHOSTUNREACH',
-  'UND_ERR_CONNECT_TIMEOUT',
-];
 
 function failureOf(status: number, code: string): DeliveryFailure {
   if (status === 413) return 'too_large';
@@ -29,9 +22,10 @@ export function refusalError(status: number, body: string, retryAfter: unknown):
   return new DeliveryError(failureOf(status, code), code, seconds >= 0 ? seconds * 1_000 : undefined);
 }
 
-export function networkError({ name, code }: NodeJS.ErrnoException): DeliveryError {
+export function networkError(error: NodeJS.ErrnoException): DeliveryError {
+  const { name, code } = error;
   if (name === 'TimeoutError') return new DeliveryError('uncertain', 'timeout');
-  if (code && NEVER_CONNECTED.includes(code)) return new DeliveryError('later', code);
+  if (error instanceof Unreachable) return new DeliveryError('later', error.code);
   return new DeliveryError('uncertain', typeof code === 'string' ? code : 'connection_lost');
 }
 

@@ -1,7 +1,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Logger } from 'pino';
+import { whetherAnswering } from '../chat/health.ts';
 import { type ChatHandlers, DeliveryError, type Notebook, type Platform } from '../chat/platform.ts';
 import type { TeamsSettings } from '../config/settings.ts';
+import { Network } from '../network/index.ts';
 import { Adapter } from './adapter.ts';
 import { cloudOf } from './cloud.ts';
 import { Connector } from './connector.ts';
@@ -26,7 +28,8 @@ export interface Teams extends Platform {
 export function createTeams(options: { settings: TeamsSettings; notebook: Notebook; log: Logger }): Teams {
   const { notebook, log } = options;
   const cloud = cloudOf(options.settings);
-  const connector = new Connector(cloud);
+  const connector = new Connector(cloud, new Network(options.settings.proxy));
+  const answers = whetherAnswering(() => connector.answers());
   const directory = new Directory(cloud, notebook, connector);
   const roster = new Roster(cloud.tenantId, connector, directory, log);
   let turns: Turns | undefined;
@@ -42,17 +45,17 @@ export function createTeams(options: { settings: TeamsSettings; notebook: Notebo
     isMember: (conversation, user) => roster.isMember(conversation, user),
     forgetReaders: (conversation) => roster.forget(conversation),
     diagnose: (config) => diagnose(config, connector, directory),
-    connected: () => turns !== undefined && connector.loggedIn,
+    connected: async () => turns !== undefined && answers(),
     requestListener: createEndpoint({
       cloud,
       log,
-      adapter: new Adapter(cloud),
+      adapter: new Adapter(cloud, () => connector.signingKeys()),
       turn: async (activity, arrived) => turns?.take(activity, arrived) ?? { status: 503 },
     }),
     async start(handlers) {
       const replies = new Replies(connector, directory, handlers, log);
       turns = new Turns({ handlers, notebook, directory, roster, replies, log });
-      // So that a wrong password shows in `connected` before the first card is due.
+      // So that the first card does not wait for a login.
       connector.token().catch(() => {});
     },
     async requireLogin() {

@@ -55,7 +55,7 @@ export class WebhookSender {
     const timeout = new AbortController();
     const timer = setTimeout(() => timeout.abort(new Error('it timed out')), TIMEOUT_MS);
     try {
-      const response = await fetch(url, {
+      const response = await this.core.network.fetch(url, {
         method: 'POST',
         headers: {
           'content-type': 'application/json',

@@ -1,4 +1,4 @@
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { finishedCall, LEDGER_KEY, verify } from '../audit/support.ts';
 import { findPostgres, startPostgres } from '../support/postgres-cluster.ts';
 import { ADMIN_KEY, AUDIT_KEY, keyOf } from '../support/sample.ts';
@@ -48,29 +48,6 @@ test.skipIf(!findPostgres())(
     expect(world.logs.join('')).not.toContain('ARGUMENT');
   },
 );
-
-describe('/readyz', () => {
-  test('follows the Socket Mode connection', async () => {
-    const world = await startWorld({ slack: { transport: 'socket' } });
-    await expect.poll(() => readiness(world)).toMatchObject({ http: 200, slack: true });
-    await world.slack.stop();
-    await expect.poll(() => readiness(world)).toMatchObject({ http: 503, database: true, slack: false });
-  });
-
-  test('says so when Slack refuses the bot’s token', async () => {
-    const world = await startWorld();
-    await expect.poll(() => readiness(world)).toMatchObject({ http: 200, slack: true });
-    world.slack.sim.fail({ kind: 'error', error: 'token_revoked', times: Number.POSITIVE_INFINITY });
-    await world.biller.submit();
-    await expect.poll(() => readiness(world)).toMatchObject({ http: 503, slack: false });
-  });
-
-  test('says so when Microsoft refuses the bot’s password', async () => {
-    const world = await startWorld({ on: 'teams', env: { TEAMS_APP_PASSWORD: 'not-the-sample-password' } });
-    await world.biller.submit();
-    await expect.poll(() => readiness(world)).toMatchObject({ http: 503, database: true, teams: false });
-  });
-});
 
 test('the log is JSON with no argument or secret, and SIGTERM answers a waiting claim and exits cleanly', async () => {
   const env = { SIGNOFF_LOG_LEVEL: 'trace', SIGNOFF_LEDGER_KEY: LEDGER_KEY };

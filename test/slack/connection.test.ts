@@ -8,7 +8,7 @@ test.each([
 ])('starting with %o says which token is wrong', async (wrong, message) => {
   const { slack } = edge({ ...(await simulator()).settings('socket'), ...wrong });
   await expect(slack.start({})).rejects.toThrow(message);
-  expect(slack.connected()).toBe(false);
+  expect(await slack.connected()).toBe(false);
 });
 
 test('a bot token alone is refused', () => {
@@ -19,9 +19,11 @@ test.each(['socket', 'http'])('a start during an outage connects once it ends (%
   const sim = await simulator();
   const end = sim.outage();
   const { slack, ana } = await running({ sim, transport });
-  expect(slack.connected()).toBe(false);
+  expect(await slack.connected()).toBe(false);
   end();
-  await expect.poll(() => slack.connected() && (transport === 'http' || sim.sockets === 1)).toBe(true);
+  await expect
+    .poll(async () => (await slack.connected()) && (transport === 'http' || sim.sockets === 1))
+    .toBe(true);
   await ana.type('CTEAM', '/approvals');
   expect(ana.sees('CTEAM')).toBe('Done');
 });
@@ -41,7 +43,7 @@ test.each([
 
 test('a dropped socket is reported, then replaced', async () => {
   const { sim, slack, ana } = await running({ transport: 'socket' });
-  expect(slack.connected()).toBe(true);
+  expect(await slack.connected()).toBe(true);
   sim.dropSockets();
   await expect.poll(() => slack.connected()).toBe(false);
   await expect.poll(() => slack.connected()).toBe(true);

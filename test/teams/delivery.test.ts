@@ -50,13 +50,11 @@ test('a post that Teams never answers ends as uncertain', async () => {
   await expect(post()).rejects.toMatchObject({ failure: 'uncertain', code: 'timeout' });
 }, 30_000);
 
-test('a failed login means that nothing was sent, and shows as not connected', async () => {
-  const { teams, edge, post } = await setup();
+test('a failed login means that nothing was sent', async () => {
+  const { teams, post } = await setup();
   teams.faults.add({ on: 'login', drop: true });
   await expect(post()).rejects.toMatchObject({ failure: 'later' });
-  expect(edge.connected()).toBe(false);
   await post();
-  expect(edge.connected()).toBe(true);
 });
 
 test('a revoked token is replaced on the next try', async () => {

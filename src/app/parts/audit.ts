@@ -5,10 +5,10 @@ import { ledgerKeyOf } from '../../rules/audit/ledger-key.ts';
 import type { PartMaker } from '../part.ts';
 
 /** The hash chain, retention, and the routes of the audit key. */
-export const audit: PartMaker = ({ core, settings: { ledgerKey } }) => {
+export const audit: PartMaker = ({ core, platforms, settings: { ledgerKey } }) => {
   const sealer = new Sealer(core, ledgerKey ? ledgerKeyOf(ledgerKey) : undefined);
   return {
-    routes: auditRoutes(sealer),
+    routes: auditRoutes(sealer, { core, platforms }),
     sweeps: [
       { name: 'seal', everySeconds: 5, run: () => sealer.seal() },
       { name: 'retention', everySeconds: 10, run: () => applyRetention(core) },

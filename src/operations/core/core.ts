@@ -1,8 +1,10 @@
 import { hash } from 'node:crypto';
 import type { Logger } from 'pino';
 import type { Env } from '../../config/expand.ts';
+import { proxyIn } from '../../config/proxy.ts';
 import { Rulebook } from '../../config/rulebook.ts';
 import { type Secrets, secretsOf } from '../../config/secrets.ts';
+import { Network } from '../../network/index.ts';
 import type { Call } from '../../rules/calls/call.ts';
 import type { Job } from '../../rules/jobs.ts';
 import type { Database, Db } from '../../store/database/index.ts';
@@ -31,6 +33,7 @@ export interface Core {
   /** Keyed by `queueOf`. */
   readonly queues: Queues;
   readonly shares: Shares;
+  readonly network: Network;
   readonly env: Env;
   readonly secrets: Secrets;
   readonly log: Logger;
@@ -58,6 +61,7 @@ export function createCore(database: Database, env: Env, secrets: Secrets, log: 
     cache: new Cache(),
     queues: new Queues(),
     shares: new Shares(() => core.rulebook),
+    network: new Network(proxyIn(env)),
     env,
     secrets,
     log,

@@ -115,6 +115,10 @@ export class Signals {
     this.#wakeAll();
   }
 
+  get draining(): boolean {
+    return this.#closed;
+  }
+
   #wake(topic: string): void {
     for (const wake of this.#waiters.get(topic) ?? []) wake();
   }

@@ -6,8 +6,8 @@ import { storedTotals, totalsOf } from './totals.ts';
 
 export const METRICS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
 
-/** All of it comes from the database, so every replica gives the same figures. */
-export async function scrape({ store, rulebook }: Core): Promise<string> {
+/** All but the state of `platforms` comes from the database, so every replica gives the same figures. */
+export async function scrape({ store, rulebook }: Core, platforms: Record<string, boolean>): Promise<string> {
   const { db } = store;
   const agents = rulebook.agentNames();
   const [zeros, totals, calls, jobs] = await Promise.all([
@@ -49,5 +49,8 @@ export async function scrape({ store, rulebook }: Core): Promise<string> {
   }
   const lagMs = Math.max(0, ...jobs.map(({ overdueMs }) => overdueMs));
   gauge('job_lag_seconds', 'How long the most overdue job has waited to start').set(lagMs / 1_000);
+
+  const up = gauge('platform_up', 'Whether the chat platform answers this process', 'platform');
+  for (const [platform, connected] of Object.entries(platforms)) up.set({ platform }, Number(connected));
   return registry.metrics();
 }
