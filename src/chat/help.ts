@@ -1,3 +1,4 @@
+import { matchesAny, mayOverlap } from '../policy/patterns.ts';
 import type { Verb } from '../rules/controls.ts';
 import { isAdmin } from '../rules/rights.ts';
 import { COMMANDS, commandMeantBy } from './command-table.ts';
@@ -36,14 +37,23 @@ export async function unknownCommand(visit: Visit, word: string, rest: string): 
 const whoami: CommandHandler = async ({ core: { rulebook }, person, sender }) => {
   const { directory, config } = rulebook;
   const isAmong = (names: readonly string[]) => directory.peopleIn(names).includes(person);
-  const agentsWhere = (test: (agent: (typeof config.agents)[string]) => boolean) =>
-    Object.entries(config.agents).flatMap(([name, agent]) => (test(agent) ? [name] : []));
+  const agentsWhere = (test: (agent: (typeof config.agents)[string], name: string) => boolean) =>
+    Object.entries(config.agents).flatMap(([name, agent]) => (test(agent, name) ? [name] : []));
+  const approvesFor = agentsWhere(({ approvers }) => isAmong(approvers));
+  const isAskedByRule = (agent: string) =>
+    config.rules.some(
+      ({ agents = ['*'], tools, approvers = [], escalate_to = [] }) =>
+        isAmong([...approvers, ...escalate_to]) &&
+        matchesAny(agents, agent) &&
+        tools.some((tool) => rulebook.agent(agent)?.allowed_tools.some((own) => mayOverlap(own, tool))),
+    );
   const facts = {
     'Your id': sender ? [sender.user] : [],
     Roles: present(isAdmin(rulebook, person) && 'admin', isAmong(config.operators) && 'operator'),
     Groups: Object.keys(config.groups).filter((group) => isAmong([group])),
     'You own': agentsWhere(({ owner }) => owner === person),
-    'You approve for': agentsWhere(({ approvers }) => isAmong(approvers)),
+    'You approve for': approvesFor,
+    'You approve some calls of': agentsWhere((_, name) => !approvesFor.includes(name) && isAskedByRule(name)),
   };
   const fields = Object.entries(facts).flatMap(([name, items]) =>
     items.length > 0 ? [{ name, value: [listed(items)] }] : [],

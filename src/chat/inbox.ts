@@ -1,6 +1,9 @@
 import { type CallSheet, sheetsOfCalls } from '../operations/sheets/call.ts';
+import { firstCallsIn } from '../operations/sheets/call-groups.ts';
 import type { TaskSheet } from '../operations/sheets/task.ts';
-import { endedTasksKnownTo, openTasksKnownTo, waitingFor } from '../operations/sheets/work.ts';
+import { waitingFor } from '../operations/sheets/waiting.ts';
+import { endedTasksKnownTo, openTasksKnownTo } from '../operations/sheets/work.ts';
+import { countOf } from '../rules/groups.ts';
 import { subjectOf } from './calls/heading.ts';
 import { titleOf } from './calls/wording.ts';
 import type { Feature, Visit } from './feature.ts';
@@ -21,7 +24,8 @@ const MOST_TASKS = 5;
 export async function inboxOf(visit: Visit, on: 'dialog' | 'home' = 'dialog'): Promise<View> {
   const { core, person } = visit;
   const pen = visit.privately();
-  const waiting = await waitingFor(core, person);
+  const groups = await waitingFor(core, person);
+  const waiting = countOf(groups);
   const open = await openTasksKnownTo(core, pen.audience, {
     owner: person,
     first: person,
@@ -39,17 +43,15 @@ export async function inboxOf(visit: Visit, on: 'dialog' | 'home' = 'dialog'): P
   return {
     title: 'Waiting for you',
     blocks: present(
-      waiting.length === 0 && text('No call waits for your answer.'),
-      waiting.length > 1 &&
-        buttons(
-          pen.button(`Review all ${waiting.length}`, ['batch'], { style: 'primary', opensDialog: true }),
-        ),
-      ...(await sheetsOfCalls(core, waiting.slice(0, MOST_CALLS))).flatMap((call) => [
+      waiting === 0 && text('No call waits for your answer.'),
+      waiting > 1 &&
+        buttons(pen.button(`Review all ${waiting}`, ['batch'], { style: 'primary', opensDialog: true })),
+      ...(await sheetsOfCalls(core, await firstCallsIn(core, groups, {}, MOST_CALLS))).flatMap((call) => [
         text({ bold: titleOf(pen, call) }),
         aside(`${glimpseOf(pen, call)}Waiting `, ...waitOf(call)),
         buttons(pen.button('Review', ['review', call.ref, 0, bookmarkOf(['inbox'])], { opensDialog: true })),
       ]),
-      waiting.length > MOST_CALLS && aside(`And ${waiting.length - MOST_CALLS} newer.`),
+      waiting > MOST_CALLS && aside(`And ${waiting - MOST_CALLS} newer.`),
       ...(tasks.length > 0 ? [DIVIDER, text({ bold: 'Your tasks' }), ...tasks.flatMap(entryOf)] : []),
       open.total + ended.length > tasks.length &&
         buttons(pen.button('All your work', ['status-privately'], { opensDialog: true })),

@@ -85,8 +85,17 @@ function agentOf(config: Config, name: string | undefined): string {
 
 /** An agent with no history: nothing is paused, granted, denied or spent. */
 function factsFor(rulebook: Rulebook, agent: string, options: Options, taskId: string | undefined): Facts {
-  const history = { holds: [], tainted: false, cancelling: false, doubts: [], denials: [], grants: [] };
-  const agentState: AgentState = { agent, rulebook, epoch: 0, ...history };
+  const history = {
+    holds: [],
+    cutoffs: [],
+    abridged: false,
+    tainted: false,
+    cancelling: false,
+    doubts: [],
+    denials: [],
+    grants: [],
+  };
+  const agentState: AgentState = { agent, rulebook, namingKey: '', epoch: 0, ...history };
   const now = options.at === undefined ? Date.now() : Date.parse(options.at);
   if (Number.isNaN(now) || !/^\d{4}-.*(Z|[+-]\d\d:\d\d)$|^$/.test(options.at ?? '')) {
     throw new ConfigError(['--at takes a time with its zone, such as 2027-03-01T09:00:00Z']);

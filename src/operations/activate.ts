@@ -2,17 +2,13 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Learned, NOTHING_LEARNED, Rulebook } from '../config/rulebook.ts';
 import type { Config } from '../config/schema/index.ts';
 import { digestOf } from '../policy/digest.ts';
-import { isUnclaimed } from '../rules/calls/call.ts';
-import { recheck } from '../rules/calls/recheck.ts';
 import type { LedgerEvent, Ruling } from '../rules/changes.ts';
 import { SIGNOFF } from '../rules/changes.ts';
 import type { Job } from '../rules/jobs.ts';
-import { redraw } from '../rules/jobs.ts';
-import { agentsWithOpenCalls, openCalls } from '../store/calls.ts';
+import { touchedBy, touchesNothing } from '../rules/reload.ts';
 import type { SetupRow } from '../store/setup.ts';
 import { readSetup } from '../store/setup.ts';
-import { changeCall } from './calls/change.ts';
-import { commit, commitChanges } from './commit/commit.ts';
+import { commit } from './commit/commit.ts';
 import type { AgentTransaction } from './commit/facts.ts';
 import type { Core } from './core/core.ts';
 import { topics } from './core/signals.ts';
@@ -54,28 +50,20 @@ type SetupRule = (
 ) => { rulebook: Rulebook; event: Pick<LedgerEvent, 'type' | 'data'> } | undefined;
 
 async function changeSetup(core: Core, rule: SetupRule): Promise<void> {
-  const load = async ({ db, now }: AgentTransaction) => ({
-    now,
-    active: await readSetup(db),
-    busy: await agentsWithOpenCalls(db),
-  });
-  await commit(core, { agents: 'all', load }, ({ now, active, busy }): Ruling => {
+  const load = async ({ db, now }: AgentTransaction) => ({ now, active: await readSetup(db) });
+  await commit(core, { agents: 'all', load }, ({ now, active }): Ruling => {
     const next = rule(active);
     if (!next) return { changes: {} };
-    const jobs = busy.map((agent): Job => ({ kind: 'recheck', subject: agent, agent }));
+    const touched = active && touchedBy(active, next.rulebook);
+    // Each has a subject of its own, since jobs that coalesce keep one payload.
+    const jobs: Job[] =
+      !touched || touchesNothing(touched)
+        ? []
+        : [{ kind: 'recheck', subject: `revision ${active.revision + 1}`, agent: SIGNOFF, payload: touched }];
     return {
       changes: { rulebooks: [next.rulebook], events: [{ at: now, actor: SIGNOFF, ...next.event }], jobs },
     };
   });
   await core.pulse();
   core.signals.send(topics.setup);
-}
-
-/** Voids the agent's open approvals that the active config no longer stands behind, and redraws the rest. */
-export async function recheckCalls(core: Core, agent: string): Promise<void> {
-  const calls = (await openCalls(core.store.db, { agents: [agent] })).filter(isUnclaimed);
-  for (const call of calls) await changeCall(core, call, recheck);
-  await commitChanges(core, {
-    jobs: calls.filter(({ progress }) => progress.ask).map(({ ref }) => redraw('call', ref, agent)),
-  });
 }

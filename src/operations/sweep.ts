@@ -1,12 +1,8 @@
-import type { Call } from '../rules/calls/call.ts';
 import { lapse } from '../rules/calls/lapse.ts';
-import { merge } from '../rules/changes.ts';
 import { dropLapsed } from '../store/agent-state.ts';
 import { dueCalls, findCalls } from '../store/calls.ts';
-import { dueTasks, tasksOf } from '../store/tasks.ts';
-import { changeCall } from './calls/change.ts';
-import { commit } from './commit/commit.ts';
-import type { AgentTransaction } from './commit/facts.ts';
+import { dueTasks } from '../store/tasks.ts';
+import { changeCall, changeCalls } from './calls/change.ts';
 import type { Core } from './core/core.ts';
 import { advanceTask } from './tasks/change.ts';
 
@@ -33,27 +29,14 @@ export const sweepCalls = (core: Core): Promise<void> =>
       const agents = [...new Set(running.map(({ agent }) => agent))];
       return [
         ...calls.filter(({ state }) => state !== 'running').map((call) => changeCall(core, call, lapse)),
-        ...agents.map((agent) =>
-          lapseTogether(
-            core,
-            agent,
-            running.filter((call) => call.agent === agent),
-          ),
-        ),
+        // A write that becomes unknown needs the fence, and an agent that dies leaves many, so they share a transaction.
+        ...agents.map((agent) => {
+          const own = running.filter((call) => call.agent === agent);
+          return changeCalls(core, agent, (db) => findCalls(db, own), lapse);
+        }),
       ];
     },
   );
-
-/** A write that becomes unknown needs the fence, and an agent that dies leaves many, so they share a transaction. */
-function lapseTogether(core: Core, agent: string, due: Pick<Call, 'ref'>[]): Promise<unknown> {
-  async function load({ db, now }: AgentTransaction) {
-    const calls = await findCalls(db, due);
-    return { now, calls, tasks: await tasksOf(db, calls) };
-  }
-  return commit(core, { agents: [agent], load }, ({ now, calls, tasks }) => ({
-    changes: merge(calls.map((call) => lapse(call, { now, task: tasks.get(call.task) }).changes)),
-  }));
-}
 
 export const sweepTasks = (core: Core): Promise<void> =>
   sweep(

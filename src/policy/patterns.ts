@@ -24,3 +24,11 @@ export function toolInWords(entry: string): string {
 export function matchesAny(patterns: readonly string[], name: string): boolean {
   return patterns.some((pattern) => matchesPattern(pattern, name));
 }
+
+/** Whether some name may match both. For two patterns it errs towards yes. */
+export function mayOverlap(one: string, other: string): boolean {
+  if (!one.includes('*') || !other.includes('*'))
+    return matchesPattern(one, other) || matchesPattern(other, one);
+  const [start = '', otherStart = ''] = [one, other].map((pattern) => pattern.slice(0, pattern.indexOf('*')));
+  return start.startsWith(otherStart) || otherStart.startsWith(start);
+}

@@ -5,6 +5,7 @@ import type { Denial, Grant, Spending } from './calls/allowances.ts';
 import type { Call, CallHead } from './calls/call.ts';
 import type { Copy } from './copy.ts';
 import type { CredentialChange } from './credentials.ts';
+import type { Cutoff } from './cutoffs.ts';
 import type { Hold } from './holds.ts';
 import type { Job } from './jobs.ts';
 import type { Memory } from './memory/memory.ts';
@@ -40,6 +41,9 @@ export interface Changes {
   intents?: { task: string; intent: Intent }[];
   placed?: Hold[];
   lifted?: Hold[];
+  cutoffs?: Cutoff[];
+  /** Cutoffs that are now written to all that they cover. */
+  finishedCutoffs?: Cutoff[];
   spent?: Spending[];
   denials?: Denial[];
   grants?: Grant[];

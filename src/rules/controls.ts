@@ -1,7 +1,7 @@
 import type { Rulebook } from '../config/rulebook.ts';
 import { covers, type Hold } from './holds.ts';
 import { isAdmin, mayRestart, mayStop, type Owned } from './rights.ts';
-import { hasEnded, isActive, type Task } from './tasks/task.ts';
+import { isActive, isCancellable, type Task } from './tasks/task.ts';
 
 export type Verb =
   'pause' | 'resume' | 'cancel' | 'disconnect' | 'reconnect' | 'disable' | 'enable' | 'revoke' | 'restore';
@@ -77,8 +77,6 @@ function wouldStop(verb: Verb, { holds, live, cancellable }: Controllable): bool
   // A silence or an expired login may end with no word from a person, so a pause would outlast it.
   return live && holds.every(({ kind }) => kind === 'silence' || kind === 'login');
 }
-
-export const isCancellable = (task: Task): boolean => !hasEnded(task) && !task.execution.cancelledBy;
 
 export const everything = (holds: readonly Hold[]): Controllable => ({
   ...{ kind: 'all', name: 'all', owned: { agents: [] }, live: true, cancellable: false },

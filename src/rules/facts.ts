@@ -4,6 +4,8 @@ import type { Agent } from '../config/schema/agents.ts';
 import { Problem } from '../wire/problems.ts';
 import type { Denial, Grant, Usage } from './calls/allowances.ts';
 import type { Call } from './calls/call.ts';
+import type { Changes } from './changes.ts';
+import type { Cutoff } from './cutoffs.ts';
 import { type Hold, refuseIfHeld } from './holds.ts';
 import type { Task } from './tasks/task.ts';
 
@@ -12,7 +14,10 @@ export interface AgentState {
   agent: string;
   epoch: number;
   rulebook: Rulebook;
+  namingKey: string;
   holds: Hold[];
+  /** Oldest first. */
+  cutoffs: Cutoff[];
   /** It has read or stored something private. */
   tainted: boolean;
   /** One of its tasks is being cancelled. */
@@ -20,6 +25,8 @@ export interface AgentState {
   /** The fingerprints of its writes whose outcome is unknown. */
   doubts: string[];
   denials: Denial[];
+  /** There are too many doubts or denials to read. A rule about a call still gets those that match it. */
+  abridged: boolean;
   grants: Grant[];
 }
 
@@ -27,9 +34,11 @@ export interface AgentState {
 export interface Facts {
   agentState: AgentState;
   now: number;
-  /** The call or task that the rule is about, if it exists. */
+  /** The call or task that the rule is about, if it exists, as the agent's cutoffs leave it. */
   call?: Call | undefined;
   task: Task | undefined;
+  /** What those did to the call, which is committed before the rule's own changes. */
+  cutOff?: Changes | undefined;
   /** How many of the agent's calls are pending. */
   pending: number;
   /** About how many of them are open. */

@@ -1,4 +1,4 @@
-import { digestOf } from '../policy/digest.ts';
+import { createHmac } from 'node:crypto';
 import { Problem } from '../wire/problems.ts';
 import type { Changes, LedgerEvent } from './changes.ts';
 import type { Job } from './jobs.ts';
@@ -83,30 +83,36 @@ export function describeHold({ kind, scope, target, by }: Omit<Hold, 'agent' | '
   }
 }
 
-/** Tells an agent's environments apart where their names may not stand, as in the ledger. */
-export const environmentDigest = (agent: string, environment: string): string =>
-  digestOf([agent, environment]);
+/** Tells an agent's environments apart in the ledger. It is keyed, since a name is easily guessed. */
+export const environmentDigest = (namingKey: string, agent: string, environment: string): string =>
+  createHmac('sha256', namingKey).update(`${agent}\0${environment}`).digest('hex');
 
-export const place = (hold: Hold): Changes => ({
+/** Only a hold on an environment needs the key, here and in `lift`. */
+export const place = (hold: Hold, namingKey?: string): Changes => ({
   placed: [hold],
-  events: [eventOf('hold.placed', hold, hold.by, hold.at)],
+  events: [eventOf('hold.placed', hold, hold.by, hold.at, namingKey)],
   jobs: jobsOf(hold),
 });
 
-export const lift = (hold: Hold, by: string, now: number): Changes => ({
+export const lift = (hold: Hold, by: string, now: number, namingKey?: string): Changes => ({
   lifted: [hold],
-  events: [eventOf('hold.lifted', hold, by, now)],
+  events: [eventOf('hold.lifted', hold, by, now, namingKey)],
   jobs: jobsOf(hold),
 });
 
 /** What follows for the work that it covers is left to a job, so a stop takes no longer for there being much of it. */
 function jobsOf({ scope, target, agent }: Hold): Job[] {
-  return scope === 'trigger'
-    ? []
-    : [{ kind: 'hold', subject: scope === 'task' ? `${agent} ${target}` : agent, agent }];
+  return scope === 'trigger' ? [] : [holdJob(agent, scope === 'task' ? target : undefined)];
 }
 
-function eventOf(type: string, { kind, scope, target, agent }: Hold, actor: string, at: number): LedgerEvent {
+export const holdJob = (agent: string, task?: string): Job => ({
+  kind: 'hold',
+  subject: task === undefined ? agent : `${agent} ${task}`,
+  agent,
+});
+
+function eventOf(type: string, hold: Hold, actor: string, at: number, namingKey?: string): LedgerEvent {
+  const { kind, scope, target, agent } = hold;
   return {
     at,
     type,
@@ -116,7 +122,9 @@ function eventOf(type: string, { kind, scope, target, agent }: Hold, actor: stri
     data: {
       kind,
       scope,
-      ...(scope === 'environment' ? { environment: environmentDigest(agent, target) } : { target }),
+      ...(scope === 'environment'
+        ? { environment: namingKey && environmentDigest(namingKey, agent, target) }
+        : { target }),
     },
   };
 }

@@ -13,7 +13,9 @@ export type JobKind =
   | 'advance'
   /** A hold was placed or lifted. */
   | 'hold'
-  /** Judge an agent's open calls by a new config. */
+  /** Write an agent's cutoffs to the calls and tasks that they cover. */
+  | 'cutoff'
+  /** Judge again the open calls that a new config touches. */
   | 'recheck'
   /** A trigger's run has ended, so a queued one may start. */
   | 'trigger'
@@ -72,6 +74,7 @@ export const JOB_LIMITS: Record<JobKind, { perAgent: number; inAll: number }> = 
   webhook: IN_BACKGROUND,
   advance: USES_DATABASE,
   hold: USES_DATABASE,
+  cutoff: USES_DATABASE,
   recheck: USES_DATABASE,
   trigger: USES_DATABASE,
 };

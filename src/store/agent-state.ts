@@ -1,15 +1,15 @@
-import { and, count, eq, gt, lte, sql, sum } from 'drizzle-orm';
+import { and, count, gt, lte, sql, sum } from 'drizzle-orm';
 import type { Usage } from '../rules/calls/allowances.ts';
 import type { AgentState } from '../rules/facts.ts';
 import type { Hold } from '../rules/holds.ts';
 import type { Database, Db } from './database/index.ts';
 import { isAmong, NOW } from './sql.ts';
-import { calls, denials, spendings } from './tables/calls.ts';
+import { denials, spendings } from './tables/calls.ts';
 import { teamsActivities } from './tables/chat.ts';
 import { mcpCancellations, mcpRequests, mcpResults } from './tables/mcp.ts';
 import { holds } from './tables/setup.ts';
 
-export interface AgentStateRow extends Omit<AgentState, 'agent' | 'rulebook'> {
+export interface AgentStateRow extends Omit<AgentState, 'agent' | 'rulebook' | 'namingKey'> {
   revision: number;
   pending: number;
   now: number;
@@ -27,8 +27,23 @@ export function epochReader(database: Database): (agents: string[]) => Promise<(
   return async (agents) => JSON.parse((await read(JSON.stringify(agents))) ?? '[]');
 }
 
-export const countOpenCalls = (db: Db, agent: string): Promise<number> =>
-  db.$count(calls, and(sql`${calls.open}`, eq(calls.agent, agent)));
+/** Of an agent's doubts and denials, those of these calls. */
+export async function readPrecedents(
+  db: Db,
+  fingerprints: string[],
+): Promise<Pick<AgentState, 'doubts' | 'denials'>> {
+  const doubts = await db
+    .select({ fingerprint: sql<string>`fingerprint` })
+    .from(sql`json_array_elements_text(${JSON.stringify(fingerprints)}::text::json) as fingerprint`)
+    .where(sql`exists (select from calls where state = 'unknown' and terms->>'fingerprint' = fingerprint)`);
+  return {
+    doubts: doubts.map(({ fingerprint }) => fingerprint),
+    denials: await db
+      .select()
+      .from(denials)
+      .where(and(isAmong(denials.fingerprint, fingerprints), gt(denials.until, NOW))),
+  };
+}
 
 export const allHolds = (db: Db): Promise<Hold[]> => db.select().from(holds).orderBy(holds.at);
 

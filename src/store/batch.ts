@@ -2,6 +2,7 @@ import { sql } from 'drizzle-orm';
 import type { CallHead } from '../rules/calls/call.ts';
 import { deadlineOf, isOpen, isWhole } from '../rules/calls/call.ts';
 import type { LedgerEvent } from '../rules/changes.ts';
+import { likenessOf } from '../rules/groups.ts';
 import { type Job, PRIORITY } from '../rules/jobs.ts';
 import type { Task } from '../rules/tasks/task.ts';
 import { isLarge } from '../wire/size.ts';
@@ -143,6 +144,9 @@ function callRowOf(call: CallHead, { epoch, notAfter }: Write, lineOf: (value: o
     document: whole && lineOf(whole.document),
     terms: whole && lineOf(whole.terms),
     progress: lineOf(call.progress),
+    createdEpoch: call.createdEpoch,
+    credential: whole?.terms.tool?.credential ?? null,
+    likeness: likenessOf(call),
   };
 }
 

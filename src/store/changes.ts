@@ -4,6 +4,7 @@ import type { Hold } from '../rules/holds.ts';
 import type { Write } from './batch.ts';
 import { writeBatch } from './batch.ts';
 import { writeCredentials } from './credentials.ts';
+import { deleteCutoffs } from './cutoffs.ts';
 import type { Db } from './database/index.ts';
 import { deleteMemories, markRaised, writeMemories } from './memories.ts';
 import { overwriteCalls } from './records.ts';
@@ -13,7 +14,7 @@ import { inChunks, inRounds, isAmong, refsOf } from './sql.ts';
 import { denials, grants, spendings } from './tables/calls.ts';
 import { messages, readings } from './tables/memory.ts';
 import { copies } from './tables/outbox.ts';
-import { agents, holds } from './tables/setup.ts';
+import { agents, cutoffs, holds } from './tables/setup.ts';
 import { intents } from './tables/tasks.ts';
 import { writeTasks } from './tasks.ts';
 import { deleteTriggers, writeSightings, writeTriggers } from './triggers.ts';
@@ -41,6 +42,8 @@ const WRITERS: { [Kind in Table]: Writer<Kind> } = {
     tx.insert(intents).values(rows.map((row) => ({ ...row, version: row.intent.version }))),
   lifted: deleteHolds,
   placed: (tx, rows) => tx.insert(holds).values(rows).onConflictDoNothing(),
+  cutoffs: (tx, rows) => tx.insert(cutoffs).values(rows),
+  finishedCutoffs: deleteCutoffs,
   spent: (tx, rows) => tx.insert(spendings).values(rows),
   denials: (tx, rows) => tx.insert(denials).values(rows),
   grants: (tx, rows) => tx.insert(grants).values(rows),

@@ -98,12 +98,12 @@ BEGIN
   END IF;
 
   IF new_rows <> '[]' THEN
-    INSERT INTO calls (ref, agent, task, state, version, open, deadline, created_at, changed_at, document, terms, progress)
+    INSERT INTO calls (ref, agent, task, state, version, open, deadline, created_at, changed_at, document, terms, progress, created_epoch, credential, likeness)
     SELECT ref, agent, task, state, 1, open, deadline, "createdAt", "changedAt",
-      line[document]::json, line[terms]::json, line[progress]::json
+      line[document]::json, line[terms]::json, line[progress]::json, "createdEpoch", credential, likeness
     FROM json_to_recordset(new_rows::json) AS item(
       epoch bigint, "notAfter" bigint, ref text, agent text, task text, state text, open boolean, deadline bigint,
-      "createdAt" bigint, "changedAt" bigint, document int, terms int, progress int)
+      "createdAt" bigint, "changedAt" bigint, document int, terms int, progress int, "createdEpoch" bigint, credential text, likeness text)
     WHERE (epoch IS NULL OR epoch = (SELECT epoch FROM agents WHERE name = item.agent AND name <> ALL (busy)))
       AND ("notAfter" IS NULL OR "notAfter" > signoff_now())
     ON CONFLICT DO NOTHING;
@@ -114,10 +114,10 @@ BEGIN
   IF changed_rows <> '[]' THEN
     UPDATE calls
     SET state = item.state, version = item.version, open = item.open, deadline = item.deadline,
-      changed_at = item."changedAt", progress = line[item.progress]::json
+      changed_at = item."changedAt", progress = line[item.progress]::json, likeness = item.likeness
     FROM json_to_recordset(changed_rows::json) AS item(
       epoch bigint, "notAfter" bigint, ref text, agent text, state text, version int, open boolean, deadline bigint,
-      "changedAt" bigint, progress int)
+      "changedAt" bigint, progress int, likeness text)
     WHERE calls.ref = item.ref AND calls.version = item.version - 1
       AND (epoch IS NULL OR epoch = (SELECT epoch FROM agents WHERE name = item.agent AND name <> ALL (busy)))
       AND ("notAfter" IS NULL OR "notAfter" > signoff_now());
@@ -160,10 +160,16 @@ BEGIN
 END $$;
 --> statement-breakpoint
 
--- Whole rows in the order asked, with null for a ref that does not exist.
+-- Whole rows in the order asked, with null for a ref that does not exist. Of an open call whose agent has a
+-- cutoff it gives only the agent, since the row may no longer say how the call stands.
 CREATE OR REPLACE FUNCTION read_calls(refs text) RETURNS text LANGUAGE plpgsql STABLE SET enable_seqscan = off AS $$
 BEGIN
-  RETURN (SELECT json_agg((SELECT to_json(calls) FROM calls WHERE ref = wanted)) FROM json_array_elements_text(refs::json) AS wanted);
+  RETURN (
+    SELECT json_agg((
+      SELECT CASE WHEN open AND EXISTS (SELECT FROM cutoffs WHERE cutoffs.agent = calls.agent)
+        THEN json_build_object('agent', agent) ELSE to_json(calls) END
+      FROM calls WHERE ref = wanted))
+    FROM json_array_elements_text(refs::json) AS wanted);
 END $$;
 --> statement-breakpoint
 
@@ -178,28 +184,39 @@ BEGIN
 END $$;
 --> statement-breakpoint
 
--- In one statement, so that all of it is what was true at that epoch.
+-- In one statement, so that all of it is what was true at that epoch. It reads only the first of many doubts or
+-- denials, and counts pending calls only as far as any limit on them goes.
 CREATE OR REPLACE FUNCTION read_agent(wanted text) RETURNS text
 LANGUAGE plpgsql SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
   now bigint := signoff_now();
+  most int := 100;
 BEGIN
-  RETURN json_build_object(
+  RETURN (SELECT json_build_object(
     'now', now,
     'revision', (SELECT revision FROM setup WHERE id),
     'epoch', coalesce((SELECT epoch FROM agents WHERE name = wanted), -1),
     'tainted', EXISTS (SELECT FROM agents WHERE name = wanted AND tainted),
-    'cancelling', EXISTS (SELECT FROM tasks WHERE agent = wanted AND state = 'cancel_requested'),
-    'pending', (SELECT count(*) FROM calls WHERE open AND agent = wanted AND state = 'pending'),
-    'doubts', ARRAY (SELECT terms->>'fingerprint' FROM calls WHERE open AND agent = wanted AND state = 'unknown'),
+    'cancelling', EXISTS (SELECT FROM tasks WHERE agent = wanted AND state = 'cancel_requested') OR (cancelled >= 0 AND EXISTS (
+      SELECT FROM calls WHERE open AND agent = wanted AND state = 'running' AND task IS NOT NULL AND created_epoch <= cancelled)),
+    'pending', (SELECT count(*) FROM (
+      SELECT FROM calls WHERE open AND agent = wanted AND state = 'pending' AND created_epoch > cancelled LIMIT 2000) AS some_pending),
+    'doubts', doubts,
+    'denials', denials,
+    'abridged', cardinality(doubts) = most OR cardinality(denials) = most,
+    'cutoffs', ARRAY (SELECT to_json(cutoffs) FROM cutoffs WHERE agent = wanted ORDER BY epoch),
     'holds', ARRAY (SELECT to_json(holds) FROM holds WHERE agent IN (wanted, '*') AND scope <> 'trigger' ORDER BY at),
-    'denials', ARRAY (
-      SELECT to_json(entry) FROM (
-        SELECT agent, fingerprint, note, private_to AS "privateTo", until FROM denials WHERE agent = wanted AND until > now) AS entry),
     'grants', ARRAY (
       SELECT to_json(entry) FROM (
         SELECT ref, agent, call, tool_digest AS "toolDigest", rule, covers, match, by, uses, created_at AS "createdAt", expires_at AS "expiresAt"
-        FROM grants WHERE agent = wanted AND expires_at > now ORDER BY expires_at) AS entry));
+        FROM grants WHERE agent = wanted AND expires_at > now ORDER BY expires_at) AS entry))
+  FROM (SELECT
+    (SELECT coalesce(max(epoch), -1) FROM cutoffs WHERE agent = wanted AND kind = 'cancel' AND task IS NULL) AS cancelled,
+    ARRAY (SELECT terms->>'fingerprint' FROM calls WHERE open AND agent = wanted AND state = 'unknown' LIMIT most) AS doubts,
+    ARRAY (
+      SELECT to_json(entry) FROM (
+        SELECT agent, fingerprint, note, private_to AS "privateTo", until FROM denials WHERE agent = wanted AND until > now LIMIT most) AS entry
+    ) AS denials OFFSET 0) AS found);
 END $$;
 --> statement-breakpoint
 

@@ -1,7 +1,9 @@
-import { and, asc, desc, eq, gt, isNull, lte, ne, notExists, or, type SQL, sql } from 'drizzle-orm';
-import type { StoredState, Task } from '../rules/tasks/task.ts';
+import { and, asc, desc, eq, gt, inArray, isNull, lte, ne, notExists, or, type SQL, sql } from 'drizzle-orm';
+import { ENDED, type StoredState, type Task } from '../rules/tasks/task.ts';
+import { TRANSITIONS } from '../rules/tasks/transition.ts';
+import { taskIsNotCutOff } from './cutoffs.ts';
 import type { Db } from './database/index.ts';
-import { inRounds, isAmong } from './sql.ts';
+import { comes, inRounds, isAmong, oldestFirst } from './sql.ts';
 import { calls } from './tables/calls.ts';
 import { holds } from './tables/setup.ts';
 import { TASK_IS_OPEN, tasks } from './tables/tasks.ts';
@@ -25,19 +27,20 @@ export interface TaskFilter {
   trigger?: string | undefined;
   environment?: string | undefined;
   state?: StoredState | undefined;
+  /** A cursor. */
+  after?: string;
+  /** Those made up to this epoch that nobody has asked to cancel. */
+  uncancelledAt?: number;
+  /** Leaves out those that cannot have a message yet. */
+  posted?: boolean;
+  /** Also those that a cutoff has cancelled, and that its job has yet to reach. */
+  cutOffToo?: boolean;
 }
 
-const matches = ({
-  agents,
-  refs,
-  channel,
-  owner,
-  origin,
-  trigger,
-  environment,
-  state,
-}: TaskFilter): SQL | undefined =>
-  and(
+export function matches(filter: TaskFilter): SQL | undefined {
+  const { agents, refs, channel, owner, origin, trigger, environment, state, after, uncancelledAt, posted } =
+    filter;
+  return and(
     agents && isAmong(tasks.agent, agents),
     refs && isAmong(tasks.ref, refs),
     channel === undefined ? undefined : eq(tasks.channel, channel),
@@ -46,15 +49,35 @@ const matches = ({
     trigger === undefined ? undefined : eq(tasks.trigger, trigger),
     environment === undefined ? undefined : eq(tasks.environment, environment),
     state && eq(tasks.state, state),
+    after ? comes(tasks, '>', after) : undefined,
+    uncancelledAt === undefined
+      ? undefined
+      : sql`${tasks.createdEpoch} <= ${uncancelledAt} and ${tasks.execution}->>'cancelledBy' is null`,
+    posted
+      ? sql`(${tasks.intent}->>'notify' = 'all' or ${tasks.execution}->>'alerts' is not null
+          or ${tasks.execution}->>'cancelNotice' is not null)`
+      : undefined,
   );
+}
+
+export const isOpenAmong = (filter: TaskFilter): SQL | undefined =>
+  and(TASK_IS_OPEN, matches(filter), filter.cutOffToo ? undefined : taskIsNotCutOff());
 
 /** Oldest first. */
 export const openTasks = (db: Db, filter: TaskFilter) =>
-  db
+  db.select().from(tasks).where(isOpenAmong(filter)).orderBy(asc(tasks.createdAt), asc(tasks.ref));
+
+/** All of an agent's, or undefined if there are more than `most`, which it finds out without reading them all. */
+export async function fewOpenTasks(db: Db, agent: string, most: number): Promise<Task[] | undefined> {
+  const some = await db
     .select()
     .from(tasks)
-    .where(and(TASK_IS_OPEN, matches(filter)))
-    .orderBy(asc(tasks.createdAt), asc(tasks.ref));
+    .where(and(eq(tasks.agent, agent), inArray(tasks.state, UNENDED)))
+    .limit(most + 1);
+  return some.length > most ? undefined : some.sort(oldestFirst);
+}
+
+const UNENDED = (Object.keys(TRANSITIONS) as StoredState[]).filter((state) => !ENDED.includes(state));
 
 /** Whether any of these tasks is running under a lease that has not ended. */
 export async function anyLeased(db: Db, filter: TaskFilter, now: number): Promise<boolean> {
@@ -69,7 +92,7 @@ export const openTasksWithId = (db: Db, taskId: string): Promise<Task[]> =>
     .where(and(TASK_IS_OPEN, sql`lower(${tasks.taskId}) = lower(${taskId})`));
 
 export const countOpenTasks = (db: Db, filter: TaskFilter): Promise<number> =>
-  db.$count(tasks, and(TASK_IS_OPEN, matches(filter)));
+  db.$count(tasks, isOpenAmong(filter));
 
 /** Newest first. Private tasks come only with their owner's, so they never crowd out another. */
 export const endedTasks = (db: Db, filter: TaskFilter, limit: number): Promise<Task[]> =>
@@ -105,6 +128,7 @@ export const readyTasks = (
       and(
         eq(tasks.agent, agent),
         eq(tasks.state, 'ready'),
+        taskIsNotCutOff(),
         where === undefined ? undefined : or(isNull(tasks.environment), eq(tasks.environment, where)),
         notExists(db.select({ ref: calls.ref }).from(calls).where(asking)),
         notExists(

@@ -3,6 +3,7 @@ import type { Hold } from '../rules/holds.ts';
 import { ACTIVE } from '../rules/tasks/task.ts';
 import type { Sighting } from '../rules/triggers/event.ts';
 import type { Trigger } from '../rules/triggers/trigger.ts';
+import { taskIsNotCutOff } from './cutoffs.ts';
 import type { Db } from './database/index.ts';
 import { isAmong } from './sql.ts';
 import { holds } from './tables/setup.ts';
@@ -59,7 +60,7 @@ export async function countActiveRuns(db: Db, names: readonly string[]): Promise
   const rows = await db
     .select({ name: tasks.trigger, runs: count() })
     .from(tasks)
-    .where(and(isAmong(tasks.trigger, names), isAmong(tasks.state, ACTIVE)))
+    .where(and(isAmong(tasks.trigger, names), isAmong(tasks.state, ACTIVE), taskIsNotCutOff()))
     .groupBy(tasks.trigger);
   return new Map(rows.map(({ name, runs }) => [name, runs]));
 }

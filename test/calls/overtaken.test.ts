@@ -124,7 +124,7 @@ test('a card that is gone and posted anew takes the place of the old one', async
   await slack.card('billing');
   await world.settled();
   await world.sql("update copies set message = '1.000000', digest = ''");
-  await world.reload({ operators: ['oli', 'cy'] });
+  await world.reload({ groups: { leads: ['ana', 'ben', 'cy'] } });
   await show(slack, ['biller', 'biller']);
   await world.settled();
   expect(await world.sql('select message from copies')).toEqual([

@@ -56,7 +56,15 @@ describe.each(PLATFORMS)('on %s', (on) => {
     expect((await chat.as('cy').type('billing', 'credential-revoke')).buttons).toEqual([]);
     expect(await run()).toMatchObject({ state: 'completed' });
 
-    const receipt = await chat.as('ana').press(choices, 'Revoke biller');
+    const waiting = await biller.submit({ tool: 'notes.write', args: {} });
+    const ask = () => chat.as('ana').press(choices, 'Revoke biller');
+    const question = await ask();
+    expect(question.text).toMatch(/Revoke the key of biller\?.*1 call that waits.*1 call in flight/s);
+    expect((await chat.as('ana').press(question, 'Keep it')).text).toContain('Nothing was revoked');
+    expect(await biller.read(waiting)).toMatchObject({ state: 'pending' });
+
+    const receipt = await chat.as('ana').press(await ask(), 'Yes, revoke');
+    expect(receipt.text).toContain('1 open approval closed');
     expect(receipt.text).toContain('Revoked the key of biller');
     expect(receipt.text).toContain('1 call (invoices.list)');
     expect(await biller.read(claimed)).toMatchObject({ http: 409, code: 'revoked' });

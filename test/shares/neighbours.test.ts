@@ -40,7 +40,8 @@ test('an agent that leaves allowed calls unclaimed is refused at 10,000, whoever
   await world.restart();
   for (let part = 0; part < 10; part++)
     await world.sql(`insert into calls
-      select md5('${part} ' || n), agent, task, state, version, open, deadline, created_at, changed_at, document, terms, progress
+      select md5('${part} ' || n), agent, task, state, version, open, deadline, created_at, changed_at, document, terms, progress,
+        created_epoch, credential, likeness
       from (select * from calls limit 1) original, generate_series(1, 998) n`);
 
   const answers = await Promise.all(times(50, () => world.biller.submit(SMALL_REFUND)));

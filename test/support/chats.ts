@@ -141,9 +141,7 @@ export async function startTeams({ rateLimits = false } = {}) {
       press(screen, label, options) {
         const { raw } = screen;
         const { edits } = raw;
-        const replaces = ['Next', 'Back', 'Earlier', 'Later', 'Yes, cancel all', 'Keep the work'].includes(
-          label,
-        );
+        const replaces = /^(Next|Back|Earlier|Later|Yes, .*|Keep (the work|it))$/.test(label);
         return answerTo(() => click(screen, label, options), {
           raw,
           replaced: () => replaces && raw.edits !== edits,

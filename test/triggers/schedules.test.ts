@@ -144,7 +144,7 @@ describe('a slow run', () => {
 
 test('a paused agent’s schedule piles nothing up', async () => {
   const world = await startAt({ config: { schedules: { morning: daily({ overlap: 'allow' }) } } });
-  expect((await world.control('pause', 'biller')).text).toContain('falls due meanwhile is skipped');
+  expect((await world.control('pause', 'biller')).text).toContain('runs are skipped meanwhile');
   for (const day of [1, 2, 3]) await world.jumpTo(nine(day));
   await world.control('resume', 'biller');
   await world.advance(HOUR);

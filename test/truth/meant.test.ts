@@ -37,7 +37,7 @@ describe.each(PLATFORMS)('on %s', (on) => {
       });
       expect(changed, words).toBe(false);
       expect(reply.text, words).toMatch(new RegExp(`Did you mean (/|/signoff )?${meant}\\?`));
-      expect(await stage.changedBy(() => stage.chat.as('ana').press(reply, label)), words).toBe(true);
+      expect(await stage.changedBy(() => stage.pressAndConfirm('ana', reply, label)), words).toBe(true);
     }
     expect((await stage.says('ana', 'stop')).buttons).toContain('Pause biller');
     expect((await stage.says('ana', 'approve')).text).toMatch(/Did you mean \/?approvals/);

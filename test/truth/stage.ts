@@ -49,6 +49,13 @@ export async function startStage(on, config = {}) {
         await control(undo[kind] ?? 'reconnect', target);
     },
 
+    /** Presses a button, and answers Yes if it asks first. */
+    async pressAndConfirm(person, screen, label, nth = 0) {
+      const answer = await chat.as(person).press(screen, label, { nth });
+      const yes = answer.buttons.find((one) => one.startsWith('Yes, '));
+      if (yes) await chat.as(person).press(answer, yes);
+    },
+
     /** Presses each control on the screen as the person who asked for it. None may be refused, or change nothing. */
     async pressEach(person, screen, putBack, what) {
       const labels = screen.buttons.filter((label) => CONTROL.test(label));
@@ -58,11 +65,7 @@ export async function startStage(on, config = {}) {
         .map((label, index) => ({ label, nth: labels.slice(0, index).filter((one) => one === label).length }))
         .sort((one, other) => last(one.label) - last(other.label));
       for (const { label, nth } of presses) {
-        const changed = await world.changedBy(async () => {
-          const answer = await chat.as(person).press(screen, label, { nth });
-          if (answer.buttons.includes('Yes, cancel all'))
-            await chat.as(person).press(answer, 'Yes, cancel all');
-        });
+        const changed = await world.changedBy(() => world.pressAndConfirm(person, screen, label, nth));
         expect(changed, `${what}: ${person} was offered ${label} on\n${screen.text}`).toBe(true);
         await putBack(label);
       }

@@ -1,8 +1,9 @@
 import { callRoutes } from '../../api/calls.ts';
 import { operatorRoutes } from '../../api/operator.ts';
 import { taskRoutes } from '../../api/tasks.ts';
-import { recheckCalls } from '../../operations/activate.ts';
 import { POLL_SECONDS, wakeAnswered } from '../../operations/calls/read.ts';
+import { recheckCalls } from '../../operations/calls/recheck.ts';
+import { followCutoffs } from '../../operations/controls/follow-cutoff.ts';
 import { followHold } from '../../operations/controls/follow-hold.ts';
 import { forPeople } from '../../operations/core/core.ts';
 import { sweepCalls, sweepLapsed, sweepTasks } from '../../operations/sweep.ts';
@@ -15,7 +16,8 @@ export const calls: PartMaker = (context) => {
   return {
     routes: [...callRoutes, ...taskRoutes, ...operatorRoutes({ ...context, core: forPeople(core) })],
     jobs: {
-      recheck: async ({ subject }) => void (await recheckCalls(core, subject)),
+      recheck: async (job) => void (await recheckCalls(core, job)),
+      cutoff: ({ subject }) => followCutoffs(core, subject),
       hold: async ({ subject }) => void (await followHold(core, subject)),
       advance: async ({ subject }) => void (await advanceTask(core, subject)),
     },

@@ -1,4 +1,11 @@
-import { approversOfCall, castVote, settleCall, shareCall } from '../../operations/calls/answer.ts';
+import {
+  approversOfCall,
+  castVote,
+  denyCalls,
+  settleCall,
+  shareCall,
+} from '../../operations/calls/answer.ts';
+import type { CallOutline } from '../../operations/sheets/call.ts';
 import { holdAfterVote } from '../../operations/sheets/call-hold.ts';
 import type { Vote } from '../../rules/calls/call.ts';
 import type { CallState } from '../../wire/calls.ts';
@@ -13,10 +20,13 @@ import { readableCall } from './review.ts';
 import { titleOf } from './wording.ts';
 
 /** Identity comes from the verified request alone, and is checked now. */
-export async function voterOf(visit: Visit, ref: string): Promise<Pick<Vote, 'person' | 'platform'>> {
-  const { core, person, sender } = visit;
+export const voterOf = async (visit: Visit, ref: string): Promise<Pick<Vote, 'person' | 'platform'>> =>
+  voterAmong(visit, await approversOfCall(visit.core, ref));
+
+function voterAmong(visit: Visit, approvers: string[]): Pick<Vote, 'person' | 'platform'> {
+  const { person, sender } = visit;
   if (!sender) throw new Problem('forbidden', 'Only a person in Slack or Teams can answer a call.');
-  refuseIfGroupUnchecked(visit, person, await approversOfCall(core, ref));
+  refuseIfGroupUnchecked(visit, person, approvers);
   return { person, platform: sender.platform };
 }
 
@@ -25,25 +35,45 @@ const voteAs = async (visit: Visit, ref: string, vote: Vote['vote'], note?: stri
 
 const DONE = { approve: 'approved', deny: 'denied' };
 
-/** Says how many took the vote, and why the first of any others did not. */
-export async function voteOnEach(
-  visit: Visit,
-  refs: string[],
-  vote: Vote['vote'],
-  note?: string,
-): Promise<string> {
-  const outcomes = await Promise.allSettled(refs.map((ref) => voteAs(visit, ref, vote, note)));
+export async function voteOnEach(visit: Visit, refs: string[], vote: Vote['vote']): Promise<string> {
+  const outcomes = await Promise.allSettled(refs.map((ref) => voteAs(visit, ref, vote)));
   const refusals = outcomes.flatMap((outcome) => (outcome.status === 'rejected' ? [outcome.reason] : []));
   for (const refusal of refusals) if (!(refusal instanceof Problem)) throw refusal;
-  const done = `You ${DONE[vote]} ${counted(refs.length - refusals.length, 'call')}.`;
   const approved = refs.filter((_, index) => vote === 'approve' && outcomes[index]?.status === 'fulfilled');
   const holds = present(...(await Promise.all(approved.map((ref) => holdAfterVote(visit.core, ref)))));
-  return present(
-    done,
+  return summed(
+    vote,
+    refs.length,
+    refusals,
     holds[0] && `${holds.length} cannot run yet. ${sentence(holds[0])}`,
-    refusals.length > 0 && `${counted(refusals.length, 'was', 'were')} not changed: ${refusals[0].message}`,
-  ).join(' ');
+  );
 }
+
+/** For up to a thousand calls, which a transaction each would take many seconds over. */
+export async function denyEach(visit: Visit, calls: CallOutline[], note?: string): Promise<string> {
+  const refusals: Problem[] = [];
+  const ballots = new Map<string, { agent: string; approvers: string[]; calls: CallOutline[] }>();
+  for (const call of calls) {
+    const { agent, ask: { approvers } = { approvers: [] } } = call;
+    const key = `${agent} ${approvers}`;
+    const ballot = ballots.get(key) ?? { agent, approvers, calls: [] };
+    ballots.set(key, ballot);
+    ballot.calls.push(call);
+  }
+  // Every check comes first, so that a refusal can say that nothing was changed.
+  const checked = [...ballots.values()].map((one) => ({ ...one, voter: voterAmong(visit, one.approvers) }));
+  for (const { agent, calls: some, voter } of checked)
+    refusals.push(...(await denyCalls(visit.core, agent, some, { ...voter, note })));
+  return summed('deny', calls.length, refusals);
+}
+
+/** Says how many took the vote, and why the first of any others did not. */
+const summed = (vote: Vote['vote'], count: number, refusals: Problem[], remark?: string): string =>
+  present(
+    `You ${DONE[vote]} ${counted(count - refusals.length, 'call')}.`,
+    remark,
+    refusals[0] && `${counted(refusals.length, 'was', 'were')} not changed: ${refusals[0].message}`,
+  ).join(' ');
 
 /** Ends a Review. One that was opened from a list leads back to it. */
 export const answered = (visit: Visit, words: string, list: string | undefined, quiet?: boolean): Reply =>

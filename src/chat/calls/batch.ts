@@ -1,6 +1,9 @@
 import { noteReviewed } from '../../operations/calls/answer.ts';
-import { type CallOutline, type CallSheet, callSheet, sheetsOfCalls } from '../../operations/sheets/call.ts';
-import { waitingFor } from '../../operations/sheets/work.ts';
+import { type CallSheet, callSheet, sheetsOfCalls } from '../../operations/sheets/call.ts';
+import { type CallGroup, firstCallsIn } from '../../operations/sheets/call-groups.ts';
+import { countWaiting, newestWaiting, waitingFor, waitsFor } from '../../operations/sheets/waiting.ts';
+import { countOf, cursorOf } from '../../rules/groups.ts';
+import { LIMITS } from '../../wire/primitives.ts';
 import type { ActionHandler, Visit } from '../feature.ts';
 import { bookmarkOf } from '../layout/lists.ts';
 import { fits, less, type Room, sizeOf } from '../layout/pages.ts';
@@ -13,6 +16,8 @@ import { bodyOf } from './body.ts';
 import { effectOf, onHold, quorumOf, titleOf } from './wording.ts';
 
 export const BATCH_TITLE = 'Waiting for you';
+/** All that one agent can have waiting. It is as many as one press can deny while its person waits. */
+export const MOST_DENIED = LIMITS.pendingCalls;
 const MOST_ON_A_PAGE = 10;
 /** Leaves room for the words at the foot, and for buttons that each name the whole page. */
 const PAGE = less(ROOM.dialog, { weight: 2_500, blocks: 6 });
@@ -25,14 +30,12 @@ const ONE_CALL: Room = { weight: 2_000, blocks: 14 };
  */
 type Page = [agent: string, newest: string, ...refs: string[]];
 
-/** Sorts as calls are listed, so a page starts after a call however many have been answered since. */
-export const cursorOf = ({ createdAt, ref }: CallOutline): string => `${createdAt}-${ref}`;
-
 /** What waits for the person, from one agent or from all, a page at a time. */
 export const batch: ActionHandler = async (visit, [agent = '', after = '']) => {
   const waiting = await waitingFor(visit.core, visit.person, agent || undefined);
-  const ahead = waiting.filter((call) => cursorOf(call) > after);
-  const next = (ahead.length > 0 ? ahead : waiting).slice(0, MOST_ON_A_PAGE);
+  const from = (cursor: string) => firstCallsIn(visit.core, waiting, { after: cursor }, MOST_ON_A_PAGE);
+  const ahead = await from(after);
+  const next = ahead.length > 0 ? ahead : await from('');
   const pen = visit.privately();
   const calls: CallSheet[] = [];
   let left = PAGE;
@@ -42,7 +45,7 @@ export const batch: ActionHandler = async (visit, [agent = '', after = '']) => {
     left = less(left, size);
     calls.push(call);
   }
-  const newest = waiting.map(cursorOf).at(-1) ?? '';
+  const newest = await newestWaiting(visit.core, waiting);
   return viewOf(visit, [agent, newest, ...calls.map(({ ref }) => ref)], calls, waiting);
 };
 
@@ -68,7 +71,7 @@ async function viewOf(
   visit: Visit,
   page: Page,
   calls: CallSheet[],
-  waiting: CallOutline[],
+  waiting: CallGroup[],
   done?: string,
 ): Promise<Reply> {
   const pen = visit.privately();
@@ -78,15 +81,20 @@ async function viewOf(
   if (covered.length > 0) await noteReviewed(visit.core, visit.person, covered);
 
   const last = calls.map(cursorOf).at(-1) ?? '';
-  const elsewhere = waiting.filter(({ ref }) => !page.includes(ref));
-  const later = elsewhere.filter((call) => cursorOf(call) > last).length;
-  const earlier = elsewhere.length - later;
-  const rest = waiting.filter((call) => cursorOf(call) <= newest).length;
+  const total = countOf(waiting);
+  const [soFar, newer] = await Promise.all([
+    countWaiting(visit.core, waiting, { upTo: last }),
+    countWaiting(visit.core, waiting, { after: newest }),
+  ]);
+  const earlier = soFar - calls.filter((call) => waitsFor(call, visit.person)).length;
+  const later = total - soFar;
+  const rest = total - newer;
   const foot = present(
     earlier > 0 && `${counted(earlier, 'call waits', 'calls wait')} before this page.`,
     later > 0 && `${counted(later, 'call waits', 'calls wait')} after this page.`,
     covered.length > 0 && `“Approve these” covers the ${counted(covered.length, 'call')} shown whole here.`,
-    rest > 0 && `“Deny the rest” covers ${counted(rest, 'call')}, and asks first.`,
+    rest > 0 &&
+      `“Deny the rest” covers ${rest > MOST_DENIED ? 'the oldest ' : ''}${counted(Math.min(rest, MOST_DENIED), 'call')}, and asks first.`,
   );
   const refs = covered.map(({ ref }) => ref).join('.');
   return {
@@ -98,8 +106,8 @@ async function viewOf(
       // Above the rows there is one short line and never more, so that they stay where they are.
       blocks: present(
         aside(
-          waiting.length > 0
-            ? `${counted(waiting.length, 'call waits', 'calls wait')}, oldest first.`
+          total > 0
+            ? `${counted(total, 'call waits', 'calls wait')}, oldest first.`
             : 'Nothing more waits for you.',
         ),
         ...rows.flatMap(({ blocks }) => blocks),

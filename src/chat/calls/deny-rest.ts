@@ -1,13 +1,15 @@
 import type { CallOutline } from '../../operations/sheets/call.ts';
-import { waitingFor } from '../../operations/sheets/work.ts';
+import { firstCallsIn } from '../../operations/sheets/call-groups.ts';
+import { countWaiting, waitingFor } from '../../operations/sheets/waiting.ts';
 import { digestOf } from '../../policy/digest.ts';
+import { countOf } from '../../rules/groups.ts';
 import type { ActionHandler, Visit } from '../feature.ts';
 import { backToList, bookmarkOf, doneInList } from '../layout/lists.ts';
 import { aside, buttons, counted, present, text } from '../layout/words.ts';
 import type { Reply } from '../platform.ts';
 import type { Block } from '../view.ts';
-import { voteOnEach } from './answers.ts';
-import { BATCH_TITLE, cursorOf, samePage } from './batch.ts';
+import { denyEach } from './answers.ts';
+import { BATCH_TITLE, MOST_DENIED, samePage } from './batch.ts';
 import { noteInput } from './notes.ts';
 import { countedByTool } from './summary.ts';
 
@@ -17,12 +19,16 @@ interface Rest {
   /** There may be a thousand refs, so the button holds this in their place. */
   digest: string;
   newer: number;
+  /** Those that waited then too, and are more than one press denies. */
+  beyond: number;
 }
 
 async function restOf({ core, person }: Visit, [agent, newest = '']: string[]): Promise<Rest> {
   const waiting = await waitingFor(core, person, agent || undefined);
-  const calls = waiting.filter((call) => cursorOf(call) <= newest);
-  return { calls, digest: digestOf(calls.map(({ ref }) => ref)), newer: waiting.length - calls.length };
+  const calls = await firstCallsIn(core, waiting, { upTo: newest }, MOST_DENIED);
+  const newer = await countWaiting(core, waiting, { after: newest });
+  const beyond = calls.length < MOST_DENIED ? 0 : countOf(waiting) - newer - calls.length;
+  return { calls, digest: digestOf(calls.map(({ ref }) => ref)), newer, beyond };
 }
 
 export const denyRestForm: ActionHandler = async (visit, page, { note }) =>
@@ -33,15 +39,14 @@ export const denyRest: ActionHandler = async (visit, [asked, ...page], { note })
   const rest = await restOf(visit, page);
   if (rest.digest !== asked)
     return question(visit, page, rest, note, 'Nothing was denied, because what waits has changed.');
-  const refs = rest.calls.map(({ ref }) => ref);
-  const done = await voteOnEach(visit, refs, 'deny', note);
+  const done = await denyEach(visit, rest.calls, note);
   return doneInList(visit.privately(), BATCH_TITLE, done, bookmarkOf(['batch', page[0] ?? '']));
 };
 
 async function question(
   visit: Visit,
   page: string[],
-  { calls, digest, newer }: Rest,
+  { calls, digest, newer, beyond }: Rest,
   note: string | undefined,
   problem?: string,
 ): Promise<Reply> {
@@ -57,6 +62,7 @@ async function question(
       blocks: present<Block>(
         problem && text({ bold: problem }),
         text(`This denies ${count} for good, on every page: ${countedByTool(pen, calls)}.`),
+        beyond > 0 && aside(`They are the oldest. It leaves ${counted(beyond, 'other')} for another press.`),
         newer > 0 && aside(`It leaves ${counted(newer, 'call')} that arrived since.`),
         noteInput(page[0] || 'the agents', note),
         buttons(backToList(pen, bookmarkOf(['batch-page', ...page]))),

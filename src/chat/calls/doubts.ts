@@ -1,12 +1,12 @@
 import { type CallOutline, sheetsOfCalls } from '../../operations/sheets/call.ts';
 import { callsInDoubt } from '../../operations/sheets/doubts.ts';
+import { cursorOf } from '../../rules/groups.ts';
 import type { Drawer } from '../delivery/drawing.ts';
 import type { ActionHandler } from '../feature.ts';
 import { bookmarkOf } from '../layout/lists.ts';
 import { aside, buttons, counted, DIVIDER, present, sentence, text } from '../layout/words.ts';
 import type { Pen } from '../pen.ts';
 import type { View } from '../view.ts';
-import { cursorOf } from './batch.ts';
 import { countedByTool, drawSummary } from './summary.ts';
 import { titleOf } from './wording.ts';
 
@@ -50,9 +50,7 @@ function summaryOf(pen: Pen, agent: string, calls: CallOutline[]): View {
 
 /** The agent's writes in doubt whose outcome this person may record, a page at a time. */
 export const doubts: ActionHandler = async ({ core, person, privately }, [agent = '', after = '']) => {
-  const all = (await callsInDoubt(core, agent)).filter(({ home: { label }, insiders }) =>
-    label.level === 'private' ? label.person === person : insiders.includes(person),
-  );
+  const all = (await callsInDoubt(core, agent)).filter(({ recorders }) => recorders.includes(person));
   const ahead = all.filter((call) => cursorOf(call) > after);
   const rest = ahead.length > 0 ? ahead : all;
   const page = rest.slice(0, MOST_ON_A_PAGE);

@@ -1,5 +1,6 @@
 import { mayKnowOf } from '../../audience/audience.ts';
 import { nearest } from '../../config/suggest.ts';
+import { findEnvironments } from '../../operations/controls/environments.ts';
 import { ownersOf } from '../../operations/credentials/revocable.ts';
 import {
   agentsOf,
@@ -24,7 +25,6 @@ import { lineOfTask } from '../tasks/entry.ts';
 import { lineOfTrigger } from '../triggers/entry.ts';
 import type { Block } from '../view.ts';
 import { controlButton, WHO_LIFTS, whyHeld } from './offers.ts';
-import { environmentsIn } from './targets.ts';
 
 const MOST_NAMES = 10;
 const MOST_ROWS = 6;
@@ -125,17 +125,19 @@ const nothingTo = (verb: Verb): Block => text(`There is nothing here that you ca
 const orNothing = (verb: Verb, blocks: Block[]): Block[] => (blocks.length > 0 ? blocks : [nothingTo(verb)]);
 
 async function environments({ visit, pen, verb }: Question): Promise<Block[]> {
-  const all = (await environmentsIn(visit, pen)).filter(
-    ({ task, environment }) => mayKnowOf(pen.audience, task.home) && isOffered(visit, verb, environment),
-  );
-  const rows = all.slice(0, MOST_ROWS).flatMap(({ task, environment }) => {
+  const { bindings, total } = await findEnvironments(visit.core, {
+    person: visit.person,
+    where: (home, environment) => mayKnowOf(pen.audience, home) && isOffered(visit, verb, environment),
+    limit: MOST_ROWS,
+  });
+  const rows = bindings.flatMap(({ task, environment }) => {
     const name = pen.excerpt(task.environment, 30) ?? `that of ${task.ref}`;
     return [
       text({ bold: name }, ` of ${task.agent}`),
       buttons(controlButton(pen, { ...environment, verb }, `${capitalised(verb)} ${name}`)),
     ];
   });
-  return orNothing(verb, present(...rows, moreByName(all.length - MOST_ROWS)));
+  return orNothing(verb, present(...rows, moreByName(total - MOST_ROWS)));
 }
 
 async function triggers({ visit, pen, verb, name }: Question): Promise<Block[]> {

@@ -7,7 +7,7 @@ import { text } from '../layout/words.ts';
 import type { Reply } from '../platform.ts';
 import { reachableTask } from '../tasks/steer.ts';
 import type { View } from '../view.ts';
-import { askToCancelAll, keepWork } from './cancel-all.ts';
+import { askToCancelAll, keepWork } from './ask-first.ts';
 import { picker } from './picker.ts';
 import { cancelView, holdView, restartView } from './receipt.ts';
 import { environmentsNamed, workNamed } from './targets.ts';

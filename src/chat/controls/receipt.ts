@@ -1,8 +1,7 @@
-import { maySee } from '../../audience/audience.ts';
-import { APPROVERS, narrowest } from '../../audience/label.ts';
 import type { Outlook, Receipt } from '../../operations/controls/receipt.ts';
 import type { CallOutline } from '../../operations/sheets/call.ts';
-import { personAudience } from '../audiences.ts';
+import type { CountedCalls } from '../../operations/sheets/call-groups.ts';
+import { countOf } from '../../rules/groups.ts';
 import { toolOf } from '../calls/heading.ts';
 import type { Visit } from '../feature.ts';
 import { aside, buttons, counted, labelled, listed, present, sentence } from '../layout/words.ts';
@@ -52,7 +51,7 @@ export function holdView(visit: Visit, pen: Pen, verb: 'pause' | 'disconnect', r
   const { target, agent, task, calls, changed } = receipt;
   const whole = target.kind === 'all' || target.kind === 'agent';
   const which = tasksOf(receipt);
-  const waiting = calls.filter(({ state }) => state === 'pending').length;
+  const waiting = countOf(calls.filter(({ state }) => state === 'pending'));
   const meanwhile = whole
     ? WHILE_HELD
     : `Meanwhile the writes of ${agent?.name} outside any task need a person.`;
@@ -68,7 +67,7 @@ export function holdView(visit: Visit, pen: Pen, verb: 'pause' | 'disconnect', r
       task &&
         !task.active &&
         labelled('Its work was already over', sentence(task.unheld.because ?? task.status)),
-      ...unsettled(pen, calls),
+      ...unsettled(pen, receipt),
       labelled('Left alone', present(`${others}credentials.`, answerable).join(' ')),
       ...(whole ? [] : toCome(visit, pen, receipt)),
       ...commandsToLift(visit, target),
@@ -98,7 +97,7 @@ export function cancelView(visit: Visit, pen: Pen, receipt: Receipt): View {
     title: `${done} ${task ? subjectOf(receipt) : `the work of ${target.name}`}`,
     blocks: present(
       labelled('Stopped', sentence(what || 'nothing that you can see here was open')),
-      ...unsettled(pen, calls),
+      ...unsettled(pen, receipt),
       receipt.unended > 0 &&
         labelled('Not over yet', `${counted(receipt.unended, 'task')}, until each call has a known outcome.`),
       labelled(
@@ -133,29 +132,32 @@ function toCome({ person }: Visit, pen: Pen, { triggers }: Receipt): Block[] {
   );
 }
 
-export function unsettled(pen: Pen, calls: CallOutline[]): Block[] {
-  const toolsOf = (some: CallOutline[]) =>
-    `${counted(some.length, 'call')} (${listed([...new Set(some.map((call) => toolOf(pen, call)))])})`;
-  const flying = calls.filter(({ inFlight }) => inFlight);
-  const doubts = calls.filter(({ inDoubt, inFlight }) => inDoubt && !inFlight);
+export function unsettled(pen: Pen, { calls, named }: CountedCalls): Block[] {
+  function toolsOf(test: (call: CallOutline) => boolean): string | undefined {
+    const [groups, some] = [calls.filter(test), named.filter(test)];
+    const chosen = groups.filter(({ exactTool }) => exactTool);
+    const tools = [
+      ...[...groups, ...some].map((call) => toolOf(pen, call)),
+      ...(countOf(chosen) > some.length ? chosen.map(({ toolName }) => toolName) : []),
+    ];
+    return groups[0] && `${counted(countOf(groups), 'call')} (${listed([...new Set(tools)])})`;
+  }
+  const flying = toolsOf(({ inFlight }) => inFlight);
+  const doubts = toolsOf(({ inDoubt, inFlight }) => inDoubt && !inFlight);
   return present(
     labelled(
       'Still in flight',
-      flying.length > 0
-        ? `${toolsOf(flying)}, already claimed, which may yet take effect.`
+      flying
+        ? `${flying}, already claimed, which may yet take effect.`
         : 'nothing that you can see from here.',
     ),
-    doubts.length > 0 &&
-      labelled('Outcome unknown', `${toolsOf(doubts)}. A person must record what happened.`),
+    doubts && labelled('Outcome unknown', `${doubts}. A person must record what happened.`),
   );
 }
 
 /** For the oldest of these calls that is in doubt and that the person may read. */
 export function recordOutcome(pen: Pen, person: string, calls: CallOutline[]): Button | undefined {
-  const doubt = calls.find(
-    ({ inDoubt, home, insiders }) =>
-      inDoubt && maySee(personAudience(person), narrowest(home.label, APPROVERS), insiders),
-  );
+  const doubt = calls.find(({ inDoubt, recorders }) => inDoubt && recorders.includes(person));
   return (
     doubt && pen.button('Record outcome', ['settle-form', doubt.ref], { style: 'primary', opensDialog: true })
   );

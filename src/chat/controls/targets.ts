@@ -1,4 +1,5 @@
-import { type Binding, boundTasks } from '../../operations/controls/environments.ts';
+import type { Home } from '../../audience/audience.ts';
+import { type Binding, findEnvironments } from '../../operations/controls/environments.ts';
 import { EVERYTHING, type Target } from '../../operations/controls/target.ts';
 import { type TaskSheet, tasksCalled } from '../../operations/sheets/task.ts';
 import type { Visit } from '../feature.ts';
@@ -25,16 +26,10 @@ export async function workNamed(visit: Visit, words: string): Promise<Target[]> 
   return (await tasksNamed(visit, words)).tasks.map(({ ref }) => ({ kind: 'task', name: ref }));
 }
 
-/**
- * One binding for each environment within the person's reach, of that name if one is given. Rights over an
- * environment come through its tasks, so it is the person's own task if they have one there.
- */
-export async function environmentsIn(visit: Visit, pen: Pen, name?: string): Promise<Binding[]> {
-  const { core, person } = visit;
-  const reachable = (await boundTasks(core, name))
-    .filter(({ task }) => isWithinReach(pen, person, task))
-    .sort((one, other) => Number(one.task.owner === person) - Number(other.task.owner === person));
-  return [...new Map(reachable.map((binding) => [binding.digest, binding])).values()];
+/** A binding for each environment of that name within the person's reach. Two are enough to show that it is ambiguous. */
+export async function environmentsIn({ core, person }: Visit, pen: Pen, name: string): Promise<Binding[]> {
+  const where = (home: Home) => isWithinReach(pen, person, { home });
+  return (await findEnvironments(core, { name, person, where, limit: 2 })).bindings;
 }
 
 export async function environmentsNamed(visit: Visit, words: string): Promise<Target[]> {

@@ -5,6 +5,7 @@ import { receiptOf } from '../../operations/credentials/receipt.ts';
 import { type Revocable, revocablesOf } from '../../operations/credentials/revocable.ts';
 import { restore, revoke } from '../../operations/credentials/revoke.ts';
 import { namedHolds } from '../../operations/sheets/work.ts';
+import { askToRevoke, keepAccess } from '../controls/ask-first.ts';
 import { picker } from '../controls/picker.ts';
 import { restarted } from '../controls/restarted.ts';
 import type { ActionHandler, Feature, Visit } from '../feature.ts';
@@ -16,15 +17,16 @@ import { receiptView, subjectOf } from './receipt.ts';
 
 type Control = (visit: Visit, target: Revocable) => Promise<Reply>;
 
-const revokeIt: Control = async (visit, target) => {
+async function revokeIt(visit: Visit, target: Revocable, replace?: boolean): Promise<Reply> {
   // The control goes first: it never waits for a platform to say who reads its receipt.
   const revoked = await revoke(visit.core, visit.person, target);
   const pen = await visit.here();
   return {
     kind: 'message',
+    replace,
     view: receiptView(visit, pen, await receiptOf(visit.core, pen.audience, revoked)),
   };
-};
+}
 
 const restoreIt: Control = async (visit, target) => {
   const { core, person } = visit;
@@ -82,6 +84,12 @@ export const credentials: Feature = {
       return target ? restoreIt(visit, target) : picker(visit, 'restore', words);
     },
   },
-  actions: { revoke: pressed(revokeIt), restore: pressed(restoreIt), 'renew-login': tryLoginAgain },
+  actions: {
+    revoke: pressed(askToRevoke),
+    'revoke-now': pressed((visit, target) => revokeIt(visit, target, true)),
+    restore: pressed(restoreIt),
+    'renew-login': tryLoginAgain,
+  },
+  harmless: { 'keep-access': keepAccess },
   drawers: { login: drawLogin },
 };

@@ -34,7 +34,7 @@ export function receiptView(visit: Visit, pen: Pen, receipt: RevocationReceipt):
           ? [`${toolOf(pen, last)} for ${last.agent}, at `, { time: last.changedAt }]
           : ['none that you can see from here.']),
       ),
-      ...unsettled(pen, calls),
+      ...unsettled(pen, receipt),
       isKey
         ? labelled(
             'Clean-up',

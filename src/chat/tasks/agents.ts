@@ -1,7 +1,8 @@
-import type { CallOutline } from '../../operations/sheets/call.ts';
-import { waitsFor } from '../../operations/sheets/work.ts';
+import type { CallGroup } from '../../operations/sheets/call-groups.ts';
+import { waitsFor } from '../../operations/sheets/waiting.ts';
 import { describeWait } from '../../rules/calls/tally.ts';
 import type { Controllable } from '../../rules/controls.ts';
+import { countOf } from '../../rules/groups.ts';
 import { describeHold } from '../../rules/holds.ts';
 import { offers } from '../controls/offers.ts';
 import { recordOutcome } from '../controls/receipt.ts';
@@ -16,13 +17,13 @@ export function entryOfAgent(
   pen: Pen,
   person: string,
   agent: Controllable,
-  calls: CallOutline[],
+  calls: CallGroup[],
   tasks: number,
 ): Block[] {
   const { name, holds } = agent;
-  const some = (test: (call: CallOutline) => boolean, one: string, rest: string) => {
-    const { length } = calls.filter(test);
-    return length > 0 && `${counted(length, one)} ${rest}`;
+  const some = (test: (call: CallGroup) => boolean, one: string, rest: string) => {
+    const count = countOf(calls.filter(test));
+    return count > 0 && `${counted(count, one)} ${rest}`;
   };
   const facts = present(
     ...holds.map(describeHold),
@@ -47,18 +48,13 @@ export function entryOfAgent(
 }
 
 /** Calls that wait on different people are counted apart, the longest wait first. */
-function waitsOf({ rulebook, now }: Pen, calls: CallOutline[]): string[] {
+function waitsOf({ rulebook, now }: Pen, calls: CallGroup[]): string[] {
   const waits = new Map<string, { count: number; since: number }>();
-  // A thousand calls share a few ways of asking.
-  const described = new Map<string, string>();
-  for (const { state, ask, votes, home, createdAt } of calls) {
+  for (const { state, ask, votes, home, createdAt, count } of calls) {
     if (state !== 'pending') continue;
-    const asking = { ask, votes, label: home.label };
-    const key = JSON.stringify(asking);
-    const whom = described.get(key) ?? describeWait(rulebook, asking);
-    described.set(key, whom);
-    const { count, since } = waits.get(whom) ?? { count: 0, since: createdAt };
-    waits.set(whom, { count: count + 1, since });
+    const whom = describeWait(rulebook, { ask, votes, label: home.label });
+    const wait = waits.get(whom) ?? { count: 0, since: createdAt };
+    waits.set(whom, { ...wait, count: wait.count + count });
   }
   const all = [...waits];
   const others = all.slice(MOST_WAITS).reduce((sum, [, { count }]) => sum + count, 0);

@@ -1,5 +1,6 @@
 import { mayKnowOf } from '../../audience/audience.ts';
 import { cancellationSheet } from '../../operations/sheets/cancellation.ts';
+import { countOf } from '../../rules/groups.ts';
 import { type Drawer, toChannel, toPeople } from '../delivery/drawing.ts';
 import { aside, buttons, counted, listed, present, text } from '../layout/words.ts';
 import type { Pen } from '../pen.ts';
@@ -19,13 +20,17 @@ export const drawCancelled: Drawer = async (chat, subject) => {
     const who = listed([...new Set(known.map(({ by }) => by))]);
     // A task whose write may yet happen, or may have, is never called cancelled.
     const did = known.every(({ ended }) => ended) ? 'cancelled' : 'asked to cancel';
-    const what = known.length > 1 ? `${known.length} of your tasks` : `your task ${one.ref}`;
-    const shown = pen.reader ? first.filter(({ home }) => mayKnowOf(pen.audience, home)) : [];
-    const rest = known.length - shown.length;
+    const count = countOf(known);
+    const what = count > 1 ? `${count} of your tasks` : `your task ${one.ref}`;
+    const some = first.filter(({ home }) => mayKnowOf(pen.audience, home));
+    const refs = [...new Set([...some, ...known].map(({ ref }) => ref))];
+    const others = count > refs.length && counted(count - refs.length, 'other');
+    const shown = pen.reader ? some : [];
+    const rest = count - shown.length;
     return {
       title: `${who} ${did} ${what}`,
       blocks: present(
-        !pen.reader && text(...pen.mentions([owner]), `: ${listed(known.map(({ ref }) => ref))}.`),
+        !pen.reader && text(...pen.mentions([owner]), `: ${listed(present(...refs, others))}.`),
         ...shown.flatMap((task) => [
           text(...lineOfTask(pen, task, true)),
           buttons(timelineButton(pen, task.ref)),

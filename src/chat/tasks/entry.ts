@@ -65,7 +65,9 @@ export function controlsOfTask(pen: Pen, task: TaskSheet, person = pen.reader): 
   const opens = steers && (person === undefined || mayOpen(task, person));
   const dialog = { style: 'primary', opensDialog: true } as const;
   return present(
-    needs === 'reconciling' && opens && pen.button('Record outcome', ['reconcile', ref], dialog),
+    needs === 'reconciling' &&
+      (person === undefined || task.recorders.includes(person)) &&
+      pen.button('Record outcome', ['reconcile', ref], dialog),
     needs === 'checking' && opens && pen.button('Check it', ['confirm-form', ref], dialog),
     needs === 'attempts' && steers && pen.button('Try again', ['retry', ref], { style: 'primary' }),
     ...offers(pen, person, task.controllable, { resume: 'Resume', pause: 'Pause', cancel: 'Cancel' }),

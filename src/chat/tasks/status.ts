@@ -1,4 +1,5 @@
-import { agentsOf, callsKnownTo, namedHolds, openTasksKnownTo } from '../../operations/sheets/work.ts';
+import { callsKnownTo } from '../../operations/sheets/call-groups.ts';
+import { agentsOf, namedHolds, openTasksKnownTo } from '../../operations/sheets/work.ts';
 import { isUnclaimed } from '../../rules/calls/call.ts';
 import { controllableAgent } from '../../rules/controls.ts';
 import { offers, whyHeld } from '../controls/offers.ts';
@@ -37,7 +38,7 @@ export async function statusView(
   const { audience } = pen;
   const most = visit.sender ? IN_CHAT : AT_A_TERMINAL;
   const names = agent === undefined ? agentsOf(core, audience) : [agent];
-  const [holds, calls, { tasks, total, agents: ofTasks, cancellable }] = await Promise.all([
+  const [holds, calls, { tasks, total, counts, cancellable }] = await Promise.all([
     namedHolds(core),
     callsKnownTo(core, audience, { agents: names }),
     openTasksKnownTo(core, audience, { agent, first: person, skip: page * most.tasks, limit: most.tasks }),
@@ -45,7 +46,7 @@ export async function statusView(
   const agents = names.map((name) => {
     const open = calls.filter((call) => call.agent === name);
     const hasWork = cancellable.has(name) || open.some(isUnclaimed);
-    const taskCount = ofTasks.filter((one) => one === name).length;
+    const taskCount = counts.get(name) ?? 0;
     return { open, taskCount, controllable: controllableAgent(holds, name, hasWork) };
   });
   const isIdle = ({ open, taskCount, controllable }: (typeof agents)[number]) =>

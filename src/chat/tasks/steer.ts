@@ -1,6 +1,6 @@
+import { mayKnowOf } from '../../audience/audience.ts';
 import { fromVisible, visible } from '../../audience/visible.ts';
-import { type TaskSheet, taskSheet } from '../../operations/sheets/task.ts';
-import { callsKnownTo } from '../../operations/sheets/work.ts';
+import { doubtsOfTask, type TaskSheet, taskSheet } from '../../operations/sheets/task.ts';
 import { confirmTask, moveTask, retryTask, reviseTask } from '../../operations/tasks/steer.ts';
 import { Problem } from '../../wire/problems.ts';
 import { MAX_WORDS_LENGTH } from '../../wire/tasks.ts';
@@ -30,11 +30,13 @@ async function readIntent(visit: Visit, ref: string) {
 }
 
 export const reconcile: ActionHandler = async (visit, [ref = '']) => {
+  const doubts = await doubtsOfTask(visit.core, ref);
+  const own = doubts.find(({ recorders }) => recorders.includes(visit.person));
+  if (own) return settleForm(visit, [own.ref], {});
   const { pen } = await readIntent(visit, ref);
-  const doubt = (await callsKnownTo(visit.core, pen.audience, { tasks: [ref] })).find(
-    ({ inDoubt }) => inDoubt,
-  );
-  return doubt ? settleForm(visit, [doubt.ref], {}) : notice('Every outcome in this task is known.');
+  const other = doubts.find(({ home }) => mayKnowOf(pen.audience, home));
+  if (other) throw new Problem('forbidden', `Only ${other.recorders.join(' or ')} can record that.`);
+  return notice('Every outcome in this task is known.');
 };
 
 export const confirmForm: ActionHandler = async (visit, [ref = ''], inputs) => {

@@ -2,13 +2,16 @@ import type { Call } from '../../rules/calls/call.ts';
 import { type Finding, settle } from '../../rules/calls/result.ts';
 import { type CallRuling, eventOf } from '../../rules/calls/transition.ts';
 import { type Ballot, share, vote } from '../../rules/calls/vote.ts';
+import { BATCH } from '../../rules/cutoffs.ts';
 import type { Facts } from '../../rules/facts.ts';
+import { findCalls } from '../../store/calls.ts';
+import { inChunks } from '../../store/sql.ts';
 import type { CallState } from '../../wire/calls.ts';
-import { found } from '../../wire/problems.ts';
+import { found, type Problem } from '../../wire/problems.ts';
 import { commitChanges } from '../commit/commit.ts';
 import { cachedCall } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
-import { changeCall } from './change.ts';
+import { changeCall, changeCalls } from './change.ts';
 
 /** What a person does to a call, which they know by its ref. They get its state back, and none of its text. */
 async function act(
@@ -22,6 +25,26 @@ async function act(
 
 export const castVote = (core: Core, ref: string, ballot: Ballot) =>
   act(core, ref, (call, facts) => vote(call, facts, ballot));
+
+/** Denies these calls of one agent, in few transactions. Gives the refusal for each that was not denied. */
+export async function denyCalls(
+  core: Core,
+  agent: string,
+  calls: Pick<Call, 'ref'>[],
+  ballot: Omit<Ballot, 'vote'>,
+): Promise<Problem[]> {
+  const refusals: Problem[] = [];
+  for (const batch of inChunks(calls, BATCH.calls)) {
+    const rulings = await changeCalls(
+      core,
+      agent,
+      (db) => findCalls(db, batch),
+      (call, facts) => vote(call, facts, { ...ballot, vote: 'deny' }),
+    );
+    refusals.push(...rulings.flatMap(({ refusal }) => refusal ?? []));
+  }
+  return refusals;
+}
 
 export async function approversOfCall(core: Core, ref: string): Promise<string[]> {
   return (await cachedCall(core, ref))?.progress.ask?.approvers ?? [];

@@ -33,7 +33,7 @@ export async function editCall(
 
   const plan = await core.planFor(original, args);
   const names = successorNames(core, agent);
-  const { objection } = await commit(core, factsAbout({ agent, ref }), (facts) =>
+  const { objection } = await commit(core, factsAbout({ agent, ref, edited: args }), (facts) =>
     edit(found(facts.call, 'call'), facts, { ...names, by: person, args, plan, note }),
   );
   return objection

@@ -37,7 +37,7 @@ export async function rehearseSubmit(
   const facts = await readFacts(core, {
     agent: caller.agent,
     ref,
-    submitted: request.tool,
+    submitted: request,
     taskId: request.task_id,
   });
   admit(facts.agentState, caller);
@@ -52,7 +52,7 @@ export async function rehearseEdit(
   args: CallDocument['args'],
 ): Promise<Call | undefined> {
   const { agent, ref, document } = call;
-  const facts = await readFacts(core, { agent, ref });
+  const facts = await readFacts(core, { agent, ref, edited: args });
   if (!isUnclaimed(found(facts.call, 'call'))) return undefined;
   const edited = judged(facts, { ref, request: { ...document, args } }).call;
 

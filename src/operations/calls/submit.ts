@@ -27,7 +27,7 @@ export async function submitCall(
   refuseSecrets(core, request);
   const ref = core.refOf(agent, request.call_id);
   let created = false;
-  const subject = { agent, ref, submitted: request.tool, taskId: request.task_id };
+  const subject = { agent, ref, submitted: request, taskId: request.task_id };
   const { call } = await commit(core, factsAbout(subject), (facts) => {
     admit(facts.agentState, caller);
     created = !facts.call;

@@ -27,7 +27,11 @@ export async function commit<F, R extends Ruling>(
   source: FactSource<F>,
   rule: (facts: F) => R,
 ): Promise<R> {
-  const ruling = (await commitGuarded(core, source, rule)) ?? (await commitExclusive(core, source, rule));
+  function decide(facts: F): R {
+    const [unwritten, ruling] = [source.unwritten?.(facts), rule(facts)];
+    return unwritten ? { ...ruling, changes: merge([unwritten, ruling.changes]) } : ruling;
+  }
+  const ruling = (await commitGuarded(core, source, decide)) ?? (await commitExclusive(core, source, decide));
   if (ruling.refusal) throw ruling.refusal;
   return ruling;
 }

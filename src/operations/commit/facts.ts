@@ -1,14 +1,18 @@
 import type { Usage } from '../../rules/calls/allowances.ts';
 import { allowancesFor, NOTHING_SPENT } from '../../rules/calls/allowances.ts';
 import type { Call } from '../../rules/calls/call.ts';
-import type { Facts } from '../../rules/facts.ts';
+import { fingerprintOf } from '../../rules/calls/judge.ts';
+import type { Changes } from '../../rules/changes.ts';
+import { asCutOff, cutOff } from '../../rules/cutoffs.ts';
+import type { AgentState, Facts } from '../../rules/facts.ts';
 import type { Task } from '../../rules/tasks/task.ts';
-import { lockUsage, readAgentState, readUsage } from '../../store/agent-state.ts';
+import { lockUsage, readAgentState, readPrecedents, readUsage } from '../../store/agent-state.ts';
 import { findCall } from '../../store/calls.ts';
 import type { Db } from '../../store/database/index.ts';
 import type { Scope } from '../../store/fence.ts';
 import { takeFence } from '../../store/fence.ts';
 import { findTask } from '../../store/tasks.ts';
+import type { CallDocument } from '../../wire/calls.ts';
 import { found } from '../../wire/problems.ts';
 import type { Core } from '../core/core.ts';
 import type { CachedAgent } from './cache.ts';
@@ -25,6 +29,8 @@ export interface FactSource<F> {
    * They are taken as the rule runs, so that requests which shared a read count each other's calls.
    */
   cached?(core: Core, fresh: boolean): Promise<() => { facts: F; epoch?: number }>;
+  /** Changes that the facts already show, and that are not yet stored. */
+  unwritten?(facts: F): Changes | undefined;
 }
 
 /** A transaction in which nobody else writes for its agents. */
@@ -39,13 +45,16 @@ export interface Subject {
   agent: string;
   ref?: string | undefined;
   taskId?: string | undefined;
-  /** The tool of a call that is being submitted, and so may not exist yet. */
-  submitted?: string | undefined;
+  /** A call that is being submitted, and so may not exist yet. */
+  submitted?: Pick<CallDocument, 'tool' | 'args'> | undefined;
+  /** The arguments of a call that may take this one's place. */
+  edited?: CallDocument['args'];
 }
 
 export const factsAbout = (subject: Subject): FactSource<Facts> => ({
   agents: [subject.agent],
   load: (tx) => tx.facts(subject),
+  unwritten: (facts) => facts.cutOff,
   async cached(core, fresh) {
     if (subject.submitted !== undefined) await recountOpenCalls(core, subject.agent);
     const take = await prepareFacts(core, subject, fresh ? fromDatabase : fromCache);
@@ -78,6 +87,11 @@ interface Reader {
   pending(core: Core, agent: CachedAgent): number;
   call(core: Core, ref: string, isSubmitted: boolean): Awaitable<Call | undefined>;
   task(core: Core, agent: CachedAgent, taskId: string): Awaitable<Task | undefined>;
+  precedents(
+    core: Core,
+    agent: string,
+    fingerprints: string[],
+  ): Promise<Pick<AgentState, 'doubts' | 'denials'>>;
   /** Without it, nothing counts as spent. A rule that goes by that says so, and runs again behind the fence. */
   usage?(core: Core, keys: string[]): Promise<Usage>;
 }
@@ -88,26 +102,42 @@ const loadFacts = async (core: Core, subject: Subject, read: Reader): Promise<Fa
 async function prepareFacts(core: Core, subject: Subject, read: Reader): Promise<() => Facts> {
   const { ref, submitted } = subject;
   const agent = await read.agent(core, subject.agent);
-  const { agentState } = agent;
-  const call = ref === undefined ? undefined : await read.call(core, ref, submitted !== undefined);
-  const taskId = call ? call.document.task_id : subject.taskId;
-  const task = taskId === undefined ? undefined : found(await read.task(core, agent, taskId), 'task');
-  const tool = call?.document.tool ?? submitted;
+  const stored = ref === undefined ? undefined : await read.call(core, ref, submitted !== undefined);
+  const taskId = stored ? stored.document.task_id : subject.taskId;
+  const storedTask = taskId === undefined ? undefined : found(await read.task(core, agent, taskId), 'task');
+  const fingerprints = agent.agentState.abridged ? fingerprintsOf(subject, stored) : [];
+  const agentState =
+    fingerprints.length === 0
+      ? agent.agentState
+      : { ...agent.agentState, ...(await read.precedents(core, subject.agent, fingerprints)) };
+  const cut = stored && cutOff(stored, agentState.cutoffs, storedTask);
+  const call = cut?.call;
+  const task = storedTask && asCutOff(storedTask, agentState.cutoffs);
+  const tool = call?.document.tool ?? submitted?.tool;
   const usage =
     read.usage && tool !== undefined
       ? await read.usage(core, allowancesFor(agentState, tool))
       : NOTHING_SPENT;
   return () => {
     const [pending, open] = [read.pending(core, agent), core.cache.open.estimate(subject.agent)];
-    return { agentState, now: read.now(core), call, task, pending, open, usage };
+    const changes = call === stored ? undefined : cut?.changes;
+    return { agentState, now: read.now(core), call, task, cutOff: changes, pending, open, usage };
   };
+}
+
+function fingerprintsOf({ agent, submitted, edited }: Subject, call: Call | undefined): string[] {
+  if (!call) return submitted ? [fingerprintOf(agent, submitted)] : [];
+  const successor = edited ? [fingerprintOf(agent, { tool: call.document.tool, args: edited })] : [];
+  return [call.terms.fingerprint, ...successor];
 }
 
 const fromDatabase: Reader = {
   now: ({ store }) => store.now(),
   agent: refreshAgent,
   pending: ({ cache }, agent) => cache.estimatePending(agent),
-  call: refreshCall,
+  call: async (core, ref) => (await readCall(core, ref)).stored,
+  precedents: (core, agent, fingerprints) =>
+    lookUp(core, agent, `precedents ${fingerprints}`, (db) => readPrecedents(db, fingerprints)),
   async task(core, { agentState, tasks }, taskId) {
     const task = await lookUpTask(core, agentState.agent, taskId);
     if (task) tasks.set(taskId, task);
@@ -119,7 +149,8 @@ const fromCache: Reader = {
   ...fromDatabase,
   agent: cachedAgent,
   // A submission is taken for new until its insert says otherwise.
-  call: (core, ref, isSubmitted) => (isSubmitted ? core.cache.calls.get(ref) : cachedCall(core, ref)),
+  call: (core, ref, isSubmitted) =>
+    core.cache.calls.get(ref) ?? (isSubmitted ? undefined : fromDatabase.call(core, ref, false)),
   task: (core, agent, taskId) => agent.tasks.get(taskId) ?? fromDatabase.task(core, agent, taskId),
 };
 
@@ -136,6 +167,7 @@ export async function openTransaction(core: Core, db: Db, agents: Scope): Promis
     pending: (_, { pending }) => pending,
     call: (_, ref) => findCall(db, ref),
     task: (_, { agentState }, taskId) => findTask(db, { agent: agentState.agent, taskId }),
+    precedents: (_core, _agent, fingerprints) => readPrecedents(db, fingerprints),
     usage: (_, keys) => lockUsage(db, keys, now),
   };
   return { db, now, facts: (subject) => loadFacts(core, subject, behindFence) };
@@ -146,7 +178,7 @@ async function readAgent(core: Core, db: Db, agent: string): Promise<CachedAgent
   core.store.setClock(now);
   await core.catchUp(db, revision);
   return {
-    agentState: { agent, rulebook: core.rulebook, ...row },
+    agentState: { agent, rulebook: core.rulebook, namingKey: core.setup.namingKey, ...row },
     tasks: new Map(),
     pending,
     countedAt: now,
@@ -178,11 +210,18 @@ export function cachedAgent(core: Core, name: string): Awaitable<CachedAgent> {
   return core.cache.agents.get(name) ?? refreshAgent(core, name);
 }
 
-export async function refreshCall(core: Core, ref: string): Promise<Call | undefined> {
-  const call = await lookUpCall(core, ref);
-  if (call) core.cache.keepCall(call);
-  return call;
+async function readCall(core: Core, ref: string): Promise<{ stored?: Call; current?: Call }> {
+  const { call: stored, cutoffs = [] } = await lookUpCall(core, ref);
+  if (!stored) return {};
+  const { call: current } = cutOff(stored, cutoffs);
+  if (current === stored) core.cache.keepCall(stored);
+  else core.cache.calls.delete(ref);
+  return { stored, current };
 }
+
+/** The call as it is now, with what a cutoff has done to it. */
+export const refreshCall = async (core: Core, ref: string): Promise<Call | undefined> =>
+  (await readCall(core, ref)).current;
 
 /** The call as this process last saw it. Its document and terms never change, so those are always true. */
 export async function cachedCall(core: Core, ref: string): Promise<Call | undefined> {

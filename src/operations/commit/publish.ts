@@ -7,7 +7,7 @@ import { topics } from '../core/signals.ts';
 /** Once changes are committed: brings the cache up to date, and wakes whoever waits and the outbox. */
 export function publish(core: Core, changes: Changes, raised: Scope): void {
   const { cache, signals } = core;
-  const { calls = [], tasks = [], placed = [], lifted = [], events = [], jobs = [] } = changes;
+  const { calls = [], tasks = [], placed = [], lifted = [], cutoffs = [], events = [], jobs = [] } = changes;
   cache.update(changes, raised);
   for (const call of calls) {
     if (call.version > 1 && call.terms.runBy !== 'agent' && !isInFlight(call))
@@ -18,6 +18,6 @@ export function publish(core: Core, changes: Changes, raised: Scope): void {
     if (version > 1) signals.send(topics.task(ref));
     if (state === 'ready') signals.send(topics.ready(agent));
   }
-  for (const { agent } of [...placed, ...lifted]) signals.send(topics.holds(agent));
+  for (const { agent } of [...placed, ...lifted, ...cutoffs]) signals.send(topics.holds(agent));
   if (jobs.length > 0) core.onJobs(jobs);
 }

@@ -1,12 +1,15 @@
-import { stop } from '../../rules/calls/close.ts';
-import { merge } from '../../rules/changes.ts';
+import type { CallHead } from '../../rules/calls/call.ts';
+import { type Changes, merge } from '../../rules/changes.ts';
+import { BATCH, cutOff, cutoffOf, storeCutoff } from '../../rules/cutoffs.ts';
 import { cancel as cancelTask } from '../../rules/tasks/advance.ts';
 import { applyToTasks } from '../../rules/tasks/change.ts';
-import { openCalls } from '../../store/calls.ts';
+import type { TaskFacts } from '../../rules/tasks/transition.ts';
+import { fewOpenCalls } from '../../store/calls.ts';
+import { fewOpenTasks } from '../../store/tasks.ts';
 import { commit } from '../commit/commit.ts';
 import type { AgentTransaction } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
-import { loadOpenTasks } from '../tasks/change.ts';
+import { changeTask, loadTasks } from '../tasks/change.ts';
 import type { Effect } from './receipt.ts';
 import { reachOf, refuseUnlessKeeper, type Target } from './target.ts';
 
@@ -14,23 +17,43 @@ import { reachOf, refuseUnlessKeeper, type Target } from './target.ts';
 export async function cancel(core: Core, person: string, target: Target): Promise<Effect> {
   const reach = await reachOf(core, target);
   refuseUnlessKeeper(core.rulebook, person, reach);
+  if (reach.task) {
+    const { now, changes } = await changeTask(core, reach.task, (facts) => cancelTask(facts, person));
+    return { reach, changed: changes.events !== undefined, cancelled: { by: person, at: now } };
+  }
+  // Saying that there was nothing to cancel would tell of work that the reader cannot see.
+  return { reach, changed: true, cancelled: { by: person, at: await cancelAll(core, person, target.name) } };
+}
+
+/** What fits in one transaction is ended in it, and anything more by a stored cutoff. Returns when. */
+async function cancelAll(core: Core, person: string, agent: string): Promise<number> {
   const load = async (tx: AgentTransaction) => ({
-    now: tx.now,
-    tasks: await loadOpenTasks(tx, reach.tasks),
-    taskless: reach.task ? [] : await openCalls(tx.db, { agents: reach.tasks.agents, tasks: null }),
+    ...(await tx.facts({ agent })),
+    work: await loadFew(tx, agent),
   });
-  const { after, changes } = await commit(core, { agents: reach.fence, load }, ({ now, tasks, taskless }) => {
-    const { after, changes } = applyToTasks(tasks, (facts) => cancelTask(facts, person));
-    const stopped = taskless.map((call) =>
-      stop(call, { now, task: undefined }, person, `${person} cancelled the work of ${call.agent}`),
-    );
-    return { after, changes: merge([changes, ...stopped.map((one) => one.changes)]) };
+  const { now } = await commit(core, { agents: [agent], load }, ({ agentState, now, work }) => {
+    const because = `${person} cancelled the work of ${agent}`;
+    const cutoff = cutoffOf(agentState, now, { kind: 'cancel', by: person, because });
+    const changes: Changes = work
+      ? merge([
+          applyToTasks(work.tasks, (facts) => cancelTask(facts, person)).changes,
+          ...work.taskless.map((call) => cutOff(call, [cutoff]).changes),
+        ])
+      : storeCutoff(cutoff);
+    return { now, changes };
   });
-  return {
-    reach,
-    // For an agent, saying that there was nothing to cancel would tell of work that the reader cannot see.
-    changed: !reach.task || changes.events !== undefined,
-    tasks: after.map(({ task }) => task),
-    closed: changes.calls?.filter(({ state }) => state === 'cancelled') ?? [],
-  };
+  return now;
+}
+
+/** Undefined if the agent has more open than one transaction should change. */
+async function loadFew(
+  tx: AgentTransaction,
+  agent: string,
+): Promise<{ tasks: TaskFacts[]; taskless: CallHead[] } | undefined> {
+  const calls = await fewOpenCalls(tx.db, { agents: [agent] }, BATCH.calls);
+  const tasks = calls && (await fewOpenTasks(tx.db, agent, BATCH.tasks));
+  const { cutoffs } = (await tx.facts({ agent })).agentState;
+  // Behind an earlier cutoff it waits its turn, so that each call gives the first reason for which it ended.
+  if (!calls || !tasks || cutoffs.length > 0) return undefined;
+  return { tasks: await loadTasks(tx, tasks), taskless: calls.filter(({ task }) => task === null) };
 }

@@ -34,7 +34,9 @@ async function hold(core: Core, person: string, target: Target, kind: Hold['kind
   const { changes } = await commit(core, { agents: reach.fence, load }, ({ now, holds, task }): Ruling => {
     if (task && hasEnded(task)) throw new Problem('conflict', `${task.ref} has already ended.`);
     const wanted = { ...reach.hold, kind, by: person, at: now };
-    return { changes: holds.some((held) => sameHold(held, wanted)) ? {} : place(wanted) };
+    return {
+      changes: holds.some((held) => sameHold(held, wanted)) ? {} : place(wanted, core.setup.namingKey),
+    };
   });
   return { reach, changed: changes.placed !== undefined };
 }
@@ -46,7 +48,7 @@ async function release(core: Core, person: string, target: Target, kinds: Hold['
     const held = holds.filter((one) => kinds.some((kind) => sameHold(one, { ...reach.hold, kind })));
     if (held.length === 0) refuseUnlessKeeper(core.rulebook, person, reach);
     for (const one of held) refuseUnlessRestarter(core.rulebook, person, reach.owned, one.by);
-    return { changes: merge(held.map((one) => lift(one, person, now))) };
+    return { changes: merge(held.map((one) => lift(one, person, now, core.setup.namingKey))) };
   });
   return { reach, changed: changes.lifted !== undefined };
 }

@@ -1,22 +1,22 @@
-import { type Audience, mayKnowOf } from '../../audience/audience.ts';
-import { type CallHead, isUnclaimed } from '../../rules/calls/call.ts';
+import { type Audience, type Home, mayKnowOf } from '../../audience/audience.ts';
+import { isUnclaimed } from '../../rules/calls/call.ts';
 import {
   type Controllable,
   controllableAgent,
   controllableEnvironment,
   controllableTask,
   everything,
-  isCancellable,
 } from '../../rules/controls.ts';
+import { countOf, type Group } from '../../rules/groups.ts';
 import { type Hold, holdOn } from '../../rules/holds.ts';
-import { hasEnded, isActive, type Task } from '../../rules/tasks/task.ts';
+import { isActive, isCancellable, type Task } from '../../rules/tasks/task.ts';
 import { allHolds } from '../../store/agent-state.ts';
-import { openCalls } from '../../store/calls.ts';
-import { findTask, openTasks } from '../../store/tasks.ts';
+import { openAt, type TaskSet, taskGroups, tasksInGroups, unsettledAmong } from '../../store/task-groups.ts';
+import { findTask, isOpenAmong } from '../../store/tasks.ts';
 import type { Core } from '../core/core.ts';
 import { ownersOf } from '../credentials/revocable.ts';
-import { type CallOutline, outlineOfCall } from '../sheets/call.ts';
-import { homeOfTask, sheetsOfTasks, type TaskSheet } from '../sheets/task.ts';
+import { type Closing, type CountedCalls, closedBy, countedCalls } from '../sheets/call-groups.ts';
+import { asTheyStand, homeOfTask, sheetsOfTasks, type TaskSheet } from '../sheets/task.ts';
 import { type TriggerSheet, triggerSheets, triggersKnownTo } from '../triggers/sheet.ts';
 import type { Reach } from './target.ts';
 
@@ -27,9 +27,7 @@ export interface Effect {
   reach: Reach;
   /** False when it was already so. */
   changed: boolean;
-  /** The tasks that it cancelled, and the approvals that it closed. */
-  tasks?: Task[];
-  closed?: CallHead[];
+  cancelled?: Closing;
 }
 
 /** A few tasks, and how many there are in all. */
@@ -54,12 +52,11 @@ export interface Outlook {
 }
 
 /** The same after a stop, with what that covered. */
-export interface Receipt extends Outlook {
+export interface Receipt extends Outlook, CountedCalls {
   tasks: SomeTasks;
   /** How many of those have yet to end. */
   unended: number;
   closed: number;
-  calls: CallOutline[];
   /** What may start more of the same work, the next to run first. */
   triggers: TriggerSheet[];
 }
@@ -68,42 +65,54 @@ export const outlookFor = async (core: Core, audience: Audience, effect: Effect)
   (await look(core, audience, effect)).outlook;
 
 export async function receiptFor(core: Core, audience: Audience, effect: Effect): Promise<Receipt> {
-  const { reach } = effect;
-  const { outlook, covered, tasks, isNamed } = await look(core, audience, effect);
-  const known = (calls: CallHead[]) =>
-    calls
-      .map((call) => outlineOfCall(core.rulebook, call))
-      .filter(({ task, home }) => isNamed(task) || mayKnowOf(audience, home));
-  const filter = reach.task ? { tasks: covered.map(({ ref }) => ref) } : { agents: reach.tasks.agents };
-  const calls = known(await openCalls(core.store.db, filter));
+  const { reach, cancelled } = effect;
+  const { outlook, set, tasks, isKnown, knownTasks } = await look(core, audience, effect);
+  const { agents } = reach.owned;
+  const covered = {
+    agents: reach.tasks.agents,
+    tasks: reach.tasks.refs,
+    environment: reach.tasks.environment,
+  };
+  const isKnownCall = ({ task, home }: { task: string | null; home: Home }) => isKnown(task, home);
+  const [counted, closed, unended, named, triggers] = await Promise.all([
+    countedCalls(core, covered, isKnownCall),
+    cancelled ? closedBy(core, cancelled, { ...covered, agents }, isKnownCall) : 0,
+    cancelled ? knownTasks(unsettledAmong(set, agents)) : tasks,
+    someOf(core, set, tasks),
+    triggersBehind(core, audience, reach),
+  ]);
   const { target } = outlook;
-  const cancellable =
-    target.kind === 'agent' ? tasks.some(isCancellable) || calls.some(isUnclaimed) : target.cancellable;
+  const hasWork =
+    counted.calls.some(isUnclaimed) || (!cancelled && tasks.some(({ oldest }) => isCancellable(oldest)));
   return {
     ...outlook,
-    target: { ...target, cancellable },
-    tasks: await someOf(core, tasks),
-    unended: tasks.filter((task) => !hasEnded(task)).length,
-    closed: known(effect.closed ?? []).length,
-    calls,
-    triggers: await triggersBehind(core, audience, reach),
+    ...counted,
+    target: target.kind === 'agent' ? { ...target, cancellable: hasWork } : target,
+    tasks: named,
+    unended: countOf(unended),
+    closed,
+    triggers,
   };
 }
 
-async function look(core: Core, audience: Audience, effect: Effect) {
+async function look(core: Core, audience: Audience, { reach, changed, cancelled }: Effect) {
   const { rulebook, store } = core;
-  const { reach, changed } = effect;
   const { kind } = reach.target;
   const [agent] = reach.owned.agents;
-  const [holds, row, covered] = await Promise.all([
+  const [holds, stored] = await Promise.all([
     allHolds(store.db),
     reach.task && findTask(store.db, { ref: reach.task.ref }),
-    effect.tasks ?? openTasks(store.db, reach.tasks),
   ]);
+  const [row] = stored ? await asTheyStand(core, [stored]) : [];
   // Whoever named a task has shown that they know of it.
-  const isNamed = (ref: string | null) =>
-    kind === 'task' && ref === row?.ref && row.label.level !== 'private';
-  const tasks = covered.filter((one) => isNamed(one.ref) || mayKnowOf(audience, homeOfTask(rulebook, one)));
+  const isKnown = (task: string | null, home: Home) =>
+    (kind === 'task' && task === row?.ref && row.label.level !== 'private') || mayKnowOf(audience, home);
+  const knownTasks = async (among: TaskSet) =>
+    (await taskGroups(store.db, among)).filter(({ oldest }) =>
+      isKnown(oldest.ref, homeOfTask(rulebook, oldest)),
+    );
+  const set = cancelled ? openAt(cancelled.at, reach.tasks) : isOpenAmong(reach.tasks);
+  const tasks = await knownTasks(set);
 
   const ofAgent = agent === undefined ? undefined : controllableAgent(holds, agent);
   const ofRow = row && (kind === 'task' ? controllableTask : controllableEnvironment)(holds, row);
@@ -112,22 +121,22 @@ async function look(core: Core, audience: Audience, effect: Effect) {
     agent === undefined
       ? scope === 'agent' || scope === 'credential'
       : scope === 'credential' && ownersOf(rulebook, { kind: scope, name: target }).agents.includes(agent);
-  const isHeld = (task: Task) =>
-    kind !== 'task' && isActive(task) && holdOn(narrow, { agent: task.agent, task });
+  const isHeld = ({ oldest: task }: Group<Task>) =>
+    kind !== 'task' && !cancelled && isActive(task) && holdOn(narrow, { agent: task.agent, task });
   const outlook: Outlook = {
     changed,
     target: ofRow ?? ofAgent ?? everything(holds),
     agent: ofAgent,
     task: row && kind === 'task' ? (await sheetsOfTasks(core, [row]))[0] : undefined,
     holdsWithin: holds.filter(isWithin),
-    heldTasks: await someOf(core, tasks.filter(isHeld)),
+    heldTasks: await someOf(core, set, tasks.filter(isHeld)),
   };
-  return { outlook, covered, tasks, isNamed };
+  return { outlook, set, tasks, isKnown, knownTasks };
 }
 
-const someOf = async (core: Core, tasks: Task[]): Promise<SomeTasks> => ({
-  first: await sheetsOfTasks(core, tasks.slice(0, MOST_NAMED)),
-  count: tasks.length,
+const someOf = async (core: Core, set: TaskSet, groups: Group<Task>[]): Promise<SomeTasks> => ({
+  first: await sheetsOfTasks(core, await tasksInGroups(core.store.db, set, groups, MOST_NAMED)),
+  count: countOf(groups),
 });
 
 async function triggersBehind(

@@ -1,14 +1,13 @@
-import { type CallHead, isUnclaimed } from '../../rules/calls/call.ts';
-import { close } from '../../rules/calls/close.ts';
 import type { Changes, Ruling } from '../../rules/changes.ts';
 import { merge, SIGNOFF } from '../../rules/changes.ts';
 import type { ProviderRevocation } from '../../rules/credentials.ts';
+import { BATCH, cutOff, cutoffOf, storeCutoff } from '../../rules/cutoffs.ts';
 import { describeHold, EVERY_AGENT, type Hold, lift, place } from '../../rules/holds.ts';
 import { draw } from '../../rules/jobs.ts';
 import { isAdmin } from '../../rules/rights.ts';
-import { openCalls } from '../../store/calls.ts';
+import { agentsWithOpenCalls, fewOpenCalls, UNCLAIMED } from '../../store/calls.ts';
 import { findCredential } from '../../store/credentials.ts';
-import type { Db } from '../../store/database/index.ts';
+import { cutoffsOf, epochsOf } from '../../store/cutoffs.ts';
 import type { Scope } from '../../store/fence.ts';
 import { tasksOf } from '../../store/tasks.ts';
 import { Problem } from '../../wire/problems.ts';
@@ -16,6 +15,7 @@ import { commit, commitChanges } from '../commit/commit.ts';
 import type { AgentTransaction } from '../commit/facts.ts';
 import { refuseUnlessKeeper } from '../controls/target.ts';
 import type { Core } from '../core/core.ts';
+import type { Closing } from '../sheets/call-groups.ts';
 import { ownersOf, type Revocable, revocationIn } from './revocable.ts';
 
 /** A receipt waits this long for the provider's answer, and no longer: the revocation already holds. */
@@ -25,7 +25,7 @@ export interface Revoked {
   target: Revocable;
   /** False when it was already so. */
   changed: boolean;
-  closed: CallHead[];
+  closing: Closing;
 }
 
 const fenceOf = ({ kind, name }: Revocable): Scope => (kind === 'agent' ? [name] : 'all');
@@ -36,35 +36,41 @@ export async function revoke(core: Core, person: string, target: Revocable): Pro
   const { kind, name } = target;
   refuseUnlessKeeper(core.rulebook, person, { owned: ownersOf(core.rulebook, target) });
   async function load(tx: AgentTransaction) {
-    const unclaimed = (await openCallsOn(tx.db, target)).filter(isUnclaimed);
+    const agents = kind === 'agent' ? [name] : await agentsWithOpenCalls(tx.db);
+    // Without regard to the credential, since looking for those that need it could mean reading them all.
+    const few = await fewOpenCalls(tx.db, { agents, states: UNCLAIMED }, BATCH.calls);
     const provider = kind === 'credential' ? (await findCredential(tx.db, name))?.revocation : undefined;
     return {
       now: tx.now,
       revocation: await revocationIn(tx.db, target),
-      unclaimed,
+      few,
       provider,
-      tasks: await tasksOf(tx.db, unclaimed),
+      epochs: await epochsOf(tx.db, agents),
+      earlier: await cutoffsOf(tx.db, agents),
+      tasks: await tasksOf(tx.db, few ?? []),
     };
   }
   return commit(
     core,
     { agents: fenceOf(target), load },
-    ({ now, revocation, unclaimed, provider, tasks }) => {
+    ({ now, revocation, few, provider, epochs, earlier, tasks }) => {
       const agent = kind === 'agent' ? name : EVERY_AGENT;
       const hold: Hold = { kind: 'revoke', scope: kind, target: name, agent, by: person, at: now };
       const asksProvider =
         kind === 'credential' && core.rulebook.config.credentials[name]?.revoke_url !== undefined;
+      const terms = { by: person, because: describeHold(hold), credential: kind === 'agent' ? null : name };
+      // The hold refuses their claims, but a restore may lift it before all of them are closed.
+      const cutoffs = epochs.map((one) => cutoffOf(one, now, { kind: 'close', ...terms }));
       const changes = merge([
         !revocation && merge([place(hold), redrawOf(target)]),
         asksProvider && { jobs: [{ kind: 'revoke', subject: name, agent: SIGNOFF }] },
         // Saying it again asks again of a provider that could not be brought to end the token.
         asksProvider &&
           (!revocation || provider?.state === 'failed') && { credentials: [{ name, revocation: null }] },
-        ...unclaimed.map(
-          (call) => close(call, { now, task: tasks.get(call.task) }, person, describeHold(hold)).changes,
-        ),
+        ...(few?.map((call) => cutOff(call, [...earlier, ...cutoffs], tasks.get(call.task)).changes) ??
+          cutoffs.map(storeCutoff)),
       ]);
-      return { changes, target, changed: !revocation, closed: unclaimed };
+      return { changes, target, changed: !revocation, closing: { by: person, at: now } };
     },
   );
 }
@@ -82,11 +88,6 @@ export async function restore(core: Core, person: string, target: Revocable): Pr
     }),
   );
   return changes.lifted !== undefined;
-}
-
-export async function openCallsOn(db: Db, { kind, name }: Revocable): Promise<CallHead[]> {
-  if (kind === 'agent') return openCalls(db, { agents: [name] });
-  return (await openCalls(db, {})).filter(({ terms }) => terms.tool?.credential === name);
 }
 
 const redrawOf = ({ kind, name }: Revocable): Changes => ({

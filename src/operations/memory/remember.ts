@@ -50,7 +50,9 @@ export async function loadAffected(
 ): Promise<Affected> {
   const misled = old ? await readersOf(tx.db, old) : [];
   const refs = task ? [...misled, task.ref] : misled;
-  const tasks = refs.length > 0 ? await loadOpenTasks(tx, { refs }) : [];
+  // Each call that people were asked about is asked again, so none may be left out.
+  const most = misled.length > 0 ? Number.MAX_SAFE_INTEGER : undefined;
+  const tasks = refs.length > 0 ? await loadOpenTasks(tx, { refs }, most) : [];
   const asked = tasks.flatMap((one) => (misled.includes(one.task.ref) ? one.calls.filter(wasAsked) : []));
   return { tasks, misled, asked: await findCalls(tx.db, asked) };
 }

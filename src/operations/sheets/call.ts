@@ -15,6 +15,7 @@ import {
   type Terms,
   type Vote,
 } from '../../rules/calls/call.ts';
+import { recordersOf } from '../../rules/calls/result.ts';
 import { approvals, eligible } from '../../rules/calls/tally.ts';
 import { ADMIN_KEY } from '../../rules/changes.ts';
 import { insidersOf, keepersOf } from '../../rules/rights.ts';
@@ -55,7 +56,10 @@ export interface CallOutline extends Pick<Call, 'ref' | 'agent' | 'task' | 'crea
   inFlight: boolean;
   inDoubt: boolean;
   checkFailed: boolean;
+  /** Who may record its outcome. */
+  recorders: string[];
   runBy: Terms['runBy'];
+  credential: string | undefined;
   dryRun: boolean;
   crowded: boolean;
   replaces: Terms['replaces'];
@@ -104,7 +108,9 @@ export function outlineOfCall(rulebook: Rulebook, call: CallHead): CallOutline {
     inFlight: isInFlight(call),
     inDoubt: isInDoubt(call),
     checkFailed: result?.check?.passed === false,
+    recorders: recordersOf(rulebook, call),
     runBy: terms.runBy,
+    credential: terms.tool?.credential,
     dryRun: terms.dryRun === true,
     crowded: terms.crowded === true,
     replaces: terms.replaces,

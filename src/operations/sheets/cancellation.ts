@@ -1,6 +1,6 @@
 import type { Home } from '../../audience/audience.ts';
 import { hasEnded } from '../../rules/tasks/task.ts';
-import { tasksInCancelNotice } from '../../store/overview.ts';
+import { inCancelNotice, taskGroups, tasksInGroups } from '../../store/task-groups.ts';
 import type { Core } from '../core/core.ts';
 import { homeOfTask, sheetsOfTasks, type TaskSheet } from './task.ts';
 
@@ -8,7 +8,8 @@ const MOST_SHOWN = 4;
 
 /** The tasks of one person that others cancelled within a minute. */
 export interface CancellationSheet {
-  all: { ref: string; by: string; ended: boolean; home: Home }[];
+  /** In groups that are alike, each with the ref of its oldest. */
+  all: { ref: string; count: number; by: string; ended: boolean; home: Home }[];
   /** A few of them, those that have yet to end first. */
   first: TaskSheet[];
 }
@@ -18,10 +19,20 @@ export async function cancellationSheet(
   owner: string,
   notice: number,
 ): Promise<CancellationSheet> {
-  const tasks = await tasksInCancelNotice(core.store.db, owner, notice);
-  tasks.sort((one, other) => Number(hasEnded(one)) - Number(hasEnded(other)));
+  const { db } = core.store;
+  const set = inCancelNotice(owner, notice);
+  const groups = await taskGroups(db, set);
+  const some = (ended: boolean) =>
+    tasksInGroups(
+      db,
+      set,
+      groups.filter(({ oldest }) => hasEnded(oldest) === ended),
+      MOST_SHOWN,
+    );
+  const tasks = [...(await some(false)), ...(await some(true))];
   return {
-    all: tasks.map((task) => ({
+    all: groups.map(({ oldest: task, count }) => ({
+      count,
       ref: task.ref,
       by: task.execution.cancelledBy ?? '',
       ended: hasEnded(task),

@@ -1,5 +1,5 @@
 import { type CallHead, isInDoubt } from '../../rules/calls/call.ts';
-import { alertsBefore, openCalls } from '../../store/calls.ts';
+import { alertsBefore, openCalls, REPORTED } from '../../store/calls.ts';
 import { cachedCall } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
 import { type CallOutline, outlineOfCall } from './call.ts';
@@ -10,7 +10,7 @@ const COUNTED_FOR_MS = 3_600_000;
 
 /** An agent's calls in doubt, oldest first. Whoever lists them asks `mayKnowOf`. */
 export async function callsInDoubt(core: Core, agent: string): Promise<CallOutline[]> {
-  const calls = await openCalls(core.store.db, { agents: [agent], reported: true });
+  const calls = await openCalls(core.store.db, { agents: [agent], states: REPORTED });
   return calls.filter(isInDoubt).map((call) => outlineOfCall(core.rulebook, call));
 }
 
@@ -20,7 +20,7 @@ export const isCallCrowdedOut = async (core: Core, ref: string): Promise<boolean
 
 /** The same for a task, by the first of its doubts. */
 export const isTaskCrowdedOut = async (core: Core, ref: string): Promise<boolean> =>
-  isCrowdedOut(core, (await openCalls(core.store.db, { tasks: [ref] })).find(isInDoubt));
+  isCrowdedOut(core, (await openCalls(core.store.db, { tasks: [ref], states: REPORTED })).find(isInDoubt));
 
 async function isCrowdedOut({ store }: Core, call: CallHead | undefined): Promise<boolean> {
   if (!call || !isInDoubt(call)) return false;

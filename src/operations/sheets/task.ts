@@ -10,12 +10,16 @@ import { durationsOf } from '../../rules/tasks/durations.ts';
 import { type Activity, type Condition, conditionOf } from '../../rules/tasks/record.ts';
 import { hasCard, hasEnded, isActive, needsPerson, type Task } from '../../rules/tasks/task.ts';
 import { allHolds } from '../../store/agent-state.ts';
-import { activityOf } from '../../store/calls.ts';
+import { activityOf, REPORTED } from '../../store/calls.ts';
+import { cutoffsOf } from '../../store/cutoffs.ts';
 import { toolNamesOf } from '../../store/history.ts';
+import { refsOf } from '../../store/sql.ts';
 import { findTask, openTasksWithId } from '../../store/tasks.ts';
 import type { Durations, IntentTerms } from '../../wire/tasks.ts';
 import type { Core } from '../core/core.ts';
+import { withCutoffs } from '../tasks/change.ts';
 import { historyOfTask, latestEvents } from '../tasks/history.ts';
+import { type CallGroup, callGroups } from './call-groups.ts';
 
 /** A task as chat gets it: whatever was written is labelled, and the rest is safe for anyone. */
 export interface TaskSheet
@@ -32,6 +36,8 @@ export interface TaskSheet
   /** What it needs of a person now, and how many times it has needed one. */
   needs: 'reconciling' | 'attempts' | 'checking' | undefined;
   alerts: number;
+  /** Who may record the outcome of one of its writes in doubt. */
+  recorders: string[];
   id: Written;
   intent: Written<IntentTerms>;
   environment: Written | undefined;
@@ -45,7 +51,13 @@ export function homeOfTask(rulebook: Rulebook, { agent, owner, label, channel }:
   return { label, channel, keepers: [...keepersOf(rulebook, { agents: [agent], owner }), ADMIN_KEY] };
 }
 
-function sheetOfTask(rulebook: Rulebook, task: Task, holds: Hold[], activity: Activity): TaskSheet {
+function sheetOfTask(
+  rulebook: Rulebook,
+  task: Task,
+  holds: Hold[],
+  activity: Activity,
+  recorders: string[],
+): TaskSheet {
   const { ref, agent, owner, trigger, createdAt, intent, execution } = task;
   const insiders = [...insidersOf(rulebook, agent, owner), ADMIN_KEY];
   const asked = narrowest(intent.label, task.label);
@@ -62,6 +74,7 @@ function sheetOfTask(rulebook: Rulebook, task: Task, holds: Hold[], activity: Ac
     ended: hasEnded(task),
     hasCard: hasCard(task),
     needs: needsPerson(task) ? NEEDS[task.state as keyof typeof NEEDS] : undefined,
+    recorders,
     alerts: execution.alerts ?? 0,
     id: new Written(task.taskId, asked, insiders),
     intent: new Written({ outcome, scope, sources, forbidden_tools, done_when }, asked, insiders),
@@ -71,18 +84,28 @@ function sheetOfTask(rulebook: Rulebook, task: Task, holds: Hold[], activity: Ac
   };
 }
 
-export async function sheetsOfTasks(core: Core, tasks: Task[]): Promise<TaskSheet[]> {
-  if (tasks.length === 0) return [];
+/** With what any stored cutoff has yet to do to them. */
+export const asTheyStand = async (core: Core, tasks: Task[]): Promise<Task[]> =>
+  withCutoffs(core, tasks, await cutoffsOf(core.store.db, [...new Set(tasks.map(({ agent }) => agent))]));
+
+export async function sheetsOfTasks(core: Core, stored: Task[]): Promise<TaskSheet[]> {
+  if (stored.length === 0) return [];
   const { db } = core.store;
-  const [holds, activity] = await Promise.all([
+  const [tasks, holds, activity] = await Promise.all([
+    asTheyStand(core, stored),
     allHolds(db),
-    activityOf(
-      db,
-      tasks.map(({ ref }) => ref),
-    ),
+    activityOf(db, refsOf(stored)),
   ]);
-  return tasks.map((task) => sheetOfTask(core.rulebook, task, holds, activity.get(task.ref) ?? {}));
+  const sheets = tasks.map(async (task) => {
+    const doubts = task.state === 'reconciliation_required' ? await doubtsOfTask(core, task.ref) : [];
+    const recorders = doubts.flatMap((call) => call.recorders);
+    return sheetOfTask(core.rulebook, task, holds, activity.get(task.ref) ?? {}, recorders);
+  });
+  return Promise.all(sheets);
 }
+
+export const doubtsOfTask = (core: Core, ref: string): Promise<CallGroup[]> =>
+  callGroups(core, { tasks: [ref], states: REPORTED }, ({ inDoubt }) => inDoubt);
 
 export async function taskSheet(core: Core, ref: string): Promise<TaskSheet | undefined> {
   const task = await findTask(core.store.db, { ref });

@@ -1,15 +1,18 @@
 import { type Audience, mayKnowOf } from '../../audience/audience.ts';
-import { type Controllable, controllableTask, isCancellable } from '../../rules/controls.ts';
+import { type Controllable, controllableTask } from '../../rules/controls.ts';
+import { countOf, type Group } from '../../rules/groups.ts';
 import type { Hold } from '../../rules/holds.ts';
 import { mayStop } from '../../rules/rights.ts';
-import type { Task } from '../../rules/tasks/task.ts';
+import { isCancellable, type Task } from '../../rules/tasks/task.ts';
 import { allHolds } from '../../store/agent-state.ts';
-import { type OpenCalls, openCalls } from '../../store/calls.ts';
-import { lastEndedOfAgents, someLooseCalls } from '../../store/overview.ts';
+import { openCalls, UNCLAIMED } from '../../store/calls.ts';
+import { lastEndedOfAgents } from '../../store/overview.ts';
 import { compare } from '../../store/sql.ts';
-import { endedTasks, openTasks } from '../../store/tasks.ts';
+import { taskGroups, tasksInGroups } from '../../store/task-groups.ts';
+import { endedTasks, isOpenAmong } from '../../store/tasks.ts';
 import type { Core } from '../core/core.ts';
 import { type CallOutline, outlineOfCall } from './call.ts';
+import { callsKnownTo } from './call-groups.ts';
 import { homeOfTask, sheetsOfTasks, type TaskSheet } from './task.ts';
 
 /** The agents that belong to a channel, or that a person may stop. */
@@ -35,29 +38,41 @@ interface OpenPage extends Page {
 }
 
 /**
- * A page of the open tasks that this audience may know of, oldest first. `agents` has the agent of each on
- * any page, and `cancellable` of each that a cancel would end.
+ * A page of the open tasks that this audience may know of, oldest first. `counts` has how many each agent has on
+ * any page, and `cancellable` the agents with one that a cancel would end.
  */
 export async function openTasksKnownTo(
   core: Core,
   audience: Audience,
   { agent, owner, first, where, skip = 0, limit }: OpenPage,
-): Promise<{ tasks: TaskSheet[]; total: number; agents: string[]; cancellable: Set<string> }> {
+): Promise<{ tasks: TaskSheet[]; total: number; counts: Map<string, number>; cancellable: Set<string> }> {
   const { db } = core.store;
   const channel = audience.kind === 'shared' ? audience.channel : undefined;
-  const agents = agent === undefined ? undefined : [agent];
+  const set = isOpenAmong({ agents: agent === undefined ? undefined : [agent], channel, owner });
   const isNowhere = audience.kind === 'shared' && channel === undefined;
-  const known = knownTo(core, audience, isNowhere ? [] : await openTasks(db, { agents, channel, owner }));
+  const known = (isNowhere ? [] : await taskGroups(db, set)).filter(({ oldest }) =>
+    isKnown(core, audience, oldest),
+  );
   const holds = where ? await allHolds(db) : [];
-  const rank = (task: Task) => Number(task.owner === first) + Number(task.requester === first);
-  const all = known
-    .filter((task) => !where || where(controllableTask(holds, task)))
-    .sort((one, other) => rank(other) - rank(one));
+  const listed = known.filter(({ oldest }) => !where || where(controllableTask(holds, oldest)));
+
+  const rankOf = ({ oldest }: Group<Task>) =>
+    Number(oldest.owner === first) + Number(oldest.requester === first);
+  const page: Task[] = [];
+  let toSkip = skip;
+  for (const rank of [2, 1, 0]) {
+    const groups = listed.filter((group) => rankOf(group) === rank);
+    if (toSkip < countOf(groups) && page.length < limit)
+      page.push(...(await tasksInGroups(db, set, groups, limit - page.length, toSkip)));
+    toSkip = Math.max(0, toSkip - countOf(groups));
+  }
+  const counts = new Map<string, number>();
+  for (const { oldest, count } of known) counts.set(oldest.agent, (counts.get(oldest.agent) ?? 0) + count);
   return {
-    tasks: await sheetsOfTasks(core, all.slice(skip, skip + limit)),
-    total: all.length,
-    agents: known.map((task) => task.agent),
-    cancellable: new Set(known.filter(isCancellable).map((task) => task.agent)),
+    tasks: await sheetsOfTasks(core, page),
+    total: countOf(listed),
+    counts,
+    cancellable: new Set(known.flatMap(({ oldest }) => (isCancellable(oldest) ? oldest.agent : []))),
   };
 }
 
@@ -82,11 +97,11 @@ export async function endedTasksKnownTo(
   const all = [...new Map(found.flat().map((task) => [task.ref, task])).values()].sort(
     (one, other) => other.changedAt - one.changedAt || compare(one.ref, other.ref),
   );
-  return sheetsOfTasks(core, knownTo(core, audience, all).slice(skip, skip + limit));
+  return sheetsOfTasks(core, all.filter((task) => isKnown(core, audience, task)).slice(skip, skip + limit));
 }
 
-const knownTo = ({ rulebook }: Core, audience: Audience, tasks: Task[]): Task[] =>
-  tasks.filter((task) => mayKnowOf(audience, homeOfTask(rulebook, task)));
+const isKnown = ({ rulebook }: Core, audience: Audience, task: Task): boolean =>
+  mayKnowOf(audience, homeOfTask(rulebook, task));
 
 /** Those of these agents with an unclaimed call outside any task that this audience may know of. */
 export async function agentsWithLooseCalls(
@@ -94,38 +109,9 @@ export async function agentsWithLooseCalls(
   audience: Audience,
   agents: string[],
 ): Promise<string[]> {
-  const calls = await someLooseCalls(core.store.db, agents);
-  return calls
-    .filter((call) => mayKnowOf(audience, outlineOfCall(core.rulebook, call).home))
-    .map(({ agent }) => agent);
+  const calls = await callsKnownTo(core, audience, { agents, tasks: null, states: UNCLAIMED });
+  return calls.map(({ agent }) => agent);
 }
-
-/** The open calls that this audience may know of, oldest first. */
-export async function callsKnownTo(
-  core: Core,
-  audience: Audience,
-  filter: OpenCalls,
-): Promise<CallOutline[]> {
-  const calls = await openCalls(core.store.db, filter);
-  return calls
-    .map((call) => outlineOfCall(core.rulebook, call))
-    .filter(({ home }) => mayKnowOf(audience, home));
-}
-
-/** The calls that wait for this person's answer, oldest first. A private call waits only for its owner. */
-export async function waitingFor(core: Core, person: string, agent?: string): Promise<CallOutline[]> {
-  const audience: Audience = { kind: 'person', person, member: false, channels: [] };
-  const calls = await callsKnownTo(core, audience, {
-    state: 'pending',
-    agents: agent === undefined ? undefined : [agent],
-  });
-  return calls.filter((call) => waitsFor(call, person));
-}
-
-export const waitsFor = ({ state, home: { label }, eligible, votes }: CallOutline, person: string): boolean =>
-  state === 'pending' &&
-  (label.level === 'private' ? label.person === person : eligible.includes(person)) &&
-  !votes.some((vote) => vote.person === person);
 
 /** The holds on everything, agents and credentials. Their targets are names from the config. */
 export async function namedHolds(core: Core): Promise<Hold[]> {
@@ -136,6 +122,6 @@ export async function namedHolds(core: Core): Promise<Hold[]> {
 
 /** For a card that is drawn once for each audience, and asks `mayKnowOf` itself. */
 export async function pendingCalls(core: Core, agent: string): Promise<CallOutline[]> {
-  const calls = await openCalls(core.store.db, { agents: [agent], state: 'pending' });
+  const calls = await openCalls(core.store.db, { agents: [agent], states: ['pending'] });
   return calls.map((call) => outlineOfCall(core.rulebook, call));
 }

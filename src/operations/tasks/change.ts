@@ -1,49 +1,74 @@
-import type { CallHead } from '../../rules/calls/call.ts';
-import { covers } from '../../rules/holds.ts';
+import { BATCH, type Cutoff, cutoffOver } from '../../rules/cutoffs.ts';
+import { covers, type Hold } from '../../rules/holds.ts';
+import { advance, catchUp } from '../../rules/tasks/advance.ts';
 import type { TaskRule } from '../../rules/tasks/change.ts';
 import { applyToTasks, hasLostLease } from '../../rules/tasks/change.ts';
 import type { Task } from '../../rules/tasks/task.ts';
 import type { TaskFacts } from '../../rules/tasks/transition.ts';
-import { openCalls, verifiedToolsOf } from '../../store/calls.ts';
+import { firstCallsOf, verifiedToolsOf } from '../../store/calls.ts';
 import { refsOf } from '../../store/sql.ts';
 import type { TaskFilter } from '../../store/tasks.ts';
-import { anyLeased, countOpenTasks, findTask, openTasks, type TaskKey } from '../../store/tasks.ts';
+import { anyLeased, countOpenTasks, findTask, openTasks, type TaskKey, tasksOf } from '../../store/tasks.ts';
 import { found } from '../../wire/problems.ts';
 import { commit } from '../commit/commit.ts';
-import type { AgentTransaction } from '../commit/facts.ts';
+import { type AgentTransaction, openTransaction } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
 import { topics } from '../core/signals.ts';
 
-/** These tasks as their rules need them. */
-export async function loadTasks(tx: AgentTransaction, tasks: Task[]): Promise<TaskFacts[]> {
+/** These tasks as their rules need them, with at most `most` calls of each in each state. */
+export async function loadTasks(
+  tx: AgentTransaction,
+  tasks: Task[],
+  most = BATCH.calls,
+): Promise<TaskFacts[]> {
   const { db, now } = tx;
-  if (tasks.length === 0) return [];
-  const callsOf = new Map<string | null, CallHead[]>(tasks.map(({ ref }) => [ref, []]));
-  for (const call of await openCalls(db, { tasks: refsOf(tasks) })) callsOf.get(call.task)?.push(call);
-
+  const callsOf = await firstCallsOf(db, refsOf(tasks), most);
+  const counts = new Map<Hold, number>();
   const loaded: TaskFacts[] = [];
   for (const task of tasks) {
     const { ref, agent, environment, intent } = task;
     const facts = await tx.facts({ agent });
     const place = environment === null ? undefined : { agents: [agent], environment };
-    const isHeld = facts.agentState.holds.some(
-      (hold) => hold.scope === 'environment' && covers(hold, { agent, task }),
+    const hold = facts.agentState.holds.find(
+      (one) => one.scope === 'environment' && covers(one, { agent, task }),
     );
-    loaded.push({
-      ...facts,
-      task,
-      calls: callsOf.get(ref) ?? [],
-      verifiedTools: typeof intent.done_when === 'object' ? await verifiedToolsOf(db, ref) : [],
-      environmentLives: !place || !hasLostLease(task, now) || (await anyLeased(db, place, now)),
-      bound: place && isHeld ? await countOpenTasks(db, place) : 0,
-      changes: {},
-    });
+    if (place && hold && !counts.has(hold))
+      counts.set(hold, await countOpenTasks(db, { ...place, cutOffToo: true }));
+    loaded.push(
+      catchUp({
+        ...facts,
+        task,
+        calls: callsOf.get(ref)?.calls ?? [],
+        moreCalls: callsOf.get(ref)?.more ?? false,
+        verifiedTools: typeof intent.done_when === 'object' ? await verifiedToolsOf(db, ref) : [],
+        environmentLives: !place || !hasLostLease(task, now) || (await anyLeased(db, place, now)),
+        bound: (hold && counts.get(hold)) ?? 0,
+        changes: {},
+      }),
+    );
   }
   return loaded;
 }
 
-export const loadOpenTasks = async (tx: AgentTransaction, filter: TaskFilter): Promise<TaskFacts[]> =>
-  loadTasks(tx, await openTasks(tx.db, filter));
+export const loadOpenTasks = async (
+  tx: AgentTransaction,
+  filter: TaskFilter,
+  most?: number,
+): Promise<TaskFacts[]> => loadTasks(tx, await openTasks(tx.db, filter), most);
+
+/** For a reader: each task as it will be once its agent's cutoffs are written to it. This writes nothing. */
+export async function withCutoffs(core: Core, tasks: Task[], cutoffs: readonly Cutoff[]): Promise<Task[]> {
+  const behind = tasks.filter((task) => cutoffOver(task, cutoffs));
+  if (behind.length === 0) return tasks;
+  const unfenced = await openTransaction(core, core.store.db, []);
+  const stored = await tasksOf(
+    unfenced.db,
+    behind.map(({ ref }) => ({ task: ref })),
+  );
+  const loaded = await loadTasks(unfenced, [...stored.values()], 1);
+  const next = new Map(loaded.map((facts) => [facts.task.ref, advance(facts).task]));
+  return tasks.map((task) => next.get(task.ref) ?? task);
+}
 
 /** Commits a rule about one task, and gives the task as it then is. */
 export async function changeTask(core: Core, key: TaskKey, rule: TaskRule): Promise<TaskFacts> {

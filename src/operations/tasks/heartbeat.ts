@@ -1,18 +1,19 @@
+import { cutoffOver } from '../../rules/cutoffs.ts';
 import { type AgentState, admit, type Caller } from '../../rules/facts.ts';
 import { EVERY_AGENT, holdOn } from '../../rules/holds.ts';
 import type { Task } from '../../rules/tasks/task.ts';
 import { heartbeat } from '../../rules/tasks/work.ts';
-import { openCalls } from '../../store/calls.ts';
+import { CLAIMED, openCalls } from '../../store/calls.ts';
 import { found } from '../../wire/problems.ts';
 import type { HeartbeatRecord, HeartbeatRequest } from '../../wire/tasks.ts';
-import { admitted } from '../authenticate.ts';
 import { commit } from '../commit/commit.ts';
 import { factsAbout } from '../commit/facts.ts';
-import { lookUp, lookUpTask } from '../commit/lookups.ts';
+import { lookUp } from '../commit/lookups.ts';
 import type { Core } from '../core/core.ts';
 import { topics, type Wait } from '../core/signals.ts';
 import { refuseSecrets } from '../secrets.ts';
-import { recordOfTask } from './read.ts';
+import { advanceTask } from './change.ts';
+import { lookAtTask, recordOfTask } from './read.ts';
 
 interface Seen {
   agentState: AgentState;
@@ -41,7 +42,7 @@ export async function beat(
     ? await core.signals.until(
         watched,
         { ...wait, ms: Math.min(wait.ms, leaseMs / 2) },
-        () => look(core, caller, taskId),
+        () => lookAtTask(core, caller, taskId),
         hasNews,
       )
     : renewed;
@@ -49,20 +50,22 @@ export async function beat(
   return { state, signal: signal(seen), intent_version: intent.version, flags, lease_ms: leaseMs };
 }
 
-async function look(core: Core, caller: Caller, taskId: string): Promise<Seen> {
-  const agentState = await admitted(core, caller);
-  return { agentState, task: found(await lookUpTask(core, caller.agent, taskId), 'task') };
-}
-
 async function renew(core: Core, caller: Caller, taskId: string, request: HeartbeatRequest): Promise<Seen> {
   const { agent } = caller;
-  const ref = request.step === undefined ? undefined : (await look(core, caller, taskId)).task.ref;
-  const calls = ref ? await lookUp(core, agent, `calls ${ref}`, (db) => openCalls(db, { tasks: [ref] })) : [];
-  return commit(core, factsAbout({ agent, taskId }), ({ agentState, now, task }) => {
+  const ref = request.step === undefined ? undefined : (await lookAtTask(core, caller, taskId)).task.ref;
+  const calls = ref
+    ? await lookUp(core, agent, `calls ${ref}`, (db) => openCalls(db, { tasks: [ref], states: CLAIMED }, 1))
+    : [];
+  const seen = await commit(core, factsAbout({ agent, taskId }), ({ agentState, now, task }) => {
     const before = { agentState, now, calls, task: found(task, 'task') };
-    const next = heartbeat(before, request, admit(agentState, caller).lease);
+    const { lease } = admit(agentState, caller);
+    const next = cutoffOver(before.task, agentState.cutoffs) ? undefined : heartbeat(before, request, lease);
     return { agentState, task: next ?? before.task, changes: next ? { renewed: [next] } : {} };
   });
+  if (!cutoffOver(seen.task, seen.agentState.cutoffs)) return seen;
+  // A worker that winds down still needs its lease, so its task does not wait for the cutoff's job.
+  await advanceTask(core, seen.task.ref);
+  return renew(core, caller, taskId, request);
 }
 
 function signalOf({ agentState, task }: Seen, lease: string): HeartbeatRecord['signal'] {

@@ -1,4 +1,5 @@
 import type { LedgerEvent } from '../../rules/changes.ts';
+import { cutoffOver } from '../../rules/cutoffs.ts';
 import type { Caller } from '../../rules/facts.ts';
 import { EVERY_AGENT, type Hold, holdOn } from '../../rules/holds.ts';
 import { durationsOf } from '../../rules/tasks/durations.ts';
@@ -11,18 +12,31 @@ import { endedTasks, findTask, openTasks, readyTasks } from '../../store/tasks.t
 import { found } from '../../wire/problems.ts';
 import type { TaskQuery, TaskRecord, TaskState } from '../../wire/tasks.ts';
 import { admitted } from '../authenticate.ts';
-import { lookUp } from '../commit/lookups.ts';
+import { lookUp, lookUpTask } from '../commit/lookups.ts';
 import type { Core } from '../core/core.ts';
 import { topics, type Wait } from '../core/signals.ts';
 import { queueOf } from '../queues.ts';
+import { withCutoffs } from './change.ts';
 import { historyOfTask, latestEvents } from './history.ts';
 
 const MOST_LISTED = 100;
 const MOST_EVENTS = 1_000;
 
+/** The agent's state is read first, so a cutoff that it no longer has is written to the task. */
+export async function lookAtTask(core: Core, caller: Caller, taskId: string) {
+  const agentState = await admitted(core, caller);
+  const stored = found(await lookUpTask(core, caller.agent, taskId), 'task');
+  const [task = stored] = cutoffOver(stored, agentState.cutoffs)
+    ? await lookUp(core, caller.agent, `cut off ${taskId}`, () =>
+        withCutoffs(core, [stored], agentState.cutoffs),
+      )
+    : [];
+  return { agentState, task };
+}
+
 export async function readTask(core: Core, caller: Caller, taskId: string): Promise<TaskRecord> {
-  const { holds } = await admitted(core, caller);
-  const task = found(await findTask(core.store.db, { agent: caller.agent, taskId }), 'task');
+  const { agentState, task } = await lookAtTask(core, caller, taskId);
+  const { holds } = agentState;
   const durations = durationsOf(await historyOfTask(core.store.db, task.ref), core.store.now());
   return { ...(await recordOfTask(core, task, holds)), durations };
 }

@@ -6,7 +6,7 @@ import type { TaskRule } from '../../rules/tasks/change.ts';
 import { refuseIfWider, revise } from '../../rules/tasks/intent.ts';
 import { refuseIfStopped, requireLease } from '../../rules/tasks/lease.ts';
 import { acquire, finish, release } from '../../rules/tasks/work.ts';
-import { findCalls } from '../../store/calls.ts';
+import { findCalls, openCalls } from '../../store/calls.ts';
 import type {
   FinishRequest,
   IntentRequest,
@@ -38,10 +38,11 @@ export async function leaseTask(
   request: LeaseRequest,
 ): Promise<LeaseRecord> {
   const lease = randomUUID();
-  const { record, calls, agentState } = await work(core, caller, taskId, (facts) =>
+  const { record, task, calls, moreCalls, agentState } = await work(core, caller, taskId, (facts) =>
     acquire(facts, request, lease, leaseMsOf(facts.agentState, caller)),
   );
-  const unsettled = await findCalls(core.store.db, calls.filter(isOpen));
+  const open = moreCalls ? await openCalls(core.store.db, { tasks: [task.ref] }) : calls.filter(isOpen);
+  const unsettled = await findCalls(core.store.db, open);
   return {
     ...record,
     lease,

@@ -2,11 +2,13 @@ import { type Audience, type Home, mayKnowOf } from '../../audience/audience.ts'
 import { Written } from '../../audience/written.ts';
 import { ADMIN_KEY } from '../../rules/changes.ts';
 import { type Controllable, controllableAgent } from '../../rules/controls.ts';
+import { countOf } from '../../rules/groups.ts';
 import type { Hold } from '../../rules/holds.ts';
 import { insidersOf, keepersOf } from '../../rules/rights.ts';
 import { type Obstacle, obstacleTo } from '../../rules/triggers/schedule.ts';
 import { type Definition, definitionOf, type Trigger } from '../../rules/triggers/trigger.ts';
-import { openTasks } from '../../store/tasks.ts';
+import { taskGroups, tasksInGroups } from '../../store/task-groups.ts';
+import { isOpenAmong } from '../../store/tasks.ts';
 import { countActiveRuns, disablesOf, findTriggers, type TriggerFilter } from '../../store/triggers.ts';
 import type { Core } from '../core/core.ts';
 import { homeOfTask, sheetsOfTasks, type TaskSheet } from '../sheets/task.ts';
@@ -90,7 +92,13 @@ export async function openRunsOf(
   isKnown: (home: Home) => boolean,
   limit: number,
 ): Promise<{ runs: TaskSheet[]; total: number }> {
-  const tasks = await openTasks(core.store.db, { trigger: name });
-  const known = tasks.filter((task) => isKnown(homeOfTask(core.rulebook, task)));
-  return { runs: await sheetsOfTasks(core, known.slice(0, limit)), total: known.length };
+  const { db } = core.store;
+  const set = isOpenAmong({ trigger: name });
+  const known = (await taskGroups(db, set)).filter(({ oldest }) =>
+    isKnown(homeOfTask(core.rulebook, oldest)),
+  );
+  return {
+    runs: await sheetsOfTasks(core, await tasksInGroups(db, set, known, limit)),
+    total: countOf(known),
+  };
 }

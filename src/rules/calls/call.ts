@@ -12,6 +12,8 @@ export interface CallHead {
   task: string | null;
   state: CallState;
   version: number;
+  /** Its agent's epoch when it was made, which a cutoff goes by. */
+  createdEpoch: number;
   createdAt: number;
   changedAt: number;
   terms: Terms;

@@ -12,7 +12,12 @@ export const close = <C extends CallHead>(
 ) => move(call, facts, { actor, to, progress: { because } });
 
 /** Closes a call, or marks one that is already running so that its claim is not repeated. */
-export function stop(call: CallHead, facts: When, actor: string, because: string): CallRuling<CallHead> {
+export function stop<C extends CallHead>(
+  call: C,
+  facts: When,
+  actor: string,
+  because: string,
+): CallRuling<C> {
   if (isUnclaimed(call)) return close(call, facts, actor, because);
   if (call.progress.stopped || (call.state !== 'running' && !call.progress.checking)) return unchanged(call);
   return move(call, facts, { actor, event: 'stopped', progress: { stopped: true } });

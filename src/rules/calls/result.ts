@@ -1,11 +1,12 @@
 import { narrowest } from '../../audience/label.ts';
+import type { Rulebook } from '../../config/rulebook.ts';
 import { digestOf } from '../../policy/digest.ts';
 import type { CallState, ResultRequest } from '../../wire/calls.ts';
 import { Problem } from '../../wire/problems.ts';
 import { SIGNOFF } from '../changes.ts';
 import { type Facts, writingLabel } from '../facts.ts';
 import { insidersOf } from '../rights.ts';
-import { type Call, isInDoubt, isWrite } from './call.ts';
+import { type Call, type CallHead, isInDoubt, isWrite } from './call.ts';
 import { refusalOf } from './close.ts';
 import { type CallRuling, contradict, move, unchanged } from './transition.ts';
 
@@ -76,15 +77,17 @@ export interface Finding {
   evidence: string;
 }
 
-/** A person who may read the call records what really happened, and how they know. */
+/** Who may record a call's outcome: those who may read all of it. */
+export const recordersOf = (
+  rulebook: Rulebook,
+  { agent, terms, progress: { label, ask } }: CallHead,
+): string[] =>
+  label.level === 'private' ? [label.person] : insidersOf(rulebook, agent, terms.owner, ask?.approvers);
+
+/** A person records what really happened, and how they know. */
 export function settle(call: Call, facts: Facts, { person, happened, evidence }: Finding): CallRuling {
-  const { terms, progress } = call;
-  const { label } = progress;
-  const readers =
-    label.level === 'private'
-      ? [label.person]
-      : insidersOf(facts.agentState.rulebook, call.agent, terms.owner, progress.ask?.approvers);
-  if (!readers.includes(person))
+  const { progress } = call;
+  if (!recordersOf(facts.agentState.rulebook, call).includes(person))
     throw new Problem('forbidden', 'Only its owner or an approver can record that.');
   if (!isInDoubt(call)) throw refusalOf(call);
   if (evidence === '') throw new Problem('invalid_request', 'Say how you know, such as a receipt number.');

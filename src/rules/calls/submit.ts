@@ -193,6 +193,7 @@ export function judged(facts: Facts, submission: Submission): { call: Call; verd
     task: task?.ref ?? null,
     state,
     version: 1,
+    createdEpoch: agentState.epoch,
     createdAt: now,
     changedAt: now,
     document,

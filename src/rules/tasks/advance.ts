@@ -2,13 +2,13 @@ import { digestOf } from '../../policy/digest.ts';
 import { matchesPattern } from '../../policy/patterns.ts';
 import { Problem } from '../../wire/problems.ts';
 import { isInDoubt, isInFlight } from '../calls/call.ts';
-import { stop } from '../calls/close.ts';
 import { lose } from '../calls/lapse.ts';
 import { SIGNOFF } from '../changes.ts';
+import { cancelledTask, cutOff, cutoffOver } from '../cutoffs.ts';
 import { holdOn, place } from '../holds.ts';
 import { refusalOf } from './lease.ts';
-import { hasEnded, needsPerson } from './task.ts';
-import { eachCall, including, move, type TaskFacts } from './transition.ts';
+import { isCancellable, needsPerson } from './task.ts';
+import { cutOffCalls, eachCall, including, move, type TaskFacts } from './transition.ts';
 import { isWorkersOwn } from './work.ts';
 
 const VERIFY_WITHIN_MS = 24 * 3_600_000;
@@ -94,17 +94,30 @@ export function confirm(facts: TaskFacts, person: string, done: boolean, evidenc
 
 /** Blocks new effects and closes open approvals. `advance` then waits for a safe point. */
 export function cancel(facts: TaskFacts, person: string): TaskFacts {
+  if (!isCancellable(facts.task)) return facts;
+  return cutOffCalls(requestCancel(facts, person), {
+    kind: 'cancel',
+    by: person,
+    because: cancelledTask(person),
+  });
+}
+
+function requestCancel(facts: TaskFacts, person: string): TaskFacts {
   const { task } = facts;
-  if (hasEnded(task) || task.execution.cancelledBy) return facts;
-  const because = `${person} cancelled the task`;
-  const deadline = task.state === 'running' ? task.deadline : null;
-  const requested = move(facts, {
+  return move(facts, {
     actor: person,
     to: 'cancel_requested',
-    task: { deadline },
+    task: { deadline: task.state === 'running' ? task.deadline : null },
     execution: { cancelledBy: person, cancelNotice: noticeOfCancel(facts, person) },
   });
-  return eachCall(requested, (call) => stop(call, facts, person, because));
+}
+
+/** Does to the task and its calls what the agent's stored cutoffs have yet to, as of their time. */
+export function catchUp(facts: TaskFacts): TaskFacts {
+  const { agentState, task, now } = facts;
+  const cutoff = cutoffOver(task, agentState.cutoffs);
+  const stopped = cutoff ? { ...requestCancel({ ...facts, now: cutoff.at }, cutoff.by), now } : facts;
+  return eachCall(stopped, (call) => cutOff(call, agentState.cutoffs, task));
 }
 
 /**
@@ -125,6 +138,8 @@ export function loseLease(facts: TaskFacts): TaskFacts {
   const { agentState, task, now, environmentLives } = facts;
   const { agent, environment, execution } = task;
   const lost = eachCall(facts, (call) => isWorkersOwn(call) && lose(call, facts, because));
+  // No other worker gets the task until each of this one's writes is in doubt. The next sweep goes on.
+  if (facts.moreCalls && facts.calls.some(isWorkersOwn)) return lost;
   if (task.state === 'cancel_requested')
     return move(lost, { actor: SIGNOFF, event: 'lease_lost', task: { deadline: null } });
 
@@ -133,7 +148,10 @@ export function loseLease(facts: TaskFacts): TaskFacts {
   const silence =
     environment === null || environmentLives || silenced
       ? {}
-      : place({ kind: 'silence', scope: 'environment', target: environment, agent, by: SIGNOFF, at: now });
+      : place(
+          { kind: 'silence', scope: 'environment', target: environment, agent, by: SIGNOFF, at: now },
+          agentState.namingKey,
+        );
   // A worker that stopped because it was told to has not failed.
   const losses = execution.losses + (held ? 0 : 1);
   const exhausted = losses >= (agentState.rulebook.agent(agent)?.max_attempts ?? 0);

@@ -28,6 +28,6 @@ function liftIdleHolds(before: TaskFacts[], after: TaskFacts[]): Changes[] {
   return [...holds].flatMap((hold) => {
     const leaving = left.filter(({ task }) => covers(hold, { agent: task.agent, task }));
     const [one] = leaving;
-    return one?.bound === leaving.length ? lift(hold, SIGNOFF, one.now) : [];
+    return one?.bound === leaving.length ? lift(hold, SIGNOFF, one.now, one.agentState.namingKey) : [];
   });
 }

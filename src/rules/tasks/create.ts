@@ -63,6 +63,7 @@ export function create(
     slot: trigger?.slot ?? null,
     environment: environment ?? null,
     deadline: null,
+    createdEpoch: agentState.epoch,
     createdAt: now,
     changedAt: now,
     intent: { ...terms, version: 1, allowed_tools: trigger?.allowed_tools, input: trigger?.input, label },
@@ -77,7 +78,7 @@ export function create(
     origin,
     trigger: trigger?.name,
     intent: digestOf(task.intent),
-    ...surroundingsOf(agentState.holds, task),
+    ...surroundingsOf(agentState, task),
   };
   return {
     task,

@@ -1,5 +1,6 @@
 import type { StoredEvent } from '../audit/seal.ts';
 import type { LedgerEvent } from '../changes.ts';
+import type { AgentState } from '../facts.ts';
 import { covers, environmentDigest, type Hold } from '../holds.ts';
 import { ENDED, type Task } from './task.ts';
 
@@ -10,12 +11,16 @@ export type PastHold = Pick<Hold, 'kind' | 'scope' | 'target' | 'by'>;
  * A hold on an agent, an environment or everything is one event, however many tasks it covers. So a task's
  * first event, and each move, records where the task is and which of those holds it finds there.
  */
-export function surroundingsOf(holds: readonly Hold[], task: Pick<Task, 'ref' | 'agent' | 'environment'>) {
+export function surroundingsOf(
+  { holds, namingKey }: AgentState,
+  task: Pick<Task, 'ref' | 'agent' | 'environment'>,
+) {
   const found = holds
     .filter((hold) => hold.scope !== 'task' && covers(hold, { agent: task.agent, task }))
     .map(({ kind, scope, by }) => ({ kind, scope, by }));
   return {
-    environment: task.environment === null ? undefined : environmentDigest(task.agent, task.environment),
+    environment:
+      task.environment === null ? undefined : environmentDigest(namingKey, task.agent, task.environment),
     holds: found.length > 0 ? found : undefined,
   };
 }

@@ -3,12 +3,10 @@ import { digestOf } from '../../policy/digest.ts';
 import { matchesAny } from '../../policy/patterns.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { IntentDocument } from '../../wire/tasks.ts';
-import { isUnclaimed } from '../calls/call.ts';
-import { close } from '../calls/close.ts';
 import { surroundingsOf } from './history.ts';
 import { refuseIfStopped } from './lease.ts';
 import type { Intent } from './task.ts';
-import { eachCall, including, move, type TaskFacts } from './transition.ts';
+import { cutOffCalls, including, move, type TaskFacts } from './transition.ts';
 
 export type Revision = Partial<Omit<IntentDocument, 'version'>>;
 
@@ -50,7 +48,7 @@ export function rebind(facts: TaskFacts, actor: string, environment: string): Ta
   const moved = move(facts, {
     actor,
     event: 'moved',
-    data: { binding, ...surroundingsOf(facts.agentState.holds, { ...task, environment }) },
+    data: { binding, ...surroundingsOf(facts.agentState, { ...task, environment }) },
     task: { environment },
     execution: { binding },
   });
@@ -58,7 +56,7 @@ export function rebind(facts: TaskFacts, actor: string, environment: string): Ta
 }
 
 const voidApprovals = (facts: TaskFacts, actor: string, because: string): TaskFacts =>
-  eachCall(facts, (call) => isUnclaimed(call) && close(call, facts, actor, because, 'superseded'));
+  cutOffCalls(facts, { kind: 'supersede', by: actor, because });
 
 /** An agent may only make its own task stricter. Nobody can tell whether new words are, so they count as wider. */
 export function refuseIfWider(intent: Intent, revision: Revision): void {

@@ -27,6 +27,8 @@ export interface Task {
   environment: string | null;
   /** The end of its lease, or of its wait for a person to verify it. */
   deadline: number | null;
+  /** Its agent's epoch when it was made, which a cutoff goes by. */
+  createdEpoch: number;
   createdAt: number;
   /** When it entered its state. */
   changedAt: number;
@@ -70,6 +72,8 @@ export const ACTIVE: StoredState[] = ['planned', 'ready', 'running'];
 export const ENDED: StoredState[] = ['succeeded', 'failed', 'cancelled'];
 
 export const hasEnded = ({ state }: Task): boolean => ENDED.includes(state);
+
+export const isCancellable = (task: Task): boolean => !hasEnded(task) && !task.execution.cancelledBy;
 
 /** There is still work for a worker to do. */
 export const isActive = ({ state }: Task): boolean => ACTIVE.includes(state);

@@ -1,8 +1,9 @@
 import type { CallHead } from '../calls/call.ts';
 import { runJobs } from '../calls/transition.ts';
 import { type Changes, merge } from '../changes.ts';
+import { type Cutoff, cutOff, cutoffOf, storeCutoff } from '../cutoffs.ts';
 import type { Facts } from '../facts.ts';
-import { lift } from '../holds.ts';
+import { holdJob, lift } from '../holds.ts';
 import {
   type Execution,
   hasEnded,
@@ -29,7 +30,9 @@ export const TRANSITIONS: Record<StoredState, StoredState[]> = {
 /** A task with its open calls, as a rule finds it and as it leaves it. Rules chain on this. */
 export interface TaskFacts extends Facts {
   task: Task;
+  /** The oldest in each state, and whether there are more. */
   calls: CallHead[];
+  moreCalls: boolean;
   /** The tools of its verified calls, if its definition of done names any. */
   verifiedTools: string[];
   /** False if its lease has run out, and no other worker in its environment still speaks. */
@@ -71,7 +74,7 @@ export function move(facts: TaskFacts, step: Move): TaskFacts {
   // The same job twice is one job.
   const jobs = [...redrawsOf(before), ...redrawsOf(task)];
   // What was refused while the task stood still may run now.
-  if (moved && isActive(task)) jobs.push(...runJobs(facts.calls));
+  if (moved && isActive(task)) jobs.push(...(facts.moreCalls ? [holdJob(agent, ref)] : runJobs(facts.calls)));
   if (trigger !== null && isActive(before) && !isActive(task))
     jobs.push({ kind: 'trigger', subject: trigger, agent });
 
@@ -99,7 +102,7 @@ export const including = (facts: TaskFacts, ...more: Changes[]): TaskFacts => ({
   changes: merge([facts.changes, ...more]),
 });
 
-/** Applies a rule to each of the task's open calls. */
+/** Applies a rule to each of the task's open calls that were loaded. */
 export function eachCall(
   facts: TaskFacts,
   rule: (call: CallHead) => { call: CallHead; changes: Changes } | false,
@@ -109,4 +112,11 @@ export function eachCall(
     { ...facts, calls: rulings.map(({ call }) => call) },
     ...rulings.map(({ changes }) => changes),
   );
+}
+
+/** Ends the task's calls: at once those that were loaded, and any others by storing the cutoff. */
+export function cutOffCalls(facts: TaskFacts, terms: Pick<Cutoff, 'kind' | 'by' | 'because'>): TaskFacts {
+  const cutoff = cutoffOf(facts.agentState, facts.now, { ...terms, task: facts.task.ref });
+  const cut = eachCall(facts, (call) => cutOff(call, [cutoff]));
+  return facts.moreCalls ? including(cut, storeCutoff(cutoff)) : cut;
 }

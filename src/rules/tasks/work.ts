@@ -3,12 +3,11 @@ import { digestOf } from '../../policy/digest.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { FinishRequest, HeartbeatRequest, LeaseRequest } from '../../wire/tasks.ts';
 import { type CallHead, isInDoubt, isInFlight, isUnclaimed } from '../calls/call.ts';
-import { close } from '../calls/close.ts';
 import { writingLabel } from '../facts.ts';
 import { covers, lift, refuseIfHeld } from '../holds.ts';
 import { refusalOf, refuseIfStopped, requireLease } from './lease.ts';
 import type { Execution, Task } from './task.ts';
-import { eachCall, including, move, type TaskFacts } from './transition.ts';
+import { cutOffCalls, including, move, type TaskFacts } from './transition.ts';
 
 /** Gives a ready task to a worker. */
 export function acquire(facts: TaskFacts, request: LeaseRequest, lease: string, leaseMs: number): TaskFacts {
@@ -33,7 +32,7 @@ export function acquire(facts: TaskFacts, request: LeaseRequest, lease: string, 
   if (task.state !== 'ready') throw refusalOf(task);
 
   const attempt = execution.attempt + 1;
-  return move(including(facts, ...ended.map((hold) => lift(hold, agent, now))), {
+  return move(including(facts, ...ended.map((hold) => lift(hold, agent, now, agentState.namingKey))), {
     actor: agent,
     to: 'running',
     data: { attempt },
@@ -92,10 +91,7 @@ export function finish(facts: TaskFacts, request: FinishRequest): TaskFacts {
     data: { outcome, evidence: digestOf(finished) },
     execution: { finished, label: labelOfWork(facts) },
   });
-  return eachCall(
-    verifying,
-    (call) => isUnclaimed(call) && close(call, facts, task.agent, 'The task finished without it'),
-  );
+  return cutOffCalls(verifying, { kind: 'close', by: task.agent, because: 'The task finished without it' });
 }
 
 /** A call that only the task's worker can report on. */

@@ -4,7 +4,7 @@ import type { Grant } from '../../rules/calls/allowances.ts';
 import type { Progress, Terms } from '../../rules/calls/call.ts';
 import type { CallDocument, CallState } from '../../wire/calls.ts';
 import { CALL_STATES } from '../../wire/calls.ts';
-import { instant, isOneOf } from './columns.ts';
+import { epoch, instant, isOneOf } from './columns.ts';
 
 /** Documents are `json`, which keeps their text, where `jsonb` would reorder it. */
 export const calls = pgTable(
@@ -23,13 +23,23 @@ export const calls = pgTable(
     document: json().$type<CallDocument>().notNull(),
     terms: json().$type<Terms>().notNull(),
     progress: json().$type<Progress>().notNull(),
+    createdEpoch: epoch().default(0),
+    /** From `terms`, which is too slow to read for every open call. */
+    credential: text(),
+    /** See `likenessOf`. */
+    likeness: text(),
   },
   (table) => [
     check('calls_state', isOneOf(table.state, CALL_STATES)),
-    index('calls_open').on(table.agent, table.state).where(sql`${table.open}`),
-    index('calls_of_task').on(table.task, table.open).where(sql`${table.task} is not null`),
+    check('calls_likeness', sql`not ${table.open} or ${table.likeness} is not null`),
+    index('calls_open').on(table.agent, table.state, table.createdAt).where(sql`${table.open}`),
+    index('calls_of_task')
+      .on(table.task, table.open, table.state, table.createdAt)
+      .where(sql`${table.task} is not null`),
     index('calls_due').on(table.deadline).where(sql`${table.deadline} is not null`),
     index('calls_verified').on(table.agent, table.changedAt).where(sql`${table.state} = 'verified'`),
+    index('calls_cancelled').on(table.agent, table.changedAt).where(sql`${table.state} = 'cancelled'`),
+    index('calls_unknown').on(sql`(${table.terms}->>'fingerprint')`).where(sql`${table.state} = 'unknown'`),
   ],
 );
 
@@ -48,7 +58,10 @@ export const denials = pgTable(
     privateTo: text(),
     until: instant().notNull(),
   },
-  (table) => [index('denials_standing').on(table.agent, table.until)],
+  (table) => [
+    index('denials_standing').on(table.agent, table.until),
+    index('denials_of_call').on(table.fingerprint),
+  ],
 );
 
 export const grants = pgTable(

@@ -1,10 +1,11 @@
 import { sql } from 'drizzle-orm';
-import { bigint, boolean, check, integer, json, pgTable, primaryKey, text } from 'drizzle-orm/pg-core';
+import { bigint, boolean, check, index, integer, json, pgTable, primaryKey, text } from 'drizzle-orm/pg-core';
 import type { Learned } from '../../config/rulebook.ts';
 import type { Config } from '../../config/schema/index.ts';
+import { CUTOFF_KINDS, type Cutoff } from '../../rules/cutoffs.ts';
 import type { Hold } from '../../rules/holds.ts';
 import { HOLD_KINDS, HOLD_SCOPES } from '../../rules/holds.ts';
-import { instant, isOneOf } from './columns.ts';
+import { epoch, instant, isOneOf } from './columns.ts';
 
 /** One row: the installation. */
 export const setup = pgTable(
@@ -38,7 +39,7 @@ export const schemas = pgTable('schemas', {
 
 export const agents = pgTable('agents', {
   name: text().primaryKey(),
-  epoch: bigint({ mode: 'number' }).notNull().default(0),
+  epoch: epoch().default(0),
   tainted: boolean().notNull().default(false),
 });
 
@@ -56,5 +57,24 @@ export const holds = pgTable(
     primaryKey({ columns: [table.agent, table.kind, table.scope, table.target] }),
     check('holds_kind', isOneOf(table.kind, HOLD_KINDS)),
     check('holds_scope', isOneOf(table.scope, HOLD_SCOPES)),
+  ],
+);
+
+/** Empty but for the seconds that a job takes to finish one. */
+export const cutoffs = pgTable(
+  'cutoffs',
+  {
+    agent: text().notNull(),
+    epoch: epoch(),
+    kind: text().$type<Cutoff['kind']>().notNull(),
+    task: text(),
+    credential: text(),
+    by: text().notNull(),
+    because: text().notNull(),
+    at: instant().notNull(),
+  },
+  (table) => [
+    index('cutoffs_of_agent').on(table.agent),
+    check('cutoffs_kind', isOneOf(table.kind, CUTOFF_KINDS)),
   ],
 );

@@ -3,7 +3,7 @@ import { check, index, integer, json, pgTable, primaryKey, text, unique } from '
 import type { Label } from '../../audience/label.ts';
 import type { Execution, Intent, StoredState, Task } from '../../rules/tasks/task.ts';
 import { TRANSITIONS } from '../../rules/tasks/transition.ts';
-import { instant, isOneOf } from './columns.ts';
+import { epoch, instant, isOneOf } from './columns.ts';
 
 /** Literal, so that the planner can match a query to the partial index. */
 export const TASK_IS_OPEN = sql`"tasks"."state" not in ('succeeded', 'failed', 'cancelled')`;
@@ -30,6 +30,7 @@ export const tasks = pgTable(
     changedAt: instant().notNull(),
     intent: json().$type<Intent>().notNull(),
     execution: json().$type<Execution>().notNull(),
+    createdEpoch: epoch().default(0),
   },
   (table) => [
     check('tasks_state', isOneOf(table.state, Object.keys(TRANSITIONS))),
