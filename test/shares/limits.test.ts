@@ -1,4 +1,6 @@
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
+import { once } from 'node:events';
+import net from 'node:net';
 import { expect, test } from 'vitest';
 import { Signoff } from '../../src/client/index.ts';
 import { start } from '../client/support.ts';
@@ -39,6 +41,22 @@ test('past its requests, an agent is refused before its body is read, and its re
   expect((await biller.submit()).http).toBe(201);
   await free();
   expect(shareIn(world)).toMatchObject({ weight: 0, bytes: 0 });
+});
+
+test('a sender that asked to close the connection can finish its refused body, and so keeps the answer', async () => {
+  const world = await withShare({ requests: 1 });
+  await occupy(world, 1);
+  const socket = net.connect({ port: new URL(world.url).port, host: '127.0.0.1', allowHalfOpen: true });
+  const closed = once(socket, 'close');
+  const headers = `host: signoff\r\nauthorization: Bearer ${keyOf('biller')}\r\nconnection: close`;
+  socket.write(`POST /v1/calls HTTP/1.1\r\n${headers}\r\ncontent-length: ${MIB}\r\n\r\n`);
+  expect(String(await once(socket, 'data'))).toContain('429');
+  for (let part = 0; part < 4; part++) {
+    await world.admin.get('/healthz');
+    socket.write(Buffer.alloc(MIB / 4));
+  }
+  socket.end();
+  expect(await closed).toEqual([false]);
 });
 
 test('a held long poll costs a tenth of a request', async () => {
