@@ -70,7 +70,10 @@ describe.runIf(findPostgres())('a DATABASE_URL as a vendor hands it out', () => 
     ['?schema=Sign%20off', 'Sign off'],
     ['?currentSchema=jdbc', 'jdbc'],
   ])('keeps its tables where "%s" says', async (query, schema) => {
-    const database = await open('postgres', query);
+    // In a database of its own, where no table in `public` could stand in for one of them.
+    const name = schema.toLowerCase().replace(' ', '');
+    await (await open('postgres')).db.execute(sql.raw(`create database postgres_${name}`));
+    const database = await open('postgres', `_${name}${query}`);
     const home = `select nspname from pg_class join pg_namespace on pg_namespace.oid = relnamespace where pg_class.oid = 'calls'::regclass`;
     expect(await database.prepare(home)()).toBe(schema);
   });
