@@ -230,7 +230,7 @@ test('unread answers on many connections stay within the share, and a result sti
   await until(() =>
     expect(reporters.filter(({ socket }) => !socket.write('\r\n')).length).toBeGreaterThan(8),
   );
-  expect(shareIn(world).bytes).toBeLessThan(4 * MIB);
+  await until(() => expect(shareIn(world).bytes).toBeLessThan(4 * MIB));
 
   for (const { socket } of [...readers, ...reporters]) socket.destroy();
   await until(() => expect(shareIn(world)).toMatchObject({ weight: 0, bytes: 0 }));

@@ -10,6 +10,7 @@ const LINGER_MS = 5_000;
 const NO_BODY = Buffer.alloc(0);
 
 const tooLarge = () => new Problem('too_large', `A request may be at most ${LIMITS.bytes} bytes.`);
+const givenUp = () => new Problem('invalid_request', 'The request was given up.');
 
 /** One request's part of its sender's share. It lasts until the work is done and the answer has left. */
 export class InFlight {
@@ -24,6 +25,7 @@ export class InFlight {
     private readonly response: ServerResponse,
   ) {
     this.#share = share;
+    if (response.destroyed) throw givenUp();
     response.on('close', () => this.release());
     const declared = Number(response.req.headers['content-length'] ?? 0);
     if (declared > LIMITS.bytes) throw tooLarge();
@@ -58,7 +60,8 @@ export class InFlight {
     const large = this.#bytes > LIMITS.smallBytes;
     if (this.#share.kind === 'strangers' && !large) return void work();
     this.retain();
-    this.#share.pacer(urgent).start(() => {
+    const pacer = urgent ? this.#share.urgentPacer : this.#share.pacer;
+    pacer.start(() => {
       work();
       this.release();
     }, large);
@@ -122,7 +125,7 @@ export class InFlight {
       done(outcome);
     };
     const onEnd = () => end(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks));
-    const onClose = () => end(new Problem('invalid_request', 'The request was given up.'));
+    const onClose = () => end(givenUp());
     const onData = (chunk: Buffer) => {
       chunks.push(chunk);
       received += chunk.length;

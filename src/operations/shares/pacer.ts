@@ -24,50 +24,45 @@ function endTurn(): void {
 /**
  * Keeps one sender from owning the event loop. It times what each piece of work does before its first wait
  * for I/O, which is where a request is parsed and judged. Past a slice, the sender's other work rests as long.
- * Every request comes through here, so it uses callbacks where promises would be plainer.
+ * Every request comes through here and every agent has one, so it makes few promises and keeps no closures.
  */
 export class Pacer {
-  readonly #waiting: [work: () => void, large: boolean][] = [];
-  #isBusy = false;
-  #began = 0;
-  #factor = 1;
+  /** Unset while the sender has no work under way and is not resting. */
+  #waiting: [work: () => void, large: boolean][] | undefined;
   #turn = -1;
   #spentMs = 0;
 
   /** At once, unless the sender has work under way or is resting. `work` must not throw. */
   start(work: () => void, large: boolean): void {
-    if (this.#isBusy) this.#waiting.push([work, large]);
-    else this.#run(work, large);
+    if (this.#waiting) return void this.#waiting.push([work, large]);
+    this.#waiting = [];
+    this.#run(work, large);
   }
 
   #run(work: () => void, large: boolean): void {
-    this.#factor = large ? LARGE_FACTOR : 1;
-    this.#isBusy = true;
-    this.#began = performance.now();
+    const began = performance.now();
     work();
-    RESOLVED.then(this.#afterMicrotasks);
+    const charge = () => this.#charge((large ? LARGE_FACTOR : 1) * (performance.now() - began));
+    // A tick that a microtask asks for comes once no microtask is left.
+    RESOLVED.then(() => process.nextTick(charge));
   }
 
-  /** A tick that a microtask asks for comes once no microtask is left. */
-  readonly #afterMicrotasks = () => process.nextTick(this.#charge);
-
-  readonly #charge = () => {
-    if (this.#turn !== thisTurn()) this.#spentMs = 0;
+  #charge(ms: number): void {
+    this.#spentMs = ms + (this.#turn === thisTurn() ? this.#spentMs : 0);
     this.#turn = turn;
-    this.#spentMs += this.#factor * (performance.now() - this.#began);
     if (this.#spentMs < SLICE_MS) this.#next();
-    else setImmediate(this.#rest);
-  };
+    else setImmediate(() => this.#rest());
+  }
 
   /** A sender that makes one request at a time leaves gaps enough. */
-  readonly #rest = () => {
-    if (this.#waiting.length > 0) setTimeout(this.#next, Math.min(this.#spentMs, LONGEST_REST_MS));
+  #rest(): void {
+    if (this.#waiting?.length) setTimeout(() => this.#next(), Math.min(this.#spentMs, LONGEST_REST_MS));
     else this.#next();
-  };
+  }
 
-  readonly #next = () => {
-    const next = this.#waiting.shift();
+  #next(): void {
+    const next = this.#waiting?.shift();
     if (next) this.#run(...next);
-    else this.#isBusy = false;
-  };
+    else this.#waiting = undefined;
+  }
 }

@@ -15,7 +15,9 @@ export const WEIGHT = 10;
 export class Share {
   weight = 0;
   bytes = 0;
-  readonly #pacers: { urgent?: Pacer; other?: Pacer } = {};
+  readonly pacer = new Pacer();
+  /** What is urgent waits only behind its like. */
+  readonly urgentPacer = new Pacer();
   /** Oldest first, with the bytes that closing each would free. */
   #closable: Map<ServerResponse, number> | undefined;
   #closableBytes = 0;
@@ -25,13 +27,6 @@ export class Share {
     readonly kind: 'agent' | 'source' | 'strangers',
     readonly name: string,
   ) {}
-
-  /** What is urgent waits only behind its like. */
-  pacer(urgent: boolean): Pacer {
-    const kind = urgent ? 'urgent' : 'other';
-    this.#pacers[kind] ??= new Pacer();
-    return this.#pacers[kind];
-  }
 
   get hasClosable(): boolean {
     return this.#closableBytes > 0;
