@@ -56,26 +56,31 @@ export const inGroups = (
 ) => ({
   agents: [...new Set(groups.map(({ agent }) => agent))],
   states: OPEN_STATES.filter((state) => groups.some((group) => group.state === state)),
-  likenesses: groups.map(({ likeness }) => likeness),
+  like: groups.map(({ likeness }) => likeness),
 });
 
-/** The calls of these groups a page at a time, each of one agent. One that moves to another group is passed over. */
+/**
+ * The calls of the wanted groups a page at a time, each of one agent. It names the groups to leave out, so a call
+ * that changes meanwhile is not passed over for being in a new one.
+ */
 export async function* pagesOfCalls(
   db: Db,
   filter: OpenCalls,
-  groups: Group<CallHead>[],
+  isWanted: (call: CallHead) => boolean,
   size: number,
 ): AsyncGenerator<{ agent: string; calls: CallHead[] }> {
-  const queues = new Map<string, ReturnType<typeof inGroups>>();
-  for (const { likeness, oldest } of groups) {
-    const key = `${oldest.agent} ${oldest.state}`;
-    const queue = queues.get(key);
-    if (queue) queue.likenesses.push(likeness);
-    else queues.set(key, inGroups([{ ...oldest, likeness }]));
-  }
+  const groups = await openCallGroups(db, filter);
+  const wanted = new Set(groups.filter(({ oldest }) => isWanted(oldest)));
+  const unlike = groups.filter((group) => !wanted.has(group)).map(({ likeness }) => likeness);
+  const queues = new Map(
+    [...wanted].map(({ oldest: { agent, state } }) => [
+      `${agent} ${state}`,
+      { agents: [agent], states: [state] },
+    ]),
+  );
   for (const queue of queues.values()) {
     for (let after = '', full = true; full; ) {
-      const page = await openCalls(db, { ...filter, ...queue, after }, size);
+      const page = await openCalls(db, { ...filter, ...queue, unlike, after }, size);
       const last = page.at(-1);
       if (!last) break;
       [after, full] = [cursorOf(last), page.length === size];

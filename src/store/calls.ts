@@ -82,7 +82,9 @@ export interface OpenCalls {
   tasks?: readonly string[] | null | undefined;
   environment?: string | undefined;
   states?: readonly CallState[] | undefined;
-  likenesses?: readonly string[];
+  /** Those with one of these likenesses, or with none of these. */
+  like?: readonly string[];
+  unlike?: readonly string[];
   /** Cursors. */
   after?: string;
   upTo?: string;
@@ -97,7 +99,7 @@ const isAnyOf = (column: AnyColumn, values: readonly string[]) =>
   values.length === 1 ? eq(column, values[0]) : isAmong(column, values);
 
 export function isOpenAmong(filter: OpenCalls): SQL | undefined {
-  const { agents, tasks, environment, states, likenesses, after, upTo, epoch, cutOffToo } = filter;
+  const { agents, tasks, environment, states, like, unlike, after, upTo, epoch, cutOffToo } = filter;
   return and(
     sql`${calls.open}`,
     agents && isAnyOf(calls.agent, agents),
@@ -106,7 +108,8 @@ export function isOpenAmong(filter: OpenCalls): SQL | undefined {
       ? undefined
       : sql`${calls.task} in (select ref from tasks where ${TASK_IS_OPEN} and environment = ${environment})`,
     states && isAnyOf(calls.state, states),
-    likenesses && isAmong(calls.likeness, likenesses),
+    like && isAmong(calls.likeness, like),
+    unlike && sql`not (${isAmong(calls.likeness, unlike)})`,
     after ? comes(calls, '>', after) : undefined,
     upTo === undefined ? undefined : comes(calls, '<=', upTo),
     epoch === undefined ? undefined : lte(calls.createdEpoch, epoch),
@@ -130,6 +133,8 @@ export async function fewOpenCalls(db: Db, filter: OpenCalls, most: number): Pro
     .select(headColumns)
     .from(calls)
     .where(isOpenAmong({ ...filter, cutOffToo: true }))
+    // The index's order. With none, the planner may look for them among all the calls that have ended.
+    .orderBy(calls.agent, calls.state, calls.createdAt)
     .limit(most + 1);
   return some.length > most ? undefined : some.sort(oldestFirst);
 }

@@ -73,6 +73,7 @@ export async function fewOpenTasks(db: Db, agent: string, most: number): Promise
     .select()
     .from(tasks)
     .where(and(eq(tasks.agent, agent), inArray(tasks.state, UNENDED)))
+    .orderBy(tasks.state, tasks.changedAt)
     .limit(most + 1);
   return some.length > most ? undefined : some.sort(oldestFirst);
 }

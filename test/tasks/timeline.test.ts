@@ -149,3 +149,19 @@ test('a long timeline pages back to its start, with each pause in its place', as
   }
   expect(seen).toEqual(told);
 });
+
+test('no event lets a guess at an environment’s name be checked', async () => {
+  const digestsIn = async (world) => {
+    await world.create('bound', { environment: 'laptop' });
+    await world.control('disconnect', 'laptop');
+    await world.control('reconnect', 'laptop');
+    const rows = await world.sql(
+      "select data->>'environment' as digest from events where data->>'environment' <> ''",
+    );
+    expect(rows).toHaveLength(3);
+    return new Set(rows.map(({ digest }) => digest));
+  };
+  const [here, elsewhere] = [await digestsIn(await start()), await digestsIn(await start())];
+  expect([here.size, elsewhere.size]).toEqual([1, 1]);
+  expect(here).not.toEqual(elsewhere);
+});

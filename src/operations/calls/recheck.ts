@@ -1,10 +1,10 @@
-import { isUnclaimed } from '../../rules/calls/call.ts';
+import { type CallHead, isUnclaimed } from '../../rules/calls/call.ts';
 import { recheck } from '../../rules/calls/recheck.ts';
 import { redrawsOfCall, withChanges } from '../../rules/calls/transition.ts';
 import { BATCH } from '../../rules/cutoffs.ts';
 import type { Job } from '../../rules/jobs.ts';
 import { allCallsOf, isTouched, type Touched } from '../../rules/reload.ts';
-import { openCallGroups, pagesOfCalls } from '../../store/call-groups.ts';
+import { pagesOfCalls } from '../../store/call-groups.ts';
 import { findCalls, UNCLAIMED } from '../../store/calls.ts';
 import type { Core } from '../core/core.ts';
 import { changeCalls } from './change.ts';
@@ -17,11 +17,8 @@ export async function recheckCalls(core: Core, job: Job): Promise<void> {
   const { db } = core.store;
   const touched = (job.payload ?? allCallsOf(job.agent)) as Touched;
   await core.pulse();
-  const filter = { states: UNCLAIMED };
-  const groups = (await openCallGroups(db, filter)).filter(({ oldest }) =>
-    isTouched(core.rulebook, touched, oldest),
-  );
-  for await (const { agent, calls } of pagesOfCalls(db, filter, groups, BATCH.calls)) {
+  const isWanted = (call: CallHead) => isTouched(core.rulebook, touched, call);
+  for await (const { agent, calls } of pagesOfCalls(db, { states: UNCLAIMED }, isWanted, BATCH.calls)) {
     await changeCalls(
       core,
       agent,

@@ -1,8 +1,9 @@
+import type { CallHead } from '../../rules/calls/call.ts';
 import { unchanged } from '../../rules/calls/transition.ts';
 import { BATCH, type Cutoff, cutOff } from '../../rules/cutoffs.ts';
 import { cursorOf } from '../../rules/groups.ts';
 import { applyToTasks } from '../../rules/tasks/change.ts';
-import { openCallGroups, pagesOfCalls } from '../../store/call-groups.ts';
+import { pagesOfCalls } from '../../store/call-groups.ts';
 import { findHeads } from '../../store/calls.ts';
 import { cutoffsOf } from '../../store/cutoffs.ts';
 import { refsOf } from '../../store/sql.ts';
@@ -45,10 +46,8 @@ async function* callBatches(core: Core, cutoff: Cutoff, states?: ['pending']) {
     epoch,
     cutOffToo: true,
   };
-  const behind = (await openCallGroups(db, filter)).filter(
-    ({ oldest }) => cutOff(oldest, [cutoff]).call !== oldest,
-  );
-  for await (const { calls } of pagesOfCalls(db, filter, behind, BATCH.calls))
+  const isBehind = (call: CallHead) => cutOff(call, [cutoff]).call !== call;
+  for await (const { calls } of pagesOfCalls(db, filter, isBehind, BATCH.calls))
     yield await changeCalls(core, agent, (tx) => findHeads(tx, calls), unchanged);
 }
 

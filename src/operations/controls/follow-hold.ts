@@ -4,7 +4,7 @@ import { cursorOf } from '../../rules/groups.ts';
 import { EVERY_AGENT } from '../../rules/holds.ts';
 import type { Job } from '../../rules/jobs.ts';
 import { redrawsOf } from '../../rules/tasks/task.ts';
-import { openCallGroups, pagesOfCalls } from '../../store/call-groups.ts';
+import { pagesOfCalls } from '../../store/call-groups.ts';
 import { UNCLAIMED } from '../../store/calls.ts';
 import { openTasks } from '../../store/tasks.ts';
 import type { Core } from '../core/core.ts';
@@ -20,8 +20,7 @@ export async function followHold(core: Core, subject: string): Promise<void> {
   const refs = task === undefined ? undefined : [task];
 
   const filter = { agents, tasks: refs, states: UNCLAIMED };
-  const groups = (await openCallGroups(db, filter)).filter(({ oldest }) => jobsOf(oldest).length > 0);
-  for await (const { calls } of pagesOfCalls(db, filter, groups, AT_A_TIME))
+  for await (const { calls } of pagesOfCalls(db, filter, (call) => jobsOf(call).length > 0, AT_A_TIME))
     await enqueue(core, calls.flatMap(jobsOf));
 
   for (let after = '', full = true; full; ) {

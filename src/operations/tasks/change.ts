@@ -8,7 +8,7 @@ import type { TaskFacts } from '../../rules/tasks/transition.ts';
 import { firstCallsOf, verifiedToolsOf } from '../../store/calls.ts';
 import { refsOf } from '../../store/sql.ts';
 import type { TaskFilter } from '../../store/tasks.ts';
-import { anyLeased, countOpenTasks, findTask, openTasks, type TaskKey, tasksOf } from '../../store/tasks.ts';
+import { anyLeased, findTask, openTasks, type TaskKey, tasksOf } from '../../store/tasks.ts';
 import { found } from '../../wire/problems.ts';
 import { commit } from '../commit/commit.ts';
 import { type AgentTransaction, openTransaction } from '../commit/facts.ts';
@@ -33,7 +33,7 @@ export async function loadTasks(
       (one) => one.scope === 'environment' && covers(one, { agent, task }),
     );
     if (place && hold && !counts.has(hold))
-      counts.set(hold, await countOpenTasks(db, { ...place, cutOffToo: true }));
+      counts.set(hold, (await openTasks(db, { ...place, cutOffToo: true }).limit(tasks.length + 1)).length);
     loaded.push(
       catchUp({
         ...facts,

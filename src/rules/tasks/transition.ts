@@ -37,7 +37,7 @@ export interface TaskFacts extends Facts {
   verifiedTools: string[];
   /** False if its lease has run out, and no other worker in its environment still speaks. */
   environmentLives: boolean;
-  /** How many open tasks are bound to its environment, if that is held. */
+  /** How many open tasks are bound to its environment, if that is held, counting to one more than were loaded. */
   bound: number;
   changes: Changes;
 }
