@@ -14,7 +14,7 @@ import type { Block, View } from './view.ts';
 function help(visit: Visit, ...lead: Block[]): View {
   const blocks = [
     ...lead,
-    ...COMMANDS.map(({ name, summary }) => text(typed(visit, name), ` ${summary}`)),
+    ...COMMANDS.map(({ name, summary }) => text(typed(visit, name), `\n${summary}`)),
     aside('Leave out the name and you get buttons. No control implies another.'),
   ];
   return { title: 'Signoff commands', blocks };

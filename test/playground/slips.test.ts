@@ -67,6 +67,22 @@ describe.skipIf(!CHROMIUM).each(['Slack', 'Teams'])('on a phone with %s', (app) 
     expect(slips).toEqual([]);
   });
 
+  test('a reply that arrives under the finger decides nothing', async () => {
+    const { play, card, type } = you;
+    await play('A long task');
+    await card(app, 'Working: task').waitFor();
+    const slips = await slipsAfter('Pause', 'Timeline', 'Resume');
+    for (const [command, ...labels] of [
+      ['pause', 'Pause all', 'Resume'],
+      ['schedule-disable', 'Disable morning-run', 'Enable morning-run'],
+      ['pause collector', 'Cancel its work', 'Yes, cancel all', 'Revoke its key', 'Yes, revoke'],
+    ]) {
+      await type(command);
+      slips.push(...(await slipsAfter(...labels)));
+    }
+    expect(slips).toEqual([]);
+  });
+
   test('a page of calls stays where it is when one is denied', async () => {
     const { play, pane, dialog, card, button, tap } = you;
     await play('A burst');

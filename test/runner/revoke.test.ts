@@ -80,7 +80,7 @@ test('a receipt counts and names nothing from another conversation', async () =>
   await run();
   await biller.submit();
   const { text } = await chat.as('oli').type('random', 'credential-revoke payments');
-  expect(text).toContain('0 open approvals closed');
+  expect(text).not.toMatch(/approvals? closed/);
   expect(text).not.toMatch(/refunds|biller/);
 });
 

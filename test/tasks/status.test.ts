@@ -21,7 +21,7 @@ describe.each(PLATFORMS)('on %s', (on) => {
     expect(await shown('cy', '@cy')).toEqual([]);
 
     const status = await chat.as('ben').type('billing', 'agent-status');
-    expect(status.text).toMatch(/Waiting t-\w+ biller, for \d+ s.*needs approval from leads/s);
+    expect(status.text).toMatch(/Waiting t-\w+ of biller, for \d+ s.*needs approval from leads/s);
     expect((await chat.as('ben').press(status, 'Timeline')).text).toMatch(
       /Queued.*A worker took it.*biller asked to run refunds\.create/s,
     );

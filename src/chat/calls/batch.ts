@@ -116,6 +116,8 @@ async function viewOf(
         buttons(
           covered.length > 0 &&
             pen.button('Approve these', ['approve-these', refs, ...page], { style: 'primary' }),
+        ),
+        buttons(
           rest > 0 && pen.button('Deny the rest', ['deny-rest-form', ...page], { style: 'danger' }),
           earlier > 0 && pen.button('Back to the first', ['batch', agent]),
         ),

@@ -27,11 +27,11 @@ export async function askToCancelAll({ core, person, here }: Visit, agent: strin
   const { tasks, calls } = await receiptFor(core, pen.audience, { reach, changed: false });
   const blocks = present(
     ...whatCloses(calls, tasks.count),
-    aside(`${UNSEEN} It cannot be undone. Nothing has been cancelled yet.`),
     buttons(
       pen.button('Keep the work', ['keep-work', agent]),
       pen.button('Yes, cancel all', ['cancel-all', agent], { style: 'danger' }),
     ),
+    aside(`${UNSEEN} It cannot be undone. Nothing has been cancelled yet.`),
   );
   return { kind: 'message', view: { title: `Cancel all the work of ${agent}?`, blocks } };
 }
@@ -43,17 +43,18 @@ export async function askToRevoke({ core, person, here }: Visit, target: Revocab
   const pen = await here();
   const blocks = present(
     ...whatCloses(await callsOn(core, pen.audience, target)),
-    aside(
-      `${UNSEEN} Only an admin can restore it, and what it closes stays closed. Nothing has been revoked yet.`,
-    ),
     buttons(
       pen.button('Keep it', ['keep-access', kind, name]),
       pen.button('Yes, revoke', ['revoke-now', kind, name], { style: 'danger' }),
+    ),
+    aside(
+      `${UNSEEN} Only an admin can restore it, and what it closes stays closed. Nothing has been revoked yet.`,
     ),
   );
   return { kind: 'message', view: { title: `Revoke ${subjectOf(target)}?`, blocks } };
 }
 
+/** It follows the buttons, so that a question's Yes does not arrive under the finger that asked. */
 const UNSEEN = 'It also closes work that you cannot see from here, and whatever starts before you answer.';
 
 function whatCloses(calls: CallGroup[], tasks = 0): Block[] {

@@ -116,7 +116,7 @@ async function work(question: Question): Promise<Block[]> {
     ofAgents.length + ofTasks.length === 0 && nothingTo(verb),
     verb !== 'cancel' && inForce.length > 0 && aside(`In force: ${whyHeld(inForce)}`),
     verb === 'resume' && inForce.length > 0 && ofAgents.length === 0 && WHO_LIFTS,
-    verb === 'cancel' && aside('An agent with no work here can still be cancelled by name.'),
+    verb === 'cancel' && aside('An agent that is not listed can still be cancelled by name.'),
   );
 }
 

@@ -22,7 +22,7 @@ const DONE = {
 };
 
 export const UNSEEN = aside(
-  'It covers work that you cannot see from here as well. That is not counted above.',
+  'This also covers work that you cannot see from here. That is not counted above.',
 );
 
 /** What a hold on a whole agent does to its schedules and triggers. */
@@ -38,11 +38,7 @@ export function restartView(visit: Visit, pen: Pen, verb: 'resume' | 'reconnect'
   const done = stillHeld ? `Lifted one hold on` : DONE[verb][changed ? 0 : 1];
   return {
     title: task?.ended ? `Task ${task.ref} has ended` : `${done} ${subjectOf(outlook)}`,
-    blocks: present(
-      ...restarted(visit, pen, outlook),
-      !task && UNSEEN,
-      !task && buttons(privately(pen, outlook)),
-    ),
+    blocks: [...restarted(visit, pen, outlook), ...(task ? [] : footer(pen, outlook))],
   };
 }
 
@@ -50,7 +46,8 @@ export function restartView(visit: Visit, pen: Pen, verb: 'resume' | 'reconnect'
 export function holdView(visit: Visit, pen: Pen, verb: 'pause' | 'disconnect', receipt: Receipt): View {
   const { target, agent, task, calls, changed } = receipt;
   const whole = target.kind === 'all' || target.kind === 'agent';
-  const which = tasksOf(receipt);
+  const next = toCome(visit, pen, whole ? [] : receipt.triggers);
+  const which = target.kind !== 'task' && tasksOf(receipt);
   const waiting = countOf(calls.filter(({ state }) => state === 'pending'));
   const meanwhile = whole
     ? WHILE_HELD
@@ -64,27 +61,30 @@ export function holdView(visit: Visit, pen: Pen, verb: 'pause' | 'disconnect', r
     title: `${DONE[verb][changed ? 0 : 1]} ${subjectOf(receipt)}`,
     blocks: present(
       labelled('Stopped', `new calls and claims${which ? `, in ${which}` : ''}. ${meanwhile}`),
+      buttons(...controlsLeft(visit, pen, receipt), ...next.switches),
       task &&
         !task.active &&
         labelled('Its work was already over', sentence(task.unheld.because ?? task.status)),
       ...unsettled(pen, receipt),
+      ...next.blocks,
       labelled('Left alone', present(`${others}credentials.`, answerable).join(' ')),
-      ...(whole ? [] : toCome(visit, pen, receipt)),
       ...commandsToLift(visit, target),
-      ...footer(visit, pen, receipt),
+      ...footer(pen, receipt),
     ),
   };
 }
 
 export function cancelView(visit: Visit, pen: Pen, receipt: Receipt): View {
   const { target, agent, task, closed, calls, changed } = receipt;
+  const next = toCome(visit, pen, receipt.triggers);
   if (task?.ended && !changed) {
     return {
       title: `Task ${task.ref} had already ended`,
-      blocks: [
+      blocks: present(
         labelled(task.status, `${whyOfTask(pen, task)} Nothing was changed.`.trim()),
-        ...toCome(visit, pen, receipt),
-      ],
+        buttons(...next.switches),
+        ...next.blocks,
+      ),
     };
   }
   // Work whose write may yet happen, or may have, is never called cancelled.
@@ -97,16 +97,17 @@ export function cancelView(visit: Visit, pen: Pen, receipt: Receipt): View {
     title: `${done} ${task ? subjectOf(receipt) : `the work of ${target.name}`}`,
     blocks: present(
       labelled('Stopped', sentence(what || 'nothing that you can see here was open')),
+      buttons(...controlsLeft(visit, pen, receipt), ...next.switches),
       ...unsettled(pen, receipt),
       receipt.unended > 0 &&
         labelled('Not over yet', `${counted(receipt.unended, 'task')}, until each call has a known outcome.`),
+      agent?.holds[0] && labelled('Still held', whyHeld(agent.holds)),
+      ...next.blocks,
       labelled(
         'Left alone',
         'the agent’s future work, its schedules and its credentials. Nothing that was done is undone.',
       ),
-      agent?.holds[0] && labelled('Still held', whyHeld(agent.holds)),
-      ...toCome(visit, pen, receipt),
-      ...footer(visit, pen, receipt),
+      ...footer(pen, receipt),
     ),
   };
 }
@@ -117,10 +118,10 @@ function tasksOf({ tasks: { first, count } }: Receipt): string | false {
 }
 
 /** Stopping today's run does not stop tomorrow's. */
-function toCome({ person }: Visit, pen: Pen, { triggers }: Receipt): Block[] {
+function toCome({ person }: Visit, pen: Pen, triggers: Receipt['triggers']) {
   const live = triggers.filter(({ disabled, controllable }) => !disabled && controllable.live);
   const first = live.slice(0, MOST_TRIGGERS);
-  return present(
+  const blocks = present(
     ...first.map((trigger) =>
       labelled(
         `The ${trigger.kind} ${trigger.name} ${trigger.obstacle?.lasts ? 'is still enabled' : 'goes on'}`,
@@ -128,8 +129,8 @@ function toCome({ person }: Visit, pen: Pen, { triggers }: Receipt): Block[] {
       ),
     ),
     live.length > first.length && aside(`Also enabled: ${counted(live.length - first.length, 'other')}.`),
-    buttons(...first.map((trigger) => switchOf(pen, trigger, person))),
   );
+  return { blocks, switches: first.map((trigger) => switchOf(pen, trigger, person)) };
 }
 
 export function unsettled(pen: Pen, { calls, named }: CountedCalls): Block[] {
@@ -163,8 +164,8 @@ export function recordOutcome(pen: Pen, person: string, calls: CallOutline[]): B
   );
 }
 
-function footer({ person }: Visit, pen: Pen, receipt: Receipt): Block[] {
-  const { target, agent, task, calls } = receipt;
+/** They stand high in a receipt, since its foot arrives under the finger that asked for it. */
+function controlsLeft({ person }: Visit, pen: Pen, { target, agent, task, calls }: Receipt): Button[] {
   const own = {
     resume: 'Resume',
     reconnect: 'Reconnect',
@@ -175,16 +176,14 @@ function footer({ person }: Visit, pen: Pen, receipt: Receipt): Block[] {
     ...(agent ? offers(pen, person, agent, { pause: true, revoke: 'Revoke its key' }) : []),
   ];
   const distinct = new Map(row.toReversed().map((button) => [button.action, button]));
-  return present(
-    !task && UNSEEN,
-    buttons(
-      recordOutcome(pen, person, calls),
-      ...row.filter((one) => distinct.get(one.action) === one),
-      privately(pen, receipt),
-    ),
-  );
+  return present(recordOutcome(pen, person, calls), ...row.filter((one) => distinct.get(one.action) === one));
 }
 
-const privately = (pen: Pen, { agent }: Outlook): Button | false =>
-  !pen.reader &&
-  pen.button('See mine privately', ['status-privately', agent?.name ?? ''], { opensDialog: true });
+const footer = (pen: Pen, { agent, task }: Outlook): Block[] =>
+  present(
+    !task && UNSEEN,
+    !pen.reader &&
+      buttons(
+        pen.button('See mine privately', ['status-privately', agent?.name ?? ''], { opensDialog: true }),
+      ),
+  );

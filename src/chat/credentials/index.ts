@@ -85,11 +85,10 @@ export const credentials: Feature = {
     },
   },
   actions: {
-    revoke: pressed(askToRevoke),
     'revoke-now': pressed((visit, target) => revokeIt(visit, target, true)),
     restore: pressed(restoreIt),
     'renew-login': tryLoginAgain,
   },
-  harmless: { 'keep-access': keepAccess },
+  harmless: { revoke: pressed(askToRevoke), 'keep-access': keepAccess },
   drawers: { login: drawLogin },
 };

@@ -18,15 +18,19 @@ export function receiptView(visit: Visit, pen: Pen, receipt: RevocationReceipt):
   const { target, changed, closed, calls, lastVerified: last } = receipt;
   const { kind, name } = target;
   const isKey = kind === 'agent';
-  const stopped = `${counted(closed, 'open approval')} closed.`;
+  const stopped = closed > 0 ? `; ${counted(closed, 'open approval')} closed.` : '.';
   return {
     title: `${changed ? 'Revoked' : 'Already revoked:'} ${subjectOf(target)}`,
     blocks: present(
       labelled(
         'Stopped',
         isKey
-          ? `every later use of it but to report a result, until an admin restores it; ${stopped} Its tasks are blocked. ${WHILE_HELD}`
-          : `every later use of it, until an admin restores it; ${stopped}`,
+          ? `every later use of it but to report a result, until an admin restores it${stopped} Its tasks are blocked. ${WHILE_HELD}`
+          : `every later use of it, until an admin restores it${stopped}`,
+      ),
+      buttons(
+        recordOutcome(pen, visit.person, calls),
+        ...offers(pen, visit.person, receipt.controllable, { restore: 'Restore', cancel: 'Cancel its work' }),
       ),
       labelled(
         'Last verified effect',
@@ -47,11 +51,7 @@ export function receiptView(visit: Visit, pen: Pen, receipt: RevocationReceipt):
       ),
       ...commandsToLift(visit, receipt.controllable),
       UNSEEN,
-      buttons(
-        recordOutcome(pen, visit.person, calls),
-        ...offers(pen, visit.person, receipt.controllable, { restore: 'Restore', cancel: 'Cancel its work' }),
-        !pen.reader && pen.button('See mine privately', ['status-privately'], { opensDialog: true }),
-      ),
+      buttons(!pen.reader && pen.button('See mine privately', ['status-privately'], { opensDialog: true })),
     ),
   };
 }

@@ -42,7 +42,7 @@ export function lineOfTask(pen: Pen, task: TaskSheet, lasts = false): Line {
   return present<Span>(
     { bold: `${status} ` },
     { code: task.ref },
-    ` ${task.agent}, `,
+    ` of ${task.agent}, `,
     ...when,
     outcome && `\n${excerpt(outcome, 120)}`,
     result && `\n${task.agent} says: ${result}`,
