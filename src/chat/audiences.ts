@@ -2,8 +2,8 @@ import type { Audience } from '../audience/audience.ts';
 import type { Rulebook } from '../config/rulebook.ts';
 import type { PlatformName } from '../config/schema/people.ts';
 import type { Chat, Visit } from './feature.ts';
-import { Pen } from './pen.ts';
 import type { Place, Readers, Sender } from './platform.ts';
+import { ViewContext } from './view-context.ts';
 
 /** `outsiders: allowed` trusts a channel's guests. It never trusts another organisation or a failed lookup. */
 export function sharedAudience(
@@ -42,7 +42,7 @@ export function visitOf(
 ): Visit {
   const { core } = chat;
   const platform = sender && chat.platforms[sender.platform];
-  const member = sender?.standing === 'member';
+  const member = sender?.membership === 'member';
 
   async function reads(channel: string): Promise<boolean> {
     const conversation = sender && core.rulebook.config.channels[channel]?.[sender.platform];
@@ -66,7 +66,7 @@ export function visitOf(
 
   return {
     ...{ ...chat, person, sender, place, audience },
-    here: async (channels) => new Pen(core, await audience(channels)),
-    privately: () => new Pen(core, personAudience(person, member, canOpenDialog)),
+    here: async (channels) => new ViewContext(core, await audience(channels)),
+    privately: () => new ViewContext(core, personAudience(person, member, canOpenDialog)),
   };
 }

@@ -3,9 +3,9 @@ import type { PlatformName } from '../config/schema/people.ts';
 import type { Core } from '../operations/core/core.ts';
 import type { Topic } from '../rules/jobs.ts';
 import type { CommandName } from './command-table.ts';
-import type { Drawer } from './delivery/drawing.ts';
-import type { Pen } from './pen.ts';
+import type { Planner } from './delivery/plan.ts';
 import type { Place, Platform, Reply, Sender } from './platform.ts';
+import type { ViewContext } from './view-context.ts';
 
 export interface Chat {
   core: Core;
@@ -21,9 +21,9 @@ export interface Visit extends Chat {
   /** Who reads the place. `channels` are those whose membership matters to the reply. */
   audience(channels?: (string | null)[]): Promise<Audience>;
   /** Draws a `message` reply. */
-  here(channels?: (string | null)[]): Promise<Pen>;
+  here(channels?: (string | null)[]): Promise<ViewContext>;
   /** Draws a `dialog` reply. */
-  privately(): Pen;
+  privately(): ViewContext;
 }
 
 /** `words` are what followed the command's name. A thrown `Problem` becomes a notice. */
@@ -43,7 +43,7 @@ export interface Feature {
   actions?: Record<string, ActionHandler>;
   /** The buttons on which a slip may land: they only show something, or act only on what was typed. */
   harmless?: Record<string, ActionHandler>;
-  drawers?: Partial<Record<Topic, Drawer>>;
+  planners?: Partial<Record<Topic, Planner>>;
 }
 
 export const notice = (text: string): Reply => ({ kind: 'notice', text });

@@ -31,4 +31,4 @@ const all = <Part extends keyof Feature>(part: Part): NonNullable<Feature[Part]>
 export const commands = all('commands');
 export const harmless = all('harmless');
 export const actions = { ...all('actions'), ...harmless };
-export const drawers = all('drawers');
+export const planners = all('planners');

@@ -12,9 +12,9 @@ import { refreshGroups } from './groups.ts';
 import { unknownCommand } from './help.ts';
 import { plainText } from './layout/plain-text.ts';
 import { parseCommand } from './parse.ts';
-import { readButton } from './pen.ts';
 import type { ChatHandlers, Place, Press, Reply, Sender } from './platform.ts';
 import { clearOf, readSpot, withSpots } from './slips.ts';
+import { readButton } from './view-context.ts';
 
 /** The one set of handlers that Slack and Teams both call. A socket may bring them work before the server has `started`. */
 export function chatHandlers(chat: Chat, started: Promise<void>): ChatHandlers {
@@ -61,7 +61,7 @@ async function receive(
   { sender, place, canOpenDialog }: Arrival,
   handle: (visit: Visit) => Promise<Reply>,
 ): Promise<Reply> {
-  if (sender.standing === 'foreigner')
+  if (sender.membership === 'foreigner')
     return refuse('You belong to another organisation, so Signoff takes no answers or commands from you.');
   await refreshGroups(chat);
   const person = chat.core.rulebook.directory.personAt(sender.platform, sender.user);
@@ -101,7 +101,7 @@ async function runAction(visit: Visit, press: Press): Promise<Reply> {
   const inputs = Object.fromEntries(Object.entries(press.inputs).map(([id, typed]) => [id, clean(typed)]));
   if (verb === 'approve' || verb === 'deny') {
     adoptCard(visit, params[0] ?? '', press).catch((err) =>
-      core.log.warn({ err }, 'A stray card could not be adopted'),
+      core.log.warn({ err }, 'An orphan card could not be adopted'),
     );
   }
   return action(visit, params, inputs);

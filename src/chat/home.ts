@@ -42,20 +42,20 @@ export const drawHomeTabs =
   };
 
 /** A Home tab stays on Slack's servers, so it is drawn as a message is, and never as a dialog. */
-async function viewOf(chat: Chat, { user, standing }: HomeTab, isLast: boolean): Promise<View> {
-  if (standing === 'foreigner')
+async function viewOf(chat: Chat, { user, membership }: HomeTab, isLast: boolean): Promise<View> {
+  if (membership === 'foreigner')
     return {
       title: 'Signoff',
       blocks: [text('You belong to another organisation, so there is nothing here for you.')],
     };
   const person = chat.core.rulebook.directory.personAt('slack', user);
-  const visit = visitOf(chat, person, { platform: 'slack', user, standing }, { kind: 'dialog' });
+  const visit = visitOf(chat, person, { platform: 'slack', user, membership }, { kind: 'dialog' });
   const view = await inboxOf(visit, 'home');
   if (!isLast) return view;
-  const pen = visit.privately();
+  const context = visit.privately();
   const stale = [
-    aside('This is how it was at ', { time: pen.now }, '.'),
-    buttons(pen.button('Refresh', ['home'])),
+    aside('This is how it was at ', { time: context.now }, '.'),
+    buttons(context.button('Refresh', ['home'])),
   ];
   return { ...view, blocks: present(...stale, ...view.blocks) };
 }

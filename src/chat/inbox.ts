@@ -11,11 +11,11 @@ import { grantsInBrief } from './grants/list.ts';
 import { briefly } from './grants/wording.ts';
 import { bookmarkOf } from './layout/lists.ts';
 import { aside, buttons, DIVIDER, present, span, text } from './layout/words.ts';
-import type { Pen } from './pen.ts';
 import type { Reply } from './platform.ts';
 import { hasEndedLately } from './tasks/ended.ts';
 import { entryOfTask, lineOfTask, timelineButton } from './tasks/entry.ts';
 import type { Line, View } from './view.ts';
+import type { ViewContext } from './view-context.ts';
 
 const MOST_CALLS = 8;
 const MOST_TASKS = 5;
@@ -23,50 +23,55 @@ const MOST_TASKS = 5;
 /** What waits for the person, oldest first, with their tasks and grants. */
 export async function inboxOf(visit: Visit, on: 'dialog' | 'home' = 'dialog'): Promise<View> {
   const { core, person } = visit;
-  const pen = visit.privately();
+  const context = visit.privately();
   const groups = await waitingFor(core, person);
   const waiting = countOf(groups);
-  const open = await openTasksKnownTo(core, pen.audience, {
+  const open = await openTasksKnownTo(core, context.audience, {
     owner: person,
     first: person,
     limit: MOST_TASKS,
   });
-  const ended = await endedTasksKnownTo(core, pen.audience, { own: true, limit: MOST_TASKS + 1 });
-  const tasks = [...open.tasks, ...ended.filter((task) => hasEndedLately(pen, task))].slice(0, MOST_TASKS);
+  const ended = await endedTasksKnownTo(core, context.audience, { own: true, limit: MOST_TASKS + 1 });
+  const tasks = [...open.tasks, ...ended.filter((task) => hasEndedLately(context, task))].slice(
+    0,
+    MOST_TASKS,
+  );
   // Home lasts, so it gives times. It also moves by itself, perhaps under a finger, so controls are behind Timeline.
   const waitOf = ({ createdAt }: CallSheet): Line =>
-    on === 'home' ? ['since ', { time: createdAt }] : [`for ${span(pen.now - createdAt)}`];
+    on === 'home' ? ['since ', { time: createdAt }] : [`for ${span(context.now - createdAt)}`];
   const entryOf = (task: TaskSheet) =>
     on === 'home'
-      ? present(text(...lineOfTask(pen, task, true)), buttons(timelineButton(pen, task.ref)))
-      : entryOfTask(pen, task);
+      ? present(text(...lineOfTask(context, task, true)), buttons(timelineButton(context, task.ref)))
+      : entryOfTask(context, task);
   return {
     title: 'Waiting for you',
     blocks: present(
       waiting === 0 && text('No call waits for your answer.'),
       waiting > 1 &&
-        buttons(pen.button(`Review all ${waiting}`, ['batch'], { style: 'primary', opensDialog: true })),
+        buttons(context.button(`Review all ${waiting}`, ['batch'], { style: 'primary', opensDialog: true })),
       ...(await sheetsOfCalls(core, await firstCallsIn(core, groups, {}, MOST_CALLS))).flatMap((call) => [
-        text({ bold: titleOf(pen, call) }),
-        aside(`${glimpseOf(pen, call)}Waiting `, ...waitOf(call)),
-        buttons(pen.button('Review', ['review', call.ref, 0, bookmarkOf(['inbox'])], { opensDialog: true })),
+        text({ bold: titleOf(context, call) }),
+        aside(`${glimpseOf(context, call)}Waiting `, ...waitOf(call)),
+        buttons(
+          context.button('Review', ['review', call.ref, 0, bookmarkOf(['inbox'])], { opensDialog: true }),
+        ),
       ]),
       waiting > MOST_CALLS && aside(`And ${waiting - MOST_CALLS} newer.`),
       ...(tasks.length > 0 ? [DIVIDER, text({ bold: 'Your tasks' }), ...tasks.flatMap(entryOf)] : []),
       open.total + ended.length > tasks.length &&
-        buttons(pen.button('All your work', ['status-privately'], { opensDialog: true })),
+        buttons(context.button('All your work', ['status-privately'], { opensDialog: true })),
       ...(await grantsInBrief(visit)),
     ),
   };
 }
 
 /** Tells one call of a tool from the next, where its heading does not. */
-function glimpseOf(pen: Pen, call: CallSheet): string {
-  if (subjectOf(pen, call)) return '';
+function glimpseOf(context: ViewContext, call: CallSheet): string {
+  if (subjectOf(context, call)) return '';
   const parts = call
     .parts()
     .slice(0, 2)
-    .map((part) => pen.read(part));
+    .map((part) => context.read(part));
   const first = parts.find((part) => part?.kind === 'resource' || part?.kind === 'argument');
   return first ? `${briefly(first.name)}: ${briefly(first.value)} · ` : '';
 }

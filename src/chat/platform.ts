@@ -71,8 +71,8 @@ export interface Sender {
   platform: PlatformName;
   /** A Slack user id, or an Entra object id in lower case. */
   user: string;
-  /** Someone whose standing cannot be established is a `guest` at best. */
-  standing: 'member' | 'guest' | 'foreigner';
+  /** Someone whose membership cannot be established is a `guest` at best. */
+  membership: 'member' | 'guest' | 'foreigner';
 }
 
 export type Place =
@@ -118,7 +118,7 @@ export type Reply =
   | { kind: 'dialog'; view: View; opener?: View };
 
 /** Small durable facts that a platform keeps for all replicas, such as where the app is installed. */
-export interface Notebook {
+export interface TeamsStore {
   read(key: string): Promise<string | undefined>;
   write(key: string, value: string): Promise<void>;
   erase(key: string): Promise<void>;

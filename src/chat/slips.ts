@@ -2,8 +2,8 @@ import { ANYONE } from '../audience/audience.ts';
 import type { Visit } from './feature.ts';
 import { harmless } from './features.ts';
 import { present } from './layout/words.ts';
-import { Pen } from './pen.ts';
 import type { Block, Button, View } from './view.ts';
+import { ViewContext } from './view-context.ts';
 
 /** Where a button stands in its view: its position among the buttons, and whether it is the main one. */
 interface Spot {
@@ -37,7 +37,7 @@ export function readSpot(pressed: string): [action: string, spot?: Spot] {
  * stands where the last tap was. It steps aside, and a harmless one takes the spot.
  */
 export function clearOf({ core, sender }: Visit, tap: Spot, view: View): View {
-  const inbox = new Pen(core, ANYONE).button('Your approvals', ['inbox'], { opensDialog: true });
+  const inbox = new ViewContext(core, ANYONE).button('Your approvals', ['inbox'], { opensDialog: true });
   const spare = present(view.refresh);
   const standIn = () => spare.pop() ?? inbox;
   let { blocks, submit } = view;

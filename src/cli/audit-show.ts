@@ -32,7 +32,7 @@ export function describeCall(dossier: Dossier): string {
   return [
     `Call ${ref} of ${agent} to ${tool ?? 'an unknown tool'}${task ? `, in task ${task}` : ''}`,
     `State   ${state}${state_reason ? `: ${state_reason}` : ''}`,
-    `Digest  ${digest} (${standingOf(dossier)})`,
+    `Digest  ${digest} (${matchOf(dossier)})`,
     ...sections.flatMap(([title, lines]) =>
       lines.length > 0 ? ['', title, ...lines.map((line) => `  ${line}`)] : [],
     ),
@@ -44,7 +44,7 @@ const json = (value: unknown): string[] =>
 
 const orElse = (lines: string[], otherwise: string): string[] => (lines.length > 0 ? lines : [otherwise]);
 
-function standingOf({ matches_ledger }: Dossier): string {
+function matchOf({ matches_ledger }: Dossier): string {
   if (matches_ledger === null) return 'its text is not kept';
   return matches_ledger ? 'the stored call matches the ledger' : 'the stored call does NOT match the ledger';
 }

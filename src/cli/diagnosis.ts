@@ -63,7 +63,7 @@ export async function diagnoseTeams(
     ];
   }
   try {
-    const teams = createTeams({ settings, notebook: teamsStore(database.db), log });
+    const teams = createTeams({ settings, store: teamsStore(database.db), log });
     return await teams.diagnose(config).finally(() => teams.stop());
   } finally {
     await database.close();

@@ -10,9 +10,9 @@ const drawTabs = (core: Core) => enqueue(core, [{ kind: 'home', subject: 'slack'
 
 export async function openHomeTab(
   core: Core,
-  { user, standing }: Pick<HomeTab, 'user' | 'standing'>,
+  { user, membership }: Pick<HomeTab, 'user' | 'membership'>,
 ): Promise<void> {
-  await addHomeTab(core.store.db, { user, standing, openedAt: core.store.now() });
+  await addHomeTab(core.store.db, { user, membership, openedAt: core.store.now() });
   await drawTabs(core);
 }
 

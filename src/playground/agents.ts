@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { excerpt } from '../chat/pen.ts';
+import { excerpt } from '../chat/view-context.ts';
 import { type Calls, isNotice, type ToolCall } from '../client/calls.ts';
 import { Signoff } from '../client/signoff.ts';
 import { type Task, TaskStopped, type Worker } from '../client/task.ts';

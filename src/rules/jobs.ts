@@ -81,7 +81,7 @@ export const JOB_LIMITS: Record<JobKind, { perAgent: number; inAll: number }> = 
 
 export const JOB_KINDS = Object.keys(JOB_LIMITS) as JobKind[];
 
-/** What a message can be about. Each has one drawer in `chat`. */
+/** What a message can be about. Each has one planner in `chat`. */
 export type Topic =
   | 'call'
   | 'reminder'

@@ -96,8 +96,8 @@ export class Conversations {
   }
 
   async direct(user: string): Promise<string> {
-    const standing = await this.people.standing(user).catch(rethrow);
-    if (standing === 'foreigner') throw new DeliveryError('refused', 'user_of_another_organisation');
+    const membership = await this.people.membership(user).catch(rethrow);
+    if (membership === 'foreigner') throw new DeliveryError('refused', 'user_of_another_organisation');
     return this.directs.get(user).catch(rethrow);
   }
 

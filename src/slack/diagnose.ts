@@ -81,9 +81,9 @@ function lookupProblem(subject: string, error: unknown, unknown?: string): Probl
 
 async function checkPerson({ people }: Parts, who: string, id: string): Promise<Problem> {
   try {
-    const standing = await people.standing(id);
-    if (standing === 'deactivated') return `${who} is deactivated in Slack. Remove them from people.`;
-    if (standing !== 'foreigner') return undefined;
+    const membership = await people.membership(id);
+    if (membership === 'deactivated') return `${who} is deactivated in Slack. Remove them from people.`;
+    if (membership !== 'foreigner') return undefined;
     return `${who} belongs to another organisation in Slack, so can never answer. Remove them from people.`;
   } catch (error) {
     return lookupProblem(who, error, `Slack does not know ${who}. Use “Copy member ID” in their profile.`);

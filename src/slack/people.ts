@@ -3,12 +3,12 @@ import { Lookups } from '../chat/lookups.ts';
 import { DeliveryError, type Sender } from '../chat/platform.ts';
 import { rethrow } from './errors.ts';
 
-const STANDING_MS = 10 * 60_000;
+const MEMBERSHIP_MS = 10 * 60_000;
 /** `users.info` allows 100 calls a minute. `users.list` allows 20, of up to 1,000 people each. */
 const LIST_ABOVE = 20;
 const ASK_SINGLY_UP_TO = 60;
 
-type Standing = Sender['standing'] | 'deactivated';
+type Membership = Sender['membership'] | 'deactivated';
 
 interface Profile {
   id?: string;
@@ -20,7 +20,7 @@ interface Profile {
 }
 
 /** `is_stranger` is no help here: it is false for an outsider who shares a channel with the bot. */
-function standingOf(profile: Profile, home: AuthTestResponse): Standing {
+function membershipOf(profile: Profile, home: AuthTestResponse): Membership {
   const sameOrganisation =
     home.enterprise_id && profile.enterprise_user?.enterprise_id === home.enterprise_id;
   if (profile.team_id !== home.team_id && !sameOrganisation) return 'foreigner';
@@ -31,9 +31,9 @@ function standingOf(profile: Profile, home: AuthTestResponse): Standing {
 /** Who belongs to the organisation that installed the bot. */
 export class People {
   private readonly self = new Lookups(0, () => this.web.auth.test());
-  private readonly standings = new Lookups(STANDING_MS, async (user) => {
+  private readonly memberships = new Lookups(MEMBERSHIP_MS, async (user) => {
     const [home, info] = await Promise.all([this.identity(), this.web.users.info({ user })]);
-    return standingOf(info.user ?? {}, home);
+    return membershipOf(info.user ?? {}, home);
   });
   private cursor: string | undefined;
   private listing: Promise<void> | undefined;
@@ -45,18 +45,18 @@ export class People {
     return this.self.get('');
   }
 
-  standing(user: string): Promise<Standing> {
-    return this.standings.get(user);
+  membership(user: string): Promise<Membership> {
+    return this.memberships.get(user);
   }
 
   /** `team` is the workspace that the request came from. Bolt accepts any. */
   async sender(user: string, team: string | undefined): Promise<Sender> {
-    return { platform: 'slack', user, standing: await this.senderStanding(user, team) };
+    return { platform: 'slack', user, membership: await this.senderMembership(user, team) };
   }
 
   /** Whether any of these people is a guest or a foreigner, and which is the worst. */
   async widest(users: string[]): Promise<'members' | 'guests' | 'foreigners'> {
-    const unknown = () => users.filter((user) => !this.standings.peek(user));
+    const unknown = () => users.filter((user) => !this.memberships.peek(user));
     try {
       for (let more = true; more && unknown().length > LIST_ABOVE; more = this.cursor !== undefined) {
         this.listing ??= this.listNextPage().finally(() => {
@@ -71,12 +71,12 @@ export class People {
     await Promise.all(
       unknown()
         .slice(0, ASK_SINGLY_UP_TO)
-        .map((user) => this.standing(user)),
+        .map((user) => this.membership(user)),
     );
     if (unknown().length > 0) throw new DeliveryError('later', 'members_not_yet_known');
-    const standings = await Promise.all(users.map((user) => this.standing(user)));
-    if (standings.includes('foreigner')) return 'foreigners';
-    return standings.includes('guest') ? 'guests' : 'members';
+    const memberships = await Promise.all(users.map((user) => this.membership(user)));
+    if (memberships.includes('foreigner')) return 'foreigners';
+    return memberships.includes('guest') ? 'guests' : 'members';
   }
 
   /** One request, however many groups there are: a request for each would soon use up the 20 a minute. */
@@ -88,29 +88,30 @@ export class People {
 
   /** Slack reports every new status and photo. This says whether a report can alter an audience. */
   async hasMoved(profile: Profile): Promise<boolean> {
-    const known = this.standings.peek(profile.id ?? '');
-    return standingOf(profile, await this.identity()) !== (known ?? 'member');
+    const known = this.memberships.peek(profile.id ?? '');
+    return membershipOf(profile, await this.identity()) !== (known ?? 'member');
   }
 
   forget(): void {
-    this.standings.forget();
+    this.memberships.forget();
     this.cursor = undefined;
   }
 
-  private async senderStanding(user: string, team: string | undefined): Promise<Sender['standing']> {
+  private async senderMembership(user: string, team: string | undefined): Promise<Sender['membership']> {
     const home = await this.identity().catch(() => undefined);
     if (!home) return 'guest';
     const local = team === home.team_id;
     if (!local && !home.enterprise_id) return 'foreigner';
-    const standing = await this.standing(user).catch(() => (local ? 'guest' : 'foreigner'));
-    return standing === 'deactivated' ? 'guest' : standing;
+    const membership = await this.membership(user).catch(() => (local ? 'guest' : 'foreigner'));
+    return membership === 'deactivated' ? 'guest' : membership;
   }
 
   /** Goes on where the last page ended, so that a rate limit delays a large directory and no more. */
   private async listNextPage(): Promise<void> {
     const home = await this.identity();
     const page = await this.web.users.list({ limit: 1000, cursor: this.cursor, team_id: home.team_id });
-    for (const profile of page.members ?? []) this.standings.set(profile.id ?? '', standingOf(profile, home));
+    for (const profile of page.members ?? [])
+      this.memberships.set(profile.id ?? '', membershipOf(profile, home));
     this.cursor = page.response_metadata?.next_cursor || undefined;
   }
 }

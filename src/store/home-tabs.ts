@@ -11,7 +11,7 @@ const CHECK_EVERY_MS = 300_000;
 
 export async function addHomeTab(
   db: Db,
-  tab: Pick<HomeTab, 'user' | 'standing' | 'openedAt'>,
+  tab: Pick<HomeTab, 'user' | 'membership' | 'openedAt'>,
 ): Promise<void> {
   const opened = { ...tab, checkedAt: 0, digest: '' };
   await db

@@ -36,7 +36,7 @@ function keysFrom(url: string, fetchKeys: () => Promise<unknown[]>): OpenIdMetad
 }
 
 /**
- * Checks a request's token and runs its turn. `CloudAdapter.process` is bypassed because it answers a
+ * Checks a request's token and handles its activity. `CloudAdapter.process` is bypassed because it answers a
  * bad signature with 500 and puts error texts in the response.
  */
 export class Adapter extends CloudAdapter {
@@ -65,7 +65,7 @@ export class Adapter extends CloudAdapter {
     this.#keys = keysFrom(openIdUrl, fetchKeys);
   }
 
-  async receive(authorization: string, activity: Activity, turn: () => Promise<Answer>): Promise<Answer> {
+  async receive(authorization: string, activity: Activity, handle: () => Promise<Answer>): Promise<Answer> {
     const sdkActivity = { ...activity } as SdkActivity;
     let answer: Answer = { status: 401 };
     if (!this.#claimsToBeFromTeams(authorization)) return answer;
@@ -77,7 +77,7 @@ export class Adapter extends CloudAdapter {
       });
     if (!verified) return answer;
     await this.processActivity(verified, sdkActivity, async () => {
-      answer = await turn();
+      answer = await handle();
     });
     return answer;
   }

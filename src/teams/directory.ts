@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { DeliveryError, type Notebook } from '../chat/platform.ts';
+import { DeliveryError, type TeamsStore } from '../chat/platform.ts';
 import { type Activity, channelOf, conversationOf, isPersonal, tenantsOf } from './activity.ts';
 import type { Cloud } from './cloud.ts';
 import type { Address, Connector } from './connector.ts';
@@ -22,7 +22,7 @@ export class Directory {
 
   constructor(
     private readonly cloud: Cloud,
-    private readonly notebook: Notebook,
+    private readonly store: TeamsStore,
     private readonly connector: Connector,
   ) {}
 
@@ -68,7 +68,7 @@ export class Directory {
 
   /** Never from memory, since another replica may just have been told. */
   async isShared(channel: string): Promise<boolean> {
-    return Boolean(await this.notebook.read(KEYS.shared(channel)));
+    return Boolean(await this.store.read(KEYS.shared(channel)));
   }
 
   async chatWith(user: string): Promise<string> {
@@ -113,19 +113,19 @@ export class Directory {
   async #read(key: string): Promise<string> {
     const recent = this.#recent.get(key);
     if (recent !== undefined) return recent;
-    const value = (await this.notebook.read(key)) ?? '';
+    const value = (await this.store.read(key)) ?? '';
     this.#recent.set(key, value);
     return value;
   }
 
   async #write(key: string, value: string): Promise<void> {
     if (this.#recent.get(key) === value) return;
-    await this.notebook.write(key, value);
+    await this.store.write(key, value);
     this.#recent.set(key, value);
   }
 
   async #erase(key: string): Promise<void> {
-    await this.notebook.erase(key);
+    await this.store.erase(key);
     this.#recent.delete(key);
   }
 }

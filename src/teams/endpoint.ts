@@ -11,7 +11,7 @@ interface Parts {
   adapter: Adapter;
   log: Logger;
   /** Gets only activities that passed every check, with the time at which each arrived. */
-  turn(activity: Activity, arrived: number): Promise<Answer>;
+  handle(activity: Activity, arrived: number): Promise<Answer>;
 }
 
 async function readBody(request: IncomingMessage): Promise<string | undefined> {
@@ -42,7 +42,7 @@ function isHostedBy(tenantId: string, activity: Activity): boolean {
 }
 
 /** `POST /api/messages`. */
-export function createEndpoint({ cloud, adapter, log, turn }: Parts) {
+export function createEndpoint({ cloud, adapter, log, handle }: Parts) {
   function refuse(status: number, reason: string): Answer {
     log.warn({ status, reason }, 'Refused a request to the Teams endpoint');
     return { status, body: { error: reason } };
@@ -62,7 +62,7 @@ export function createEndpoint({ cloud, adapter, log, turn }: Parts) {
       return refuse(403, 'The service URL is not in TEAMS_SERVICE_HOSTS');
     const answered = await adapter.receive(authorization, activity, async () =>
       isHostedBy(cloud.tenantId, activity)
-        ? turn(activity, arrived)
+        ? handle(activity, arrived)
         : refuse(403, 'The tenant is not TEAMS_TENANT_ID'),
     );
     return answered.status === 401

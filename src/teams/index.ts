@@ -1,9 +1,10 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Logger } from 'pino';
 import { whetherAnswering } from '../chat/health.ts';
-import { type ChatHandlers, DeliveryError, type Notebook, type Platform } from '../chat/platform.ts';
+import { type ChatHandlers, DeliveryError, type Platform, type TeamsStore } from '../chat/platform.ts';
 import type { TeamsSettings } from '../config/settings.ts';
 import { Network } from '../network/index.ts';
+import { Activities } from './activities.ts';
 import { Adapter } from './adapter.ts';
 import { cloudOf } from './cloud.ts';
 import { Connector } from './connector.ts';
@@ -13,7 +14,6 @@ import { createEndpoint } from './endpoint.ts';
 import { cardMessage } from './render.ts';
 import { Replies } from './replies.ts';
 import { Roster } from './roster.ts';
-import { Turns } from './turns.ts';
 
 export interface Teams extends Platform {
   start(handlers: ChatHandlers): Promise<void>;
@@ -25,14 +25,14 @@ export interface Teams extends Platform {
   requestListener(request: IncomingMessage, response: ServerResponse): Promise<void>;
 }
 
-export function createTeams(options: { settings: TeamsSettings; notebook: Notebook; log: Logger }): Teams {
-  const { notebook, log } = options;
+export function createTeams(options: { settings: TeamsSettings; store: TeamsStore; log: Logger }): Teams {
+  const { store, log } = options;
   const cloud = cloudOf(options.settings);
   const connector = new Connector(cloud, new Network(options.settings.proxy));
   const answers = whetherAnswering(() => connector.answers());
-  const directory = new Directory(cloud, notebook, connector);
+  const directory = new Directory(cloud, store, connector);
   const roster = new Roster(cloud.tenantId, connector, directory, log);
-  let turns: Turns | undefined;
+  let activities: Activities | undefined;
 
   return {
     name: 'teams',
@@ -45,16 +45,16 @@ export function createTeams(options: { settings: TeamsSettings; notebook: Notebo
     isMember: (conversation, user) => roster.isMember(conversation, user),
     forgetReaders: (conversation) => roster.forget(conversation),
     diagnose: (config) => diagnose(config, connector, directory),
-    connected: async () => turns !== undefined && answers(),
+    connected: async () => activities !== undefined && answers(),
     requestListener: createEndpoint({
       cloud,
       log,
       adapter: new Adapter(cloud, () => connector.signingKeys()),
-      turn: async (activity, arrived) => turns?.take(activity, arrived) ?? { status: 503 },
+      handle: async (activity, arrived) => activities?.take(activity, arrived) ?? { status: 503 },
     }),
     async start(handlers) {
       const replies = new Replies(connector, directory, handlers, log);
-      turns = new Turns({ handlers, notebook, directory, roster, replies, log });
+      activities = new Activities({ handlers, store, directory, roster, replies, log });
       // So that the first card does not wait for a login.
       connector.token().catch(() => {});
     },
@@ -65,8 +65,8 @@ export function createTeams(options: { settings: TeamsSettings; notebook: Notebo
       });
     },
     async stop() {
-      const last = turns;
-      turns = undefined;
+      const last = activities;
+      activities = undefined;
       await last?.settle();
       await connector.close();
     },

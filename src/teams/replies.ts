@@ -50,7 +50,7 @@ export class Replies {
 
   /** True if the message reached the sender's personal chat. */
   async whisper(sender: Sender, message: object): Promise<boolean> {
-    if (sender.standing === 'foreigner') return false;
+    if (sender.membership === 'foreigner') return false;
     try {
       await this.#send(await this.directory.addressOf(await this.directory.chatWith(sender.user)), message);
       return true;

@@ -70,8 +70,8 @@ export class Roster {
   async senderOf(activity: Activity): Promise<Sender> {
     const { id, aadObjectId } = activity.from;
     const isLocal = aadObjectId && tenantsOf(activity).every((tenant) => tenant === this.tenantId);
-    const standing = isLocal ? await this.#standingOf(activity) : 'foreigner';
-    return { platform: 'teams', user: aadObjectId || id, standing };
+    const membership = isLocal ? await this.#membershipOf(activity) : 'foreigner';
+    return { platform: 'teams', user: aadObjectId || id, membership };
   }
 
   forget(conversation?: string): void {
@@ -80,7 +80,7 @@ export class Roster {
     else this.#members.delete(conversation);
   }
 
-  async #standingOf(activity: Activity): Promise<Sender['standing']> {
+  async #membershipOf(activity: Activity): Promise<Sender['membership']> {
     const { serviceUrl, from } = activity;
     const conversation = conversationOf(activity);
     const { bySender } = this.#members.memo(conversation);

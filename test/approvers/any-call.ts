@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { personAudience } from '../../src/chat/audiences.ts';
-import { Pen } from '../../src/chat/pen.ts';
+import { ViewContext } from '../../src/chat/view-context.ts';
 import { Rulebook } from '../../src/config/rulebook.ts';
 import { configSchema } from '../../src/config/schema/index.ts';
 import { sheetOfCall } from '../../src/operations/sheets/call.ts';
@@ -19,9 +19,9 @@ const wordy = {
 };
 const rulebook = new Rulebook(configSchema.parse(merged(sampleConfig(), wordy)));
 const core = { rulebook, store: { now: () => 0 }, setup: { signingKey: 'sample' } };
-export const ana = new Pen(core, personAudience('ana', true, true));
-export const billing = new Pen(core, { kind: 'shared', channel: 'billing', readers: 'members' });
-export const outsiders = new Pen(core, { kind: 'shared', channel: 'billing', readers: 'outsiders' });
+export const ana = new ViewContext(core, personAudience('ana', true, true));
+export const billing = new ViewContext(core, { kind: 'shared', channel: 'billing', readers: 'members' });
+export const outsiders = new ViewContext(core, { kind: 'shared', channel: 'billing', readers: 'outsiders' });
 
 export function sheetOf(args, earlier, tool = 'notes.write') {
   const agentState = { agent: 'biller', rulebook, holds: [], doubts: [], denials: [], grants: [] };

@@ -14,8 +14,8 @@ describe('for any arguments', () => {
   test('the card and every page of Review fit, and only the last page has Approve', () => {
     holds(anyArgs, fc.option(anyArgs, { nil: undefined }), (args, earlier) => {
       const call = sheetOf(args, earlier);
-      for (const pen of [ana, billing, outsiders])
-        expect(fits(sizeOf(cardOf(pen, call).blocks), ROOM.message)).toBe(true);
+      for (const context of [ana, billing, outsiders])
+        expect(fits(sizeOf(cardOf(context, call).blocks), ROOM.message)).toBe(true);
       const { pages, whole } = pagesOf(ana, call);
       for (const [page, body] of pages.entries()) {
         const view = pageOf(ana, call, body, { page, of: pages.length, whole, grantable: true });

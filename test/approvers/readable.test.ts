@@ -7,7 +7,7 @@ import { cardOf } from '../../src/chat/calls/card.ts';
 import { notesOnCard } from '../../src/chat/calls/notes.ts';
 import { plainText } from '../../src/chat/layout/plain-text.ts';
 import { stretchesOf } from '../../src/chat/layout/stretches.ts';
-import { excerpt } from '../../src/chat/pen.ts';
+import { excerpt } from '../../src/chat/view-context.ts';
 import { PLATFORMS, startWorld } from '../support/world.ts';
 import { ana, billing, PNG, sheetOf } from './any-call.ts';
 import { digestOf } from './read-back.ts';

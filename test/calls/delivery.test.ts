@@ -86,7 +86,7 @@ test.each([
   );
 });
 
-test('a Teams post whose answer was lost is posted again, and the stray is kept true once it is pressed', async () => {
+test('a Teams post whose answer was lost is posted again, and the orphan is kept true once it is pressed', async () => {
   const world = await startWorld({ on: 'teams' });
   const { teams } = world;
   teams.sim.faults.add({ on: 'post', drop: true, applied: true });

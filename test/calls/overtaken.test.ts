@@ -159,7 +159,7 @@ test('a Slack summary whose answer was lost is found and ended, though its calls
   expect(slack.cards('billing')).toHaveLength(21);
 });
 
-test('a stray whose adoption was cut short is adopted at its next press', async () => {
+test('an orphan whose adoption was cut short is adopted at its next press', async () => {
   const world = await startWorld({ on: 'teams' });
   const { biller, teams } = world;
   teams.sim.faults.add({ on: 'post', drop: true, applied: true });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { personAudience } from '../../src/chat/audiences.ts';
-import { Pen } from '../../src/chat/pen.ts';
+import { ViewContext } from '../../src/chat/view-context.ts';
 import { AUDIT_KEY } from '../support/sample.ts';
 import { PLATFORMS } from '../support/world.ts';
 import { AGENT_MOVES } from './agent-moves.ts';
@@ -45,8 +45,8 @@ async function startRun(on) {
 
   /** Presses a validly signed button, whether or not the person was ever shown it. */
   function press(person, ...action) {
-    const pen = new Pen(stage.replicas[0].core, personAudience(person));
-    return stage.pressAnywhere(person, pads[person], pen.button('', action).action);
+    const context = new ViewContext(stage.replicas[0].core, personAudience(person));
+    return stage.pressAnywhere(person, pads[person], context.button('', action).action);
   }
   async function answer(person, ref, verb, note) {
     const review = await press(person, 'review', ref, 0);

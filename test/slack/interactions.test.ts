@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { CARD, calls, DIALOG, held, running, says } from './harness.ts';
 
-const ANA = { platform: 'slack', user: 'UANA', standing: 'member' };
+const ANA = { platform: 'slack', user: 'UANA', membership: 'member' };
 
 describe.each(['socket', 'http'])('over %s', (transport) => {
   test('a command is answered to its sender alone', async () => {
@@ -216,7 +216,7 @@ test('only the bot’s own conversation with the sender is direct', async () => 
   expect(ben.sees('DOTHERS')).toBe('');
 });
 
-describe('a sender’s standing', () => {
+describe('a sender’s membership', () => {
   const users = [
     { id: 'UANA' },
     { id: 'UGUEST', kind: 'guest' },
@@ -228,18 +228,18 @@ describe('a sender’s standing', () => {
   test.each([
     [undefined, ['member', 'guest', 'guest', 'foreigner', 'foreigner']],
     ['E0ORG', ['member', 'guest', 'guest', 'foreigner', 'member']],
-  ])('comes from Slack (organisation %s)', async (enterprise, standings) => {
+  ])('comes from Slack (organisation %s)', async (enterprise, memberships) => {
     const { sim, heard, post } = await running({ users, enterprise });
     const card = await post();
     for (const { id } of users) await sim.as(id).press(card, 'Approve');
-    expect(heard.press.map(({ sender }) => sender.standing)).toEqual(standings);
+    expect(heard.press.map(({ sender }) => sender.membership)).toEqual(memberships);
   });
 
   test('is foreigner for a member’s id sent from another workspace', async () => {
     const { ana, heard, post } = await running();
     await ana.press(await post(), 'Approve', { team: 'T0OTHER' });
     await ana.type('CTEAM', '/approvals', { team: 'T0OTHER' });
-    expect([heard.press[0].sender.standing, heard.command[0].sender.standing]).toEqual([
+    expect([heard.press[0].sender.membership, heard.command[0].sender.membership]).toEqual([
       'foreigner',
       'foreigner',
     ]);
@@ -249,7 +249,7 @@ describe('a sender’s standing', () => {
     const { sim, ana, heard } = await running();
     sim.fail({ method: 'users.info', kind: 'rate_limit' });
     for (let round = 0; round < 3; round++) await ana.type('CTEAM', '/approvals');
-    expect(heard.command.map(({ sender }) => sender.standing)).toEqual(['guest', 'member', 'member']);
+    expect(heard.command.map(({ sender }) => sender.membership)).toEqual(['guest', 'member', 'member']);
     expect(calls(sim, 'users.info')).toHaveLength(2);
   });
 });

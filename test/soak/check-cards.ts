@@ -46,7 +46,7 @@ function diedHolding(postedAt, killedAt, faults) {
 }
 
 /** Teams' documented limit. Signoff never learned of the message, or died knowing, so it never edited it. */
-function isStray({ platform, edits, pressed, postedAt, postedBy }, faults) {
+function isOrphan({ platform, edits, pressed, postedAt, postedBy }, faults) {
   if (platform !== 'teams' || edits > 0 || pressed) return false;
   return faults.some(({ kind, pid, from, to }) => {
     if (kind === 'kill -9') return pid === postedBy && diedHolding(postedAt, from, faults);
@@ -58,12 +58,12 @@ export function judgeCards(history) {
   const byRef = (items) =>
     new Map(Object.values(items).flatMap(({ final }) => (final ? [[final.ref, final]] : [])));
   const [calls, tasks] = [byRef(history.calls), byRef(history.tasks)];
-  const verdict = { untrue: [], strays: [] };
+  const verdict = { untrue: [], orphans: [] };
   for (const card of history.cards) {
     const flaw = flawOf(card, calls, tasks);
     if (!flaw) continue;
     const { platform, place, text, ref = '' } = card;
-    if (isStray(card, history.faults)) verdict.strays.push(card);
+    if (isOrphan(card, history.faults)) verdict.orphans.push(card);
     else
       verdict.untrue.push(`In ${platform} ${place}, “${text.split('\n')[0]}” ${ref} is shown, but ${flaw}`);
   }

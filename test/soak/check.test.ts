@@ -81,14 +81,14 @@ test.each([
   ['untrue', 'a card still asks', stale()],
   ['untrue', 'a task’s card is behind', (h) => Object.assign(h.cards[1], { text: 'Working: task t-1 of biller' })],
   ['untrue', 'a summary still counts', (h) => Object.assign(h.cards[1], { text: 'biller has 2 more calls waiting' })],
-  ['untrue', 'Slack has a stray that a search would have found', stale({}, 'slack: answers lost')],
-  ['untrue', 'Slack has a stray that a second search would have found', stale({}, 'slack: late post')],
-  ['untrue', 'Teams has a stray with no fault to explain it', stale({ platform: 'teams' }, 'teams: rate limit')],
+  ['untrue', 'Slack has an orphan that a search would have found', stale({}, 'slack: answers lost')],
+  ['untrue', 'Slack has an orphan that a second search would have found', stale({}, 'slack: late post')],
+  ['untrue', 'Teams has an orphan with no fault to explain it', stale({ platform: 'teams' }, 'teams: rate limit')],
   ['untrue', 'a replica lost the database and lived', stale({ platform: 'teams' }, 'database: silent to one replica')],
-  ['untrue', 'the replica that was killed had not posted the stray', stale({ platform: 'teams', postedBy: 2 }, 'kill -9')],
+  ['untrue', 'the replica that was killed had not posted the orphan', stale({ platform: 'teams', postedBy: 2 }, 'kill -9')],
   ['untrue', 'a replica was killed long after its post', stale({ platform: 'teams' }), killedAt(35_000)],
   ['untrue', 'a stale card had been edited', stale({ platform: 'teams', edits: 1 }, 'teams: answers lost')],
-  ['untrue', 'a stray was pressed and stayed stale', stale({ platform: 'teams', pressed: true }, 'teams: answers lost')],
+  ['untrue', 'an orphan was pressed and stayed stale', stale({ platform: 'teams', pressed: true }, 'teams: answers lost')],
 ])('the checker says %s when %s', (kind, _, ...changes) => {
   expect(brokenIn(doctored(...changes))).toContain(kind);
 });
@@ -105,16 +105,16 @@ test.each([
 });
 
 test.each(['teams: answers lost', 'kill -9'])(
-  'a copy in Teams that “%s” left behind is counted as a stray',
+  'a copy in Teams that “%s” left behind is counted as an orphan',
   (fault) => {
     expect(judgeCards(doctored(stale({ platform: 'teams' }, fault)))).toMatchObject({
       untrue: [],
-      strays: [{ ref: 'c-1' }],
+      orphans: [{ ref: 'c-1' }],
     });
   },
 );
 
-test('a replica that was killed before it had the database back may leave a stray', () => {
+test('a replica that was killed before it had the database back may leave an orphan', () => {
   const outage = ({ faults }) => faults.push({ kind: 'database: crash', from: 20_100, to: 34_000 });
   expect(judgeCards(doctored(stale({ platform: 'teams' }), outage, killedAt(35_000))).untrue).toEqual([]);
 });

@@ -68,14 +68,14 @@ async function awaitRest(run, watch) {
   }
 }
 
-/** Teams' strays are to come true once they are pressed, so each one that can be is. */
-async function pressStrays(run, watch) {
+/** Teams' orphans are to come true once they are pressed, so each one that can be is. */
+async function pressOrphans(run, watch) {
   const messages = [...watch.messages.values()];
-  const strays = judgeCards(run.history).strays.filter(({ buttons }) => buttons.includes('Deny'));
-  await forEach(strays, async (stray) => {
-    const message = messages[run.history.cards.indexOf(stray)];
+  const orphans = judgeCards(run.history).orphans.filter(({ buttons }) => buttons.includes('Deny'));
+  await forEach(orphans, async (orphan) => {
+    const message = messages[run.history.cards.indexOf(orphan)];
     message.pressed = true;
-    const person = stray.place.startsWith('@') ? stray.place.slice(1) : 'ana';
+    const person = orphan.place.startsWith('@') ? orphan.place.slice(1) : 'ana';
     await press(run, message.chat, person, message.screen, 'Deny');
   });
 }
@@ -84,7 +84,7 @@ async function pressStrays(run, watch) {
 export async function takeStock(run, watch) {
   await readRecords(run, () => true);
   if (await awaitRest(run, watch)) {
-    await pressStrays(run, watch);
+    await pressOrphans(run, watch);
     await awaitRest(run, watch);
   }
   await findMemories(run);

@@ -20,7 +20,7 @@ function tally(items, nameOf) {
 export function reportOf(history, violations) {
   const { calls, tasks, effects, presses, controls, writings, disclosures, cards, faults } = history;
   const stored = (items) => Object.values(items).flatMap(({ final }) => final ?? []);
-  const strays = [...judgeCards(history).strays, ...cards.filter(({ pressed }) => pressed)];
+  const orphans = [...judgeCards(history).orphans, ...cards.filter(({ pressed }) => pressed)];
   const lines = [
     `Calls: ${tally(stored(calls), ({ state }) => state)}`,
     `Tasks: ${tally(stored(tasks), ({ state }) => state)}`,
@@ -33,7 +33,7 @@ export function reportOf(history, violations) {
     `Memories and messages: ${writings.length}`,
     `Markers traced: ${disclosures.length}`,
     `Messages in chat: ${tally(cards, ({ platform }) => platform)}`,
-    `Stray copies: ${tally(strays, ({ platform, pressed }) => `${platform}, ${pressed ? 'then pressed' : 'left stale'}`)}`,
+    `Orphan messages: ${tally(orphans, ({ platform, pressed }) => `${platform}, ${pressed ? 'then pressed' : 'left stale'}`)}`,
     `Faults: ${tally(faults, ({ kind }) => kind)}`,
     '',
   ];

@@ -11,13 +11,13 @@ test.each([
   ['standard', 'anonymous', 'foreigners', 'foreigner'],
 ])(
   'a %s channel with a %s is read by %s, and their press comes as from a %s',
-  async (kind, personKind, readers, standing) => {
+  async (kind, personKind, readers, membership) => {
     const { teams, bot, edge, ana, post } = await setup();
     const person = teams.addPerson('cat', { kind: personKind });
     const channel = teams.addChannel('ops', { kind, members: [ana, person] });
     expect(await edge.readers(channel.id)).toBe(readers);
     expect((await person.press(await post(channel), 'Approve')).notice).toBe('Done.');
-    expect(bot.heard[0].sender.standing).toBe(standing);
+    expect(bot.heard[0].sender.membership).toBe(membership);
   },
 );
 
@@ -27,18 +27,18 @@ test('a shared channel whose roster hides its outsiders is never taken for membe
   const channel = teams.addChannel('joint', { kind: 'shared', members: [ana, eve], partialRoster: true });
   await teams.install(channel);
   expect(await edge.readers(channel.id)).toBe('unknown');
-  expect(await (await startBot(teams, bot.notebook)).edge.readers(channel.id)).toBe('unknown');
+  expect(await (await startBot(teams, bot.store)).edge.readers(channel.id)).toBe('unknown');
   const card = await post(channel);
   await eve.press(card, 'Approve');
   await ana.press(card, 'Approve');
-  expect(bot.heard.map(({ sender }) => sender.standing)).toEqual(['foreigner', 'member']);
+  expect(bot.heard.map(({ sender }) => sender.membership)).toEqual(['foreigner', 'member']);
 });
 
 test('an activity that names another tenant in our channel comes from a foreigner, and widens the audience', async () => {
   const { bot, edge, ana, billing } = await setup();
   expect(await edge.readers(billing.id)).toBe('members');
   await ana.say(billing, 'help', { override: { channelData: { tenant: { id: 'other' } } } });
-  expect(bot.heard[0].sender.standing).toBe('foreigner');
+  expect(bot.heard[0].sender.membership).toBe('foreigner');
   expect(bot.changes).toEqual([['teams', billing.id]]);
   expect(await edge.readers(billing.id)).toBe('unknown');
 });
@@ -47,7 +47,7 @@ test('a failed lookup proves nothing', async () => {
   const { teams, bot, edge, ana, billing } = await setup();
   teams.faults.add({ on: ['roster', 'member'], status: 500, times: Number.POSITIVE_INFINITY });
   await ana.say(billing, 'help');
-  expect(bot.heard[0].sender.standing).toBe('guest');
+  expect(bot.heard[0].sender.membership).toBe('guest');
   expect(await edge.readers(billing.id)).toBe('unknown');
   expect(await edge.isMember(billing.id, ana.id)).toBe(false);
 });

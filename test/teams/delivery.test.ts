@@ -76,7 +76,7 @@ test('editing a deleted message fails as gone', async () => {
 test('every replica sends to the service URL that any replica last learned', async () => {
   const { teams, bot, ana, billing } = await setup();
   const usedByNewReplica = async () => {
-    await (await startBot(teams, bot.notebook)).edge.post(billing.id, approvalCard, 'a');
+    await (await startBot(teams, bot.store)).edge.post(billing.id, approvalCard, 'a');
     return calls(teams, 'post').at(-1).url.split('/')[1];
   };
   expect(await usedByNewReplica()).toBe('teams');
@@ -89,7 +89,7 @@ test('every replica sends to the service URL that any replica last learned', asy
 
 test('a stored service URL that is no longer on the list is not used', async () => {
   const { teams, bot, billing, post } = await setup();
-  bot.notebook.read = async () => `http://localhost:${new URL(teams.settings.loginUrl).port}/stale/`;
+  bot.store.read = async () => `http://localhost:${new URL(teams.settings.loginUrl).port}/stale/`;
   await post(billing);
   expect(calls(teams, 'post')[0].url).toMatch(/^\/teams\//);
 });
@@ -136,7 +136,7 @@ test('diagnose names each channel and person that cannot be reached, and posts n
 
 test('diagnose names a wrong password without repeating it', async () => {
   const { teams, bot } = await setup();
-  const { edge } = await startBot(teams, bot.notebook, { appPassword: 'wrong-sample' });
+  const { edge } = await startBot(teams, bot.store, { appPassword: 'wrong-sample' });
   const [problem] = await edge.diagnose({ channels: {}, people: {} });
   expect(problem).toContain('TEAMS_APP_PASSWORD');
   expect(problem).not.toContain('wrong-sample');

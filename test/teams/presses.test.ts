@@ -13,7 +13,7 @@ test('a press reaches the handler with its sender, channel and message, and gets
   const outcome = await ana.press(card, 'Approve');
   expect(bot.heard).toEqual([
     {
-      sender: { platform: 'teams', user: ana.id, standing: 'member' },
+      sender: { platform: 'teams', user: ana.id, membership: 'member' },
       place: { kind: 'shared', conversation: billing.id },
       action: 'approve:1',
       canOpenDialog: false,
@@ -75,7 +75,7 @@ test('replace edits the pressed reply for everyone, or posts anew if that was de
 
 test('a redelivered press acts once, on the same replica or another', async () => {
   const { teams, bot, ana, post } = await setup();
-  const other = await startBot(teams, bot.notebook);
+  const other = await startBot(teams, bot.store);
   const first = await ana.press(await post(), 'Approve');
   expect((await first.redeliver()).notice).toBe('Done.');
   expect((await first.redeliver({ botUrl: other.url })).notice).toContain('already');
@@ -104,12 +104,12 @@ test('a slow handler does not hold up the answer, and its notice follows in the 
 test('with the database down a press does nothing and says so, and works when sent again', async () => {
   const { bot, ana, post } = await setup();
   const card = await post();
-  const { first } = bot.notebook;
-  bot.notebook.first = () => Promise.reject(new Error('connection refused'));
+  const { first } = bot.store;
+  bot.store.first = () => Promise.reject(new Error('connection refused'));
   const outcome = await ana.press(card, 'Approve');
   expect(outcome.notice).toContain('did nothing');
   expect(bot.heard).toEqual([]);
-  bot.notebook.first = first;
+  bot.store.first = first;
   expect((await outcome.redeliver()).notice).toBe('Done.');
 });
 

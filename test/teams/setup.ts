@@ -5,7 +5,7 @@ import { onTestFinished } from 'vitest';
 import { startTeamsSimulator } from '../../src/playground/teams/index.ts';
 import { createTeams } from '../../src/teams/index.ts';
 
-export function memoryNotebook() {
+export function memoryStore() {
   const pages = new Map();
   const seen = new Set();
   return {
@@ -29,15 +29,15 @@ export const approvalCard = view('Refund 40 EUR?', {
 });
 
 /** A replica of the edge, whose handlers record what they hear and give `bot.reply`. */
-export async function startBot(teams, notebook = memoryNotebook(), settings = {}) {
+export async function startBot(teams, store = memoryStore(), settings = {}) {
   const logged = [];
   const log = pino({}, { write: (line) => logged.push(line) });
-  const edge = createTeams({ settings: { ...teams.settings, ...settings }, notebook, log });
+  const edge = createTeams({ settings: { ...teams.settings, ...settings }, store, log });
   const server = createServer(edge.requestListener);
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const bot = {
     edge,
-    notebook,
+    store,
     logged,
     url: `http://127.0.0.1:${server.address().port}/api/messages`,
     heard: [],

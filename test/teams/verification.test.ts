@@ -2,7 +2,7 @@ import { pino } from 'pino';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { cloudOf } from '../../src/teams/cloud.ts';
 import { createTeams } from '../../src/teams/index.ts';
-import { memoryNotebook, setup } from './setup.ts';
+import { memoryStore, setup } from './setup.ts';
 
 const OTHER = '00000000-0000-4000-8000-00000000000f';
 
@@ -12,7 +12,7 @@ async function refused(how) {
   const printed = vi.spyOn(console, 'error').mockImplementation(() => {});
   onTestFinished(() => printed.mockRestore());
   const { status } = await ana.say(ana.chat, 'pause all', how({ teams, ana }));
-  expect([bot.heard, bot.changes, [...bot.notebook.pages], [...bot.notebook.seen]]).toEqual([[], [], [], []]);
+  expect([bot.heard, bot.changes, [...bot.store.pages], [...bot.store.seen]]).toEqual([[], [], [], []]);
   expect(teams.log.filter(({ operation }) => !['keys', 'login', 'answer'].includes(operation))).toEqual([]);
   return status;
 }
@@ -72,14 +72,14 @@ test.each([{ status: 500 }, { drop: true }])(
 
 test('the text of an error never goes out in the response', async () => {
   const { bot, ana } = await setup();
-  bot.notebook.write = () => Promise.reject(new Error('postgres://secret'));
+  bot.store.write = () => Promise.reject(new Error('postgres://secret'));
   expect(await ana.say(ana.chat, 'help')).toMatchObject({ status: 503, body: '' });
 });
 
 test.each(['appId', 'appPassword', 'tenantId'])('an empty %s refuses to start', (name) => {
   const settings = { appId: 'a', appPassword: 'b', tenantId: 'c', [name]: ' ' };
   const log = pino({ enabled: false });
-  expect(() => createTeams({ settings, notebook: memoryNotebook(), log })).toThrow('Teams needs all of');
+  expect(() => createTeams({ settings, store: memoryStore(), log })).toThrow('Teams needs all of');
 });
 
 test('by default only Microsoft’s own host, over HTTPS, is a service URL', () => {

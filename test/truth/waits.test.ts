@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { personAudience } from '../../src/chat/audiences.ts';
-import { Pen } from '../../src/chat/pen.ts';
+import { ViewContext } from '../../src/chat/view-context.ts';
 import { PLATFORMS, startWorld } from '../support/world.ts';
 
 const PEOPLE = ['ana', 'ben', 'cy', 'oli'];
@@ -39,7 +39,7 @@ describe.each(PLATFORMS)('on %s', (on) => {
       const task = await biller.startTask(fields);
       const pending = async () => (await world.sql(`select ref from calls where state = 'pending'`))[0]?.ref;
       async function answer(person, verb) {
-        const { action } = new Pen(world.replicas[0].core, personAudience(person)).button('', [
+        const { action } = new ViewContext(world.replicas[0].core, personAudience(person)).button('', [
           verb,
           await pending(),
         ]);

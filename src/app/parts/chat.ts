@@ -1,13 +1,13 @@
 import type { RequestListener } from 'node:http';
-import { drawWith } from '../../chat/delivery/draw.ts';
 import { adoptLatePosts } from '../../chat/delivery/search.ts';
+import { drawWith } from '../../chat/delivery/sync.ts';
 import {
+  checkAllAudiences,
   forgetReadersOnHints,
-  patrol,
   redrawIfWider,
   redrawReassigned,
 } from '../../chat/delivery/widening.ts';
-import { drawers } from '../../chat/features.ts';
+import { planners } from '../../chat/features.ts';
 import { refreshGroups } from '../../chat/groups.ts';
 import { chatHandlers } from '../../chat/handlers.ts';
 import { drawHomeTabs } from '../../chat/home.ts';
@@ -47,14 +47,14 @@ export const chat: PartMaker = async (context) => {
       edges.flatMap(({ name, requestListener }) => (requestListener ? [[PATHS[name], requestListener]] : [])),
     ),
     jobs: {
-      draw: drawWith(context, drawers),
+      draw: drawWith(context, planners),
       search: adoptLatePosts(context),
       audience: redrawIfWider(context),
       home: drawHomeTabs(context),
     },
     sweeps: [
       { name: 'groups', everySeconds: 30, run: () => refreshGroups(context) },
-      { name: 'audiences', everySeconds: 60, run: () => patrol(context) },
+      { name: 'audiences', everySeconds: 60, run: () => checkAllAudiences(context) },
       ...(context.platforms.slack
         ? [{ name: 'home tabs', everySeconds: 1, run: () => sweepHomeTabs(context.core) }]
         : []),
@@ -76,7 +76,7 @@ async function edgesOf({ core, config, settings: { slack, teams } }: Context): P
   }
   if (teams) {
     const { createTeams } = await import('../../teams/index.ts');
-    edges.push(createTeams({ settings: teams, notebook: teamsStore(core.store.database.reserved.db), log }));
+    edges.push(createTeams({ settings: teams, store: teamsStore(core.store.database.reserved.db), log }));
   }
   return edges;
 }

@@ -107,10 +107,10 @@ export const share: ActionHandler = async ({ core, person }, [ref = '']) => {
 export const settleForm: ActionHandler = async (visit, [ref = '', list = ''], inputs) => {
   const call = await readableCall(visit, ref);
   if (!call.inDoubt) return answered(visit, 'This call’s outcome is already known.', list);
-  const pen = visit.privately();
-  const question = `${titleOf(pen, call)}. Look at the system that it was to change. Undoing it takes a new call.`;
+  const context = visit.privately();
+  const question = `${titleOf(context, call)}. Look at the system that it was to change. Undoing it takes a new call.`;
   const answers = { yes: 'It happened', no: 'It did not happen' };
-  const submit = pen.button('Record', ['settle', ref, list]);
+  const submit = context.button('Record', ['settle', ref, list]);
   return {
     kind: 'dialog',
     view: findingForm({ title: 'Record outcome', question, answers, submit, inputs }),

@@ -8,9 +8,9 @@ import type { ActionHandler, Visit } from '../feature.ts';
 import { bookmarkOf } from '../layout/lists.ts';
 import { fits, less, type Room, sizeOf } from '../layout/pages.ts';
 import { aside, buttons, counted, DIVIDER, present, sentence, text } from '../layout/words.ts';
-import type { Pen } from '../pen.ts';
 import type { Reply } from '../platform.ts';
 import { type Block, ROOM } from '../view.ts';
+import type { ViewContext } from '../view-context.ts';
 import { voteOnEach } from './answers.ts';
 import { bodyOf } from './body.ts';
 import { effectOf, onHold, quorumOf, titleOf } from './wording.ts';
@@ -36,11 +36,11 @@ export const batch: ActionHandler = async (visit, [agent = '', after = '']) => {
   const from = (cursor: string) => firstCallsIn(visit.core, waiting, { after: cursor }, MOST_ON_A_PAGE);
   const ahead = await from(after);
   const next = ahead.length > 0 ? ahead : await from('');
-  const pen = visit.privately();
+  const context = visit.privately();
   const calls: CallSheet[] = [];
   let left = PAGE;
   for (const call of await sheetsOfCalls(visit.core, next)) {
-    const size = sizeOf(rowOf(pen, call, [agent, '']).blocks);
+    const size = sizeOf(rowOf(context, call, [agent, '']).blocks);
     if (!fits(size, left)) break;
     left = less(left, size);
     calls.push(call);
@@ -74,9 +74,9 @@ async function viewOf(
   waiting: CallGroup[],
   done?: string,
 ): Promise<Reply> {
-  const pen = visit.privately();
+  const context = visit.privately();
   const [agent, newest] = page;
-  const rows = calls.map((call) => rowOf(pen, call, page));
+  const rows = calls.map((call) => rowOf(context, call, page));
   const covered = calls.filter((_, index) => rows[index]?.covered);
   if (covered.length > 0) await noteReviewed(visit.core, visit.person, covered);
 
@@ -101,8 +101,8 @@ async function viewOf(
     kind: 'dialog',
     view: {
       title: BATCH_TITLE,
-      submit: later > 0 ? pen.button('Next', ['batch', agent, last]) : undefined,
-      refresh: pen.button('Refresh', ['batch-page', ...page]),
+      submit: later > 0 ? context.button('Next', ['batch', agent, last]) : undefined,
+      refresh: context.button('Refresh', ['batch-page', ...page]),
       // Above the rows there is one short line and never more, so that they stay where they are.
       blocks: present(
         aside(
@@ -115,11 +115,11 @@ async function viewOf(
         foot.length > 0 && aside(foot.join(' ')),
         buttons(
           covered.length > 0 &&
-            pen.button('Approve these', ['approve-these', refs, ...page], { style: 'primary' }),
+            context.button('Approve these', ['approve-these', refs, ...page], { style: 'primary' }),
         ),
         buttons(
-          rest > 0 && pen.button('Deny the rest', ['deny-rest-form', ...page], { style: 'danger' }),
-          earlier > 0 && pen.button('Back to the first', ['batch', agent]),
+          rest > 0 && context.button('Deny the rest', ['deny-rest-form', ...page], { style: 'danger' }),
+          earlier > 0 && context.button('Back to the first', ['batch', agent]),
         ),
       ),
     },
@@ -127,12 +127,12 @@ async function viewOf(
 }
 
 /** An answered call keeps its row, with all but the buttons. */
-function rowOf(pen: Pen, call: CallSheet, page: Page): { blocks: Block[]; covered: boolean } {
+function rowOf(context: ViewContext, call: CallSheet, page: Page): { blocks: Block[]; covered: boolean } {
   const { ref, state, action, replaces, notes, eligible } = call;
-  const reader = pen.reader ?? '';
+  const reader = context.reader ?? '';
   // What is destructive, was edited or has a note is read on its own.
   const plain = action !== 'destructive' && !replaces && notes.length === 0 && eligible.includes(reader);
-  const body = plain ? bodyOf(pen, call, ONE_CALL) : undefined;
+  const body = plain ? bodyOf(context, call, ONE_CALL) : undefined;
   const whole = body !== undefined && body.lacks === undefined;
   const pending = state === 'pending';
   const waits = pending && !call.votes.some(({ person }) => person === reader);
@@ -141,14 +141,19 @@ function rowOf(pen: Pen, call: CallSheet, page: Page): { blocks: Block[]; covere
   return {
     covered: whole && waits,
     blocks: present(
-      text({ bold: titleOf(pen, call) }),
+      text({ bold: titleOf(context, call) }),
       ...effectOf(call),
       ...(whole ? body.blocks : []),
       aside(`${waits ? why : answered}${pending ? quorumOf(call) : ''}`),
       onHold(call),
       buttons(
-        pen.button(pending ? 'Review' : 'Details', ['review', ref, 0, bookmarkOf(['batch-page', ...page])]),
-        waits && pen.button('Deny', ['deny-one', ref, ...page], { style: 'danger' }),
+        context.button(pending ? 'Review' : 'Details', [
+          'review',
+          ref,
+          0,
+          bookmarkOf(['batch-page', ...page]),
+        ]),
+        waits && context.button('Deny', ['deny-one', ref, ...page], { style: 'danger' }),
       ),
       DIVIDER,
     ),

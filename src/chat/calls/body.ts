@@ -6,8 +6,8 @@ import { diffOfTexts, editIn } from '../layout/diff.ts';
 import { fits, joinFields, less, type Room, sizeOf } from '../layout/pages.ts';
 import { isContainer, keyName, type Setting } from '../layout/shown.ts';
 import { blocksOfChange, blocksOfShown, blocksOfValue } from '../layout/values.ts';
-import type { Pen } from '../pen.ts';
 import type { Block } from '../view.ts';
+import type { ViewContext } from '../view-context.ts';
 
 /** What an audience is shown of what the agent wrote. */
 export interface Body {
@@ -17,12 +17,12 @@ export interface Body {
 }
 
 /** The parts that the audience may see and that fit. A part is shown whole or not at all. */
-export function bodyOf(pen: Pen, call: CallSheet, room?: Room, inFull = false): Body {
+export function bodyOf(context: ViewContext, call: CallSheet, room?: Room, inFull = false): Body {
   // Two masks are alike whatever is behind them, so a diff could fold a change away.
-  const isMasked = [...call.parts(), ...(call.earlierParts ?? [])].some((part) => pen.masks(part));
-  const setting = settingOf(pen, call, inFull || isMasked);
-  const parts = call.parts().map((written) => pen.read(written));
-  const earlierParts = call.earlierParts?.map((written) => pen.read(written));
+  const isMasked = [...call.parts(), ...(call.earlierParts ?? [])].some((part) => context.masks(part));
+  const setting = settingOf(context, call, inFull || isMasked);
+  const parts = call.parts().map((written) => context.read(written));
+  const earlierParts = call.earlierParts?.map((written) => context.read(written));
   const earlier = new Map(earlierParts?.flatMap((part) => (part ? [[idOf(part), part]] : [])));
   // A part that is held back, then or now, must not look as if it had been added or removed.
   const knowsEarlier = earlierParts?.every(Boolean);
@@ -66,11 +66,11 @@ export function bodyOf(pen: Pen, call: CallSheet, room?: Room, inFull = false): 
   if (lacks !== 'permission')
     for (const part of earlier.values())
       add(part, () => blocksOfValue(`${nameOf(call, part)} (removed)`, part.value, part.name, setting));
-  if (isMasked || (!isDialog(pen.audience) && blocks.some(hasMask))) lacks ??= 'secret';
+  if (isMasked || (!isDialog(context.audience) && blocks.some(hasMask))) lacks ??= 'secret';
   if (blocks.some(isAbridged))
     blocks.push({
       type: 'buttons',
-      buttons: [pen.button('Full text', ['full-text', call.ref, 0], { opensDialog: true })],
+      buttons: [context.button('Full text', ['full-text', call.ref, 0], { opensDialog: true })],
     });
   return { blocks: room ? joinFields(blocks) : blocks, lacks };
 }
@@ -84,12 +84,12 @@ const isAbridged = (block: Block): boolean =>
 
 const hasMask = (block: Block): boolean => block.type === 'code' && block.text.includes(MASK);
 
-function settingOf(pen: Pen, { tool, toolName }: CallSheet, inFull: boolean): Setting {
+function settingOf(context: ViewContext, { tool, toolName }: CallSheet, inFull: boolean): Setting {
   const schema = JSON.stringify(tool?.argsSchema ?? {});
   return {
     inFull,
     toolName,
-    masked: isDialog(pen.audience) ? (text) => text : masked,
+    masked: isDialog(context.audience) ? (text) => text : masked,
     declares: (key) => schema.includes(`"${key}":`),
   };
 }

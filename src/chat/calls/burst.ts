@@ -1,24 +1,24 @@
 import type { CallOutline } from '../../operations/sheets/call.ts';
 import { pendingCalls } from '../../operations/sheets/work.ts';
-import type { Drawer } from '../delivery/drawing.ts';
+import type { Planner } from '../delivery/plan.ts';
 import { aside, buttons, counted, present, text } from '../layout/words.ts';
-import type { Pen } from '../pen.ts';
 import type { View } from '../view.ts';
-import { reportOn } from './drawers.ts';
-import { countedByTool, drawSummary } from './summary.ts';
+import type { ViewContext } from '../view-context.ts';
+import { reportOn } from './plans.ts';
+import { countedByTool, planSummary } from './summary.ts';
 
 /** One card for all of an agent's waiting calls that got none of their own. */
-export const drawBurst: Drawer = async (chat, agent) =>
-  drawSummary(chat, {
+export const planBurst: Planner = async (chat, agent) =>
+  planSummary(chat, {
     agent,
     among: await pendingCalls(chat.core, agent),
     topics: ['call', 'reminder', 'escalation'],
     people: ({ eligible }) => eligible,
     report: (calls, failures) => reportOn(chat, calls, failures),
-    view: (pen, more, overdue) => summaryOf(pen, agent, more, overdue),
+    view: (context, more, overdue) => summaryOf(context, agent, more, overdue),
   });
 
-function summaryOf(pen: Pen, agent: string, more: CallOutline[], overdue: CallOutline[]): View {
+function summaryOf(context: ViewContext, agent: string, more: CallOutline[], overdue: CallOutline[]): View {
   const calls = [...more, ...overdue];
   if (calls.length === 0) {
     return {
@@ -39,16 +39,16 @@ function summaryOf(pen: Pen, agent: string, more: CallOutline[], overdue: CallOu
         ? `${agent} has ${counted(more.length, 'more call')} waiting`
         : `Still waiting: ${counted(overdue.length, 'call')} from ${agent}`,
     blocks: present(
-      more.length > 0 && text(`${countedByTool(pen, more)}. There are too many for a card each.`),
-      overdue.length > 0 && text(`Still waiting on their own cards: ${countedByTool(pen, overdue)}.`),
-      text(...pen.mentions(approvers), ' may answer.'),
+      more.length > 0 && text(`${countedByTool(context, more)}. There are too many for a card each.`),
+      overdue.length > 0 && text(`Still waiting on their own cards: ${countedByTool(context, overdue)}.`),
+      text(...context.mentions(approvers), ' may answer.'),
       aside('With no answer the first is denied at ', {
         time: Math.min(...calls.map(({ expiresAt }) => expiresAt)),
       }),
       buttons(
-        pen.button('Review', ['batch', agent], { style: 'primary', opensDialog: true }),
-        pen.button(`Pause ${agent}`, ['pause', 'agent', agent]),
-        pen.button('Cancel all', ['cancel', 'agent', agent], { style: 'danger' }),
+        context.button('Review', ['batch', agent], { style: 'primary', opensDialog: true }),
+        context.button(`Pause ${agent}`, ['pause', 'agent', agent]),
+        context.button('Cancel all', ['cancel', 'agent', agent], { style: 'danger' }),
       ),
     ),
   };

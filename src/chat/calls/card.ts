@@ -2,29 +2,33 @@ import { MASK } from '../../audience/mask.ts';
 import type { CallSheet } from '../../operations/sheets/call.ts';
 import { less, sizeOf } from '../layout/pages.ts';
 import { aside, buttons, present, text } from '../layout/words.ts';
-import type { Pen } from '../pen.ts';
 import { type Block, type Button, ROOM, type View } from '../view.ts';
+import type { ViewContext } from '../view-context.ts';
 import { bodyOf } from './body.ts';
 import { notesOnCard } from './notes.ts';
 import { previewOf } from './preview.ts';
-import { effectOf, heldBack, standingOf, titleOf } from './wording.ts';
+import { effectOf, heldBack, statusBlocks, titleOf } from './wording.ts';
 
 /** The remarks and buttons that are added after the body has taken its room. */
 const RESERVED = { weight: 500, blocks: 5 };
 
 /** A call's card. It has Approve only when it shows the whole call and its notes. */
-export function cardOf(pen: Pen, call: CallSheet): View {
+export function cardOf(context: ViewContext, call: CallSheet): View {
   const head = effectOf(call);
-  const notes = notesOnCard(pen, call);
-  const foot = [...notes.blocks, ...standingOf(pen, call)];
-  const title = titleOf(pen, call);
-  const body = bodyOf(pen, call, less(less(ROOM.message, RESERVED), sizeOf([text(title), ...head, ...foot])));
+  const notes = notesOnCard(context, call);
+  const foot = [...notes.blocks, ...statusBlocks(context, call)];
+  const title = titleOf(context, call);
+  const body = bodyOf(
+    context,
+    call,
+    less(less(ROOM.message, RESERVED), sizeOf([text(title), ...head, ...foot])),
+  );
   const whole = body.lacks === undefined;
   const remarks = present(
-    body.lacks === 'permission' && heldBack(pen, call),
+    body.lacks === 'permission' && heldBack(context, call),
     body.lacks === 'secret' && aside(`Only ${reviewLabelOf(call)} shows what is behind ${MASK}.`),
     body.lacks === 'room' && aside('The call is too long to show whole here.'),
-    whole && lacksPlan(pen, call) && NO_PLAN,
+    whole && lacksPlan(context, call) && NO_PLAN,
   );
   return {
     title,
@@ -34,7 +38,7 @@ export function cardOf(pen: Pen, call: CallSheet): View {
       ...body.blocks,
       ...remarks,
       ...foot,
-      buttons(...buttonsOf(pen, call, whole && notes.whole)),
+      buttons(...buttonsOf(context, call, whole && notes.whole)),
     ),
   };
 }
@@ -44,8 +48,8 @@ export const NO_PLAN: Block = text(
   'Nothing but the arguments says what would change.',
 );
 
-export const lacksPlan = (pen: Pen, call: CallSheet): boolean =>
-  call.action === 'destructive' && !call.parts().some((part) => pen.read(part)?.kind === 'plan');
+export const lacksPlan = (context: ViewContext, call: CallSheet): boolean =>
+  call.action === 'destructive' && !call.parts().some((part) => context.read(part)?.kind === 'plan');
 
 /** Whether this person's Approve would change anything. */
 export function awaitsApprovalOf(
@@ -56,46 +60,49 @@ export function awaitsApprovalOf(
   return state === 'pending' && eligible.includes(person) && !isCounted;
 }
 
-function buttonsOf(pen: Pen, call: CallSheet, whole: boolean): Button[] {
+function buttonsOf(context: ViewContext, call: CallSheet, whole: boolean): Button[] {
   const { ref, state } = call;
   if (state !== 'pending') {
     return present(
       call.inDoubt &&
-        pen.button('Record outcome', ['settle-form', ref], { style: 'primary', opensDialog: true }),
-      !whole && reviewButton(pen, ref, reviewLabelOf(call)),
+        context.button('Record outcome', ['settle-form', ref], { style: 'primary', opensDialog: true }),
+      !whole && reviewButton(context, ref, reviewLabelOf(call)),
     );
   }
-  const mayApprove = pen.reader === undefined || awaitsApprovalOf(call, pen.reader);
-  const approve = whole && mayApprove && pen.button('Approve', ['approve', ref], { style: 'primary' });
+  const mayApprove = context.reader === undefined || awaitsApprovalOf(call, context.reader);
+  const approve = whole && mayApprove && context.button('Approve', ['approve', ref], { style: 'primary' });
   return present(
-    approve || reviewButton(pen, ref, 'Review', 'primary'),
-    pen.button('Deny', ['deny', ref], { style: 'danger' }),
-    shareButton(pen, call),
-    approve && reviewButton(pen, ref, 'More'),
+    approve || reviewButton(context, ref, 'Review', 'primary'),
+    context.button('Deny', ['deny', ref], { style: 'danger' }),
+    shareButton(context, call),
+    approve && reviewButton(context, ref, 'More'),
   );
 }
 
 const reviewLabelOf = ({ state }: CallSheet): string =>
   state === 'pending' || state === 'handed_off' ? 'Review' : 'Details';
 
-const reviewButton = (pen: Pen, ref: string, label = 'Review', style?: Button['style']): Button =>
-  pen.button(label, ['review', ref, 0], { style, opensDialog: true });
+const reviewButton = (context: ViewContext, ref: string, label = 'Review', style?: Button['style']): Button =>
+  context.button(label, ['review', ref, 0], { style, opensDialog: true });
 
-export function shareButton(pen: Pen, { ref, state, home: { label } }: CallSheet): Button | undefined {
-  const isOwn = label.level === 'private' && label.person === pen.reader;
-  return isOwn && state === 'pending' ? pen.button('Share with approvers', ['share', ref]) : undefined;
+export function shareButton(
+  context: ViewContext,
+  { ref, state, home: { label } }: CallSheet,
+): Button | undefined {
+  const isOwn = label.level === 'private' && label.person === context.reader;
+  return isOwn && state === 'pending' ? context.button('Share with approvers', ['share', ref]) : undefined;
 }
 
 /** A short message that points at a call's card. */
-export function reminderOf(pen: Pen, call: CallSheet): View {
+export function reminderOf(context: ViewContext, call: CallSheet): View {
   if (call.state !== 'pending')
-    return { title: titleOf(pen, call), blocks: [aside('This no longer needs an answer.')] };
-  const title = `Still waiting: ${titleOf(pen, call)}`;
+    return { title: titleOf(context, call), blocks: [aside('This no longer needs an answer.')] };
+  const title = `Still waiting: ${titleOf(context, call)}`;
   const head = effectOf(call);
-  const foot = standingOf(pen, call);
+  const foot = statusBlocks(context, call);
   return {
     title,
     preview: previewOf(title, head, [], foot),
-    blocks: present(...head, ...foot, buttons(reviewButton(pen, call.ref, 'Review', 'primary'))),
+    blocks: present(...head, ...foot, buttons(reviewButton(context, call.ref, 'Review', 'primary'))),
   };
 }

@@ -51,21 +51,21 @@ async function question(
   problem?: string,
 ): Promise<Reply> {
   if (calls.length === 0) return samePage(visit, page, {});
-  const pen = visit.privately();
+  const context = visit.privately();
   const count = counted(calls.length, 'call');
   return {
     kind: 'dialog',
     view: {
       title: 'Deny the rest?',
-      submit: pen.button(`Deny ${count}`, ['deny-rest', digest, ...page], { style: 'danger' }),
-      refresh: pen.button('Refresh', ['deny-rest-form', ...page]),
+      submit: context.button(`Deny ${count}`, ['deny-rest', digest, ...page], { style: 'danger' }),
+      refresh: context.button('Refresh', ['deny-rest-form', ...page]),
       blocks: present<Block>(
         problem && text({ bold: problem }),
-        text(`This denies ${count} for good, on every page: ${countedByTool(pen, calls)}.`),
+        text(`This denies ${count} for good, on every page: ${countedByTool(context, calls)}.`),
         beyond > 0 && aside(`They are the oldest. It leaves ${counted(beyond, 'other')} for another press.`),
         newer > 0 && aside(`It leaves ${counted(newer, 'call')} that arrived since.`),
         noteInput(page[0] || 'the agents', note),
-        buttons(backToList(pen, bookmarkOf(['batch-page', ...page]))),
+        buttons(backToList(context, bookmarkOf(['batch-page', ...page]))),
       ),
     },
   };

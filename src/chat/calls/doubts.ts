@@ -1,28 +1,28 @@
 import { type CallOutline, sheetsOfCalls } from '../../operations/sheets/call.ts';
 import { callsInDoubt } from '../../operations/sheets/doubts.ts';
 import { cursorOf } from '../../rules/groups.ts';
-import type { Drawer } from '../delivery/drawing.ts';
+import type { Planner } from '../delivery/plan.ts';
 import type { ActionHandler } from '../feature.ts';
 import { bookmarkOf } from '../layout/lists.ts';
 import { aside, buttons, counted, DIVIDER, present, sentence, text } from '../layout/words.ts';
-import type { Pen } from '../pen.ts';
 import type { View } from '../view.ts';
-import { countedByTool, drawSummary } from './summary.ts';
+import type { ViewContext } from '../view-context.ts';
+import { countedByTool, planSummary } from './summary.ts';
 import { titleOf } from './wording.ts';
 
 const MOST_ON_A_PAGE = 10;
 
 /** One message for all of an agent's writes in doubt that got none of their own. */
-export const drawDoubts: Drawer = async (chat, agent) =>
-  drawSummary(chat, {
+export const planDoubts: Planner = async (chat, agent) =>
+  planSummary(chat, {
     agent,
     among: await callsInDoubt(chat.core, agent),
     topics: ['alert'],
     people: ({ owners, eligible }) => [...owners, ...eligible],
-    view: (pen, calls) => summaryOf(pen, agent, calls),
+    view: (context, calls) => summaryOf(context, agent, calls),
   });
 
-function summaryOf(pen: Pen, agent: string, calls: CallOutline[]): View {
+function summaryOf(context: ViewContext, agent: string, calls: CallOutline[]): View {
   if (calls.length === 0) {
     return {
       title: `Writes of ${agent} are no longer in doubt`,
@@ -35,14 +35,14 @@ function summaryOf(pen: Pen, agent: string, calls: CallOutline[]): View {
   return {
     title: `${agent} has ${counted(calls.length, 'more write')} of unknown outcome`,
     blocks: present(
-      text(`${countedByTool(pen, calls)}. There are too many for a message each.`),
+      text(`${countedByTool(context, calls)}. There are too many for a message each.`),
       text(
-        ...pen.mentions([...new Set(people)]),
+        ...context.mentions([...new Set(people)]),
         ': each may or may not have happened. Check, and record what you find.',
       ),
       buttons(
-        pen.button('Review', ['doubts', agent], { style: 'primary', opensDialog: true }),
-        pen.button(`Pause ${agent}`, ['pause', 'agent', agent]),
+        context.button('Review', ['doubts', agent], { style: 'primary', opensDialog: true }),
+        context.button(`Pause ${agent}`, ['pause', 'agent', agent]),
       ),
     ),
   };
@@ -54,14 +54,14 @@ export const doubts: ActionHandler = async ({ core, person, privately }, [agent 
   const ahead = all.filter((call) => cursorOf(call) > after);
   const rest = ahead.length > 0 ? ahead : all;
   const page = rest.slice(0, MOST_ON_A_PAGE);
-  const pen = privately();
+  const context = privately();
   const list = bookmarkOf(['doubts', agent, after]);
   const last = page.map(cursorOf).at(-1) ?? '';
   return {
     kind: 'dialog',
     view: {
       title: 'Unknown outcomes',
-      submit: rest.length > page.length ? pen.button('Next', ['doubts', agent, last]) : undefined,
+      submit: rest.length > page.length ? context.button('Next', ['doubts', agent, last]) : undefined,
       blocks: present(
         aside(
           all.length > 0
@@ -70,16 +70,16 @@ export const doubts: ActionHandler = async ({ core, person, privately }, [agent 
         ),
         ...(await sheetsOfCalls(core, page)).flatMap((call) =>
           present(
-            text({ bold: titleOf(pen, call) }),
+            text({ bold: titleOf(context, call) }),
             aside(call.because ? `${sentence(call.because)} As of ` : 'As of ', { time: call.changedAt }),
             buttons(
-              pen.button('Record outcome', ['settle-form', call.ref, list]),
-              pen.button('Details', ['review', call.ref, 0, list]),
+              context.button('Record outcome', ['settle-form', call.ref, list]),
+              context.button('Details', ['review', call.ref, 0, list]),
             ),
             DIVIDER,
           ),
         ),
-        buttons(rest.length < all.length && pen.button('Back to the first', ['doubts', agent])),
+        buttons(rest.length < all.length && context.button('Back to the first', ['doubts', agent])),
       ),
     },
   };

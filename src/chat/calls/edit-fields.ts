@@ -5,8 +5,8 @@ import { hasWindowsEndings } from '../layout/conventions.ts';
 import { fits, less, type Room, sizeOf } from '../layout/pages.ts';
 import { holdsCode, isContainer, keyName, onOneLine } from '../layout/shown.ts';
 import { present } from '../layout/words.ts';
-import { excerpt } from '../pen.ts';
 import type { Input } from '../view.ts';
+import { excerpt } from '../view-context.ts';
 
 export const LONGEST_INPUT = 3_000;
 const LONGEST_ON_A_LINE = 60;

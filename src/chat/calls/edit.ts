@@ -5,9 +5,9 @@ import { Problem } from '../../wire/problems.ts';
 import type { ActionHandler, Visit } from '../feature.ts';
 import { less, sizeOf } from '../layout/pages.ts';
 import { aside, buttons, listed, present, sentence, text } from '../layout/words.ts';
-import { excerpt, type Pen } from '../pen.ts';
 import type { Reply } from '../platform.ts';
 import { type Block, ROOM } from '../view.ts';
+import { excerpt, type ViewContext } from '../view-context.ts';
 import { answered, voterOf } from './answers.ts';
 import { fieldsOf, LONGEST_INPUT, labelOf } from './edit-fields.ts';
 import { readForm } from './edit-typed.ts';
@@ -21,7 +21,7 @@ const FOR_WORDS = { weight: 3_000, blocks: 40 };
 const FOR_GROWTH = { weight: 2_000, blocks: 0 };
 
 interface Form extends ReturnType<typeof fieldsOf> {
-  pen: Pen;
+  context: ViewContext;
   call: CallSheet;
   /** The last page of the Review that it was opened from. */
   page: string;
@@ -35,15 +35,15 @@ async function formFor(visit: Visit, [ref = '', page = '', list = '']: string[])
     throw new Problem(call.state, 'This call no longer waits for an answer, so it cannot be edited.');
   if (!call.eligible.includes(visit.person))
     throw new Problem('forbidden', 'Only someone who may answer this call can edit it.');
-  const pen = visit.privately();
+  const context = visit.privately();
   const args = new Map<string, unknown>();
   for (const written of call.parts()) {
-    const part = pen.read(written);
+    const part = context.read(written);
     if (!part) throw new Problem('forbidden', 'Only someone who may read the whole call can edit it.');
     if (part.kind === 'argument' || part.kind === 'resource') args.set(part.name, part.value);
   }
   return {
-    pen,
+    context,
     call,
     page,
     list,
@@ -56,7 +56,7 @@ export const editForm: ActionHandler = async (visit, params, { note }) =>
 
 export const edit: ActionHandler = async (visit, params, inputs) => {
   const form = await formFor(visit, params);
-  const { pen, call } = form;
+  const { context, call } = form;
   const { note } = inputs;
   const { edits, faults } = readForm(form.fields, inputs);
   if (faults.length > 0) return viewOf(form, note, faults, inputs);
@@ -65,7 +65,7 @@ export const edit: ActionHandler = async (visit, params, inputs) => {
     const { person } = await voterOf(visit, call.ref);
     const edited = await editCall(visit.core, call.ref, person, edits, note);
     if ('ref' in edited) return await landOn(visit, edited.ref, form.list);
-    return viewOf(form, note, faultsOf(pen.read(edited.objection)), inputs);
+    return viewOf(form, note, faultsOf(context.read(edited.objection)), inputs);
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     // What was typed is kept, unless the call has ended meanwhile.
@@ -100,12 +100,12 @@ function viewOf(
   faults: string[] = [],
   typed?: Record<string, string>,
 ): Reply {
-  const { pen, call, page, list, fields, kept } = form;
+  const { context, call, page, list, fields, kept } = form;
   const { inputs, reset } = typed
     ? refilled(form, typed)
     : { inputs: fields.map(({ input }) => input), reset: [] };
   const blocks = present<Block>(
-    text({ bold: titleOf(pen, call) }),
+    text({ bold: titleOf(context, call) }),
     faults.length > 0 && text({ bold: 'Not saved. The call is as it was.' }),
     ...faults.slice(0, MOST_FAULTS).map((fault) => text(excerpt(fault, 200))),
     reset.length > 0 &&
@@ -119,10 +119,10 @@ function viewOf(
         ? 'Saving runs nothing. It puts a new call in this one’s place, for you to review and approve.'
         : 'There is nothing here that can be edited.',
     ),
-    buttons(pen.button('Back', ['review', call.ref, page, list])),
+    buttons(context.button('Back', ['review', call.ref, page, list])),
   );
   const submit =
-    fields.length > 0 ? pen.button('Save and review', ['edit', call.ref, page, list]) : undefined;
+    fields.length > 0 ? context.button('Save and review', ['edit', call.ref, page, list]) : undefined;
   return { kind: 'dialog', view: { title: 'Edit', blocks, submit } };
 }
 

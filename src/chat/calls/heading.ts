@@ -1,7 +1,7 @@
 import type { CallOutline, CallSheet, Part } from '../../operations/sheets/call.ts';
 import { filesOfPatch, isPatch } from '../layout/patch.ts';
 import { holdsCommand } from '../layout/shown.ts';
-import { excerpt, type Pen } from '../pen.ts';
+import { excerpt, type ViewContext } from '../view-context.ts';
 
 const LONGEST = 60;
 
@@ -12,17 +12,17 @@ const PLACE_KEY = /^(url|uri|query|pattern)$/i;
 const PREAMBLE = /^(?:\s*#.*\n|\s*cd [\w./~-]+ *(?:&&|;|\n))+/;
 
 /** The tool's own name where the audience may see it. One that could pass for more of the sentence is quoted. */
-export function toolOf(pen: Pen, { toolName, exactTool }: CallOutline): string {
-  const name = pen.read(exactTool);
+export function toolOf(context: ViewContext, { toolName, exactTool }: CallOutline): string {
+  const name = context.read(exactTool);
   if (name === undefined) return toolName;
   return /^[\w.:/-]+$/.test(name) ? excerpt(name, LONGEST) : JSON.stringify(excerpt(name, LONGEST));
 }
 
 /** What tells this call from others of its tool, as far as the audience may see: a command, a file or a resource. */
-export function subjectOf(pen: Pen, call: CallSheet): string | undefined {
+export function subjectOf(context: ViewContext, call: CallSheet): string | undefined {
   const args = call
     .parts()
-    .flatMap((written) => pen.read(written) ?? [])
+    .flatMap((written) => context.read(written) ?? [])
     .filter(({ kind }) => kind === 'argument' || kind === 'resource');
   const first = (test: (part: Part) => boolean) => args.filter(test).map(wordsOf).find(Boolean);
   const holdsPatch = ({ name, value }: Part) =>

@@ -1,12 +1,12 @@
 import type { Feature } from '../feature.ts';
 import { approve, deny, settle, settleForm, share } from './answers.ts';
 import { approveThese, batch, denyOne, samePage } from './batch.ts';
-import { drawBurst } from './burst.ts';
+import { planBurst } from './burst.ts';
 import { denyRest, denyRestForm } from './deny-rest.ts';
-import { doubts, drawDoubts } from './doubts.ts';
-import { drawAlert, drawCall, drawEscalation, drawReminder } from './drawers.ts';
+import { doubts, planDoubts } from './doubts.ts';
 import { edit, editForm } from './edit.ts';
 import { fullText } from './full-text.ts';
+import { planAlert, planCall, planEscalation, planReminder } from './plans.ts';
 import { review } from './review.ts';
 
 export const calls: Feature = {
@@ -30,12 +30,12 @@ export const calls: Feature = {
     'batch-page': samePage,
     'deny-rest-form': denyRestForm,
   },
-  drawers: {
-    call: drawCall,
-    reminder: drawReminder,
-    escalation: drawEscalation,
-    alert: drawAlert,
-    burst: drawBurst,
-    doubts: drawDoubts,
+  planners: {
+    call: planCall,
+    reminder: planReminder,
+    escalation: planEscalation,
+    alert: planAlert,
+    burst: planBurst,
+    doubts: planDoubts,
   },
 };

@@ -2,8 +2,8 @@ import type { CallSheet, NoteSheet } from '../../operations/sheets/call.ts';
 import { isolated } from '../layout/direction.ts';
 import { blocksOfValue } from '../layout/values.ts';
 import { aside, labelled, listed, present } from '../layout/words.ts';
-import type { Pen } from '../pen.ts';
 import type { Block, Input } from '../view.ts';
+import type { ViewContext } from '../view-context.ts';
 import { LONGEST_INPUT } from './edit-fields.ts';
 
 const MOST_ON_A_CARD = 3;
@@ -22,16 +22,16 @@ const captionOf = ({ person, decision, earlier }: NoteSheet): string =>
   `${person ? `Note from ${person}, with ${BUTTONS[decision]}` : 'Note from an approver'}${earlier ? ' on the earlier call' : ''}`;
 
 /** Every note, whole, for a Review's pages. */
-export const wholeNotes = (pen: Pen, { notes }: CallSheet): Block[] =>
+export const wholeNotes = (context: ViewContext, { notes }: CallSheet): Block[] =>
   notes.flatMap((note) => {
-    const written = pen.read(note.text);
+    const written = context.read(note.text);
     return written === undefined ? [] : blocksOfValue(captionOf(note), written);
   });
 
 /** The latest notes in brief. Unless that is `whole`, the card leads to Review, so that nobody approves past one. */
-export function notesOnCard(pen: Pen, { notes }: CallSheet): { blocks: Block[]; whole: boolean } {
+export function notesOnCard(context: ViewContext, { notes }: CallSheet): { blocks: Block[]; whole: boolean } {
   const shown = notes.slice(-MOST_ON_A_CARD).flatMap((note) => {
-    const brief = pen.excerpt(note.text, LONGEST_ON_A_CARD);
+    const brief = context.excerpt(note.text, LONGEST_ON_A_CARD);
     return brief === undefined ? [] : { note, brief };
   });
   const others = notes.filter((one) => !shown.some(({ note }) => note === one));
@@ -40,7 +40,7 @@ export function notesOnCard(pen: Pen, { notes }: CallSheet): { blocks: Block[]; 
     whole:
       others.length === 0 &&
       shown.every(
-        ({ note, brief }) => brief === isolated(pen.read(note.text) ?? '') && !pen.masks(note.text),
+        ({ note, brief }) => brief === isolated(context.read(note.text) ?? '') && !context.masks(note.text),
       ),
     blocks: present(
       others.length > 0 &&

@@ -9,12 +9,12 @@ import { backToList } from '../layout/lists.ts';
 import { less, paginate } from '../layout/pages.ts';
 import { blocksOfValue } from '../layout/values.ts';
 import { aside, buttons, labelled, present, text } from '../layout/words.ts';
-import { excerpt, type Pen } from '../pen.ts';
 import { type Block, ROOM, type View } from '../view.ts';
+import { excerpt, type ViewContext } from '../view-context.ts';
 import { bodyOf } from './body.ts';
 import { awaitsApprovalOf, lacksPlan, NO_PLAN, shareButton } from './card.ts';
 import { noteInput, wholeNotes } from './notes.ts';
-import { effectOf, standingOf, titleOf } from './wording.ts';
+import { effectOf, statusBlocks, titleOf } from './wording.ts';
 
 /** Fixed, so that a page holds the same part of the call however its heading and footing change. */
 const PAGE = less(ROOM.dialog, { weight: 4_000, blocks: 20 });
@@ -35,20 +35,20 @@ export async function readableCall({ core, person, privately }: Visit, ref: stri
 export const review: ActionHandler = async (visit, [ref = '', number, list], inputs) => {
   const { core, person } = visit;
   const call = await readableCall(visit, ref);
-  const pen = visit.privately();
-  const { pages, whole } = pagesOf(pen, call);
+  const context = visit.privately();
+  const { pages, whole } = pagesOf(context, call);
   const page = Math.min(Number(number), pages.length - 1);
   await noteReviewed(core, person, [call], { page: page + 1, of: pages.length });
   const grantable = (await offerTo(core, person, ref)).covers.length > 0;
   const place = { page, of: pages.length, whole, grantable, list };
-  return { kind: 'dialog', view: pageOf(pen, call, pages[page] ?? [], place, inputs.note) };
+  return { kind: 'dialog', view: pageOf(context, call, pages[page] ?? [], place, inputs.note) };
 };
 
-export function pagesOf(pen: Pen, call: CallSheet): { pages: Block[][]; whole: boolean } {
-  const { blocks, lacks } = bodyOf(pen, call);
-  const result = pen.read(call.result);
+export function pagesOf(context: ViewContext, call: CallSheet): { pages: Block[][]; whole: boolean } {
+  const { blocks, lacks } = bodyOf(context, call);
+  const result = context.read(call.result);
   const pages = paginate(
-    [...blocks, ...wholeNotes(pen, call), ...(result ? blocksOfValue('Its result', result) : [])],
+    [...blocks, ...wholeNotes(context, call), ...(result ? blocksOfValue('Its result', result) : [])],
     PAGE,
   );
   return { pages, whole: lacks === undefined };
@@ -64,7 +64,7 @@ interface Place {
 }
 
 export function pageOf(
-  pen: Pen,
+  context: ViewContext,
   call: CallSheet,
   body: Block[],
   { page, of, whole, grantable, list = '' }: Place,
@@ -73,40 +73,40 @@ export function pageOf(
   const { ref, agent } = call;
   const isLast = page === of - 1;
   const pending = call.state === 'pending';
-  const mayAnswer = pending && whole && isLast && call.eligible.includes(pen.reader ?? '');
-  const mayApprove = mayAnswer && awaitsApprovalOf(call, pen.reader ?? '');
-  const turn = (label: string, to: number) => pen.button(label, ['review', ref, to, list]);
-  const next = isLast ? undefined : turn('Next', page + 1);
+  const mayAnswer = pending && whole && isLast && call.eligible.includes(context.reader ?? '');
+  const mayApprove = mayAnswer && awaitsApprovalOf(call, context.reader ?? '');
+  const toPage = (label: string, to: number) => context.button(label, ['review', ref, to, list]);
+  const next = isLast ? undefined : toPage('Next', page + 1);
   const submit =
     next ??
     (mayApprove
-      ? pen.button('Approve', ['approve', ref, list], { style: 'primary' })
-      : shareButton(pen, call));
+      ? context.button('Approve', ['approve', ref, list], { style: 'primary' })
+      : shareButton(context, call));
   return {
     title: of > 1 ? `Review, page ${page + 1} of ${of}` : 'Review',
     submit,
-    refresh: turn('Refresh', page),
+    refresh: toPage('Refresh', page),
     blocks: present<Block>(
-      text({ bold: titleOf(pen, call) }),
+      text({ bold: titleOf(context, call) }),
       ...(page === 0 ? [...effectOf(call), ...providersWords(call)] : []),
       ...body,
       !isLast && pending && aside('Approve is on the last page.'),
-      isLast && lacksPlan(pen, call) && NO_PLAN,
-      ...(isLast ? standingOf(pen, call) : []),
+      isLast && lacksPlan(context, call) && NO_PLAN,
+      ...(isLast ? statusBlocks(context, call) : []),
       pending && submit && noteInput(agent, note),
       buttons(
-        page > 0 && turn('Back', page - 1),
-        backToList(pen, list),
-        mayAnswer && pen.button('Edit', ['edit-form', ref, page, list]),
-        mayApprove && grantable && pen.button('Allow more like it', ['grant-form', ref, page, list]),
-        call.inDoubt && pen.button('Record outcome', ['settle-form', ref, list]),
+        page > 0 && toPage('Back', page - 1),
+        backToList(context, list),
+        mayAnswer && context.button('Edit', ['edit-form', ref, page, list]),
+        mayApprove && grantable && context.button('Allow more like it', ['grant-form', ref, page, list]),
+        call.inDoubt && context.button('Record outcome', ['settle-form', ref, list]),
       ),
       buttons(
-        pending && pen.button('Deny', ['deny', ref, list], { style: 'danger' }),
-        pending && submit?.label !== 'Share with approvers' && shareButton(pen, call),
+        pending && context.button('Deny', ['deny', ref, list], { style: 'danger' }),
+        pending && submit?.label !== 'Share with approvers' && shareButton(context, call),
         pending &&
-          mayStop(pen.rulebook, pen.reader ?? '', { agents: [agent] }) &&
-          pen.button(`Pause ${agent}`, ['pause', 'agent', agent]),
+          mayStop(context.rulebook, context.reader ?? '', { agents: [agent] }) &&
+          context.button(`Pause ${agent}`, ['pause', 'agent', agent]),
       ),
     ),
   };

@@ -10,17 +10,17 @@ import type { CallOutline } from '../../operations/sheets/call.ts';
 import { draw, PRIORITY, subjectFor, type Topic } from '../../rules/jobs.ts';
 import {
   type Destination,
-  type Drawing,
   type Fold,
   isDirect,
+  type MessagePlan,
   nameOf,
   placeOf,
   toPeople,
-} from '../delivery/drawing.ts';
+} from '../delivery/plan.ts';
 import type { Chat } from '../feature.ts';
 import { listed } from '../layout/words.ts';
-import type { Pen } from '../pen.ts';
 import type { View } from '../view.ts';
+import type { ViewContext } from '../view-context.ts';
 import { toolOf } from './heading.ts';
 
 /** Lets the arrivals and answers of a burst share one edit of its summary. */
@@ -40,11 +40,11 @@ interface Summary {
   people(call: CallOutline): string[];
   report?(calls: CallOutline[], failures: string[]): Promise<void>;
   /** `more` have no message in this place. `overdue` have one, and the summary is their reminder. */
-  view(pen: Pen, more: CallOutline[], overdue: CallOutline[]): View;
+  view(context: ViewContext, more: CallOutline[], overdue: CallOutline[]): View;
 }
 
 /** One message, in each place, for all of an agent's calls whose own was folded there. */
-export async function drawSummary(chat: Chat, summary: Summary): Promise<Drawing> {
+export async function planSummary(chat: Chat, summary: Summary): Promise<MessagePlan> {
   const { agent, among, topics, people, report } = summary;
   const subjectsOf = ({ ref }: CallOutline) => topics.map((topic) => subjectFor(topic, ref));
   const copiesOfCall = async (call: CallOutline) =>
@@ -70,13 +70,13 @@ export async function drawSummary(chat: Chat, summary: Summary): Promise<Drawing
     report: report && ((failures) => report(calls, failures)),
     wanted: folded.length > 0,
     retire: folded.length === 0,
-    view(pen, where) {
+    view(context, where) {
       const here = (wanted: Folded) =>
         calls.filter(
           (call, index) =>
-            mayKnowOf(pen.audience, call.home) && foldedAt(where, copies[index] ?? []) === wanted,
+            mayKnowOf(context.audience, call.home) && foldedAt(where, copies[index] ?? []) === wanted,
         );
-      return summary.view(pen, here('card'), here('reminder'));
+      return summary.view(context, here('card'), here('reminder'));
     },
   };
 }
@@ -106,8 +106,9 @@ async function notePlaces({ core }: Chat, agent: string, next: Destination[]): P
   return places;
 }
 
-export function countedByTool(pen: Pen, calls: CallOutline[]): string {
+export function countedByTool(context: ViewContext, calls: CallOutline[]): string {
   const byTool = new Map<string, number>();
-  for (const tool of calls.map((call) => toolOf(pen, call))) byTool.set(tool, (byTool.get(tool) ?? 0) + 1);
+  for (const tool of calls.map((call) => toolOf(context, call)))
+    byTool.set(tool, (byTool.get(tool) ?? 0) + 1);
   return listed([...byTool].map(([tool, count]) => `${count} × ${tool}`));
 }

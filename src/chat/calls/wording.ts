@@ -2,8 +2,8 @@ import type { CallSheet } from '../../operations/sheets/call.ts';
 import { ANSWER_LOST } from '../../rules/audit/restored.ts';
 import type { CallState } from '../../wire/calls.ts';
 import { aside, labelled, listed, present, sentence, text } from '../layout/words.ts';
-import type { Pen } from '../pen.ts';
 import type { Block } from '../view.ts';
+import type { ViewContext } from '../view-context.ts';
 import { subjectOf, toolOf } from './heading.ts';
 
 const HEADINGS: Record<Exclude<CallState, 'pending'>, string> = {
@@ -21,14 +21,14 @@ const HEADINGS: Record<Exclude<CallState, 'pending'>, string> = {
 };
 
 /** Who, which tool and in what state, then what tells this call from the next. */
-export function titleOf(pen: Pen, call: CallSheet): string {
+export function titleOf(context: ViewContext, call: CallSheet): string {
   const { state, agent, checkFailed } = call;
-  const tool = toolOf(pen, call);
+  const tool = toolOf(context, call);
   const heading =
     state === 'pending'
       ? `${agent} asks to run ${tool}`
       : `${state === 'completed' && checkFailed ? 'Check failed' : HEADINGS[state]}: ${tool} for ${agent}`;
-  return present(heading, subjectOf(pen, call)).join(' · ');
+  return present(heading, subjectOf(context, call)).join(' · ');
 }
 
 /** What it would do, in the config's words. */
@@ -43,11 +43,11 @@ export function effectOf({ tool, action, replaces, task }: CallSheet): Block[] {
 }
 
 /** Where it stands, and what is wanted of whom. */
-export function standingOf(pen: Pen, call: CallSheet): Block[] {
+export function statusBlocks(context: ViewContext, call: CallSheet): Block[] {
   const { state, ask, votes, reason, because, agent } = call;
   const voters = (vote: string) => votes.filter((cast) => cast.vote === vote).map(({ person }) => person);
   const approved = voters('approve').length > 0 && `Approved by ${listed(voters('approve'))}.`;
-  const people = pen.mentions(
+  const people = context.mentions(
     call.home.label.level === 'private' ? call.owners : (ask?.approvers ?? call.owners),
   );
 
@@ -93,7 +93,7 @@ export const quorumOf = ({ ask, approvals }: CallSheet): string =>
   ask && ask.quorum > 1 ? ` It needs ${ask.quorum} people and has ${approvals}.` : '';
 
 /** Says why, and never what or how much. */
-export function heldBack({ audience }: Pen, { tool }: CallSheet): Block {
+export function heldBack({ audience }: ViewContext, { tool }: CallSheet): Block {
   if (audience.kind === 'shared' && audience.readers === 'outsiders')
     return aside(
       'Details are held back here, because people outside the organisation may be able to read this conversation.',

@@ -23,13 +23,13 @@ import type { Block } from '../view.ts';
 export async function askToCancelAll({ core, person, here }: Visit, agent: string): Promise<Reply> {
   const reach = await reachOf(core, { kind: 'agent', name: agent });
   refuseUnlessKeeper(core.rulebook, person, reach);
-  const pen = await here();
-  const { tasks, calls } = await receiptFor(core, pen.audience, { reach, changed: false });
+  const context = await here();
+  const { tasks, calls } = await receiptFor(core, context.audience, { reach, changed: false });
   const blocks = present(
     ...whatCloses(calls, tasks.count),
     buttons(
-      pen.button('Keep the work', ['keep-work', agent]),
-      pen.button('Yes, cancel all', ['cancel-all', agent], { style: 'danger' }),
+      context.button('Keep the work', ['keep-work', agent]),
+      context.button('Yes, cancel all', ['cancel-all', agent], { style: 'danger' }),
     ),
     aside(`${UNSEEN} It cannot be undone. Nothing has been cancelled yet.`),
   );
@@ -40,12 +40,12 @@ export async function askToCancelAll({ core, person, here }: Visit, agent: strin
 export async function askToRevoke({ core, person, here }: Visit, target: Revocable): Promise<Reply> {
   const { kind, name } = target;
   refuseUnlessKeeper(core.rulebook, person, { owned: ownersOf(core.rulebook, target) });
-  const pen = await here();
+  const context = await here();
   const blocks = present(
-    ...whatCloses(await callsOn(core, pen.audience, target)),
+    ...whatCloses(await callsOn(core, context.audience, target)),
     buttons(
-      pen.button('Keep it', ['keep-access', kind, name]),
-      pen.button('Yes, revoke', ['revoke-now', kind, name], { style: 'danger' }),
+      context.button('Keep it', ['keep-access', kind, name]),
+      context.button('Yes, revoke', ['revoke-now', kind, name], { style: 'danger' }),
     ),
     aside(
       `${UNSEEN} Only an admin can restore it, and what it closes stays closed. Nothing has been revoked yet.`,

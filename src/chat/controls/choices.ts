@@ -20,10 +20,10 @@ import {
 import type { Hold } from '../../rules/holds.ts';
 import type { Visit } from '../feature.ts';
 import { aside, buttons, capitalised, present, text } from '../layout/words.ts';
-import type { Pen } from '../pen.ts';
 import { lineOfTask } from '../tasks/entry.ts';
 import { lineOfTrigger } from '../triggers/entry.ts';
 import type { Block } from '../view.ts';
+import type { ViewContext } from '../view-context.ts';
 import { controlButton, WHO_LIFTS, whyHeld } from './offers.ts';
 
 const MOST_NAMES = 10;
@@ -33,7 +33,7 @@ const TASKS_LOOKED_AT = 200;
 /** Who asks what a verb could act on, and the name that they typed, if any. */
 interface Question {
   visit: Visit;
-  pen: Pen;
+  context: ViewContext;
   verb: Verb;
   name: string;
 }
@@ -57,7 +57,7 @@ function likeliestFirst<T>(name: string, items: T[], nameOf: (item: T) => string
 const moreByName = (count: number) => count > 0 && aside(`And ${count} more, by name.`);
 
 /** Things with a name in the config, in one row. The line above it is all that a terminal shows. */
-function byName({ visit, pen, verb, name }: Question, heading: string, things: Controllable[]): Block[] {
+function byName({ visit, context, verb, name }: Question, heading: string, things: Controllable[]): Block[] {
   const all = likeliestFirst(
     name,
     things.filter((thing) => isOffered(visit, verb, thing)),
@@ -67,20 +67,20 @@ function byName({ visit, pen, verb, name }: Question, heading: string, things: C
   const names = shown.map((thing) => thing.name).join(', ');
   return present(
     shown.length > 0 && aside(`${heading}: ${names}${all.length > shown.length ? ', and more by name' : ''}`),
-    buttons(...shown.map((thing) => controlButton(pen, { ...thing, verb }))),
+    buttons(...shown.map((thing) => controlButton(context, { ...thing, verb }))),
   );
 }
 
 async function work(question: Question): Promise<Block[]> {
-  const { visit, pen, verb, name } = question;
+  const { visit, context, verb, name } = question;
   const { core } = visit;
   const holds = await namedHolds(core);
-  const here = agentsOf(core, pen.audience);
-  const { tasks, total, cancellable } = await openTasksKnownTo(core, pen.audience, {
+  const here = agentsOf(core, context.audience);
+  const { tasks, total, cancellable } = await openTasksKnownTo(core, context.audience, {
     where: (task) => isOffered(visit, verb, task),
     limit: TASKS_LOOKED_AT,
   });
-  const loose = verb === 'cancel' ? await agentsWithLooseCalls(core, pen.audience, here) : [];
+  const loose = verb === 'cancel' ? await agentsWithLooseCalls(core, context.audience, here) : [];
   // Whether an agent has work in another conversation is not for this one to learn.
   const elsewhere = core.rulebook.agentNames().filter((agent) => !here.includes(agent));
   const agents = [...here, ...elsewhere].map((agent) =>
@@ -100,8 +100,8 @@ async function work(question: Question): Promise<Block[]> {
   ).slice(0, MOST_ROWS);
   const ofTasks = present(
     ...shown.flatMap((task) => [
-      text(...lineOfTask(pen, task)),
-      buttons(controlButton(pen, { ...task.controllable, verb })),
+      text(...lineOfTask(context, task)),
+      buttons(controlButton(context, { ...task.controllable, verb })),
     ]),
     moreByName(total - shown.length),
   );
@@ -124,30 +124,30 @@ const nothingTo = (verb: Verb): Block => text(`There is nothing here that you ca
 
 const orNothing = (verb: Verb, blocks: Block[]): Block[] => (blocks.length > 0 ? blocks : [nothingTo(verb)]);
 
-async function environments({ visit, pen, verb }: Question): Promise<Block[]> {
+async function environments({ visit, context, verb }: Question): Promise<Block[]> {
   const { bindings, total } = await findEnvironments(visit.core, {
     person: visit.person,
-    where: (home, environment) => mayKnowOf(pen.audience, home) && isOffered(visit, verb, environment),
+    where: (home, environment) => mayKnowOf(context.audience, home) && isOffered(visit, verb, environment),
     limit: MOST_ROWS,
   });
   const rows = bindings.flatMap(({ task, environment }) => {
-    const name = pen.excerpt(task.environment, 30) ?? `that of ${task.ref}`;
+    const name = context.excerpt(task.environment, 30) ?? `that of ${task.ref}`;
     return [
       text({ bold: name }, ` of ${task.agent}`),
-      buttons(controlButton(pen, { ...environment, verb }, `${capitalised(verb)} ${name}`)),
+      buttons(controlButton(context, { ...environment, verb }, `${capitalised(verb)} ${name}`)),
     ];
   });
   return orNothing(verb, present(...rows, moreByName(total - MOST_ROWS)));
 }
 
-async function triggers({ visit, pen, verb, name }: Question): Promise<Block[]> {
-  const all = (await triggersKnownTo(visit.core, pen.audience))
+async function triggers({ visit, context, verb, name }: Question): Promise<Block[]> {
+  const all = (await triggersKnownTo(visit.core, context.audience))
     .filter(({ controllable }) => isOffered(visit, verb, controllable))
     .sort((one, other) => Number(other.agent === name) - Number(one.agent === name));
   const shown = likeliestFirst(name, all, (trigger) => trigger.name).slice(0, MOST_ROWS);
   const rows = shown.map(async (trigger) => [
-    text(...(await lineOfTrigger(visit.core, pen, trigger))),
-    buttons(controlButton(pen, { ...trigger.controllable, verb })),
+    text(...(await lineOfTrigger(visit.core, context, trigger))),
+    buttons(controlButton(context, { ...trigger.controllable, verb })),
   ]);
   return orNothing(verb, present(...(await Promise.all(rows)).flat(), moreByName(all.length - MOST_ROWS)));
 }

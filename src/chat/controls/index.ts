@@ -22,11 +22,11 @@ async function act(visit: Visit, verb: Verb, target: Target, replace?: boolean):
 }
 
 async function receiptOf(visit: Visit, verb: Verb, effect: Effect): Promise<View> {
-  const pen = await visit.here();
+  const context = await visit.here();
   if (verb === 'resume' || verb === 'reconnect')
-    return restartView(visit, pen, verb, await outlookFor(visit.core, pen.audience, effect));
-  const receipt = await receiptFor(visit.core, pen.audience, effect);
-  return verb === 'cancel' ? cancelView(visit, pen, receipt) : holdView(visit, pen, verb, receipt);
+    return restartView(visit, context, verb, await outlookFor(visit.core, context.audience, effect));
+  const receipt = await receiptFor(visit.core, context.audience, effect);
+  return verb === 'cancel' ? cancelView(visit, context, receipt) : holdView(visit, context, verb, receipt);
 }
 
 const command =

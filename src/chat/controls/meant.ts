@@ -15,10 +15,10 @@ import { COMMANDS } from '../command-table.ts';
 import type { Visit } from '../feature.ts';
 import { aside, buttons, present, sentence, text } from '../layout/words.ts';
 import { nameAmong, plainName } from '../parse.ts';
-import type { Pen } from '../pen.ts';
 import { triggerNamed } from '../triggers/status.ts';
 import { typed } from '../typed.ts';
 import type { Block } from '../view.ts';
+import type { ViewContext } from '../view-context.ts';
 import { COMMAND_OF, controlButton, whyHeld } from './offers.ts';
 import { environmentsIn, tasksNamed } from './targets.ts';
 
@@ -37,8 +37,8 @@ const EVERYTHING = ['all', 'all agents', 'everything', 'everyone'];
  */
 export async function whatWasMeant(visit: Visit, verb: Verb, words: string): Promise<Block[]> {
   if (words === '') return [];
-  const pen = await visit.here();
-  const named = await anythingNamed(visit, pen, words);
+  const context = await visit.here();
+  const named = await anythingNamed(visit, context, words);
   if (!named) return [];
   const { thing, is, name } = named;
   const verbs = isStop(verb) ? STOPS[thing.kind] : STOPS[thing.kind].flatMap((stop) => UNDO[stop] ?? []);
@@ -46,7 +46,7 @@ export async function whatWasMeant(visit: Visit, verb: Verb, words: string): Pro
   const commands = verbs
     .toSorted(likeliestFirst)
     .flatMap((one) => COMMANDS.filter((command) => command.name === COMMAND_OF[one]));
-  const controls = controlsOn(pen.rulebook, visit.person, thing)
+  const controls = controlsOn(context.rulebook, visit.person, thing)
     .filter((one) => isStop(one.verb) === isStop(verb))
     .sort((one, other) => likeliestFirst(one.verb, other.verb));
   return present(
@@ -59,11 +59,11 @@ export async function whatWasMeant(visit: Visit, verb: Verb, words: string): Pro
       ),
     ),
     thing.holds.length > 0 && aside(`In force: ${whyHeld(thing.holds)}`),
-    buttons(...controls.map((control) => controlButton(pen, control))),
+    buttons(...controls.map((control) => controlButton(context, control))),
   );
 }
 
-async function anythingNamed(visit: Visit, pen: Pen, words: string): Promise<Named | undefined> {
+async function anythingNamed(visit: Visit, context: ViewContext, words: string): Promise<Named | undefined> {
   const { core } = visit;
   const { rulebook } = core;
   const holds = await namedHolds(core);
@@ -72,9 +72,9 @@ async function anythingNamed(visit: Visit, pen: Pen, words: string): Promise<Nam
 
   const agent = nameAmong(words, rulebook.agentNames());
   if (agent) {
-    const { cancellable } = await openTasksKnownTo(core, pen.audience, { agent, limit: 0 });
+    const { cancellable } = await openTasksKnownTo(core, context.audience, { agent, limit: 0 });
     const hasWork =
-      cancellable.size > 0 || (await agentsWithLooseCalls(core, pen.audience, [agent])).length > 0;
+      cancellable.size > 0 || (await agentsWithLooseCalls(core, context.audience, [agent])).length > 0;
     return { thing: controllableAgent(holds, agent, hasWork), is: `${agent} is an agent.`, name: agent };
   }
   const name = nameAmong(words, Object.keys(rulebook.config.credentials));
@@ -89,11 +89,11 @@ async function anythingNamed(visit: Visit, pen: Pen, words: string): Promise<Nam
   const [task, another] = (await tasksNamed(visit, words)).tasks;
   if (task && !another) return { thing: task.controllable, is: `${task.ref} is a task.`, name: task.ref };
 
-  const [bound, other] = await environmentsIn(visit, pen, plainName(words));
+  const [bound, other] = await environmentsIn(visit, context, plainName(words));
   if (!bound || other) return undefined;
   return {
     thing: bound.environment,
     is: 'That is an environment.',
-    name: pen.excerpt(bound.task.environment, 60),
+    name: context.excerpt(bound.task.environment, 60),
   };
 }

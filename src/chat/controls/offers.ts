@@ -2,8 +2,8 @@ import { type Control, type Controllable, controlsOn, type Verb } from '../../ru
 import { describeHold, type Hold } from '../../rules/holds.ts';
 import type { CommandName } from '../command-table.ts';
 import { aside, capitalised, counted, present, sentence } from '../layout/words.ts';
-import type { Pen } from '../pen.ts';
 import type { Button } from '../view.ts';
+import type { ViewContext } from '../view-context.ts';
 
 const MOST_REASONS = 5;
 
@@ -20,8 +20,8 @@ export const COMMAND_OF: Record<Verb, CommandName> = {
 };
 
 /** By default it names its target, unless that is an environment, whose name was written. */
-export function controlButton(pen: Pen, { verb, kind, name }: Control, label?: string): Button {
-  return pen.button(
+export function controlButton(context: ViewContext, { verb, kind, name }: Control, label?: string): Button {
+  return context.button(
     label ?? (kind === 'environment' ? capitalised(verb) : `${capitalised(verb)} ${name}`),
     kind === 'trigger' ? [COMMAND_OF[verb], name] : [verb, kind, name],
     { style: verb === 'cancel' || verb === 'revoke' ? 'danger' : undefined },
@@ -33,14 +33,14 @@ export function controlButton(pen: Pen, { verb, kind, name }: Control, label?: s
  * A verb has its label, or `true` for the usual one. With no person, they are for whoever reads them.
  */
 export function offers(
-  pen: Pen,
+  context: ViewContext,
   person: string | undefined,
   thing: Controllable,
   wanted: Partial<Record<Verb, string | true>>,
 ): Button[] {
-  return controlsOn(pen.rulebook, person, thing).flatMap((control) => {
+  return controlsOn(context.rulebook, person, thing).flatMap((control) => {
     const label = control.kind === thing.kind ? wanted[control.verb] : true;
-    return label ? controlButton(pen, control, label === true ? undefined : label) : [];
+    return label ? controlButton(context, control, label === true ? undefined : label) : [];
   });
 }
 

@@ -19,14 +19,14 @@ const PRIVATE_LISTS: Partial<Record<Verb, string | false>> = {
  * repeats what was typed, which may be a secret. `lead` says why it is shown, where the caller knows.
  */
 export async function picker(visit: Visit, verb: Verb, words: string, lead?: Block[]): Promise<Reply> {
-  const pen = await visit.here();
+  const context = await visit.here();
   const said = lead ?? (await whatWasMeant(visit, verb, words));
   const mine = PRIVATE_LISTS[verb] ?? 'status-privately';
   const blocks = present(
     words !== '' && said.length === 0 && text({ bold: 'Nothing here has that name. Nothing was changed.' }),
     ...said,
-    ...(await choicesFor({ visit, pen, verb, name: plainName(words) })),
-    mine && !pen.reader && buttons(pen.button('See mine privately', [mine], { opensDialog: true })),
+    ...(await choicesFor({ visit, context, verb, name: plainName(words) })),
+    mine && !context.reader && buttons(context.button('See mine privately', [mine], { opensDialog: true })),
   );
   return { kind: 'message', refused: true, view: { title: `${capitalised(verb)} what?`, blocks } };
 }

@@ -5,10 +5,10 @@ import { countOf } from '../../rules/groups.ts';
 import { toolOf } from '../calls/heading.ts';
 import type { Visit } from '../feature.ts';
 import { aside, buttons, counted, labelled, listed, present, sentence } from '../layout/words.ts';
-import type { Pen } from '../pen.ts';
 import { whyOfTask } from '../tasks/entry.ts';
 import { nextOf, switchOf } from '../triggers/entry.ts';
 import type { Block, Button, View } from '../view.ts';
+import type { ViewContext } from '../view-context.ts';
 import { offers, whyHeld } from './offers.ts';
 import { commandsToLift, restarted } from './restarted.ts';
 
@@ -32,21 +32,31 @@ const subjectOf = ({ target: { kind, name } }: Outlook): string =>
   ({ all: 'all agents', task: `task ${name}`, environment: `the environment of ${name}` })[kind as string] ??
   name;
 
-export function restartView(visit: Visit, pen: Pen, verb: 'resume' | 'reconnect', outlook: Outlook): View {
+export function restartView(
+  visit: Visit,
+  context: ViewContext,
+  verb: 'resume' | 'reconnect',
+  outlook: Outlook,
+): View {
   const { target, task, changed } = outlook;
   const stillHeld = changed && (target.holds.length > 0 || task?.active === false);
   const done = stillHeld ? `Lifted one hold on` : DONE[verb][changed ? 0 : 1];
   return {
     title: task?.ended ? `Task ${task.ref} has ended` : `${done} ${subjectOf(outlook)}`,
-    blocks: [...restarted(visit, pen, outlook), ...(task ? [] : footer(pen, outlook))],
+    blocks: [...restarted(visit, context, outlook), ...(task ? [] : footer(context, outlook))],
   };
 }
 
 /** What stopped, what is still in flight, what was left alone, and the controls that remain. */
-export function holdView(visit: Visit, pen: Pen, verb: 'pause' | 'disconnect', receipt: Receipt): View {
+export function holdView(
+  visit: Visit,
+  context: ViewContext,
+  verb: 'pause' | 'disconnect',
+  receipt: Receipt,
+): View {
   const { target, agent, task, calls, changed } = receipt;
   const whole = target.kind === 'all' || target.kind === 'agent';
-  const next = toCome(visit, pen, whole ? [] : receipt.triggers);
+  const next = toCome(visit, context, whole ? [] : receipt.triggers);
   const which = target.kind !== 'task' && tasksOf(receipt);
   const waiting = countOf(calls.filter(({ state }) => state === 'pending'));
   const meanwhile = whole
@@ -61,27 +71,27 @@ export function holdView(visit: Visit, pen: Pen, verb: 'pause' | 'disconnect', r
     title: `${DONE[verb][changed ? 0 : 1]} ${subjectOf(receipt)}`,
     blocks: present(
       labelled('Stopped', `new calls and claims${which ? `, in ${which}` : ''}. ${meanwhile}`),
-      buttons(...controlsLeft(visit, pen, receipt), ...next.switches),
+      buttons(...controlsLeft(visit, context, receipt), ...next.switches),
       task &&
         !task.active &&
         labelled('Its work was already over', sentence(task.unheld.because ?? task.status)),
-      ...unsettled(pen, receipt),
+      ...unsettled(context, receipt),
       ...next.blocks,
       labelled('Left alone', present(`${others}credentials.`, answerable).join(' ')),
       ...commandsToLift(visit, target),
-      ...footer(pen, receipt),
+      ...footer(context, receipt),
     ),
   };
 }
 
-export function cancelView(visit: Visit, pen: Pen, receipt: Receipt): View {
+export function cancelView(visit: Visit, context: ViewContext, receipt: Receipt): View {
   const { target, agent, task, closed, calls, changed } = receipt;
-  const next = toCome(visit, pen, receipt.triggers);
+  const next = toCome(visit, context, receipt.triggers);
   if (task?.ended && !changed) {
     return {
       title: `Task ${task.ref} had already ended`,
       blocks: present(
-        labelled(task.status, `${whyOfTask(pen, task)} Nothing was changed.`.trim()),
+        labelled(task.status, `${whyOfTask(context, task)} Nothing was changed.`.trim()),
         buttons(...next.switches),
         ...next.blocks,
       ),
@@ -97,8 +107,8 @@ export function cancelView(visit: Visit, pen: Pen, receipt: Receipt): View {
     title: `${done} ${task ? subjectOf(receipt) : `the work of ${target.name}`}`,
     blocks: present(
       labelled('Stopped', sentence(what || 'nothing that you can see here was open')),
-      buttons(...controlsLeft(visit, pen, receipt), ...next.switches),
-      ...unsettled(pen, receipt),
+      buttons(...controlsLeft(visit, context, receipt), ...next.switches),
+      ...unsettled(context, receipt),
       receipt.unended > 0 &&
         labelled('Not over yet', `${counted(receipt.unended, 'task')}, until each call has a known outcome.`),
       agent?.holds[0] && labelled('Still held', whyHeld(agent.holds)),
@@ -107,7 +117,7 @@ export function cancelView(visit: Visit, pen: Pen, receipt: Receipt): View {
         'Left alone',
         'the agent’s future work, its schedules and its credentials. Nothing that was done is undone.',
       ),
-      ...footer(pen, receipt),
+      ...footer(context, receipt),
     ),
   };
 }
@@ -118,7 +128,7 @@ function tasksOf({ tasks: { first, count } }: Receipt): string | false {
 }
 
 /** Stopping today's run does not stop tomorrow's. */
-function toCome({ person }: Visit, pen: Pen, triggers: Receipt['triggers']) {
+function toCome({ person }: Visit, context: ViewContext, triggers: Receipt['triggers']) {
   const live = triggers.filter(({ disabled, controllable }) => !disabled && controllable.live);
   const first = live.slice(0, MOST_TRIGGERS);
   const blocks = present(
@@ -130,15 +140,15 @@ function toCome({ person }: Visit, pen: Pen, triggers: Receipt['triggers']) {
     ),
     live.length > first.length && aside(`Also enabled: ${counted(live.length - first.length, 'other')}.`),
   );
-  return { blocks, switches: first.map((trigger) => switchOf(pen, trigger, person)) };
+  return { blocks, switches: first.map((trigger) => switchOf(context, trigger, person)) };
 }
 
-export function unsettled(pen: Pen, { calls, named }: CountedCalls): Block[] {
+export function unsettled(context: ViewContext, { calls, named }: CountedCalls): Block[] {
   function toolsOf(test: (call: CallOutline) => boolean): string | undefined {
     const [groups, some] = [calls.filter(test), named.filter(test)];
     const chosen = groups.filter(({ exactTool }) => exactTool);
     const tools = [
-      ...[...groups, ...some].map((call) => toolOf(pen, call)),
+      ...[...groups, ...some].map((call) => toolOf(context, call)),
       ...(countOf(chosen) > some.length ? chosen.map(({ toolName }) => toolName) : []),
     ];
     return groups[0] && `${counted(countOf(groups), 'call')} (${listed([...new Set(tools)])})`;
@@ -157,33 +167,45 @@ export function unsettled(pen: Pen, { calls, named }: CountedCalls): Block[] {
 }
 
 /** For the oldest of these calls that is in doubt and that the person may read. */
-export function recordOutcome(pen: Pen, person: string, calls: CallOutline[]): Button | undefined {
+export function recordOutcome(
+  context: ViewContext,
+  person: string,
+  calls: CallOutline[],
+): Button | undefined {
   const doubt = calls.find(({ inDoubt, recorders }) => inDoubt && recorders.includes(person));
   return (
-    doubt && pen.button('Record outcome', ['settle-form', doubt.ref], { style: 'primary', opensDialog: true })
+    doubt &&
+    context.button('Record outcome', ['settle-form', doubt.ref], { style: 'primary', opensDialog: true })
   );
 }
 
 /** They stand high in a receipt, since its foot arrives under the finger that asked for it. */
-function controlsLeft({ person }: Visit, pen: Pen, { target, agent, task, calls }: Receipt): Button[] {
+function controlsLeft(
+  { person }: Visit,
+  context: ViewContext,
+  { target, agent, task, calls }: Receipt,
+): Button[] {
   const own = {
     resume: 'Resume',
     reconnect: 'Reconnect',
     cancel: task ? 'Cancel the task' : 'Cancel its work',
   };
   const row = [
-    ...offers(pen, person, target, own),
-    ...(agent ? offers(pen, person, agent, { pause: true, revoke: 'Revoke its key' }) : []),
+    ...offers(context, person, target, own),
+    ...(agent ? offers(context, person, agent, { pause: true, revoke: 'Revoke its key' }) : []),
   ];
   const distinct = new Map(row.toReversed().map((button) => [button.action, button]));
-  return present(recordOutcome(pen, person, calls), ...row.filter((one) => distinct.get(one.action) === one));
+  return present(
+    recordOutcome(context, person, calls),
+    ...row.filter((one) => distinct.get(one.action) === one),
+  );
 }
 
-const footer = (pen: Pen, { agent, task }: Outlook): Block[] =>
+const footer = (context: ViewContext, { agent, task }: Outlook): Block[] =>
   present(
     !task && UNSEEN,
-    !pen.reader &&
+    !context.reader &&
       buttons(
-        pen.button('See mine privately', ['status-privately', agent?.name ?? ''], { opensDialog: true }),
+        context.button('See mine privately', ['status-privately', agent?.name ?? ''], { opensDialog: true }),
       ),
   );

@@ -3,16 +3,16 @@ import { type Control, type Controllable, controlsOn, isStop, UNDO } from '../..
 import { describeHold } from '../../rules/holds.ts';
 import type { Visit } from '../feature.ts';
 import { buttons, labelled, present, text } from '../layout/words.ts';
-import type { Pen } from '../pen.ts';
 import { controlsOfTask, whyOfTask } from '../tasks/entry.ts';
 import { typed } from '../typed.ts';
 import type { Block } from '../view.ts';
+import type { ViewContext } from '../view-context.ts';
 import { COMMAND_OF, offers, reasonsOf, WHO_LIFTS } from './offers.ts';
 
 const RESTARTS = { resume: true, reconnect: true, restore: true } as const;
 
 /** After a resume, a reconnect or a restore: whether the work really goes on, and if not, what would help. */
-export function restarted(visit: Visit, pen: Pen, outlook: Outlook): Block[] {
+export function restarted(visit: Visit, context: ViewContext, outlook: Outlook): Block[] {
   const { target, task, holdsWithin, heldTasks, changed } = outlook;
   const held = [...target.holds, ...holdsWithin].map(describeHold);
   const ofTasks = heldTasks.first.map(
@@ -22,7 +22,7 @@ export function restarted(visit: Visit, pen: Pen, outlook: Outlook): Block[] {
   const isStuck = task && (!task.active || task.needs || task.state === 'planned');
   const goesOn = !isStuck && target.holds.length === 0;
   return present(
-    isStuck && labelled('Not going on', `${task.status}. ${whyOfTask(pen, task)}`.trim()),
+    isStuck && labelled('Not going on', `${task.status}. ${whyOfTask(context, task)}`.trim()),
     goesOn &&
       labelled(
         'Going on',
@@ -33,7 +33,9 @@ export function restarted(visit: Visit, pen: Pen, outlook: Outlook): Block[] {
     ...commandsToLift(visit, target),
     !goesOn &&
       buttons(
-        ...(task ? controlsOfTask(pen, task, visit.person) : offers(pen, visit.person, target, RESTARTS)),
+        ...(task
+          ? controlsOfTask(context, task, visit.person)
+          : offers(context, visit.person, target, RESTARTS)),
       ),
   );
 }

@@ -4,16 +4,22 @@ import { EVERYTHING, type Target } from '../../operations/controls/target.ts';
 import { type TaskSheet, tasksCalled } from '../../operations/sheets/task.ts';
 import type { Visit } from '../feature.ts';
 import { nameAmong, plainName } from '../parse.ts';
-import type { Pen } from '../pen.ts';
 import { isWithinReach } from '../tasks/entry.ts';
+import type { ViewContext } from '../view-context.ts';
 
 /** The tasks that these words name exactly, by ref or by an id that the audience may see. */
-export async function tasksNamed(visit: Visit, words: string): Promise<{ pen: Pen; tasks: TaskSheet[] }> {
+export async function tasksNamed(
+  visit: Visit,
+  words: string,
+): Promise<{ context: ViewContext; tasks: TaskSheet[] }> {
   const name = plainName(words);
   const called = await tasksCalled(visit.core, name);
-  const pen = await visit.here(called.map(({ home }) => home.channel));
-  const isNamed = (task: TaskSheet) => task.ref === name.toLowerCase() || pen.read(task.id) !== undefined;
-  return { pen, tasks: called.filter((task) => isNamed(task) && isWithinReach(pen, visit.person, task)) };
+  const context = await visit.here(called.map(({ home }) => home.channel));
+  const isNamed = (task: TaskSheet) => task.ref === name.toLowerCase() || context.read(task.id) !== undefined;
+  return {
+    context,
+    tasks: called.filter((task) => isNamed(task) && isWithinReach(context, visit.person, task)),
+  };
 }
 
 /** Everything that these words name exactly. A control acts only when there is just one. */
@@ -27,8 +33,12 @@ export async function workNamed(visit: Visit, words: string): Promise<Target[]> 
 }
 
 /** A binding for each environment of that name within the person's reach. Two are enough to show that it is ambiguous. */
-export async function environmentsIn({ core, person }: Visit, pen: Pen, name: string): Promise<Binding[]> {
-  const where = (home: Home) => isWithinReach(pen, person, { home });
+export async function environmentsIn(
+  { core, person }: Visit,
+  context: ViewContext,
+  name: string,
+): Promise<Binding[]> {
+  const where = (home: Home) => isWithinReach(context, person, { home });
   return (await findEnvironments(core, { name, person, where, limit: 2 })).bindings;
 }
 

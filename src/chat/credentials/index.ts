@@ -12,7 +12,7 @@ import type { ActionHandler, Feature, Visit } from '../feature.ts';
 import { labelled, present } from '../layout/words.ts';
 import { nameAmong } from '../parse.ts';
 import type { Reply } from '../platform.ts';
-import { drawLogin, tryLoginAgain } from './login.ts';
+import { planLogin, tryLoginAgain } from './login.ts';
 import { receiptView, subjectOf } from './receipt.ts';
 
 type Control = (visit: Visit, target: Revocable) => Promise<Reply>;
@@ -20,11 +20,11 @@ type Control = (visit: Visit, target: Revocable) => Promise<Reply>;
 async function revokeIt(visit: Visit, target: Revocable, replace?: boolean): Promise<Reply> {
   // The control goes first: it never waits for a platform to say who reads its receipt.
   const revoked = await revoke(visit.core, visit.person, target);
-  const pen = await visit.here();
+  const context = await visit.here();
   return {
     kind: 'message',
     replace,
-    view: receiptView(visit, pen, await receiptOf(visit.core, pen.audience, revoked)),
+    view: receiptView(visit, context, await receiptOf(visit.core, context.audience, revoked)),
   };
 }
 
@@ -43,9 +43,9 @@ const restoreIt: Control = async (visit, target) => {
           `Signoff accepts it${renewed ? ', and tasks no longer wait for its login' : ''}.`,
         ),
       ];
-    const pen = await visit.here();
+    const context = await visit.here();
     const effect = { reach: await reachOf(core, { kind, name }), changed: restored };
-    return restarted(visit, pen, await outlookFor(core, pen.audience, effect));
+    return restarted(visit, context, await outlookFor(core, context.audience, effect));
   };
   const blocks = present(
     restored && labelled('Left alone', 'the approvals that were closed, and any pause.'),
@@ -90,5 +90,5 @@ export const credentials: Feature = {
     'renew-login': tryLoginAgain,
   },
   harmless: { revoke: pressed(askToRevoke), 'keep-access': keepAccess },
-  drawers: { login: drawLogin },
+  planners: { login: planLogin },
 };

@@ -4,15 +4,15 @@ import { providerRevocation } from '../../operations/credentials/revoke.ts';
 import { describeHold } from '../../rules/holds.ts';
 import { mayRestart } from '../../rules/rights.ts';
 import { Problem } from '../../wire/problems.ts';
-import { type Drawer, toPeople } from '../delivery/drawing.ts';
+import { type Planner, toPeople } from '../delivery/plan.ts';
 import { type ActionHandler, notice } from '../feature.ts';
 import { aside, buttons, present, sentence, text } from '../layout/words.ts';
-import type { Pen } from '../pen.ts';
 import type { View } from '../view.ts';
+import type { ViewContext } from '../view-context.ts';
 import { cleanUp } from './receipt.ts';
 
 /** One message that tells a credential's owner what is wrong with it, and stays true until that is over. */
-export const drawLogin: Drawer = async (chat, name) => {
+export const planLogin: Planner = async (chat, name) => {
   const { core } = chat;
   const { config, directory } = core.rulebook;
   const settings = config.credentials[name];
@@ -25,14 +25,14 @@ export const drawLogin: Drawer = async (chat, name) => {
   const admins = toPeople(chat, directory.peopleIn(config.admins));
   const owner = toPeople(chat, present(settings?.owner));
 
-  function view(pen: Pen): View {
+  function view(context: ViewContext): View {
     if (!troubled) return { title: `${name} is no longer held`, blocks: [text('Nothing more is needed.')] };
     if (revocation) {
       return {
         title: `The credential ${name} is revoked`,
         blocks: [
           text(`${sentence(describeHold(revocation))} Signoff will not use it until an admin restores it.`),
-          cleanUp(pen, name, provider),
+          cleanUp(context, name, provider),
           aside('Since ', { time: revocation.at }),
         ],
       };
@@ -46,7 +46,7 @@ export const drawLogin: Drawer = async (chat, name) => {
         text('Its provider no longer accepts it. Calls that need it fail, and their tasks are blocked.'),
         text(`${where} The tasks then go on by themselves. If you mended it at the provider, try again.`),
         expiry && aside('Since ', { time: expiry.at }),
-        buttons(pen.button('Try again', ['renew-login', name], { style: 'primary' })),
+        buttons(context.button('Try again', ['renew-login', name], { style: 'primary' })),
       ),
     };
   }

@@ -7,14 +7,14 @@ import { recordOutcome, UNSEEN, unsettled, WHILE_HELD } from '../controls/receip
 import { commandsToLift } from '../controls/restarted.ts';
 import type { Visit } from '../feature.ts';
 import { buttons, counted, labelled, present } from '../layout/words.ts';
-import type { Pen } from '../pen.ts';
 import type { Block, View } from '../view.ts';
+import type { ViewContext } from '../view-context.ts';
 
 export const subjectOf = ({ kind, name }: Revocable): string =>
   kind === 'agent' ? `the key of ${name}` : `the credential ${name}`;
 
 /** What stopped, the last verified effect, what is still in flight, and the clean-up that is left. */
-export function receiptView(visit: Visit, pen: Pen, receipt: RevocationReceipt): View {
+export function receiptView(visit: Visit, context: ViewContext, receipt: RevocationReceipt): View {
   const { target, changed, closed, calls, lastVerified: last } = receipt;
   const { kind, name } = target;
   const isKey = kind === 'agent';
@@ -29,35 +29,44 @@ export function receiptView(visit: Visit, pen: Pen, receipt: RevocationReceipt):
           : `every later use of it, until an admin restores it${stopped}`,
       ),
       buttons(
-        recordOutcome(pen, visit.person, calls),
-        ...offers(pen, visit.person, receipt.controllable, { restore: 'Restore', cancel: 'Cancel its work' }),
+        recordOutcome(context, visit.person, calls),
+        ...offers(context, visit.person, receipt.controllable, {
+          restore: 'Restore',
+          cancel: 'Cancel its work',
+        }),
       ),
       labelled(
         'Last verified effect',
         ...(last
-          ? [`${toolOf(pen, last)} for ${last.agent}, at `, { time: last.changedAt }]
+          ? [`${toolOf(context, last)} for ${last.agent}, at `, { time: last.changedAt }]
           : ['none that you can see from here.']),
       ),
-      ...unsettled(pen, receipt),
+      ...unsettled(context, receipt),
       isKey
         ? labelled(
             'Clean-up',
             `give ${name} a new key before you restore it. Any token that it holds itself still works at its provider.`,
           )
-        : cleanUp(pen, name, receipt.provider),
+        : cleanUp(context, name, receipt.provider),
       labelled(
         'Left alone',
         `${isKey ? 'the credentials of its tools' : 'tasks, schedules and other credentials'}. Nothing that was done is undone.`,
       ),
       ...commandsToLift(visit, receipt.controllable),
       UNSEEN,
-      buttons(!pen.reader && pen.button('See mine privately', ['status-privately'], { opensDialog: true })),
+      buttons(
+        !context.reader && context.button('See mine privately', ['status-privately'], { opensDialog: true }),
+      ),
     ),
   };
 }
 
 /** Says plainly whether the token is dead at its provider. */
-export function cleanUp({ rulebook }: Pen, name: string, provider: ProviderRevocation | undefined): Block {
+export function cleanUp(
+  { rulebook }: ViewContext,
+  name: string,
+  provider: ProviderRevocation | undefined,
+): Block {
   const { owner = 'its owner', revoke_url, oauth } = rulebook.config.credentials[name] ?? {};
   const say = (words: string) => labelled('Clean-up', words);
   const byHand = `${owner} must revoke it there.`;

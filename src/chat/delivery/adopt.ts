@@ -3,7 +3,7 @@ import { SIGNOFF } from '../../rules/changes.ts';
 import { subjectFor } from '../../rules/jobs.ts';
 import type { Chat } from '../feature.ts';
 import type { Press } from '../platform.ts';
-import { isDirect } from './drawing.ts';
+import { isDirect } from './plan.ts';
 
 export type Whereabouts = Pick<Copy, 'subject' | 'platform' | 'address' | 'conversation' | 'bare'>;
 

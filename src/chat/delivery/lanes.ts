@@ -20,7 +20,7 @@ export class Lane {
   readonly #posts = new PQueue({ concurrency: 1 });
 
   /** Posts go one at a time, so that they keep their order and a burst meets one refusal, not hundreds. */
-  inTurn<T>(work: () => Promise<T>): Promise<T> {
+  enqueue<T>(work: () => Promise<T>): Promise<T> {
     return this.#posts.add(work);
   }
 

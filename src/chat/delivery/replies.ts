@@ -28,7 +28,7 @@ export function keepReply(
 }
 
 export const oldReplies: Feature = {
-  drawers: {
+  planners: {
     reply: async () => ({
       destinations: [],
       wanted: false,

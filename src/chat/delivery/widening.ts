@@ -53,7 +53,7 @@ export function forgetReadersOnHints({ core, platforms }: Chat): void {
 }
 
 /** Platforms lose events and configs change, so each conversation that shows anything is also looked at in turn. */
-export async function patrol(chat: Chat): Promise<void> {
+export async function checkAllAudiences(chat: Chat): Promise<void> {
   await redrawReassigned(chat);
   for (const platform of Object.values(chat.platforms)) {
     for (const conversation of await conversationsExposed(chat.core, platform.name)) {

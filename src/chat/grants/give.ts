@@ -6,9 +6,9 @@ import { noteInput } from '../calls/notes.ts';
 import { readableCall } from '../calls/review.ts';
 import type { ActionHandler, Visit } from '../feature.ts';
 import { aside, buttons, counted, present, text } from '../layout/words.ts';
-import type { Pen } from '../pen.ts';
 import type { Reply } from '../platform.ts';
 import type { Input } from '../view.ts';
+import type { ViewContext } from '../view-context.ts';
 import { briefly } from './wording.ts';
 
 const MINUTES = new Map([
@@ -49,7 +49,7 @@ export const grantForm: ActionHandler = async (
   { note },
 ) => {
   const offer = await openOffer(visit, ref);
-  const pen = visit.privately();
+  const context = visit.privately();
   const chosen = choiceOf(offer, { covers, minutes, uses });
   const select = (id: keyof Choice, label: string, choices: [value: string, label: string][]): Input => {
     return {
@@ -66,7 +66,7 @@ export const grantForm: ActionHandler = async (
     kind: 'dialog',
     view: {
       title: 'Allow more like it',
-      submit: pen.button('Preview', ['grant-preview', ref, page, list]),
+      submit: context.button('Preview', ['grant-preview', ref, page, list]),
       blocks: present(
         text(`Approve this call, and let ${offer.agent} make more like it without asking.`),
         select(
@@ -81,7 +81,7 @@ export const grantForm: ActionHandler = async (
           USES.map((count) => [count, count]),
         ),
         note && noteInput(offer.agent, note),
-        buttons(pen.button('Back', ['review', ref, page, list])),
+        buttons(context.button('Back', ['review', ref, page, list])),
       ),
     },
   };
@@ -94,30 +94,34 @@ export const grantPreview: ActionHandler = async (
   inputs,
 ): Promise<Reply> => {
   const offer = await openOffer(visit, ref);
-  const pen = visit.privately();
+  const context = visit.privately();
   const choice = choiceOf(offer, { covers, minutes, uses, ...inputs });
   const bounds = [choice.covers, choice.minutes, choice.uses];
   return {
     kind: 'dialog',
     view: {
       title: 'Allow more like it',
-      submit: pen.button('Approve and allow', ['grant', ref, ...bounds, list], { style: 'primary' }),
-      refresh: pen.button('Refresh', ['grant-preview', ref, page, list, ...bounds]),
+      submit: context.button('Approve and allow', ['grant', ref, ...bounds, list], { style: 'primary' }),
+      refresh: context.button('Refresh', ['grant-preview', ref, page, list, ...bounds]),
       blocks: present(
-        text({ bold: promiseOf(pen, offer, choice) }),
+        text({ bold: promiseOf(context, offer, choice) }),
         text('Nobody will be asked about those calls. This call is approved too.'),
         aside(
           'A call that falls under another rule still asks, and a deny rule, a pause or a cancel still stops it. You can revoke the grant from your approvals.',
         ),
         inputs.note && noteInput(offer.agent, inputs.note),
-        buttons(pen.button('Back', ['grant-form', ref, page, list, ...bounds])),
+        buttons(context.button('Back', ['grant-form', ref, page, list, ...bounds])),
       ),
     },
   };
 };
 
-function promiseOf(pen: Pen, { agent, toolName, target }: Offer, { covers, minutes, uses }: Choice): string {
-  const seen = pen.read(target);
+function promiseOf(
+  context: ViewContext,
+  { agent, toolName, target }: Offer,
+  { covers, minutes, uses }: Choice,
+): string {
+  const seen = context.read(target);
   const how =
     covers === 'arguments'
       ? 'with exactly these arguments'

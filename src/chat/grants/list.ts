@@ -4,8 +4,8 @@ import { type GrantSheet, grantsKnownTo } from '../../operations/sheets/grant.ts
 import type { ActionHandler, Visit } from '../feature.ts';
 import { bookmarkOf, doneInList } from '../layout/lists.ts';
 import { aside, buttons, counted, DIVIDER, present, text } from '../layout/words.ts';
-import type { Pen } from '../pen.ts';
 import type { Block } from '../view.ts';
+import type { ViewContext } from '../view-context.ts';
 import { argumentsOf, permissionOf, tellingArguments } from './wording.ts';
 
 const TITLE = 'Standing grants';
@@ -19,13 +19,13 @@ const grantsInForce = async ({ core, person }: Visit): Promise<GrantSheet[]> =>
 export async function grantsInBrief(visit: Visit): Promise<Block[]> {
   const grants = await grantsInForce(visit);
   if (grants.length === 0) return [];
-  const pen = visit.privately();
+  const context = visit.privately();
   return present(
     DIVIDER,
     text({ bold: TITLE }),
     ...(await entriesOf(visit, grants.slice(0, MOST_IN_BRIEF), 0)),
     grants.length > MOST_IN_BRIEF &&
-      buttons(pen.button(`All ${grants.length} grants`, ['grants', 0], { opensDialog: true })),
+      buttons(context.button(`All ${grants.length} grants`, ['grants', 0], { opensDialog: true })),
   );
 }
 
@@ -37,7 +37,7 @@ export const revoke: ActionHandler = async (visit, [ref = '', page = '0']) => {
 
 export const list: ActionHandler = async (visit, [wanted]) => {
   const grants = await grantsInForce(visit);
-  const pen = visit.privately();
+  const context = visit.privately();
   const last = Math.max(0, Math.ceil(grants.length / MOST_ON_A_PAGE) - 1);
   const page = Math.min(Number(wanted), last);
   const shown = grants.slice(page * MOST_ON_A_PAGE, (page + 1) * MOST_ON_A_PAGE);
@@ -45,35 +45,40 @@ export const list: ActionHandler = async (visit, [wanted]) => {
     grants.length === 0 && text('No grant is in force.'),
     ...(await entriesOf(visit, shown, page)),
     buttons(
-      page > 0 && pen.button('Back', ['grants', page - 1]),
-      page < last && pen.button('Next', ['grants', page + 1]),
+      page > 0 && context.button('Back', ['grants', page - 1]),
+      page < last && context.button('Next', ['grants', page + 1]),
     ),
   );
-  return { kind: 'dialog', view: { title: TITLE, blocks, refresh: pen.button('Refresh', ['grants', page]) } };
+  return {
+    kind: 'dialog',
+    view: { title: TITLE, blocks, refresh: context.button('Refresh', ['grants', page]) },
+  };
 };
 
 async function entriesOf({ core, privately }: Visit, grants: GrantSheet[], page: number): Promise<Block[]> {
-  const pen = privately();
+  const context = privately();
   const exact = await Promise.all(
     grants.map(async ({ covers, call }) =>
-      covers === 'arguments' ? argumentsOf(pen, await callSheet(core, call)) : [],
+      covers === 'arguments' ? argumentsOf(context, await callSheet(core, call)) : [],
     ),
   );
   return grants.flatMap((grant, index) =>
-    entryOf(pen, grant, tellingArguments(exact[index] ?? [], exact), page),
+    entryOf(context, grant, tellingArguments(exact[index] ?? [], exact), page),
   );
 }
 
-function entryOf(pen: Pen, grant: GrantSheet, args: string, page: number): Block[] {
+function entryOf(context: ViewContext, grant: GrantSheet, args: string, page: number): Block[] {
   const { ref, call, by, uses, usesLeft, expiresAt, target } = grant;
   return present(
-    text(`${permissionOf(pen, grant)}.`),
+    text(`${permissionOf(context, grant)}.`),
     args && text(args),
     aside(`From ${by}. ${usesLeft} of ${counted(uses, 'use')} left, until `, { time: expiresAt }),
     buttons(
-      pen.read(target) &&
-        pen.button('See the call', ['review', call, 0, bookmarkOf(['grants', page])], { opensDialog: true }),
-      pen.button('Revoke', ['revoke-grant', ref, page], { style: 'danger', opensDialog: true }),
+      context.read(target) &&
+        context.button('See the call', ['review', call, 0, bookmarkOf(['grants', page])], {
+          opensDialog: true,
+        }),
+      context.button('Revoke', ['revoke-grant', ref, page], { style: 'danger', opensDialog: true }),
     ),
   );
 }

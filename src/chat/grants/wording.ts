@@ -1,13 +1,16 @@
 import type { CallSheet } from '../../operations/sheets/call.ts';
 import type { GrantSheet } from '../../operations/sheets/grant.ts';
-import { excerpt, type Pen } from '../pen.ts';
+import { excerpt, type ViewContext } from '../view-context.ts';
 
 export const briefly = (value: unknown): string =>
   (typeof value === 'string' && excerpt(value, 120)) || excerpt(JSON.stringify(value), 120);
 
 /** What a grant lets the agent do. A reader who may stop the agent but not read its calls gets no text of theirs. */
-export function permissionOf(pen: Pen, { agent, toolName, target, covers, call }: GrantSheet): string {
-  const seen = pen.read(target);
+export function permissionOf(
+  context: ViewContext,
+  { agent, toolName, target, covers, call }: GrantSheet,
+): string {
+  const seen = context.read(target);
   const tool = seen ? briefly(seen.tool) : toolName;
   // The ref tells two grants apart for such a reader, and where long values differ only late.
   if (covers === 'arguments')
@@ -18,9 +21,9 @@ export function permissionOf(pen: Pen, { agent, toolName, target, covers, call }
 const MOST_ARGUMENTS = 3;
 
 /** A call's arguments as `name: value`, each cut short. Empty for a reader who may not see them. */
-export const argumentsOf = (pen: Pen, call: CallSheet | undefined): string[] =>
+export const argumentsOf = (context: ViewContext, call: CallSheet | undefined): string[] =>
   (call?.parts() ?? []).flatMap((written) => {
-    const part = pen.read(written);
+    const part = context.read(written);
     return part?.kind === 'resource' || part?.kind === 'argument'
       ? `${briefly(part.name)}: ${briefly(part.value)}`
       : [];

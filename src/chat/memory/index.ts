@@ -1,9 +1,9 @@
 import { countMemories } from '../../operations/sheets/memory.ts';
-import { type Drawer, toPeople } from '../delivery/drawing.ts';
+import { type Planner, toPeople } from '../delivery/plan.ts';
 import type { ActionHandler, CommandHandler, Feature } from '../feature.ts';
 import { buttons, present, text } from '../layout/words.ts';
 import { FIRST, listView, OPENS } from './list.ts';
-import { drawMessage, readMessage } from './messages.ts';
+import { planMessage, readMessage } from './messages.ts';
 import { memoryActions, memoryForms } from './review.ts';
 
 const command: CommandHandler = async (visit) => {
@@ -24,16 +24,16 @@ const memories: ActionHandler = async (visit, [list = '', page = ''], { query })
 });
 
 /** It quotes no memory, so that one which is later forgotten leaves no copy in the chat. */
-const drawReminder: Drawer = async (chat, dateAndOwner) => {
+const planReminder: Planner = async (chat, dateAndOwner) => {
   const owner = dateAndOwner.slice(dateAndOwner.indexOf('/') + 1);
   return {
     destinations: toPeople(chat, [owner]),
     wanted: (await countMemories(chat.core, { owner, due: true })) > 0,
-    view: (pen) => ({
+    view: (context) => ({
       title: 'Is this still true of you?',
       blocks: present(
         text('Some of what agents remember of you is due for review. Confirm, correct or forget it.'),
-        buttons(pen.button('Review', ['memories', 'due', 0], { ...OPENS, style: 'primary' })),
+        buttons(context.button('Review', ['memories', 'due', 0], { ...OPENS, style: 'primary' })),
       ),
     }),
   };
@@ -43,5 +43,5 @@ export const memory: Feature = {
   commands: { memory: command },
   actions: memoryActions,
   harmless: { memories, 'message-read': readMessage, ...memoryForms },
-  drawers: { message: drawMessage, memory: drawReminder },
+  planners: { message: planMessage, memory: planReminder },
 };

@@ -1,8 +1,8 @@
 import { countMemories, type MemorySheet, memorySheets } from '../../operations/sheets/memory.ts';
 import type { Visit } from '../feature.ts';
 import { aside, buttons, DIVIDER, present, text } from '../layout/words.ts';
-import type { Pen } from '../pen.ts';
 import type { Block, Input, View } from '../view.ts';
+import type { ViewContext } from '../view-context.ts';
 import { provenanceOf } from './wording.ts';
 
 /** Few enough that a page fits a message, which is how Teams answers in a personal chat. */
@@ -28,7 +28,7 @@ export async function listView(
   [list, wanted]: Bookmark,
   { query, done }: { query?: string | undefined; done?: string } = {},
 ): Promise<View> {
-  const pen = privately();
+  const context = privately();
   const searching = list === 'search';
   const filter = { owner: person, due: list === 'due', query: searching ? query : undefined };
   const total = await countMemories(core, filter);
@@ -36,7 +36,8 @@ export async function listView(
   const pages = Math.ceil(total / ON_A_PAGE);
   const page = Math.max(0, Math.min(Number(wanted), pages - 1));
   const memories = await memorySheets(core, filter, page * ON_A_PAGE, ON_A_PAGE);
-  const go = (label: string, to: string, number = 0) => pen.button(label, ['memories', to, number], OPENS);
+  const go = (label: string, to: string, number = 0) =>
+    context.button(label, ['memories', to, number], OPENS);
   // The words of a search cannot ride on a button, so its entries lead back to the whole list.
   const back: Bookmark = searching ? FIRST : [list, String(page)];
   const box: Input = {
@@ -48,13 +49,13 @@ export async function listView(
 
   return {
     title: list === 'due' ? 'Memories to review' : MEMORIES_TITLE,
-    submit: searching ? pen.button('Search', ['memories', 'search', 0]) : undefined,
+    submit: searching ? context.button('Search', ['memories', 'search', 0]) : undefined,
     refresh: go('Refresh', list, page),
     blocks: present<Block>(
       done && text({ bold: done }),
       searching && box,
       total === 0 && text(EMPTY[list] ?? ''),
-      ...memories.flatMap((memory) => [DIVIDER, ...entryOf(pen, memory, back)]).slice(1),
+      ...memories.flatMap((memory) => [DIVIDER, ...entryOf(context, memory, back)]).slice(1),
       pages > 1 &&
         aside(`${page * ON_A_PAGE + 1} to ${page * ON_A_PAGE + memories.length} of ${total}, newest first.`),
       buttons(
@@ -67,13 +68,13 @@ export async function listView(
   };
 }
 
-function entryOf(pen: Pen, memory: MemorySheet, back: Bookmark): Block[] {
+function entryOf(context: ViewContext, memory: MemorySheet, back: Bookmark): Block[] {
   const act = (label: string, verb: string, style?: 'danger') =>
-    pen.button(label, [verb, memory.ref, ...back], { ...OPENS, style });
-  const isCut = pen.masks(memory.text) || (pen.read(memory.text)?.length ?? 0) > LONGEST_ENTRY;
+    context.button(label, [verb, memory.ref, ...back], { ...OPENS, style });
+  const isCut = context.masks(memory.text) || (context.read(memory.text)?.length ?? 0) > LONGEST_ENTRY;
   return present(
-    text(pen.excerpt(memory.text, LONGEST_ENTRY) ?? ''),
-    provenanceOf(pen, memory),
+    text(context.excerpt(memory.text, LONGEST_ENTRY) ?? ''),
+    provenanceOf(context, memory),
     buttons(
       act('Correct', 'memory-correct-form'),
       !memory.sensitive && act('Share', 'memory-share-form'),

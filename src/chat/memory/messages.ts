@@ -3,13 +3,13 @@ import { copiesOf } from '../../operations/outbox.ts';
 import { type MessageSheet, messageSheet } from '../../operations/sheets/memory.ts';
 import { subjectFor } from '../../rules/jobs.ts';
 import { sharedAudience } from '../audiences.ts';
-import { type Destination, type Drawer, toChannel, toPeople } from '../delivery/drawing.ts';
+import { type Destination, type Planner, toChannel, toPeople } from '../delivery/plan.ts';
 import { type ActionHandler, type Chat, notice } from '../feature.ts';
 import { weigh } from '../layout/literal.ts';
 import { asProse } from '../layout/shown.ts';
 import { aside, buttons, present, text } from '../layout/words.ts';
-import { excerpt, type Pen } from '../pen.ts';
 import { ROOM, type View } from '../view.ts';
+import { excerpt, type ViewContext } from '../view-context.ts';
 
 const LONGEST_WHOLE = ROOM.message.weight - 500;
 const SHORTENED_TO = 2_000;
@@ -32,7 +32,7 @@ const EXPIRED: View = {
 };
 
 /** To the task's channel wherever its readers may see it, and otherwise to the task's owner. */
-export const drawMessage: Drawer = async (chat, ref) => {
+export const planMessage: Planner = async (chat, ref) => {
   const message = await messageSheet(chat.core, ref);
   if (!message) return { destinations: [], wanted: false, retire: true, view: () => EXPIRED };
   const { label, owner } = message;
@@ -49,7 +49,7 @@ export const drawMessage: Drawer = async (chat, ref) => {
     destinations: open.length > 0 && open.length === channel.length ? open : [...open, ...direct],
     instead: () => direct,
     wanted: true,
-    view: (pen) => viewOf(pen, message),
+    view: (context) => viewOf(context, message),
   };
 };
 
@@ -60,10 +60,10 @@ export const readMessage: ActionHandler = async ({ core, privately }, [ref = '']
     : notice('This message has expired.');
 };
 
-function viewOf(pen: Pen, message: MessageSheet): View {
+function viewOf(context: ViewContext, message: MessageSheet): View {
   const { ref, agent, task, label } = message;
   const title = `${agent}, in task ${task}`;
-  const said = pen.read(message.text);
+  const said = context.read(message.text);
   if (said === undefined)
     return { title, blocks: [aside('This message is held back here, because not every reader may see it.')] };
   const whole = asProse(said);
@@ -73,11 +73,11 @@ function viewOf(pen: Pen, message: MessageSheet): View {
     blocks: present(
       text(fits ? whole : excerpt(said, SHORTENED_TO)),
       !fits && aside('It was too long to show whole.'),
-      pen.reader &&
+      context.reader &&
         label.level === 'channel' &&
         aside(`It comes to you because it could not be shown in ${label.channel}.`),
-      pen.masks(message.text) &&
-        buttons(pen.button('Read all', ['message-read', ref], { opensDialog: true })),
+      context.masks(message.text) &&
+        buttons(context.button('Read all', ['message-read', ref], { opensDialog: true })),
     ),
   };
 }

@@ -37,18 +37,18 @@ const saved = async (visited: Visited, words: string): Promise<Reply> => ({
 });
 
 async function open({ core, person, privately, ref, back }: Visited) {
-  const pen = privately();
+  const context = privately();
   const memory = await memorySheet(core, person, ref);
-  const said = pen.read(memory.text) ?? '';
-  return { pen, memory, said, leave: backToList(pen, bookmarkOf(['memories', ...back])) };
+  const said = context.read(memory.text) ?? '';
+  return { context, memory, said, leave: backToList(context, bookmarkOf(['memories', ...back])) };
 }
 
 async function read(visited: Visited): Promise<Reply> {
   const { ref, back, page } = visited;
-  const { pen, memory, said, leave } = await open(visited);
+  const { context, memory, said, leave } = await open(visited);
   const pages = paginate([{ type: 'code', text: asProse(said) }], PAGE);
-  const next = page + 1 < pages.length && pen.button('Next', ['memory-read', ref, ...back, page + 1]);
-  const blocks = present(...(pages[page] ?? []), provenanceOf(pen, memory), buttons(next, leave));
+  const next = page + 1 < pages.length && context.button('Next', ['memory-read', ref, ...back, page + 1]);
+  const blocks = present(...(pages[page] ?? []), provenanceOf(context, memory), buttons(next, leave));
   return { kind: 'dialog', view: { title: 'A memory', blocks } };
 }
 
@@ -66,8 +66,8 @@ const editable = (said: string): string =>
   visibleProse(said).slice(0, MAX_WORDS_LENGTH).toWellFormed().trim();
 
 async function correctForm(visited: Visited, problem?: string): Promise<Reply> {
-  const { pen, memory, said, leave } = await open(visited);
-  const earlier = pen.excerpt(memory.earlier, 400);
+  const { context, memory, said, leave } = await open(visited);
+  const earlier = context.excerpt(memory.earlier, 400);
   const blocks = present<Block>(
     problem && text({ bold: problem }),
     {
@@ -82,7 +82,7 @@ async function correctForm(visited: Visited, problem?: string): Promise<Reply> {
     aside('Open tasks that read it are told, and their unclaimed approvals are asked for again.'),
     buttons(leave),
   );
-  const submit = pen.button('Save', ['memory-correct', visited.ref, ...visited.back]);
+  const submit = context.button('Save', ['memory-correct', visited.ref, ...visited.back]);
   return { kind: 'dialog', view: { title: 'Correct a memory', blocks, submit } };
 }
 
@@ -100,11 +100,11 @@ async function correct(visited: Visited): Promise<Reply> {
 }
 
 async function shareForm(visited: Visited): Promise<Reply> {
-  const { pen, memory, said, leave } = await open(visited);
+  const { context, memory, said, leave } = await open(visited);
   const choices = memory.choices.map((label) => ({ label: scopeOf(label), value: keyOf(label) }));
   const initial = choices.find(({ value }) => value === keyOf(memory.label))?.value;
   const [shown = [], ...rest] = paginate([{ type: 'code', text: asProse(said) }], PAGE);
-  const source = pen.excerpt(memory.source, 500);
+  const source = context.excerpt(memory.source, 500);
   const blocks = present<Block>(
     ...shown,
     rest.length > 0 && aside('It goes on. “Read all” in the list shows the rest.'),
@@ -113,7 +113,7 @@ async function shareForm(visited: Visited): Promise<Reply> {
     aside(`${memory.agent} can then recall it for those readers. What it has already read stays read.`),
     buttons(leave),
   );
-  const submit = pen.button('Save', ['memory-share', visited.ref, ...visited.back]);
+  const submit = context.button('Save', ['memory-share', visited.ref, ...visited.back]);
   return { kind: 'dialog', view: { title: 'Share a memory', blocks, submit } };
 }
 

@@ -1,8 +1,8 @@
 import type { Label } from '../../audience/label.ts';
 import type { MemorySheet } from '../../operations/sheets/memory.ts';
 import { aside, present } from '../layout/words.ts';
-import type { Pen } from '../pen.ts';
 import type { Block, Span } from '../view.ts';
+import type { ViewContext } from '../view-context.ts';
 
 /** Whom an agent may tell. */
 export function scopeOf(label: Label): string {
@@ -17,9 +17,9 @@ export function scopeOf(label: Label): string {
 }
 
 /** Why it is remembered, who may hear it, and for how long. */
-export function provenanceOf(pen: Pen, memory: MemorySheet): Block {
+export function provenanceOf(context: ViewContext, memory: MemorySheet): Block {
   const { agent, author, task, label, sensitive, createdAt, confirmedAt, expiresAt } = memory;
-  const source = pen.excerpt(memory.source, 200);
+  const source = context.excerpt(memory.source, 200);
   const dated = (words: string, time: number | null): Span[] => (time === null ? [] : [words, { time }, '.']);
   const origin =
     author === 'owner' ? `You told ${agent}` : `${agent} noted it${task ? ` in task ${task}` : ''}`;
@@ -29,6 +29,6 @@ export function provenanceOf(pen: Pen, memory: MemorySheet): Block {
     `\n${scopeOf(label)} may hear it${sensitive ? ', as it is sensitive' : ''}.`,
     ...dated(' Confirmed ', author === 'owner' && confirmedAt === createdAt ? null : confirmedAt),
     ...dated(' Expires ', expiresAt),
-    ...present(memory.reviewAt <= pen.now && ' Due for review.'),
+    ...present(memory.reviewAt <= context.now && ' Due for review.'),
   );
 }

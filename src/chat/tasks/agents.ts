@@ -7,14 +7,14 @@ import { describeHold } from '../../rules/holds.ts';
 import { offers } from '../controls/offers.ts';
 import { recordOutcome } from '../controls/receipt.ts';
 import { buttons, counted, present, sentence, span, text } from '../layout/words.ts';
-import type { Pen } from '../pen.ts';
 import type { Block } from '../view.ts';
+import type { ViewContext } from '../view-context.ts';
 
 const MOST_WAITS = 3;
 
 /** An agent in the status: what holds it, what its open calls are doing, and what the person can do about it. */
 export function entryOfAgent(
-  pen: Pen,
+  context: ViewContext,
   person: string,
   agent: Controllable,
   calls: CallGroup[],
@@ -29,7 +29,7 @@ export function entryOfAgent(
     ...holds.map(describeHold),
     tasks > 0 && counted(tasks, 'open task'),
     some(({ inFlight }) => inFlight, 'call', 'in flight'),
-    ...waitsOf(pen, calls),
+    ...waitsOf(context, calls),
     some(({ state }) => state === 'allowed', 'call', 'allowed and not yet started'),
     some(({ inDoubt, inFlight }) => inDoubt && !inFlight, 'write', 'of unknown outcome'),
   );
@@ -39,16 +39,21 @@ export function entryOfAgent(
       `\n${facts.map(sentence).join(' ') || 'No open calls here.'}`,
     ),
     buttons(
-      ...offers(pen, person, agent, { resume: true, restore: true, pause: true, cancel: 'Cancel its work' }),
+      ...offers(context, person, agent, {
+        resume: true,
+        restore: true,
+        pause: true,
+        cancel: 'Cancel its work',
+      }),
       calls.some((call) => waitsFor(call, person)) &&
-        pen.button('Review', ['batch', name], { opensDialog: true }),
-      recordOutcome(pen, person, calls),
+        context.button('Review', ['batch', name], { opensDialog: true }),
+      recordOutcome(context, person, calls),
     ),
   );
 }
 
 /** Calls that wait on different people are counted apart, the longest wait first. */
-function waitsOf({ rulebook, now }: Pen, calls: CallGroup[]): string[] {
+function waitsOf({ rulebook, now }: ViewContext, calls: CallGroup[]): string[] {
   const waits = new Map<string, { count: number; since: number }>();
   for (const { state, ask, votes, home, createdAt, count } of calls) {
     if (state !== 'pending') continue;

@@ -1,20 +1,20 @@
 import { mayKnowOf } from '../../audience/audience.ts';
 import { cancellationSheet } from '../../operations/sheets/cancellation.ts';
 import { countOf } from '../../rules/groups.ts';
-import { type Drawer, toChannel, toPeople } from '../delivery/drawing.ts';
+import { type Planner, toChannel, toPeople } from '../delivery/plan.ts';
 import { aside, buttons, counted, listed, present, text } from '../layout/words.ts';
-import type { Pen } from '../pen.ts';
 import type { View } from '../view.ts';
+import type { ViewContext } from '../view-context.ts';
 import { lineOfTask, timelineButton } from './entry.ts';
 
 /** Tells a person that others cancelled what they had started. One message covers a minute, however many tasks. */
-export const drawCancelled: Drawer = async (chat, subject) => {
+export const planCancelled: Planner = async (chat, subject) => {
   const cut = subject.lastIndexOf('/');
   const owner = subject.slice(0, cut);
   const { all, first } = await cancellationSheet(chat.core, owner, Number(subject.slice(cut + 1)));
 
-  function view(pen: Pen): View {
-    const known = all.filter(({ home }) => mayKnowOf(pen.audience, home));
+  function view(context: ViewContext): View {
+    const known = all.filter(({ home }) => mayKnowOf(context.audience, home));
     const [one] = known;
     if (!one) return { title: 'Cancelled tasks', blocks: [aside('They are no longer shown here.')] };
     const who = listed([...new Set(known.map(({ by }) => by))]);
@@ -22,21 +22,21 @@ export const drawCancelled: Drawer = async (chat, subject) => {
     const did = known.every(({ ended }) => ended) ? 'cancelled' : 'asked to cancel';
     const count = countOf(known);
     const what = count > 1 ? `${count} of your tasks` : `your task ${one.ref}`;
-    const some = first.filter(({ home }) => mayKnowOf(pen.audience, home));
+    const some = first.filter(({ home }) => mayKnowOf(context.audience, home));
     const refs = [...new Set([...some, ...known].map(({ ref }) => ref))];
     const others = count > refs.length && counted(count - refs.length, 'other');
-    const shown = pen.reader ? some : [];
+    const shown = context.reader ? some : [];
     const rest = count - shown.length;
     return {
       title: `${who} ${did} ${what}`,
       blocks: present(
-        !pen.reader && text(...pen.mentions([owner]), `: ${listed(present(...refs, others))}.`),
+        !context.reader && text(...context.mentions([owner]), `: ${listed(present(...refs, others))}.`),
         ...shown.flatMap((task) => [
-          text(...lineOfTask(pen, task, true)),
-          buttons(timelineButton(pen, task.ref)),
+          text(...lineOfTask(context, task, true)),
+          buttons(timelineButton(context, task.ref)),
         ]),
         shown.length > 0 && rest > 0 && aside(`And ${counted(rest, 'other')}.`),
-        rest > 0 && buttons(pen.button('Ended tasks', ['ended', ''])),
+        rest > 0 && buttons(context.button('Ended tasks', ['ended', ''])),
       ),
     };
   }

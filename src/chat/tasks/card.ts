@@ -2,11 +2,11 @@ import { mayKnowOf } from '../../audience/audience.ts';
 import { isTaskCrowdedOut } from '../../operations/sheets/doubts.ts';
 import { type TaskSheet, taskSheet } from '../../operations/sheets/task.ts';
 import { foldInto } from '../calls/summary.ts';
-import { type Drawer, type Drawing, toChannel, toChannelElse } from '../delivery/drawing.ts';
+import { type MessagePlan, type Planner, toChannel, toChannelElse } from '../delivery/plan.ts';
 import type { Chat } from '../feature.ts';
 import { aside, buttons, capitalised, labelled, present, text } from '../layout/words.ts';
-import { excerpt, type Pen } from '../pen.ts';
 import type { Block, View } from '../view.ts';
+import { excerpt, type ViewContext } from '../view-context.ts';
 import { controlsOfTask, momentOf, timelineButton, whyOfTask } from './entry.ts';
 
 const ASKS = {
@@ -16,10 +16,10 @@ const ASKS = {
 };
 
 /** What was written about a task, as far as the audience may see it. */
-export function detailsOfTask(pen: Pen, task: TaskSheet, withStep = true): Block[] {
-  const intent = pen.read(task.intent);
+export function detailsOfTask(context: ViewContext, task: TaskSheet, withStep = true): Block[] {
+  const intent = context.read(task.intent);
   const done = intent?.done_when;
-  const why = whyOfTask(pen, task);
+  const why = whyOfTask(context, task);
   const detail = (label: string, value: string | undefined) => value && labelled(label, value);
   return present(
     intent
@@ -29,24 +29,24 @@ export function detailsOfTask(pen: Pen, task: TaskSheet, withStep = true): Block
       'Done when',
       done && excerpt(typeof done === 'string' ? done : `verified: ${done.verified.join(', ')}`, 400),
     ),
-    detail('Environment', pen.excerpt(task.environment, 60)),
-    detail('Last step', withStep ? pen.excerpt(task.step, 100) : undefined),
-    detail(`${task.agent} says`, pen.excerpt(task.summary, 500)),
+    detail('Environment', context.excerpt(task.environment, 60)),
+    detail('Last step', withStep ? context.excerpt(task.step, 100) : undefined),
+    detail(`${task.agent} says`, context.excerpt(task.summary, 500)),
     why && text(why),
   );
 }
 
-function cardOfTask(pen: Pen, task: TaskSheet): View {
+function cardOfTask(context: ViewContext, task: TaskSheet): View {
   const { ref, agent, status, needs, owner } = task;
-  const row = [...controlsOfTask(pen, task), timelineButton(pen, ref)];
+  const row = [...controlsOfTask(context, task), timelineButton(context, ref)];
   // The card is redrawn under the finger. Turned about, it has Timeline where Pause or Resume just was.
   const isHalted = task.controllable.holds.length > 0 || needs === 'attempts';
   return {
     title: `${status}: task ${ref} of ${agent}`,
     blocks: present(
       // A heartbeat redraws nothing, so a running task's step would be out of date.
-      ...detailsOfTask(pen, task, !task.active || task.state === 'ready'),
-      needs && text(...pen.mentions([owner]), ASKS[needs]),
+      ...detailsOfTask(context, task, !task.active || task.state === 'ready'),
+      needs && text(...context.mentions([owner]), ASKS[needs]),
       aside(`${capitalised(momentOf(task))} `, { time: task.since }),
       buttons(...(isHalted ? row.toReversed() : row)),
     ),
@@ -58,35 +58,35 @@ const stubOf = ({ ref, agent }: TaskSheet, words: string): View => ({
   blocks: [aside(words)],
 });
 
-function drawingOf(chat: Chat, task: TaskSheet, wanted: boolean, viewOf = cardOfTask): Drawing {
+function planOf(chat: Chat, task: TaskSheet, wanted: boolean, viewOf = cardOfTask): MessagePlan {
   const { label, channel } = task.home;
   const route =
     label.level === 'private'
       ? toChannelElse(chat, null, [label.person])
       : toChannelElse(chat, channel, [task.owner]);
   // A card that was posted before the task became private follows the task no further.
-  const view = (pen: Pen) =>
-    label.level === 'private' && !mayKnowOf(pen.audience, task.home)
+  const view = (context: ViewContext) =>
+    label.level === 'private' && !mayKnowOf(context.audience, task.home)
       ? stubOf(task, 'This task is no longer shown here.')
-      : viewOf(pen, task);
+      : viewOf(context, task);
   return { ...route, formerly: toChannel(chat, channel), wanted, view };
 }
 
-export const drawTask: Drawer = async (chat, ref) => {
+export const planTask: Planner = async (chat, ref) => {
   const task = await taskSheet(chat.core, ref);
-  return task && drawingOf(chat, task, task.hasCard);
+  return task && planOf(chat, task, task.hasCard);
 };
 
 /** Whatever its notification policy, a task that only a person can move on says so, or its agent's summary does. */
-export const drawTaskAlert: Drawer = async (chat, subject) => {
+export const planTaskAlert: Planner = async (chat, subject) => {
   const [ref = '', number] = subject.split('/');
   const task = await taskSheet(chat.core, ref);
   if (!task) return undefined;
   if (Number(number) !== task.alerts)
-    return drawingOf(chat, task, false, () => stubOf(task, 'A newer message says what it needs.'));
+    return planOf(chat, task, false, () => stubOf(task, 'A newer message says what it needs.'));
   const crowded = task.needs === 'reconciling' && (await isTaskCrowdedOut(chat.core, ref));
   return {
-    ...drawingOf(chat, task, task.needs !== undefined),
+    ...planOf(chat, task, task.needs !== undefined),
     fold: foldInto('doubts', task.agent, crowded ? 'now' : 'never'),
   };
 };

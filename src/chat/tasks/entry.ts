@@ -5,18 +5,21 @@ import { maySteer } from '../../rules/rights.ts';
 import { personAudience } from '../audiences.ts';
 import { offers, reasonsOf } from '../controls/offers.ts';
 import { buttons, present, span, text } from '../layout/words.ts';
-import { excerpt, type Pen } from '../pen.ts';
 import type { Block, Button, Line, Span } from '../view.ts';
+import { excerpt, type ViewContext } from '../view-context.ts';
 
 /** Why it is as it is: every hold on it, and whatever it would still wait for without them. */
-export function whyOfTask(pen: Pen, { controllable, unheld, home, needs, active }: TaskSheet): string {
+export function whyOfTask(
+  context: ViewContext,
+  { controllable, unheld, home, needs, active }: TaskSheet,
+): string {
   const { holds } = controllable;
   const { because, waitsOn } = unheld;
   const asks =
     home.label.level === 'private'
       ? `A private call waits on ${waitsOn}, who alone can answer or share it`
       : `A call needs approval from ${waitsOn}`;
-  const own = waitsOn && mayKnowOf(pen.audience, home) ? asks : because;
+  const own = waitsOn && mayKnowOf(context.audience, home) ? asks : because;
   return reasonsOf(
     present(...holds.map(describeHold), (holds.length === 0 || needs || waitsOn || !active) && own),
   );
@@ -30,15 +33,15 @@ export const momentOf = ({ ended, active, status }: TaskSheet): string =>
  * A task's ref, agent and status, then what it is for and its result, if the audience may see those. A view that
  * `lasts` gives the time, since "for 5 s" would soon be false.
  */
-export function lineOfTask(pen: Pen, task: TaskSheet, lasts = false): Line {
-  const outcome = pen.read(task.intent)?.outcome;
+export function lineOfTask(context: ViewContext, task: TaskSheet, lasts = false): Line {
+  const outcome = context.read(task.intent)?.outcome;
   const { status, since } = task;
-  const [moment, ago] = [momentOf(task), span(pen.now - since)];
+  const [moment, ago] = [momentOf(task), span(context.now - since)];
   const when: Line = lasts
     ? [`${moment} `, { time: since }]
     : [moment === 'since' ? `for ${ago}` : `${moment} ${ago} ago`];
-  const result = pen.excerpt(task.summary, 120);
-  const why = whyOfTask(pen, task);
+  const result = context.excerpt(task.summary, 120);
+  const why = whyOfTask(context, task);
   return present<Span>(
     { bold: `${status} ` },
     { code: task.ref },
@@ -54,39 +57,44 @@ export function lineOfTask(pen: Pen, task: TaskSheet, lasts = false): Line {
 const mayOpen = ({ intent }: TaskSheet, person: string): boolean =>
   intent.shownTo(personAudience(person)) !== undefined;
 
-export const mayChange = ({ rulebook }: Pen, task: TaskSheet, person: string): boolean =>
+export const mayChange = ({ rulebook }: ViewContext, task: TaskSheet, person: string): boolean =>
   task.active && mayOpen(task, person) && maySteer(rulebook, person, { ...task, ...task.home }, 'owners');
 
 /** What the person can do to move it on or stop it. With no person, as on a shared card, what anyone might. */
-export function controlsOfTask(pen: Pen, task: TaskSheet, person = pen.reader): Button[] {
+export function controlsOfTask(context: ViewContext, task: TaskSheet, person = context.reader): Button[] {
   const { ref, needs } = task;
   const steers =
-    person === undefined || maySteer(pen.rulebook, person, { ...task, ...task.home }, 'approvers');
+    person === undefined || maySteer(context.rulebook, person, { ...task, ...task.home }, 'approvers');
   const opens = steers && (person === undefined || mayOpen(task, person));
   const dialog = { style: 'primary', opensDialog: true } as const;
   return present(
     needs === 'reconciling' &&
       (person === undefined || task.recorders.includes(person)) &&
-      pen.button('Record outcome', ['reconcile', ref], dialog),
-    needs === 'checking' && opens && pen.button('Check it', ['confirm-form', ref], dialog),
-    needs === 'attempts' && steers && pen.button('Try again', ['retry', ref], { style: 'primary' }),
-    ...offers(pen, person, task.controllable, { resume: 'Resume', pause: 'Pause', cancel: 'Cancel' }),
+      context.button('Record outcome', ['reconcile', ref], dialog),
+    needs === 'checking' && opens && context.button('Check it', ['confirm-form', ref], dialog),
+    needs === 'attempts' && steers && context.button('Try again', ['retry', ref], { style: 'primary' }),
+    ...offers(context, person, task.controllable, { resume: 'Resume', pause: 'Pause', cancel: 'Cancel' }),
   );
 }
 
-export const timelineButton = (pen: Pen, ref: string): Button => pen.button('Timeline', ['timeline', ref]);
+export const timelineButton = (context: ViewContext, ref: string): Button =>
+  context.button('Timeline', ['timeline', ref]);
 
-export const entryOfTask = (pen: Pen, task: TaskSheet, person = pen.reader): Block[] =>
+export const entryOfTask = (context: ViewContext, task: TaskSheet, person = context.reader): Block[] =>
   present(
-    text(...lineOfTask(pen, task)),
-    buttons(...controlsOfTask(pen, task, person), timelineButton(pen, task.ref)),
+    text(...lineOfTask(context, task)),
+    buttons(...controlsOfTask(context, task, person), timelineButton(context, task.ref)),
   );
 
 /**
  * Whether a person who names this task gets any other answer than for one that does not exist. Whoever
  * may stop it can name it from anywhere, but a private task only in private.
  */
-export function isWithinReach(pen: Pen, person: string, { home }: Pick<TaskSheet, 'home'>): boolean {
-  if (mayKnowOf(pen.audience, home)) return true;
-  return home.keepers.includes(person) && (home.label.level !== 'private' || pen.reader !== undefined);
+export function isWithinReach(
+  context: ViewContext,
+  person: string,
+  { home }: Pick<TaskSheet, 'home'>,
+): boolean {
+  if (mayKnowOf(context.audience, home)) return true;
+  return home.keepers.includes(person) && (home.label.level !== 'private' || context.reader !== undefined);
 }

@@ -5,8 +5,8 @@ import type { ActionHandler, CommandHandler, Feature } from '../feature.ts';
 import { aside } from '../layout/words.ts';
 import { nameAmong } from '../parse.ts';
 import { triggerNamed, triggerView } from '../triggers/status.ts';
-import { drawCancelled } from './cancelled.ts';
-import { drawTask, drawTaskAlert } from './card.ts';
+import { planCancelled } from './cancelled.ts';
+import { planTask, planTaskAlert } from './card.ts';
 import { endedView } from './ended.ts';
 import { start } from './start.ts';
 import { statusView } from './status.ts';
@@ -26,9 +26,10 @@ const agentStatus: CommandHandler = async (visit, words) => {
       return { kind: 'message', view: await triggerView(visit, here, trigger) };
   }
 
-  const { pen, tasks } = await tasksNamed(visit, words);
+  const { context, tasks } = await tasksNamed(visit, words);
   const [task] = tasks;
-  if (task && tasks.length === 1) return { kind: 'message', view: await timelineView(visit, pen, task, 0) };
+  if (task && tasks.length === 1)
+    return { kind: 'message', view: await timelineView(visit, context, task, 0) };
   const view = await statusView(visit, await visit.here(), undefined, 0);
   const miss = aside(
     task ? 'More than one task has that name.' : 'No agent, task or schedule here has that name.',
@@ -55,8 +56,13 @@ const statusPrivately: ActionHandler = async (visit, [agent]) => {
 };
 
 const timeline: ActionHandler = async (visit, [ref = '', page]) => {
-  const pen = await visit.here([(await taskSheet(visit.core, ref))?.home.channel ?? null]);
-  const view = await timelineView(visit, pen, await reachableTask(visit, pen, ref), Number(page ?? 0));
+  const context = await visit.here([(await taskSheet(visit.core, ref))?.home.channel ?? null]);
+  const view = await timelineView(
+    visit,
+    context,
+    await reachableTask(visit, context, ref),
+    Number(page ?? 0),
+  );
   return { kind: 'message', replace: page !== undefined, view };
 };
 
@@ -74,5 +80,5 @@ export const tasks: Feature = {
     revise,
     'revise-form': reviseForm,
   },
-  drawers: { task: drawTask, 'task-alert': drawTaskAlert, cancelled: drawCancelled },
+  planners: { task: planTask, 'task-alert': planTaskAlert, cancelled: planCancelled },
 };

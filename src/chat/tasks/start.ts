@@ -29,8 +29,8 @@ export const start: CommandHandler = async (visit, words) => {
   if (outcome.length > MAX_WORDS_LENGTH)
     throw new Problem('too_large', `Say it in at most ${MAX_WORDS_LENGTH} characters.`);
 
-  const pen = await visit.here();
-  const channel = pen.audience.kind === 'shared' ? pen.audience.channel : null;
+  const context = await visit.here();
+  const channel = context.audience.kind === 'shared' ? context.audience.channel : null;
   if (
     channel === undefined ||
     (channel !== null && ![settings.channel, ...settings.channels].includes(channel))
@@ -42,12 +42,12 @@ export const start: CommandHandler = async (visit, words) => {
     );
   }
   const ref = await startTask(core, { agent, person, outcome, channel });
-  const { controllable } = await reachableTask(visit, pen, ref);
+  const { controllable } = await reachableTask(visit, context, ref);
   const { holds } = controllable;
   const blocks = present(
     text(holds.length > 0 ? `It must wait: ${whyHeld(holds)}` : `${agent} can pick it up now.`),
     channel === null && aside('It is private: only you see it, and it asks only here.'),
-    buttons(timelineButton(pen, ref), ...offers(pen, person, controllable, { cancel: 'Cancel' })),
+    buttons(timelineButton(context, ref), ...offers(context, person, controllable, { cancel: 'Cancel' })),
   );
   return { kind: 'message', view: { title: `Started task ${ref}`, blocks } };
 };

@@ -6,9 +6,9 @@ import { offers, whyHeld } from '../controls/offers.ts';
 import type { Visit } from '../feature.ts';
 import { less, sizeOf } from '../layout/pages.ts';
 import { aside, buttons, counted, listed, present, text } from '../layout/words.ts';
-import type { Pen } from '../pen.ts';
 import { firstTriggers } from '../triggers/status.ts';
 import { ROOM, type View } from '../view.ts';
+import type { ViewContext } from '../view-context.ts';
 import { entryOfAgent } from './agents.ts';
 import { endedLately } from './ended.ts';
 import { entryOfTask } from './entry.ts';
@@ -30,12 +30,12 @@ const AT_A_TERMINAL = {
  */
 export async function statusView(
   visit: Visit,
-  pen: Pen,
+  context: ViewContext,
   agent: string | undefined,
   page: number,
 ): Promise<View> {
   const { core, person } = visit;
-  const { audience } = pen;
+  const { audience } = context;
   const most = visit.sender ? IN_CHAT : AT_A_TERMINAL;
   const names = agent === undefined ? agentsOf(core, audience) : [agent];
   const [holds, calls, { tasks, total, counts, cancellable }] = await Promise.all([
@@ -61,46 +61,50 @@ export async function statusView(
   const entries = (mine: boolean) =>
     tasks
       .filter(({ owner }) => (owner === person) === mine)
-      .flatMap((task) => entryOfTask(pen, task, person));
+      .flatMap((task) => entryOfTask(context, task, person));
   const open = present(
     ...entries(true),
     ...busy
       .slice(page * most.agents, (page + 1) * most.agents)
-      .flatMap((one) => entryOfAgent(pen, person, one.controllable, one.open, one.taskCount)),
+      .flatMap((one) => entryOfAgent(context, person, one.controllable, one.open, one.taskCount)),
     names.length > 0 && revoked.length > 0 && aside(whyHeld(revoked)),
     ...entries(false),
   );
   const room = less(most.room, sizeOf(open));
-  const ended = page === 0 ? await endedLately(visit, pen, agent, most.ended, room) : undefined;
+  const ended = page === 0 ? await endedLately(visit, context, agent, most.ended, room) : undefined;
   const triggers =
-    ended && (await firstTriggers(visit, pen, agent, most.triggers, less(room, sizeOf(ended.blocks))));
+    ended && (await firstTriggers(visit, context, agent, most.triggers, less(room, sizeOf(ended.blocks))));
   const work = [...open, ...(ended?.blocks ?? []), ...(triggers?.blocks ?? [])];
-  const turn = (label: string, to: number) => pen.button(label, ['status', agent ?? '', to]);
+  const toPage = (label: string, to: number) => context.button(label, ['status', agent ?? '', to]);
   const none =
     page > 0
       ? 'There is no more.'
-      : pen.reader
+      : context.reader
         ? 'No agent or task is yours.'
         : 'No agent works in this conversation.';
 
   return {
-    title: agent ? `The work of ${agent}` : pen.reader ? 'Your agents’ work' : 'Work in this conversation',
+    title: agent
+      ? `The work of ${agent}`
+      : context.reader
+        ? 'Your agents’ work'
+        : 'Work in this conversation',
     blocks: present(
       ...work,
       work.length + idle.length === 0 && text(none),
       idle.length > 0 && text(`No open work here: ${listed(idle.map(({ name }) => name))}.`),
       idle.length <= IN_CHAT.agents &&
-        buttons(...idle.flatMap((one) => offers(pen, person, one, { pause: true }))),
+        buttons(...idle.flatMap((one) => offers(context, person, one, { pause: true }))),
       page < pages &&
         pages > 1 &&
         aside(`Page ${page + 1} of ${pages}, with ${counted(total, 'open task')} in all.`),
       buttons(
-        page > 0 && turn('Back', page - 1),
-        page + 1 < pages && turn('Next', page + 1),
+        page > 0 && toPage('Back', page - 1),
+        page + 1 < pages && toPage('Next', page + 1),
         ended?.more,
         triggers?.more,
-        !pen.reader &&
-          pen.button('See mine privately', ['status-privately', agent ?? ''], { opensDialog: true }),
+        !context.reader &&
+          context.button('See mine privately', ['status-privately', agent ?? ''], { opensDialog: true }),
       ),
     ),
   };

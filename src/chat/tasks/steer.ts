@@ -9,41 +9,46 @@ import { whyHeld } from '../controls/offers.ts';
 import { type ActionHandler, notice, type Visit } from '../feature.ts';
 import { findingForm } from '../layout/finding-form.ts';
 import { aside } from '../layout/words.ts';
-import type { Pen } from '../pen.ts';
 import type { Input } from '../view.ts';
+import type { ViewContext } from '../view-context.ts';
 import { detailsOfTask } from './card.ts';
 import { isWithinReach } from './entry.ts';
 
-export async function reachableTask({ core, person }: Visit, pen: Pen, ref: string): Promise<TaskSheet> {
+export async function reachableTask(
+  { core, person }: Visit,
+  context: ViewContext,
+  ref: string,
+): Promise<TaskSheet> {
   const task = await taskSheet(core, ref);
-  if (!task || !isWithinReach(pen, person, task)) throw new Problem('not_found', 'There is no such task.');
+  if (!task || !isWithinReach(context, person, task))
+    throw new Problem('not_found', 'There is no such task.');
   return task;
 }
 
 /** The task's intent, for someone who may read it. */
 async function readIntent(visit: Visit, ref: string) {
-  const pen = visit.privately();
+  const context = visit.privately();
   const task = await taskSheet(visit.core, ref);
-  const intent = pen.read(task?.intent);
+  const intent = context.read(task?.intent);
   if (!task || !intent) throw new Problem('forbidden', 'Only a task’s owner and approvers can open it.');
-  return { pen, task, intent };
+  return { context, task, intent };
 }
 
 export const reconcile: ActionHandler = async (visit, [ref = '']) => {
   const doubts = await doubtsOfTask(visit.core, ref);
   const own = doubts.find(({ recorders }) => recorders.includes(visit.person));
   if (own) return settleForm(visit, [own.ref], {});
-  const { pen } = await readIntent(visit, ref);
-  const other = doubts.find(({ home }) => mayKnowOf(pen.audience, home));
+  const { context } = await readIntent(visit, ref);
+  const other = doubts.find(({ home }) => mayKnowOf(context.audience, home));
   if (other) throw new Problem('forbidden', `Only ${other.recorders.join(' or ')} can record that.`);
   return notice('Every outcome in this task is known.');
 };
 
 export const confirmForm: ActionHandler = async (visit, [ref = ''], inputs) => {
-  const { pen, task } = await readIntent(visit, ref);
+  const { context, task } = await readIntent(visit, ref);
   if (task.needs !== 'checking') return notice('This task no longer needs checking.');
   const question = `Is task ${ref} done, by its definition of done?`;
-  const submit = pen.button('Record', ['confirm', ref]);
+  const submit = context.button('Record', ['confirm', ref]);
   const form = findingForm({
     title: 'Check the task',
     question,
@@ -51,7 +56,7 @@ export const confirmForm: ActionHandler = async (visit, [ref = ''], inputs) => {
     submit,
     inputs,
   });
-  return { kind: 'dialog', view: { ...form, blocks: [...detailsOfTask(pen, task), ...form.blocks] } };
+  return { kind: 'dialog', view: { ...form, blocks: [...detailsOfTask(context, task), ...form.blocks] } };
 };
 
 export const confirm: ActionHandler = async (visit, [ref = ''], inputs) => {
@@ -80,7 +85,7 @@ const FIELDS = {
 
 /** What each input of the form starts as. */
 async function formValues(visit: Visit, ref: string): Promise<Record<keyof typeof FIELDS, string>> {
-  const { pen, task, intent } = await readIntent(visit, ref);
+  const { context, task, intent } = await readIntent(visit, ref);
   const shown = (value: string | undefined) =>
     visible(value ?? '')
       .slice(0, MAX_WORDS_LENGTH)
@@ -91,7 +96,7 @@ async function formValues(visit: Visit, ref: string): Promise<Record<keyof typeo
     scope: shown(intent.scope),
     sources: shown(intent.sources?.join(', ')),
     forbidden_tools: shown(intent.forbidden_tools?.join(', ')),
-    environment: shown(pen.read(task.environment)),
+    environment: shown(context.read(task.environment)),
   };
 }
 

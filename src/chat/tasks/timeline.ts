@@ -2,8 +2,8 @@ import { mayKnowOf } from '../../audience/audience.ts';
 import { type TaskSheet, timelineOf } from '../../operations/sheets/task.ts';
 import type { Visit } from '../feature.ts';
 import { aside, buttons, present, span, text } from '../layout/words.ts';
-import type { Pen } from '../pen.ts';
 import type { View } from '../view.ts';
+import type { ViewContext } from '../view-context.ts';
 import { detailsOfTask } from './card.ts';
 import { controlsOfTask, lineOfTask, mayChange } from './entry.ts';
 import { describeEvent } from './happenings.ts';
@@ -16,17 +16,17 @@ const minuteOf = (event?: { at: number }) => event && Math.floor(event.at / 60_0
 
 export async function timelineView(
   { core, person }: Visit,
-  pen: Pen,
+  context: ViewContext,
   task: TaskSheet,
   page: number,
 ): Promise<View> {
   const { ref } = task;
   const title = `Task ${ref}`;
   // Someone who may stop a task that lives elsewhere sees enough to do that, and no more.
-  if (!mayKnowOf(pen.audience, task.home)) {
+  if (!mayKnowOf(context.audience, task.home)) {
     return {
       title,
-      blocks: present(text(...lineOfTask(pen, task)), buttons(...controlsOfTask(pen, task, person))),
+      blocks: present(text(...lineOfTask(context, task)), buttons(...controlsOfTask(context, task, person))),
     };
   }
   const { events, durations } = await timelineOf(core, ref, {
@@ -40,10 +40,11 @@ export async function timelineView(
     title,
     blocks: present(
       text({ bold: task.status }, `: a task of ${task.agent}, for ${task.owner}`),
-      ...detailsOfTask(pen, task),
+      ...detailsOfTask(context, task),
       buttons(
-        ...controlsOfTask(pen, task, person),
-        mayChange(pen, task, person) && pen.button('Change', ['revise-form', ref], { opensDialog: true }),
+        ...controlsOfTask(context, task, person),
+        mayChange(context, task, person) &&
+          context.button('Change', ['revise-form', ref], { opensDialog: true }),
       ),
       aside(
         `Queued ${span(queue_ms)}, working ${span(active_ms)}, waiting for people ${span(waiting_for_people_ms)}${verified}`,
@@ -56,8 +57,8 @@ export async function timelineView(
           text(`${describeEvent(event, event.tool)}`.slice(0, LONGEST_LINE)),
         ]),
       buttons(
-        events.length > EVENTS_ON_A_PAGE && pen.button('Earlier', ['timeline', ref, page + 1]),
-        page > 0 && pen.button('Later', ['timeline', ref, page - 1]),
+        events.length > EVENTS_ON_A_PAGE && context.button('Earlier', ['timeline', ref, page + 1]),
+        page > 0 && context.button('Later', ['timeline', ref, page - 1]),
       ),
     ),
   };

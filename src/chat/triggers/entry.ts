@@ -5,8 +5,8 @@ import type { TriggerSheet } from '../../operations/triggers/sheet.ts';
 import { controlsOn } from '../../rules/controls.ts';
 import { controlButton, offers, whyHeld } from '../controls/offers.ts';
 import { buttons, present, sentence, text } from '../layout/words.ts';
-import type { Pen } from '../pen.ts';
 import type { Block, Button, Line, Span } from '../view.ts';
+import type { ViewContext } from '../view-context.ts';
 
 /** What it will do next, if nothing changes. */
 export function nextOf({ kind, disabled, nextRunAt, obstacle, controllable: { holds } }: TriggerSheet): Line {
@@ -27,18 +27,22 @@ export function nextOf({ kind, disabled, nextRunAt, obstacle, controllable: { ho
 }
 
 /** Disable or Enable, whichever the person could use. */
-export function switchOf(pen: Pen, { controllable }: TriggerSheet, person: string): Button | undefined {
-  const control = controlsOn(pen.rulebook, person, controllable).find(({ kind }) => kind === 'trigger');
-  return control && controlButton(pen, control);
+export function switchOf(
+  context: ViewContext,
+  { controllable }: TriggerSheet,
+  person: string,
+): Button | undefined {
+  const control = controlsOn(context.rulebook, person, controllable).find(({ kind }) => kind === 'trigger');
+  return control && controlButton(context, control);
 }
 
 /** What it is for, its next and last run, and why one was skipped. */
-export async function lineOfTrigger(core: Core, pen: Pen, trigger: TriggerSheet): Promise<Line> {
+export async function lineOfTrigger(core: Core, context: ViewContext, trigger: TriggerSheet): Promise<Line> {
   const { kind, name, agent, lastRun, lastSkip } = trigger;
-  const outcome = pen.excerpt(trigger.outcome, 80);
+  const outcome = context.excerpt(trigger.outcome, 80);
   const task = lastRun && (await taskSheet(core, lastRun.task));
   const how: Line =
-    task && mayKnowOf(pen.audience, task.home) ? [': ', { code: task.ref }, `, ${task.status}`] : [];
+    task && mayKnowOf(context.audience, task.home) ? [': ', { code: task.ref }, `, ${task.status}`] : [];
   return present<Span>(
     { bold: kind === 'schedule' ? 'Schedule ' : 'Trigger ' },
     { code: name },
@@ -52,13 +56,16 @@ export async function lineOfTrigger(core: Core, pen: Pen, trigger: TriggerSheet)
 }
 
 /** Its switch, and what would lift a hold on its agent. */
-const controlsOfTrigger = (pen: Pen, trigger: TriggerSheet, person: string): Block | undefined =>
-  buttons(...offers(pen, person, trigger.controllable, { enable: true, disable: true }));
+const controlsOfTrigger = (context: ViewContext, trigger: TriggerSheet, person: string): Block | undefined =>
+  buttons(...offers(context, person, trigger.controllable, { enable: true, disable: true }));
 
 export const entryOfTrigger = async (
   core: Core,
-  pen: Pen,
+  context: ViewContext,
   trigger: TriggerSheet,
   person: string,
 ): Promise<Block[]> =>
-  present(text(...(await lineOfTrigger(core, pen, trigger))), controlsOfTrigger(pen, trigger, person));
+  present(
+    text(...(await lineOfTrigger(core, context, trigger))),
+    controlsOfTrigger(context, trigger, person),
+  );

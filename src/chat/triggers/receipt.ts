@@ -4,8 +4,8 @@ import type { Switched } from '../../operations/triggers/switch.ts';
 import { offers } from '../controls/offers.ts';
 import type { Visit } from '../feature.ts';
 import { buttons, counted, labelled, present, text } from '../layout/words.ts';
-import type { Pen } from '../pen.ts';
 import type { View } from '../view.ts';
+import type { ViewContext } from '../view-context.ts';
 import { nextOf, switchOf } from './entry.ts';
 
 const MOST_NAMED = 3;
@@ -13,7 +13,7 @@ const MOST_NAMED = 3;
 /** What stopped, the run that goes on, and the way to stop that too. */
 export async function disabledView(
   { core, person }: Visit,
-  pen: Pen,
+  context: ViewContext,
   trigger: TriggerSheet,
   { changed, dequeued }: Switched,
 ): Promise<View> {
@@ -21,7 +21,7 @@ export async function disabledView(
   const { runs, total } = await openRunsOf(
     core,
     trigger,
-    (home) => home.label.level !== 'private' || mayKnowOf(pen.audience, home),
+    (home) => home.label.level !== 'private' || mayKnowOf(context.audience, home),
     MOST_NAMED,
   );
   const named = runs.map(({ ref, status }) => `${ref} (${status})`).join(', ');
@@ -32,9 +32,9 @@ export async function disabledView(
       labelled('Stopped', `its future runs, until it is enabled.${queue}`),
       buttons(
         ...runs.flatMap(({ controllable }) =>
-          offers(pen, person, { ...controllable, holds: [] }, { cancel: true }),
+          offers(context, person, { ...controllable, holds: [] }, { cancel: true }),
         ),
-        switchOf(pen, trigger, person),
+        switchOf(context, trigger, person),
       ),
       labelled(
         'Still under way',
@@ -52,14 +52,14 @@ export async function disabledView(
 
 export const enabledView = (
   { person }: Visit,
-  pen: Pen,
+  context: ViewContext,
   trigger: TriggerSheet,
   { changed }: Switched,
 ): View => ({
   title: `${changed ? 'Enabled' : 'Already enabled:'} the ${trigger.kind} ${trigger.name}`,
   blocks: present(
     // No Disable, which would arrive where Enable was.
-    buttons(...offers(pen, person, trigger.controllable, {})),
+    buttons(...offers(context, person, trigger.controllable, {})),
     text(...nextOf(trigger), changed ? ' What it skipped meanwhile is not made up for.' : ''),
   ),
 });

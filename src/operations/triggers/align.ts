@@ -19,11 +19,11 @@ import type { Core } from '../core/core.ts';
 export async function alignTriggers(core: Core): Promise<void> {
   const { rulebook } = core;
   const stored = byName(await findTriggers(core.store.db, {}));
-  const astray = [...new Set([...configuredNames(rulebook), ...stored.keys()])].filter((name) => {
+  const outdated = [...new Set([...configuredNames(rulebook), ...stored.keys()])].filter((name) => {
     const trigger = stored.get(name);
     return !trigger || !isAligned(trigger, definitionOf(rulebook, trigger));
   });
-  for (const names of inChunks(astray)) await alignSome(core, names);
+  for (const names of inChunks(outdated)) await alignSome(core, names);
   if (letsAgentsSchedule(rulebook)) await learn(core, 'tools', 'signoff', [SCHEDULE_TOOL]);
 }
 

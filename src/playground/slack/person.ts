@@ -194,8 +194,10 @@ const URLS = /\bhttps?:\/\/[^\s|]+/g;
 
 function filled(surface: Surface, fill: Record<string, string> = {}) {
   const { inputs } = surface;
-  const stray = Object.keys(fill).find((key) => !inputs.some(({ id, label }) => key === id || key === label));
-  if (stray) throw new Error(`No input "${stray}" on:\n${surface.text}`);
+  const unknown = Object.keys(fill).find(
+    (key) => !inputs.some(({ id, label }) => key === id || key === label),
+  );
+  if (unknown) throw new Error(`No input "${unknown}" on:\n${surface.text}`);
   const values = inputs.map(({ id, blockId, label, initial, options }) => {
     const value = fill[id] ?? fill[label] ?? initial;
     if (value && value.length > 3000) throw new Error(`"${label}" takes at most 3,000 characters`);

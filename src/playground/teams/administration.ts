@@ -1,5 +1,5 @@
-import type { Courier, Delivery, SendOptions } from './courier.ts';
 import { Person, type PersonOptions } from './person.ts';
+import type { ActivitySender, Delivery, SendOptions } from './sender.ts';
 import { type Account, type Conversation, type Membership, opaqueId, type World } from './world.ts';
 
 export interface ConversationOptions {
@@ -27,7 +27,7 @@ const membershipOf = ({ members = [], installed = true }: ConversationOptions): 
 });
 
 /** What owners and admins do to a tenant. The `add` methods set the scene and send no event. */
-export function administration(world: World, courier: Courier) {
+export function administration(world: World, sender: ActivitySender) {
   async function tell(
     conversation: Conversation,
     type: string,
@@ -41,9 +41,9 @@ export function administration(world: World, courier: Courier) {
     // An event about a team names its General channel, never the channels that it also affects.
     const isTeam = conversation.kind === 'standard';
     const subject = (isTeam && world.conversations.get(conversation.teamId ?? '')) || conversation;
-    const activity = courier.activity(type, actor, subject);
+    const activity = sender.activity(type, actor, subject);
     const eventType = event && subject.teamId && `${isTeam ? 'team' : 'channel'}${event}`;
-    return courier.send(
+    return sender.send(
       { ...activity, ...fields, channelData: { ...activity.channelData, eventType } },
       options,
     );
@@ -52,7 +52,7 @@ export function administration(world: World, courier: Courier) {
   const entry = ({ teamsId, id }: Account) => [{ id: teamsId, aadObjectId: id }];
 
   return {
-    addPerson: (name: string, options: PersonOptions = {}) => new Person(world, courier, name, options),
+    addPerson: (name: string, options: PersonOptions = {}) => new Person(world, sender, name, options),
 
     addChannel(name: string, options: ChannelOptions = {}): Conversation {
       const { id = channelId(), kind = 'standard', sameTeamAs, partialRoster } = options;

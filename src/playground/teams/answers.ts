@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { attachmentSchema, CARD_TYPE, type Card, cardSchema, isTooBig } from './card-schema.ts';
 import { asLabel } from './clients.ts';
-import type { Delivery } from './courier.ts';
+import type { Delivery } from './sender.ts';
 
 /** What the bot's answer to an invoke shows to the person who pressed. */
 export interface Shown {

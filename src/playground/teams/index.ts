@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { administration } from './administration.ts';
-import { type Activity, Courier, type SendOptions } from './courier.ts';
 import { Faults } from './faults.ts';
 import { RateLimits } from './rate-limits.ts';
+import { type Activity, ActivitySender, type SendOptions } from './sender.ts';
 import { type Received, type Services, serve } from './server.ts';
 import { Tokens } from './tokens.ts';
 import { type Change, type Identity, type Message, opaqueId, World } from './world.ts';
@@ -40,13 +40,13 @@ export async function startTeamsSimulator(options: TeamsSimulatorOptions = {}) {
   });
   await once(server.listen(options.port ?? 0, '127.0.0.1'), 'listening');
   const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
-  const courier = new Courier(services, `http://${host}/amer/`, options.botUrl);
+  const sender = new ActivitySender(services, `http://${host}/amer/`, options.botUrl);
   const loginUrl = `http://${host}/login`;
   // botbuilder caches keys by this URL for the life of the process, and ports get reused.
   const openIdUrl = `http://${host}/openid/${opaqueId()}`;
 
   return {
-    ...administration(world, courier),
+    ...administration(world, sender),
     /** The environment that points Signoff here. */
     env: {
       TEAMS_APP_ID: appId,
@@ -61,19 +61,19 @@ export async function startTeamsSimulator(options: TeamsSimulatorOptions = {}) {
     log,
     faults: services.faults,
     setBotUrl(url: string) {
-      courier.botUrl = url;
+      sender.botUrl = url;
     },
     setRateLimits(enabled: boolean) {
       services.rateLimits.enabled = enabled;
     },
     /** Changes the service URL of later activities, as when a tenant moves. */
     setRegion(region: string) {
-      courier.serviceUrl = `http://${host}/${region}/`;
+      sender.serviceUrl = `http://${host}/${region}/`;
     },
     revokeBotTokens: () => services.tokens.revokeAll(),
     deleteMessage: (message: Message) => world.remove(message),
     /** Signs and delivers an activity of the caller's own making. */
-    send: (activity: Activity, how?: SendOptions) => courier.send(activity, how),
+    send: (activity: Activity, how?: SendOptions) => sender.send(activity, how),
     /** Returns a function that ends the subscription. */
     onChange(listener: (change: Change) => void): () => void {
       world.listeners.add(listener);
@@ -81,7 +81,7 @@ export async function startTeamsSimulator(options: TeamsSimulatorOptions = {}) {
     },
     async stop() {
       server.close().closeAllConnections();
-      await courier.close();
+      await sender.close();
     },
   };
 }

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { readAnswer } from './answers.ts';
 import type { Card } from './card-schema.ts';
-import type { Activity, Courier, Delivery, SendOptions } from './courier.ts';
 import { actionsOf, inputsOf, type Reading, readCard } from './reading.ts';
+import type { Activity, ActivitySender, Delivery, SendOptions } from './sender.ts';
 import { type Account, type Conversation, Message, opaqueId, type PersonKind, type World } from './world.ts';
 
 export interface PersonOptions {
@@ -68,17 +68,17 @@ export class Person implements Account {
   readonly tenantId: string;
   readonly chat: Conversation;
   readonly #world: World;
-  readonly #courier: Courier;
+  readonly #sender: ActivitySender;
 
   constructor(
     world: World,
-    courier: Courier,
+    sender: ActivitySender,
     readonly name: string,
     { kind = 'member', id = randomUUID(), installed }: PersonOptions,
   ) {
     const local = kind === 'member' || kind === 'guest';
     this.#world = world;
-    this.#courier = courier;
+    this.#sender = sender;
     this.id = id;
     this.kind = kind;
     this.tenantId = local ? world.identity.tenantId : OTHER_TENANT;
@@ -105,7 +105,7 @@ export class Person implements Account {
     const typed = { text: mentions ? `@${bot.name} ${words}` : words, textFormat: 'plain' };
     const { id } = this.#world.post(conversation, this, typed, thread);
     const activity = {
-      ...this.#courier.activity('message', this, conversation, thread ?? id),
+      ...this.#sender.activity('message', this, conversation, thread ?? id),
       id,
       textFormat: 'plain',
       text: mentions ? `${tag}\u00a0${escapeHtml(words)}\n` : escapeHtml(words),
@@ -147,7 +147,7 @@ export class Person implements Account {
       name === 'adaptiveCard/action'
         ? { action: { type: 'Action.Execute', data }, trigger: 'manual' }
         : { data, context: { theme: 'default' } };
-    const base = this.#courier.activity('invoke', this, conversation, thread ?? id);
+    const base = this.#sender.activity('invoke', this, conversation, thread ?? id);
     return this.#deliver({ ...base, name, value, replyToId: id }, conversation, options, message);
   }
 
@@ -168,7 +168,7 @@ export class Person implements Account {
     origin?: Message,
   ): Promise<Outcome> {
     const before = conversation.messages.length;
-    const delivery = await this.#courier.send(activity, options);
+    const delivery = await this.#sender.send(activity, options);
     const { card, ...shown } = origin ? readAnswer(delivery) : { card: undefined };
     const isDialog = activity.name !== 'adaptiveCard/action';
     return {

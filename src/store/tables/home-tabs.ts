@@ -4,7 +4,7 @@ import { instant } from './columns.ts';
 /** The Slack Home tabs that may be open. Slack says when one is opened, and never when it is closed. */
 export const homeTabs = pgTable('home_tabs', {
   user: text().primaryKey(),
-  standing: text().$type<'member' | 'guest' | 'foreigner'>().notNull(),
+  membership: text().$type<'member' | 'guest' | 'foreigner'>().notNull(),
   openedAt: instant().notNull(),
   /** When it was last found true, or 0 if it has been opened since. */
   checkedAt: instant().notNull(),

@@ -27,7 +27,7 @@ const INVOKE_LIMIT_MS = 5_000;
 const ACTIVITY_LIMIT_MS = 15_000;
 
 /** Builds activities as Teams does, and takes them to the bot. */
-export class Courier {
+export class ActivitySender {
   readonly #agent = new Agent();
 
   constructor(

@@ -2,23 +2,23 @@ import { PLATFORMS, type PlatformName } from '../../config/schema/people.ts';
 import type { LedgerEvent } from '../../rules/changes.ts';
 import type { Job } from '../../rules/jobs.ts';
 import type { Chat } from '../feature.ts';
-import type { Pen } from '../pen.ts';
 import type { View } from '../view.ts';
+import type { ViewContext } from '../view-context.ts';
 
 /** A subject as committed state now has it: what its messages say, and where they belong. */
-export interface Drawing {
-  view(pen: Pen, where: Pick<Destination, 'platform' | 'address'>): View;
+export interface MessagePlan {
+  view(context: ViewContext, where: Pick<Destination, 'platform' | 'address'>): View;
   destinations: Destination[];
   /** Whether a destination with no copy yet should get one. Existing copies are always kept true. */
   wanted: boolean;
   /** Where to turn when this destination cannot be reached. */
   instead?(failed: Destination): Destination[];
-  /** Where an earlier drawing may have gone, and this one does not. */
+  /** Where an earlier plan may have sent it, and this one does not. */
   formerly?: Destination[];
   /** Told where it could not be sent, if anywhere. */
   report?(failures: string[]): Promise<void>;
   fold?: Fold;
-  /** This is its last word, and the subject's next drawing is a new message. */
+  /** This is its last word, and the subject's next plan is a new message. */
   retire?: boolean;
   /** Whose ledger notes where it was posted. */
   about?: Pick<LedgerEvent, 'agent' | 'task' | 'call'>;
@@ -31,7 +31,7 @@ export interface Fold {
 }
 
 /** `justWritten` says that this process committed the subject a moment ago. */
-export type Drawer = (chat: Chat, ref: string, justWritten: boolean) => Promise<Drawing | undefined>;
+export type Planner = (chat: Chat, ref: string, justWritten: boolean) => Promise<MessagePlan | undefined>;
 
 export interface Destination {
   platform: PlatformName;
@@ -81,7 +81,7 @@ export function toChannelElse(
   chat: Chat,
   channel: string | null,
   people: readonly string[],
-): Pick<Drawing, 'destinations' | 'instead'> {
+): Pick<MessagePlan, 'destinations' | 'instead'> {
   const shared = toChannel(chat, channel);
   if (shared.length === 0) return { destinations: toPeople(chat, people) };
   return { destinations: shared, instead: () => toPeople(chat, people) };

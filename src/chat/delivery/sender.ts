@@ -3,18 +3,18 @@ import { ANYONE, type Audience } from '../../audience/audience.ts';
 import type { Copy, LeasedJob } from '../../operations/outbox.ts';
 import { personAudience, sharedAudience } from '../audiences.ts';
 import type { Chat } from '../feature.ts';
-import { Pen } from '../pen.ts';
 import { DeliveryError, type Platform } from '../platform.ts';
 import type { View } from '../view.ts';
-import { type Destination, type Drawing, isDirect, userOf } from './drawing.ts';
+import { ViewContext } from '../view-context.ts';
 import { type Lanes, Throttled } from './lanes.ts';
+import { type Destination, isDirect, type MessagePlan, userOf } from './plan.ts';
 import { findLost, keyOf } from './search.ts';
 
 /** With this many posts already turned away in a conversation, a card joins the summary instead. */
 const LONGEST_BACKLOG = 2;
 
 /** Makes the copies of one subject true, judging the audience at each send. */
-export class Courier {
+export class MessageSender {
   /** A lookup failed, so a copy shows less than it might. */
   guessed = false;
 
@@ -22,12 +22,12 @@ export class Courier {
     private readonly chat: Chat,
     private readonly lanes: Lanes,
     private readonly job: LeasedJob,
-    private readonly drawing: Drawing,
+    private readonly plan: MessagePlan,
   ) {}
 
   /** The new copy, or undefined if none is wanted and none was made before. */
   async create(platform: Platform, destination: Destination, wanted: boolean): Promise<Copy | undefined> {
-    const { job, drawing } = this;
+    const { job, plan } = this;
     const { address, bare = false } = destination;
     if (!wanted && !(job.dirty && platform.find)) return undefined;
     const conversation = isDirect(destination)
@@ -39,17 +39,17 @@ export class Courier {
     const lost = job.dirty && (await findLost(this.chat, where, job));
     if (lost) return { ...blank, message: lost, exposed: !isDirect(destination) };
     if (!wanted) return undefined;
-    if (drawing.fold?.when === 'now') return { ...blank, message: null };
+    if (plan.fold?.when === 'now') return { ...blank, message: null };
 
     const lane = this.lanes.of(platform.name, conversation, 'post');
-    return lane.inTurn(async () => {
+    return lane.enqueue(async () => {
       lane.backlog.delete(job.subject);
       try {
         return await this.send(platform, blank, (view) =>
           lane.send(() => platform.post(conversation, view, keyOf(job.subject))),
         );
       } catch (error) {
-        if (!(error instanceof Throttled) || drawing.fold?.when !== 'posts back up') throw error;
+        if (!(error instanceof Throttled) || plan.fold?.when !== 'posts back up') throw error;
         if (lane.backlog.size >= LONGEST_BACKLOG) return { ...blank, message: null };
         lane.backlog.add(job.subject);
         throw error;
@@ -73,14 +73,14 @@ export class Courier {
     deliver: (view: View, digest: string) => Promise<string>,
   ): Promise<Copy> {
     const drawFor = async (audience: Audience) => {
-      const pen = new Pen(this.chat.core, audience);
-      const view = this.drawing.view(pen, copy);
+      const context = new ViewContext(this.chat.core, audience);
+      const view = this.plan.view(context, copy);
       const digest = hash('sha1', JSON.stringify(view), 'base64');
       return {
         ...copy,
         message: await deliver(view, digest),
         digest,
-        exposed: pen.exposed && audience.kind === 'shared',
+        exposed: context.exposed && audience.kind === 'shared',
       };
     };
     try {

@@ -13,7 +13,7 @@ const MOST_MENTIONS = 20;
 const ROOM_FOR_RUNS = 240;
 
 /** Draws views for one audience. */
-export class Pen {
+export class ViewContext {
   /** It has shown something that was written. */
   exposed = false;
   readonly rulebook: Rulebook;

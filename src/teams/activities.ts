@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
-import type { ChatHandlers, Notebook, Sender } from '../chat/platform.ts';
+import type { ChatHandlers, Sender, TeamsStore } from '../chat/platform.ts';
 import { within } from '../operations/within.ts';
 import { type Activity, channelOf, isPersonal, isTeamWide, placeOf, typedText } from './activity.ts';
 import type { Answer } from './adapter.ts';
@@ -20,7 +20,7 @@ const UNAVAILABLE = 'Signoff could not take this press, and did nothing. Try aga
 
 interface Parts {
   handlers: ChatHandlers;
-  notebook: Notebook;
+  store: TeamsStore;
   directory: Directory;
   roster: Roster;
   replies: Replies;
@@ -38,7 +38,7 @@ const notice = (activity: Activity, text: string): Answer => ({
 });
 
 /** What Signoff does with each verified activity. */
-export class Turns {
+export class Activities {
   readonly #underWay = new Set<Promise<unknown>>();
   /** A press that Teams delivers again gets the answer that it missed. */
   readonly #answers = new LRUCache<string, Promise<Answer>>({ max: 500, ttl: 60_000 });
@@ -124,7 +124,7 @@ export class Turns {
   /** The sender, unless some replica has had this activity before. */
   async #admit(activity: Activity, key: string): Promise<Sender | undefined> {
     const sender = await this.parts.roster.senderOf(activity);
-    return !activity.id || (await this.parts.notebook.first(key)) ? sender : undefined;
+    return !activity.id || (await this.parts.store.first(key)) ? sender : undefined;
   }
 
   #track<T>(work: Promise<T>): Promise<T> {

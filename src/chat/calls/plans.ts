@@ -3,12 +3,12 @@ import { type CallOutline, type CallSheet, callSheet } from '../../operations/sh
 import { isCallCrowdedOut } from '../../operations/sheets/doubts.ts';
 import {
   type Destination,
-  type Drawer,
-  type Drawing,
   isDirect,
+  type MessagePlan,
+  type Planner,
   toChannel,
   toPeople,
-} from '../delivery/drawing.ts';
+} from '../delivery/plan.ts';
 import type { Chat } from '../feature.ts';
 import { cardOf, reminderOf } from './card.ts';
 import { foldInto } from './summary.ts';
@@ -18,7 +18,7 @@ function routeOf(
   chat: Chat,
   call: CallSheet,
   people = call.eligible,
-): Pick<Drawing, 'destinations' | 'instead'> {
+): Pick<MessagePlan, 'destinations' | 'instead'> {
   if (call.home.label.level === 'private') return { destinations: toPeople(chat, call.owners) };
   const deliver = chat.core.rulebook.agent(call.agent)?.deliver;
   const shared = toChannel(chat, call.home.channel);
@@ -32,22 +32,22 @@ function routeOf(
   };
 }
 
-type Plan = Omit<Drawing, 'view'> & Partial<Drawing>;
+type Plan = Omit<MessagePlan, 'view'> & Partial<MessagePlan>;
 
-const drawerOf =
-  (plan: (chat: Chat, call: CallSheet) => Plan | Promise<Plan>): Drawer =>
+const plannerOf =
+  (plan: (chat: Chat, call: CallSheet) => Plan | Promise<Plan>): Planner =>
   async (chat, ref, justWritten) => {
     const call = await callSheet(chat.core, ref, justWritten);
     return (
       call && {
-        view: (pen) => cardOf(pen, call),
+        view: (context) => cardOf(context, call),
         about: { agent: call.agent, task: call.task, call: ref },
         ...(await plan(chat, call)),
       }
     );
   };
 
-const foldOf = ({ agent, crowded, state }: CallSheet): Drawing['fold'] =>
+const foldOf = ({ agent, crowded, state }: CallSheet): MessagePlan['fold'] =>
   state === 'handed_off' ? undefined : foldInto('burst', agent, crowded ? 'now' : 'posts back up');
 
 export async function reportOn({ core }: Chat, calls: CallOutline[], failures: string[]): Promise<void> {
@@ -55,14 +55,14 @@ export async function reportOn({ core }: Chat, calls: CallOutline[], failures: s
   await Promise.all(untold.map((call) => noteUndelivered(core, call, failures)));
 }
 
-export const drawCall = drawerOf((chat, call) => ({
+export const planCall = plannerOf((chat, call) => ({
   ...routeOf(chat, call),
   wanted: call.state === 'pending' || call.state === 'handed_off',
   fold: foldOf(call),
   report: (failures) => reportOn(chat, [call], failures),
 }));
 
-export const drawReminder = drawerOf((chat, call) => ({
+export const planReminder = plannerOf((chat, call) => ({
   ...routeOf(
     chat,
     call,
@@ -71,17 +71,17 @@ export const drawReminder = drawerOf((chat, call) => ({
   formerly: routeOf(chat, call).destinations,
   wanted: call.state === 'pending',
   fold: foldOf({ ...call, crowded: false }),
-  view: (pen) => reminderOf(pen, call),
+  view: (context) => reminderOf(context, call),
 }));
 
-export const drawEscalation = drawerOf((chat, call) => ({
+export const planEscalation = plannerOf((chat, call) => ({
   destinations: toPeople(chat, chat.core.rulebook.directory.peopleIn(call.ask?.escalateTo ?? [])),
   wanted: call.state === 'pending' && call.home.label.level !== 'private',
   fold: foldOf(call),
 }));
 
 /** An edit notifies nobody, so an outcome in doubt gets a message of its own, unless it is one of many. */
-export const drawAlert = drawerOf(async (chat, call) => ({
+export const planAlert = plannerOf(async (chat, call) => ({
   ...routeOf(chat, call, [...call.owners, ...call.eligible]),
   wanted: call.inDoubt,
   fold: foldInto(

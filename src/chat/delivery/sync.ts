@@ -12,9 +12,9 @@ import { SIGNOFF } from '../../rules/changes.ts';
 import { backoffMs, type Job, type Topic } from '../../rules/jobs.ts';
 import type { Chat } from '../feature.ts';
 import { DeliveryError } from '../platform.ts';
-import { Courier } from './courier.ts';
-import { type Destination, type Drawer, type Drawing, isDirect, placeOf } from './drawing.ts';
 import { Lanes, Throttled } from './lanes.ts';
+import { type Destination, isDirect, type MessagePlan, type Planner, placeOf } from './plan.ts';
+import { MessageSender } from './sender.ts';
 
 /** After this many failures in a row, an outage counts as a card that cannot be delivered. */
 const PATIENCE = 4;
@@ -25,21 +25,21 @@ const MOST_GUESSES = 6;
 const GIVE_WAY_MS = 150;
 
 /** The handler of `draw` jobs. A subject has one job, so edits to its messages are serial. */
-export function drawWith(chat: Chat, drawers: Partial<Record<Topic, Drawer>>): JobHandler {
+export function drawWith(chat: Chat, planners: Partial<Record<Topic, Planner>>): JobHandler {
   const lanes = new Lanes();
   return async (job) => {
     const cut = job.subject.indexOf('/');
-    const drawer = drawers[job.subject.slice(0, cut) as Topic];
-    const [drawing, copies] = await Promise.all([
-      drawer?.(chat, job.subject.slice(cut + 1), job.first === true),
+    const planner = planners[job.subject.slice(0, cut) as Topic];
+    const [plan, copies] = await Promise.all([
+      planner?.(chat, job.subject.slice(cut + 1), job.first === true),
       job.first ? [] : copiesOf(chat.core, job.subject),
     ]);
-    return drawing && new Round(chat, job, drawing, new Courier(chat, lanes, job, drawing), copies).run();
+    return plan && new MessageSync(chat, job, plan, new MessageSender(chat, lanes, job, plan), copies).run();
   };
 }
 
 /** One try at bringing every copy of a subject up to date. */
-class Round {
+class MessageSync {
   private readonly outcome: JobOutcome & Required<Pick<JobOutcome, 'copies' | 'events'>> = {
     copies: [],
     events: [],
@@ -50,45 +50,45 @@ class Round {
   constructor(
     private readonly chat: Chat,
     private readonly job: LeasedJob,
-    private readonly drawing: Drawing,
-    private readonly courier: Courier,
+    private readonly plan: MessagePlan,
+    private readonly sender: MessageSender,
     private readonly copies: Copy[],
   ) {
     this.visited = new Set(copies.map(placeOf));
   }
 
   async run(): Promise<JobOutcome> {
-    const { chat, job, drawing, outcome, copies, failures } = this;
+    const { chat, job, plan, outcome, copies, failures } = this;
     await Promise.all([
       // A run that was cut short may have made an edit that no stored digest knows of.
       ...copies.map((copy) => this.refresh(job.dirty ? { ...copy, digest: '' } : copy)),
-      ...drawing.destinations.map((to) => this.create(to)),
+      ...plan.destinations.map((to) => this.create(to)),
     ]);
 
-    if (drawing.wanted && this.visited.size === 0)
+    if (plan.wanted && this.visited.size === 0)
       failures.push('nobody who may answer is on a connected chat platform');
     if (job.dirty) {
-      // A post in doubt may have gone to a place that this round had no reason to visit.
-      const { destinations, instead, formerly = [] } = drawing;
+      // A post in doubt may have gone to a place that this run had no reason to visit.
+      const { destinations, instead, formerly = [] } = plan;
       const elsewhere = [...destinations.flatMap((to) => instead?.(to) ?? []), ...formerly];
       await Promise.all(elsewhere.map((to) => this.create(to, false)));
     }
-    if (this.courier.guessed && drawing.wanted && job.failures < MOST_GUESSES)
+    if (this.sender.guessed && plan.wanted && job.failures < MOST_GUESSES)
       this.retry({ retryInMs: backoffMs(job.failures + 2), error: 'readers_unknown' });
     // The outcome is the only record of what was posted, so it is returned whatever happens now.
     await this.tellOthers().catch((error) => this.fail(error));
     if (failures.length > 0)
       chat.core.log.warn({ subject: job.subject, failures }, 'A message could not be delivered');
-    return { ...outcome, retire: drawing.retire && outcome.retryInMs === undefined };
+    return { ...outcome, retire: plan.retire && outcome.retryInMs === undefined };
   }
 
   /** Brings the call's record and the summary of its burst up to date. */
   private async tellOthers(): Promise<void> {
-    const { drawing, outcome, copies, failures } = this;
+    const { plan, outcome, copies, failures } = this;
     const folded = [...copies, ...outcome.copies].some(({ message }) => message === null);
     // Whether a folded card was delivered is for its summary to say.
-    if (drawing.wanted && (!folded || failures.length > 0)) await drawing.report?.(failures.toSorted());
-    if (drawing.fold && folded) await this.updateSummary(drawing.fold.into);
+    if (plan.wanted && (!folded || failures.length > 0)) await plan.report?.(failures.toSorted());
+    if (plan.fold && folded) await this.updateSummary(plan.fold.into);
   }
 
   /** The summary reads which cards were folded, so that is stored first. */
@@ -98,12 +98,12 @@ class Round {
     await enqueue(core, [summary]);
   }
 
-  private async create(destination: Destination, wanted = this.drawing.wanted): Promise<void> {
+  private async create(destination: Destination, wanted = this.plan.wanted): Promise<void> {
     const platform = this.chat.platforms[destination.platform];
     if (!platform || this.visited.has(placeOf(destination))) return;
     this.visited.add(placeOf(destination));
     try {
-      const copy = await this.courier.create(platform, destination, wanted);
+      const copy = await this.sender.create(platform, destination, wanted);
       if (!copy) return;
       this.keep(copy);
       if (copy.message === null) return;
@@ -121,7 +121,7 @@ class Round {
       this.failures.push(
         `${destination.platform} ${isDirect(destination) ? 'chat with' : 'channel'} ${destination.name}: ${code}`,
       );
-      await Promise.all((this.drawing.instead?.(destination) ?? []).map((other) => this.create(other)));
+      await Promise.all((this.plan.instead?.(destination) ?? []).map((other) => this.create(other)));
     }
   }
 
@@ -129,7 +129,7 @@ class Round {
     const platform = this.chat.platforms[copy.platform];
     if (!platform) return;
     try {
-      const next = await this.courier.refresh(platform, copy);
+      const next = await this.sender.refresh(platform, copy);
       if (next.digest !== copy.digest || next.exposed !== copy.exposed) this.keep(next);
     } catch (error) {
       if (!(error instanceof DeliveryError) || error.failure !== 'gone') {
@@ -140,8 +140,8 @@ class Round {
         return;
       }
       this.keep({ ...copy, exposed: false });
-      const destination = this.drawing.destinations.find((to) => placeOf(to) === placeOf(copy));
-      if (destination && this.drawing.wanted && this.visited.delete(placeOf(copy)))
+      const destination = this.plan.destinations.find((to) => placeOf(to) === placeOf(copy));
+      if (destination && this.plan.wanted && this.visited.delete(placeOf(copy)))
         await this.create(destination);
     }
   }
@@ -151,7 +151,7 @@ class Round {
   }
 
   private notePosted({ platform, name }: Destination, { exposed, address }: Copy): void {
-    const { about } = this.drawing;
+    const { about } = this.plan;
     if (!about?.call) return;
     const data = isDirect({ address })
       ? { platform, person: name }
