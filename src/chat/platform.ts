@@ -8,6 +8,8 @@ export interface Platform {
   /** Returns the message's id. `key` is an opaque tag by which `find` knows the message. */
   post(conversation: string, view: View, key: string): Promise<string>;
   update(conversation: string, message: string, view: View): Promise<void>;
+  /** Removes one of the bot's own messages. One that is not there throws `gone`. */
+  delete(conversation: string, message: string): Promise<void>;
   /** Looks for a post, other than the `known`, that landed after `since`. Teams keeps no history to look in. */
   find?(conversation: string, key: string, since: number, known?: string[]): Promise<string | undefined>;
   /** The bot's one-to-one conversation with a person. Refuses people of other organisations. */

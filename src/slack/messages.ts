@@ -13,7 +13,7 @@ const SKEW_MS = 60_000;
 export function createMessages(
   { web, send }: Client,
   people: People,
-): Required<Pick<Platform, 'post' | 'update' | 'find'>> {
+): Required<Pick<Platform, 'post' | 'update' | 'delete' | 'find'>> {
   async function search(
     channel: string,
     key: string,
@@ -46,6 +46,9 @@ export function createMessages(
     },
     async update(channel, ts, view) {
       await send('chat.update', { channel, ts, ...renderMessage(view) });
+    },
+    async delete(channel, ts) {
+      await web.chat.delete({ channel, ts }).catch(rethrow);
     },
     find: (channel, key, since, known = []) => search(channel, key, since, known).catch(rethrow),
   };

@@ -65,6 +65,10 @@ export class Connector {
     await this.#call('PUT', urlOf(serviceUrl, conversation, 'activities', id), { ...activity, id });
   }
 
+  async delete({ serviceUrl, conversation }: Address, id: string): Promise<void> {
+    await this.#call('DELETE', urlOf(serviceUrl, conversation, 'activities', id));
+  }
+
   async openChat(serviceUrl: string, user: string): Promise<string> {
     const { appId, tenantId } = this.cloud;
     const chat = { isGroup: false, bot: { id: `28:${appId}` }, members: [{ id: user }], tenantId };

@@ -40,6 +40,8 @@ export function createTeams(options: { settings: TeamsSettings; store: TeamsStor
       connector.post(await directory.addressOf(conversation), cardMessage(view)),
     update: async (conversation, message, view) =>
       connector.update(await directory.addressOf(conversation), message, cardMessage(view)),
+    delete: async (conversation, message) =>
+      connector.delete(await directory.addressOf(conversation), message),
     directConversation: (user) => directory.chatWith(user),
     readers: (conversation) => roster.readers(conversation),
     isMember: (conversation, user) => roster.isMember(conversation, user),

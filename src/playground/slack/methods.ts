@@ -135,6 +135,17 @@ export const METHODS: Record<string, Method> = {
       return { channel: id, ts: message.id, message: describeMessage(message) };
     },
   },
+  'chat.delete': {
+    perMinute: TIER_3,
+    scope: 'chat:write',
+    run(args, installation) {
+      const { id, timeline } = visible(args, installation);
+      const message = timeline.get(String(args.ts));
+      if (message?.kind !== 'message') throw new Refusal('message_not_found');
+      installation.workspace.remove(message);
+      return { channel: id, ts: message.id };
+    },
+  },
   'conversations.info': {
     perMinute: TIER_3,
     run: (args, installation) => ({

@@ -62,11 +62,20 @@ export class Connector {
   }
 
   update(id: string, messageId: string, body: string) {
+    this.world.edit(this.#own(id, messageId), contentOf(body));
+    return { id: messageId };
+  }
+
+  delete(id: string, messageId: string) {
+    this.world.remove(this.#own(id, messageId));
+    return {};
+  }
+
+  #own(id: string, messageId: string) {
     const message = this.world.find(this.#reachable(id), messageId);
     if (!message) throw new Refusal(404, 'ActivityNotFoundInConversation');
     if (message.from !== 'bot') throw new Refusal(403, 'NotEnoughPermissions');
-    this.world.edit(message, contentOf(body));
-    return { id: message.id };
+    return message;
   }
 
   createConversation(body: string) {

@@ -1,4 +1,5 @@
-export type Operation = 'login' | 'keys' | 'post' | 'update' | 'createConversation' | 'roster' | 'member';
+export type Operation =
+  'login' | 'keys' | 'post' | 'update' | 'delete' | 'createConversation' | 'roster' | 'member';
 
 export interface Fault {
   /** Every operation, unless some are named. */

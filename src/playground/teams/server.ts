@@ -93,6 +93,8 @@ function route(services: Services, request: IncomingMessage, body: string): Rout
       return guarded('post', 201, () => connector.post(id, thread, body));
     case 'PUT activities':
       return guarded('update', 200, () => connector.update(id, item, body));
+    case 'DELETE activities':
+      return guarded('delete', 200, () => connector.delete(id, item));
     case 'GET pagedmembers':
       return guarded('roster', 200, () => connector.roster(id, url.searchParams));
     case 'GET members':
