@@ -68,8 +68,8 @@ export function mount(
       const [id = ''] = Object.values(params);
       checkExact([id, query]);
       const wait = query.wait ? { ms: query.wait * 1_000, signal: new HangUp(reply.raw) } : undefined;
-      const respond = (status: number, contentType?: string) => {
-        reply.code(status);
+      const respond = (status: number, contentType?: string, further = {}) => {
+        reply.code(status).headers(further);
         if (contentType) reply.type(contentType);
       };
       inFlight.retain();

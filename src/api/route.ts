@@ -16,7 +16,7 @@ export interface Exchange<Body, Query> {
   /** Set when the request says `?wait=`. */
   wait: Wait | undefined;
   /** For an answer other than 200 with JSON. */
-  respond(status: number, contentType?: string): void;
+  respond(status: number, contentType?: string, headers?: Record<string, string>): void;
 }
 
 export interface Route<Body = never, Query = never> {

@@ -6,7 +6,8 @@ import { type Exchange, route } from './route.ts';
 
 const deliveryOf = ({ id, headers, body }: Exchange<unknown, unknown>): Delivery => ({
   source: id,
-  headers,
+  // Node gives a list only for Set-Cookie, which no request has.
+  headers: headers as Delivery['headers'],
   bytes: Buffer.isBuffer(body) ? body : Buffer.alloc(0),
 });
 
@@ -28,14 +29,17 @@ export const triggerRoutes = [
   route({
     method: 'POST',
     path: '/v1/events/:source',
-    summary:
-      'Deliver a JSON event, signed as a Standard Webhook: webhook-id, webhook-timestamp, webhook-signature',
+    summary: 'Deliver an event, as JSON or a form, signed as its source’s `signature` setting says',
     key: 'none',
     signedBy(exchange) {
       signerOf(exchange.core, deliveryOf(exchange));
       return exchange.id;
     },
     response: eventRecord,
-    handle: (exchange) => receiveEvent(exchange.core, deliveryOf(exchange)),
+    async handle(exchange) {
+      const { body, headers } = await receiveEvent(exchange.core, deliveryOf(exchange));
+      exchange.respond(200, undefined, headers);
+      return body;
+    },
   }),
 ];

@@ -129,16 +129,28 @@ function refuseSecrets(config: Config, secrets: Secrets, report: Report): void {
   });
 }
 
+const STANDARD_SECRET = /^(whsec_)?(?:[A-Za-z\d+/]{4}){8,}(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/;
+const STANDARD_SECRET_HELP =
+  'must be whsec_ and 24 or more bytes in base64: whsec_$(openssl rand -base64 32)';
+
 function checkSigningSecrets({ agents, event_sources }: Config, env: Env, report: Report): void {
-  const check = (path: Path, secret: string | undefined) => {
-    const [name = ''] = variablesIn(secret ?? '');
-    const value = env[name]?.trim();
-    if (!value || /^(whsec_)?(?:[A-Za-z\d+/]{4}){8,}(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/.test(value))
-      return;
-    report(path, `${name} must be whsec_ and 24 or more bytes in base64: whsec_$(openssl rand -base64 32)`);
+  const refuse = (path: Path, secrets: string | string[] | undefined, unless: RegExp, problem: string) => {
+    for (const name of [secrets ?? []].flat().flatMap(variablesIn)) {
+      const value = env[name];
+      if (value && !unless.test(value.trim())) report(path, `${name} ${problem}`);
+    }
   };
   for (const [name, { webhook }] of Object.entries(agents))
-    check(['agents', name, 'webhook', 'secret'], webhook?.secret);
-  for (const [name, { secret }] of Object.entries(event_sources))
-    check(['event_sources', name, 'secret'], secret);
+    refuse(['agents', name, 'webhook', 'secret'], webhook?.secret, STANDARD_SECRET, STANDARD_SECRET_HELP);
+  for (const [name, { secret, signature = 'standard' }] of Object.entries(event_sources)) {
+    const path = ['event_sources', name, 'secret'];
+    if (signature === 'standard')
+      refuse(
+        path,
+        secret,
+        STANDARD_SECRET,
+        `${STANDARD_SECRET_HELP}; for another kind of sender, set signature:`,
+      );
+    else refuse(path, secret, /./, 'is blank');
+  }
 }

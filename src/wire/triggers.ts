@@ -50,6 +50,7 @@ export const eventRecord = z.strictObject({
       outcome: z.enum(['started', 'updated', 'duplicate', 'outdated', 'filtered', 'skipped']),
     }),
   ),
+  challenge: z.string().optional().describe('Only in the answer to Slack’s url_verification'),
 });
 export type EventRecord = z.infer<typeof eventRecord>;
 export type EventOutcome = EventRecord['triggers'][number]['outcome'];

@@ -3,9 +3,8 @@ import path from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { sql } from 'drizzle-orm';
 import { readMigrationFiles } from 'drizzle-orm/migrator';
-import { pino } from 'pino';
 import { expect, onTestFinished, test } from 'vitest';
-import { openDatabase, rowsOf } from '../../src/store/database/index.ts';
+import { rowsOf } from '../../src/store/database/index.ts';
 import { migrate } from '../../src/store/database/migrate.ts';
 import {
   checkpointIn,
@@ -16,6 +15,7 @@ import {
   textAt,
   verify,
 } from '../audit/support.ts';
+import { dropTables, inside } from '../store/as-found.ts';
 import { freshDatabase, postgresAvailable } from '../support/database.ts';
 import { startWorld } from '../support/world.ts';
 
@@ -32,23 +32,10 @@ async function spare(kind = undefined) {
   return { DATABASE_URL: '', ...database.env };
 }
 
-async function inside(env, work) {
-  const log = pino({ level: 'silent' });
-  const database = await openDatabase({
-    url: env.DATABASE_URL,
-    dataDir: env.SIGNOFF_DATA_DIR,
-    log,
-    asFound: true,
-  });
-  return work(database.db).finally(() => database.close());
-}
-
 /** With no tables at all, as a database is before Signoff first opens it. */
 async function blank() {
   const env = await spare();
-  await inside(env, (db) =>
-    db.execute(sql`do $$ begin drop schema public cascade; create schema public; end $$`),
-  );
+  await inside(env, dropTables);
   return env;
 }
 

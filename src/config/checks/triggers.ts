@@ -23,7 +23,10 @@ export function checkTriggers(config: Config, report: Report): void {
   }
   for (const [name, { id, version }] of Object.entries(event_sources)) {
     if (version && !id)
-      report(['event_sources', name, 'version'], 'needs id too, since each edit comes with a new webhook-id');
+      report(
+        ['event_sources', name, 'version'],
+        'needs id too, since each edit comes as an event of its own',
+      );
   }
   for (const [name, { source, when }] of Object.entries(triggers)) {
     if (!Object.hasOwn(event_sources, source)) {

@@ -20,21 +20,41 @@ const taskKeys = {
 
 const schedule = z.strictObject({ ...taskKeys, ...timingKeys });
 
+const plainHmac = z.strictObject({
+  header: z
+    .string()
+    .regex(/^[\w-]+$/, "write just the header's name, such as X-Signature")
+    .describe('The header that holds the HMAC of the body.'),
+  encoding: z.enum(['hex', 'base64', 'base64url']).describe('How the HMAC is written.'),
+  algorithm: z.enum(['sha256', 'sha512', 'sha1']).optional().describe('By default sha256.'),
+});
+
 const eventSource = z.strictObject({
-  secret: secret.describe('The Standard Webhooks signing secret: whsec_ and base64.'),
+  signature: z
+    .union([z.enum(['standard', 'github', 'stripe', 'slack']), plainHmac])
+    .optional()
+    .describe('How its sender signs. By default standard, for Standard Webhooks and Svix.'),
+  secret: z
+    .union([secret, z.array(secret).min(1)])
+    .describe('The signing secret, or a list of them while one is being replaced.'),
   allowed_tools: toolPatterns.describe('The most that a task started by its events may call.'),
   label: z
     .enum(['public', 'workspace', 'channel', 'approvers', 'private'])
     .default('approvers')
     .describe("Who may see its events' content, and so the work that they start."),
-  id: pointer.optional().describe("A JSON Pointer to the event's id. By default the webhook-id header."),
+  id: pointer.optional().describe("A JSON Pointer to the event's id. By default its sender's own."),
   version: pointer.optional().describe('A JSON Pointer to a number or time that grows with each edit.'),
   share: sourceShare.optional().describe('The most that its signed events may have in flight or open.'),
 });
 
 const eventTrigger = z.strictObject({
   source: name.describe('The event source that it listens to.'),
-  when: z.string().trim().min(1).optional().describe('A CEL condition over event. Leave out for all.'),
+  when: z
+    .string()
+    .trim()
+    .min(1)
+    .optional()
+    .describe('A CEL condition over event and headers. Leave out for all.'),
   edited: z
     .enum(['update', 'start'])
     .default('update')
@@ -49,6 +69,7 @@ export const triggerKeys = {
   triggers: named(eventTrigger).describe('Tasks that start on events.'),
 };
 
-export const EVENT_VARIABLES: readonly string[] = ['event'];
+export const EVENT_VARIABLES: readonly string[] = ['event', 'headers'];
 
 export type EventSource = z.output<typeof eventSource>;
+export type PlainHmac = z.output<typeof plainHmac>;

@@ -1,91 +1,41 @@
-import { shareOf } from '../../config/schema/share.ts';
-import { digestOf } from '../../policy/digest.ts';
-import { merge } from '../../rules/changes.ts';
-import { pastShare } from '../../rules/shares.ts';
-import { isActive } from '../../rules/tasks/task.ts';
-import { identify, type Listener, listenersOf } from '../../rules/triggers/event.ts';
-import type { Offer } from '../../rules/triggers/offer.ts';
-import { offer } from '../../rules/triggers/offer.ts';
-import { countOpenTasks } from '../../store/tasks.ts';
-import { disablesOf, findTriggers, sightingsOf } from '../../store/triggers.ts';
-import { parseExactJson } from '../../wire/json.ts';
-import { quoted } from '../../wire/numbers.ts';
-import { Problem } from '../../wire/problems.ts';
+import { Webhook } from 'standardwebhooks';
+import { isObject } from '../../policy/subschemas.ts';
+import { senderOf } from '../../rules/triggers/senders.ts';
 import type { EventRecord } from '../../wire/triggers.ts';
-import { commit } from '../commit/commit.ts';
-import type { AgentTransaction } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
 import { scrubbed } from '../secrets.ts';
-import { loadOpenTasks } from '../tasks/change.ts';
-import { newTaskRef } from '../tasks/create.ts';
+import { readBody } from './body.ts';
+import { offerEvent } from './offer.ts';
 import { type Delivery, signerOf } from './signature.ts';
 
-/** Offers a signed event to each trigger of its source. All that follows from it commits together. */
-export async function receiveEvent(core: Core, delivery: Delivery): Promise<EventRecord> {
-  const { rulebook } = core;
-  const source = signerOf(core, delivery);
-  const event = scrubbed(core, parseExactJson(delivery.bytes, quoted));
-  const listeners = listenersOf(rulebook, delivery.source, event);
-  const identity = identify(source, event, core.secrets.scrub(String(delivery.headers['webhook-id'])));
-  if (identity instanceof Problem && listeners.some(({ wants }) => wants)) throw identity;
-  if (identity instanceof Problem || listeners.length === 0)
-    return { triggers: listeners.map(({ name }) => ({ name, outcome: 'filtered' })) };
-
-  const arrival = { ...identity, event, key: digestOf([delivery.source, identity.id]) };
-  const agents = [...new Set(listeners.map(({ definition }) => definition.agent))];
-  const load = async (tx: AgentTransaction) => ({
-    offers: await loadOffers(tx, listeners, arrival.key),
-    openTasks: await countStarted(tx, listeners),
-  });
-  const { triggers } = await commit(core, { agents, load }, ({ offers, openTasks }) => {
-    if (offers.some(({ agentState }) => agentState.rulebook.version !== rulebook.version))
-      return { changes: {} };
-    const rulings = offers.map((one) => ({
-      name: one.name,
-      ...offer({ ...one, ref: newTaskRef() }, arrival),
-    }));
-    const share = shareOf(source, 'open_tasks');
-    if (openTasks >= share && rulings.some(({ outcome }) => outcome === 'started'))
-      throw pastShare(delivery.source, 'open_tasks', share);
-    return {
-      changes: merge(rulings.map(({ changes }) => changes)),
-      triggers: rulings.map(({ name, outcome }) => ({ name, outcome })),
-    };
-  });
-  // The config changed on the way, and with it perhaps the secret, the filters or the tools.
-  return triggers ? { triggers } : receiveEvent(core, delivery);
+export interface Answer {
+  body: EventRecord;
+  headers?: Record<string, string>;
 }
 
-async function countStarted({ db }: AgentTransaction, listeners: Listener[]): Promise<number> {
-  let open = 0;
-  for (const { name } of listeners) open += await countOpenTasks(db, { trigger: name });
-  return open;
-}
-
-async function loadOffers(
-  tx: AgentTransaction,
-  listeners: Listener[],
-  event: string,
-): Promise<Omit<Offer, 'ref'>[]> {
-  const names = listeners.map(({ name }) => name);
-  const sightings = await sightingsOf(tx.db, event);
-  const triggers = await findTriggers(tx.db, { names });
-  const disables = await disablesOf(tx.db, names);
-  const offers = [];
-  for (const listener of listeners) {
-    const {
-      name,
-      definition: { agent },
-    } = listener;
-    const { agentState, now } = await tx.facts({ agent });
-    const seen = sightings.find(({ trigger }) => trigger === name);
-    const tasks = seen?.task ? await loadOpenTasks(tx, { refs: [seen.task], agents: [agent] }) : [];
-    offers.push({
-      ...{ ...listener, agentState, now, seen },
-      stored: triggers.find((trigger) => trigger.name === name),
-      disabled: disables.get(name),
-      started: tasks.filter(({ task }) => isActive(task)),
-    });
+/** Answers a sender that is testing the address, and offers any other signed event to the source's triggers. */
+export async function receiveEvent(core: Core, delivery: Delivery): Promise<Answer> {
+  const { source, secret } = signerOf(core, delivery);
+  const { signature = 'standard' } = source;
+  const { 'webhook-challenge': challenge } = delivery.headers;
+  if (signature === 'standard' && challenge) {
+    const response = new Webhook(secret).endpointVerificationResponse(challenge);
+    return { body: { triggers: [] }, headers: { 'webhook-challenge-response': response } };
   }
-  return offers;
+  const event = readBody(delivery);
+  if (signature === 'slack' && isObject(event)) {
+    if (event.type === 'url_verification')
+      return { body: { triggers: [], challenge: String(event.challenge) } };
+    // The app's verification token, a secret that Slack puts in every event.
+    delete event.token;
+  }
+  if (senderOf(source).isPing?.(event)) return { body: { triggers: [] } };
+  const triggers = await offerEvent(
+    core,
+    delivery.source,
+    source,
+    scrubbed(core, { event, headers: delivery.headers }),
+  );
+  // The config changed on the way, and with it perhaps the secret, the filters or the tools.
+  return triggers ? { body: { triggers } } : receiveEvent(core, delivery);
 }

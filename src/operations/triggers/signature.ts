@@ -1,33 +1,52 @@
-import type { IncomingHttpHeaders } from 'node:http';
-import { Webhook, WebhookVerificationError } from 'standardwebhooks';
+import { createHmac, timingSafeEqual } from 'node:crypto';
 import { expand } from '../../config/expand.ts';
 import type { EventSource } from '../../config/schema/triggers.ts';
+import { type Headers, senderOf } from '../../rules/triggers/senders.ts';
 import { entryOf } from '../../rules/triggers/trigger.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { Core } from '../core/core.ts';
 
 export interface Delivery {
   source: string;
-  headers: IncomingHttpHeaders;
+  headers: Headers;
   bytes: Buffer;
 }
+
+const TOLERANCE_SECONDS = 300;
 
 const unsigned = () =>
   new Problem(
     'unauthorized',
-    'Send webhook-id, webhook-timestamp and webhook-signature, signed within five minutes with the secret of a source in the config.',
+    'No event source of this name signed this. Check the name in the URL, and the source’s secret and signature settings.',
   );
 
-/** The source that signed it. An unknown source and a wrong signature get the same answer. */
-export function signerOf(core: Core, { source: name, headers, bytes }: Delivery): EventSource {
+/** The source that signed it, and with which secret. An unknown source and a wrong signature get the same answer. */
+export function signerOf(
+  core: Core,
+  { source: name, headers, bytes }: Delivery,
+): { source: EventSource; secret: string } {
   const source = entryOf(core.rulebook.config.event_sources, name);
   if (!source) throw unsigned();
-  try {
-    new Webhook(expand(source.secret, core.env).trim()).verify(bytes, headers as Record<string, string>, {
-      jsonParse: false,
+  const { signing, key, encoding, algorithm = 'sha256' } = senderOf(source);
+  const { signatures, preamble = '', time } = signing(headers);
+  const given = signatures.map((signature) =>
+    Buffer.from(encoding === 'hex' ? signature.toLowerCase() : signature),
+  );
+  const secret = [source.secret]
+    .flat()
+    .map((variable) => expand(variable, core.env).trim())
+    .find((one) => {
+      const hmac = createHmac(algorithm, key?.(one) ?? one);
+      const expected = Buffer.from(hmac.update(preamble).update(bytes).digest(encoding));
+      return given.some(
+        (signature) => signature.length === expected.length && timingSafeEqual(signature, expected),
+      );
     });
-  } catch (error) {
-    throw error instanceof WebhookVerificationError ? unsigned() : error;
-  }
-  return source;
+  if (!secret) throw unsigned();
+  if (time !== undefined && !(Math.abs(Date.now() / 1_000 - time) <= TOLERANCE_SECONDS))
+    throw new Problem(
+      'unauthorized',
+      'It was signed more than five minutes from now. Check both clocks, and sign it again.',
+    );
+  return { source, secret };
 }

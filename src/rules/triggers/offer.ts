@@ -12,6 +12,7 @@ import type { Identity, Listener, Sighting } from './event.ts';
 import { aligned } from './schedule.ts';
 import type { Firing, Trigger } from './trigger.ts';
 import { changesOf, noted, skip, start } from './trigger.ts';
+import { compareVersions, NO_VERSION } from './version.ts';
 
 export interface Arrival extends Identity {
   /** As `Sighting.event`. */
@@ -36,15 +37,16 @@ export interface Offer extends Listener {
 export function offer(trigger: Offer, arrival: Arrival): Ruling & { outcome: EventOutcome } {
   const { name, definition, seen, wants, now } = trigger;
   const { key, version } = arrival;
-  if (seen && (version < seen.version || (seen.task && version === seen.version))) {
-    const outcome = version === seen.version ? 'duplicate' : 'outdated';
+  const order = seen ? compareVersions(version, seen.version) : 1;
+  if (order < 0 || (order === 0 && seen?.task)) {
+    const outcome = order === 0 ? 'duplicate' : 'outdated';
     return { outcome, changes: noted({ name, agent: definition.agent }, outcome, SIGNOFF, now) };
   }
   const { outcome, changes } =
     wants === false ? { outcome: 'filtered' as const, changes: {} } : take(trigger, arrival);
   const task = outcome === 'started' ? trigger.ref : (seen?.task ?? '');
   // Even a version that is of no use to the trigger makes every older one out of date.
-  const isSighted = outcome === 'started' || seen || version > 0;
+  const isSighted = outcome === 'started' || seen || version !== NO_VERSION;
   return {
     outcome,
     changes: merge([changes, isSighted && { sightings: [{ trigger: name, event: key, version, task }] }]),

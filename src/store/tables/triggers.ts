@@ -1,5 +1,5 @@
 import { sql } from 'drizzle-orm';
-import { doublePrecision, index, json, pgTable, primaryKey, text } from 'drizzle-orm/pg-core';
+import { index, json, numeric, pgTable, primaryKey, text } from 'drizzle-orm/pg-core';
 import type { Trigger } from '../../rules/triggers/trigger.ts';
 import { instant } from './columns.ts';
 
@@ -26,7 +26,7 @@ export const sightings = pgTable(
   {
     trigger: text().notNull(),
     event: text().notNull(),
-    version: doublePrecision().notNull(),
+    version: numeric().notNull(),
     task: text().notNull(),
   },
   (table) => [primaryKey({ columns: [table.event, table.trigger] })],
