@@ -2,6 +2,7 @@ import { and, eq, getTableColumns, gt, inArray, isNull, lte, not, notExists, or,
 import { keyOf } from '../audience/label.ts';
 import type { Memory } from '../rules/memory/memory.ts';
 import type { Db } from './database/index.ts';
+import { vectorOf } from './memory-index.ts';
 import { isAmong, refsOf } from './sql.ts';
 import { memories, readings } from './tables/memory.ts';
 import { TASK_IS_OPEN, tasks } from './tables/tasks.ts';
@@ -42,7 +43,7 @@ export async function writeMemories(tx: Db, rows: Memory[]): Promise<void> {
       await tx.update(memories).set({ current: false }).where(eq(memories.ref, supersedes));
     await tx
       .insert(memories)
-      .values({ ...memory, shelf })
+      .values({ ...memory, shelf, search: vectorOf(memory.text) })
       .onConflictDoUpdate({ target: memories.ref, set: { label, shelf, confirmedAt, reviewAt, raised } });
   }
 }

@@ -2,10 +2,12 @@ import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { VERSION } from '../../src/wire/version.ts';
+import { signoff } from '../audit/support.ts';
 import { connect, logged, textOf } from '../mcp/support.ts';
 import { issueTokens, startProvider } from '../runner/provider.ts';
+import { dropTables, inside } from '../store/as-found.ts';
 import { DATABASE_KINDS, openFresh } from '../support/database.ts';
 import { SIGNOFF } from '../support/replica.ts';
 import { AUDIT_KEY, REFUND } from '../support/sample.ts';
@@ -21,17 +23,26 @@ const releases = fs
 const NOT_COUNTED = ['jobs', 'notes'];
 
 /** The server on a stored database, with its clock at the moment of storing. */
-async function open(kind, release) {
+async function open(kind, release, change = async (_database) => {}) {
   const folder = path.join(RELEASES, release);
   const stored = JSON.parse(fs.readFileSync(path.join(folder, `${kind}.json`), 'utf8'));
   async function prepare(database) {
     await unpack(database, folder);
+    await change(database);
     const opened = await openFresh(database);
     await opened.db.execute(clockAheadBy(stored.at - Date.now()));
     await opened.close();
   }
   const env = { ...stored.env, ...LOCAL_ENV };
   return { stored, world: await startWorld({ database: kind, config: stored.config, env, prepare }) };
+}
+
+async function backUpAndRestore({ env }) {
+  const file = path.join(fs.mkdtempSync('node_modules/.cache/backup-'), 'released');
+  onTestFinished(() => fs.rmSync(path.dirname(file), { recursive: true }));
+  expect((await signoff({ DATABASE_URL: '', ...env }, 'backup', file)).code).toBe(0);
+  await inside(env, dropTables);
+  expect((await signoff({ DATABASE_URL: '', ...env }, 'restore', file)).code).toBe(0);
 }
 
 test('this release has a stored database', () => expect(releases).toContain(VERSION));
@@ -70,6 +81,20 @@ describe.each(DATABASE_KINDS)('the %s database', (kind) => {
 
     const env = { SIGNOFF_URL: world.url, SIGNOFF_AUDIT_KEY: AUDIT_KEY };
     await promisify(execFile)(process.execPath, [...SIGNOFF, 'audit', 'verify'], { cwd: world.folder, env });
+  });
+
+  test.each([
+    ['as it was stored', undefined],
+    ['restored from a backup', backUpAndRestore],
+  ])('of 8f1d33a, %s, recalls in German and Japanese', async (_how, change) => {
+    const { world } = await open(kind, '8f1d33a', change);
+    await world.admin.post('/admin/commands', { command: 'resume', target: 'hooked' });
+    const hooked = world.agent('hooked');
+    const task = await hooked.startTask({ owner: 'ana', channel: null });
+    for (const query of ['東京', 'GARTENSTRASSE', 'wohnen']) {
+      const { memories } = await hooked.post(`${task.path}/recall`, { lease: task.lease, query });
+      expect(memories).toMatchObject([{ text: 'Wohnt in der Gartenstraße, 東京に住んでいる' }]);
+    }
   });
 
   test.each(releases.filter((name) => name !== '0.1.0'))('of %s still bears on new work', async (release) => {

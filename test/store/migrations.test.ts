@@ -40,3 +40,17 @@ test.each(DATABASE_KINDS)('on the %s database, an upgrade keeps the events seen'
     expect((await sendEvent(world, { id, version: next })).outcome).toBe('started');
   }
 });
+
+test.each(DATABASE_KINDS)('on the %s database, an upgrade reindexes every memory', async (database) => {
+  const world = await upgraded(database, [
+    sql`insert into memories (ref, lineage, current, agent, owner, text, author, label, shelf, sensitive, created_at, review_at, raised)
+      select 'm-' || n, 'm-' || n, true, 'biller', 'ana', '客户的发票 ' || n, 'agent', '{"level":"public"}', 'public', false, n, 9e12, false
+      from generate_series(1, 450) n`,
+  ]);
+  const { path, lease } = await world.biller.startTask();
+  for (const n of [1, 201, 450]) {
+    const { memories } = await world.biller.post(`${path}/recall`, { lease, query: `发票 ${n}` });
+    expect(memories).toMatchObject([{ text: `客户的发票 ${n}` }]);
+  }
+  expect(await world.sql(`select 1 from pg_indexes where indexname = 'memories_search'`)).toHaveLength(1);
+});

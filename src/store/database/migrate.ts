@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { sql } from 'drizzle-orm';
 import { readMigrationFiles } from 'drizzle-orm/migrator';
+import { indexMemories } from '../memory-index.ts';
 import type { Db } from './database.ts';
 import { rowsOf } from './rows.ts';
 
@@ -43,10 +44,12 @@ export async function migrate(db: Db, writtenBy = Number.POSITIVE_INFINITY): Pro
       for (const statement of migration.sql) await tx.execute(sql.raw(statement.replaceAll('"public".', '')));
       await tx.execute(sql`insert into signoff_migrations (written_at) values (${migration.folderMillis})`);
     }
-    // Today's functions fit only today's tables.
-    if (missing.at(-1) !== migrations.at(-1)) return;
-    for (const statement of readFileSync(functionsFile, 'utf8').split('--> statement-breakpoint'))
-      await tx.execute(sql.raw(statement));
+    // Today's functions and search terms fit only today's tables.
+    if (writtenBy < NEWEST_MIGRATION) return;
+    if (missing.length > 0)
+      for (const statement of readFileSync(functionsFile, 'utf8').split('--> statement-breakpoint'))
+        await tx.execute(sql.raw(statement));
+    await indexMemories(tx);
   });
 }
 

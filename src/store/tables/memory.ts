@@ -28,7 +28,8 @@ export const memories = pgTable(
     reviewAt: instant().notNull(),
     raised: boolean().notNull(),
     expiresAt: instant(),
-    search: tsvector().notNull().generatedAlwaysAs(sql`to_tsvector('english', "text")`),
+    /** Where it is null, as after a migration, the next start fills it. */
+    search: tsvector(),
   },
   (table) => [
     index('memories_on_shelf').on(table.agent, table.shelf, table.createdAt),
@@ -36,6 +37,7 @@ export const memories = pgTable(
     index('memories_of_lineage').on(table.lineage),
     // With no pending list, a search never has to read through recent inserts.
     index('memories_search').using('gin', table.search).with({ fastupdate: 'off' }),
+    index('memories_unindexed').on(table.ref).where(sql`${table.search} is null`),
     index('memories_to_raise').on(table.reviewAt).where(sql`${table.current} and not ${table.raised}`),
     index('memories_expiring').on(table.expiresAt).where(sql`${table.expiresAt} is not null`),
   ],
