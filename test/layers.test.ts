@@ -112,7 +112,10 @@ it('keeps chat away from the store', () => {
 
 it('writes changes only in commit, and in a restore, which has no server', () => {
   const writes = /\.transaction\(|\bwriteChanges\(|\bwriteBatch\(|\bstore\.write\(/;
-  const writers = sources.filter(({ file, text }) => folderOf(file) !== 'store' && writes.test(text));
+  // The Teams edge has a small store of its own, and cannot import the other.
+  const writers = sources.filter(
+    ({ file, text }) => !['store', 'teams'].includes(folderOf(file)) && writes.test(text),
+  );
   expect(writers.map(({ file }) => file).sort()).toEqual([
     'operations/backup/back-up.ts',
     'operations/backup/restore.ts',
