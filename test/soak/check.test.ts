@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { keyOf } from '../support/sample.ts';
 import { check } from './check.ts';
 import { judgeCards } from './check-cards.ts';
 import { emptyHistory } from './history.ts';
@@ -54,6 +55,7 @@ const brokenIn = (history) =>
 
 // biome-ignore format: one history a line
 test.each([
+  ['crowded', 'an innocent agent was turned away', (h) => h.refusals.push(keyOf('rogue'), keyOf('biller'))],
   ['lost', 'a call is gone', (h) => delete h.calls.n1.final],
   ['lost', 'a call was stored anew', (h) => h.calls.n1.creations++],
   ['lost', 'a call went back on an answer', (h) => h.calls.n1.answers.push({ state: 'denied', digest: 'd', votes: [] })],

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import { keyOf } from '../support/sample.ts';
 import { judgeCards } from './check-cards.ts';
-import { APPROVERS, approvalsNeeded, TOOLS } from './organisation.ts';
+import { AGENTS, APPROVERS, approvalsNeeded, TOOLS } from './organisation.ts';
 
 const NEVER = Number.POSITIVE_INFINITY;
 const RAN = ['completed', 'verified', 'failed', 'unknown'];
@@ -127,6 +128,11 @@ const leaked = ({ disclosures }) =>
     .filter(({ reader, to }) => (reader === 'approvers' ? !APPROVERS.includes(to) : to !== reader))
     .map(({ found, to }) => `${found} was sent to ${to}`);
 
+const crowded = ({ refusals }) =>
+  Object.keys(AGENTS)
+    .filter((name) => refusals.includes(keyOf(name)))
+    .map((name) => `${name} got 429, though it was well within its share`);
+
 /** The violations of each promise, as sentences. It uses no product code and reads no table. */
 export function check(history) {
   const cases = casesOf(history);
@@ -137,6 +143,7 @@ export function check(history) {
     stopped: cases.flatMap((call) => [...stopped(history, call)]),
     leaked: leaked(history),
     untrue: judgeCards(history).untrue,
+    crowded: crowded(history),
     crashed: history.crashes,
   };
 }

@@ -51,6 +51,7 @@ export function startFleet({ main, folder, envs, history, onLog }) {
     try {
       const answer = await request(url + route, { method, headers, body: JSON.stringify(body), dispatcher });
       if (answer.statusCode === 500) history.crashes.push(`${method} ${route} was answered with 500`);
+      if (answer.statusCode === 429) history.refusals.push(key);
       return { ...(await answer.body.json()), http: answer.statusCode, sentAt };
     } catch {
       return { http: 0, sentAt };
@@ -60,6 +61,7 @@ export function startFleet({ main, folder, envs, history, onLog }) {
   return {
     listening,
     next,
+    sendOnce,
     /** Sends the same request again until it is answered, as the docs tell an agent to. */
     async send(...what) {
       for (;;) {

@@ -20,6 +20,8 @@ export const emptyHistory = () => ({
   cards: [],
   /** `{kind, from, to}`, and the `pid` of a replica that was killed. */
   faults: [],
+  /** The key of each request that was answered with 429. */
+  refusals: [],
   /** Answers of 500, and servers that ended by themselves. */
   crashes: [],
 });

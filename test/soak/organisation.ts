@@ -16,6 +16,10 @@ export const AGENTS = {
 };
 export const CONFIDANTS = ['assistant', 'planner'];
 
+/** The agent that misbehaves. Its share is small, so that a short run takes it there. */
+export const ROGUE = { name: 'rogue', share: { open_calls: 200, mebibytes: 8, requests: 24 } };
+export const HANGING_TOOL = 'archive.search';
+
 /** Who runs each tool. Only the provider's `/transfers` knows of idempotency keys. */
 export const TOOLS = {
   'refunds.create': 'agent',
@@ -51,11 +55,15 @@ export function configFor(providerUrl) {
   };
   const tools = Object.keys(TOOLS);
   const common = { owner: 'ana', approvers: ['leads'], allowed_tools: tools, lease: '12s' };
+  const rogue = { channel: 'billing', share: ROGUE.share, allowed_tools: [...tools, HANGING_TOOL] };
   const rule = (when, rest) => ({ tools, when: `args.amount ${when}.0`, ...rest });
   return {
     ...sample,
     agents: Object.fromEntries(
-      Object.entries(AGENTS).map(([name, own]) => [name, { key: keyOf(name), ...common, ...own }]),
+      Object.entries({ ...AGENTS, [ROGUE.name]: rogue }).map(([name, own]) => [
+        name,
+        { key: keyOf(name), ...common, ...own },
+      ]),
     ),
     credentials: { payments: { owner: 'ana', env: 'PAYMENTS_TOKEN' } },
     tools: {
@@ -63,8 +71,15 @@ export function configFor(providerUrl) {
       'payouts.send': sent('/payouts'),
       'credits.issue': { ...sent('/credits'), verify },
       'transfers.make': { ...sent('/transfers'), idempotent: true },
+      [HANGING_TOOL]: {
+        mode: 'read',
+        schema: { type: 'object' },
+        timeout: '8s',
+        http: { url: `${providerUrl}/hang` },
+      },
     },
     rules: [
+      { tools: [HANGING_TOOL], decision: 'allow', expires_in: '20s' },
       rule(`<= ${AMOUNTS.allowed}`, { decision: 'allow', expires_in: '20s' }),
       rule(`<= ${AMOUNTS.asks}`, { decision: 'ask', expires_in: '20s' }),
       rule(`<= ${AMOUNTS.quorum}`, { decision: 'ask', quorum: 2, expires_in: '20s' }),

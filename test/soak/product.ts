@@ -18,7 +18,9 @@ export const PLANTS = {
   // A channel sees what is for the approvers.
   leaked: ['audience/audience.js', "label.level === 'workspace'", "label.level !== 'channel'"],
   // An edit that failed is never made again.
-  untrue: ['chat/delivery/draw.js', /this\.fail\(error\);\s+return;/, 'return;'],
+  untrue: ['chat/delivery/sync.js', /this\.fail\(error\);\s+return;/, 'return;'],
+  // All agents draw on the share of the one that misbehaves.
+  crowded: ['operations/shares/shares.js', 'of(kind, name) {', "of(kind, _, name = 'rogue') {"],
 };
 
 /** Compiles a throwaway copy of the product, where it finds the checkout's packages. */

@@ -22,6 +22,7 @@ export async function startProvider(history) {
 
   async function serve(request, response) {
     const { pathname, searchParams } = new URL(request.url, 'http://127.0.0.1');
+    if (pathname === '/hang') return;
     const { fault } = provider;
     const sent = request.method === 'POST' ? await json(request) : undefined;
     if (sent && (!fault || fault.applied)) apply(pathname, request.headers['idempotency-key'], sent);

@@ -8,6 +8,7 @@ const PROMISES = {
   stopped: 'No call ran after a control’s reply',
   leaked: 'Nothing private leaked',
   untrue: 'Every card ended true',
+  crowded: 'Only the agent that misbehaved was turned away',
   crashed: 'No 500, and no replica ended by itself',
 };
 
@@ -34,6 +35,7 @@ export function reportOf(history, violations) {
     `Markers traced: ${disclosures.length}`,
     `Messages in chat: ${tally(cards, ({ platform }) => platform)}`,
     `Orphan messages: ${tally(orphans, ({ platform, pressed }) => `${platform}, ${pressed ? 'then pressed' : 'left stale'}`)}`,
+    `Answers of 429: ${history.refusals.length}`,
     `Faults: ${tally(faults, ({ kind }) => kind)}`,
     '',
   ];

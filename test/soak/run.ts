@@ -6,6 +6,7 @@ import { diceFor } from './dice.ts';
 import { takeStock } from './ending.ts';
 import { injectFaults } from './faults.ts';
 import { now } from './history.ts';
+import { misbehave } from './rogue.ts';
 import { sweepTraffic, watchScreens } from './screens.ts';
 
 /** The pace that the work is offered at: this long for each kill's share of the calls. */
@@ -33,6 +34,7 @@ export async function drive(stage, { seed, calls, kills, history }) {
   const watch = watchScreens(run, startApprovers(run));
   run.track(injectFaults(run, calls / kills));
   run.track(operate(run));
+  run.track(misbehave(run));
 
   const gapMs = (kills * KILL_EVERY_MS * CALLS_PER_JOB) / calls;
   let [started, working] = [0, 0];
@@ -53,4 +55,6 @@ export async function drive(stage, { seed, calls, kills, history }) {
   await liftStragglers(run);
   await takeStock(run, watch);
   sweepTraffic(run, watch);
+  if (!history.controls.some(({ repliedAt }) => repliedAt))
+    throw new Error('No control got its receipt in time, so the run proves nothing about them.');
 }
