@@ -4,6 +4,7 @@ import type { Chat } from '../chat/feature.ts';
 import { runAsAdmin } from '../chat/handlers.ts';
 import { platformHealth } from '../chat/health.ts';
 import { jobRoutes } from './jobs.ts';
+import { liveCheckRoute } from './live-check.ts';
 import { route } from './route.ts';
 
 const commandRequest = z.strictObject({
@@ -48,6 +49,7 @@ export const operatorRoutes = (chat: Chat) => [
     handle: ({ body }) => runAsAdmin(chat, body.command, body.target ?? ''),
   }),
   ...jobRoutes,
+  liveCheckRoute(chat),
   route({
     method: 'GET',
     path: '/admin/diagnosis',

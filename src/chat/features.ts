@@ -7,6 +7,7 @@ import { grants } from './grants/index.ts';
 import { basics } from './help.ts';
 import { home } from './home.ts';
 import { inbox } from './inbox.ts';
+import { liveCheck } from './live-check/answers.ts';
 import { memory } from './memory/index.ts';
 import { tasks } from './tasks/index.ts';
 import { triggers } from './triggers/index.ts';
@@ -23,6 +24,7 @@ const FEATURES = [
   credentials,
   memory,
   oldReplies,
+  liveCheck,
 ];
 
 const all = <Part extends keyof Feature>(part: Part): NonNullable<Feature[Part]> =>

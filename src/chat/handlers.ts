@@ -11,6 +11,7 @@ import { actions, commands } from './features.ts';
 import { refreshGroups } from './groups.ts';
 import { unknownCommand } from './help.ts';
 import { plainText } from './layout/plain-text.ts';
+import { checkedCommand } from './live-check/answers.ts';
 import { parseCommand } from './parse.ts';
 import type { ChatHandlers, Place, Press, Reply, Sender } from './platform.ts';
 import { clearOf, readSpot, withSpots } from './slips.ts';
@@ -71,7 +72,8 @@ async function receive(
 async function runCommand(visit: Visit, typed: string): Promise<Reply> {
   const { name, word, rest } = parseCommand(typed);
   const command = name && commands[name];
-  return command ? command(visit, rest) : unknownCommand(visit, word, rest);
+  if (!command) return unknownCommand(visit, word, rest);
+  return checkedCommand(visit, name, rest) ?? command(visit, rest);
 }
 
 const marked = (reply: Reply): Reply =>

@@ -12,6 +12,8 @@ export interface Platform {
   delete(conversation: string, message: string): Promise<void>;
   /** Looks for a post, other than the `known`, that landed after `since`. Teams keeps no history to look in. */
   find?(conversation: string, key: string, since: number, known?: string[]): Promise<string | undefined>;
+  /** Asks whether a view would be accepted, and shows it to nobody. Teams has no validator. */
+  validate?(view: View, surface: Surface): Promise<void>;
   /** The bot's one-to-one conversation with a person. Refuses people of other organisations. */
   directConversation(user: string): Promise<string>;
   /** Never throws: a failed lookup is `unknown`. */
@@ -29,6 +31,8 @@ export interface Platform {
   /** It answers now and takes the bot's login, and any socket is open. Never throws, and never takes long. */
   connected(): Promise<boolean>;
 }
+
+export type Surface = 'message' | 'dialog' | 'home';
 
 /** `guests` are in the organisation's own workspace; `foreigners` belong to another organisation. */
 export type Readers = 'members' | 'guests' | 'foreigners' | 'unknown';

@@ -7,14 +7,20 @@ import type { Config } from '../config/schema/index.ts';
 import { Secrets } from '../config/secrets.ts';
 import { type Env, loadEnv, readSettings } from '../config/settings.ts';
 import { diagnoseMcpLogins, diagnoseSlack, diagnoseTeams, serverDiagnosis } from './diagnosis.ts';
+import { checkLive, planLiveCheck } from './live-check.ts';
 import { PLACEHOLDER_USER } from './starter.ts';
 
 const USAGE = `Usage: signoff check [--config FILE] [--offline]
+       signoff check --live [--as PERSON] [--on slack|teams]
 
 Checks the settings and the config, then asks Slack, Teams and each MCP server what is wrong with the installation.
 
   --config FILE  Default: SIGNOFF_CONFIG, or signoff.yaml
-  --offline      Check the files only`;
+  --offline      Check the files only
+  --live         Then have the running server send you sample cards, to prove that cards, buttons, dialogs
+                 and commands work on your device. It takes about two minutes, and decides nothing
+  --as PERSON    Your name in the config, if it names several people
+  --on PLATFORM  Only slack, or only teams`;
 
 export async function run(args: string[]): Promise<number> {
   const { values } = parseArgs({
@@ -22,12 +28,19 @@ export async function run(args: string[]): Promise<number> {
     options: {
       config: { type: 'string' },
       offline: { type: 'boolean' },
+      live: { type: 'boolean' },
+      as: { type: 'string' },
+      on: { type: 'string' },
       help: { type: 'boolean', short: 'h' },
     },
   });
   if (values.help) {
     console.log(USAGE);
     return 0;
+  }
+  if (values.live ? values.offline : (values.as ?? values.on) !== undefined) {
+    console.error('--as and --on go with --live, and --offline does not. See signoff check --help.');
+    return 2;
   }
   const env = loadEnv('.');
   const settings = readSettings(env);
@@ -39,6 +52,7 @@ export async function run(args: string[]): Promise<number> {
     console.log(`Note: ${PLACEHOLDER_USER} is a placeholder. Put your Slack member ID in its place.`);
   }
   if (values.offline) return 0;
+  const live = values.live && planLiveCheck(config, settings, values.as, values.on);
 
   const known = new Secrets(secrets);
   const print = (subject: string, problems: string[]) => {
@@ -69,6 +83,7 @@ export async function run(args: string[]): Promise<number> {
   if (!settings.slack && !settings.teams) {
     console.log('Note: neither Slack nor Teams is set up, so nobody can be asked. Put their tokens in .env.');
   }
+  if (live) count += await checkLive(live);
   return count === 0 ? 0 : 1;
 }
 

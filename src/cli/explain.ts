@@ -7,9 +7,8 @@ import { loadEnv, readSettings } from '../config/settings.ts';
 import { suggestion } from '../config/suggest.ts';
 import { readText } from '../config/text-file.ts';
 import { parseYaml, type YamlFile } from '../config/yaml-file.ts';
-import { NOTHING_SPENT } from '../rules/calls/allowances.ts';
 import { fingerprintOf, judge } from '../rules/calls/judge.ts';
-import type { AgentState, Facts } from '../rules/facts.ts';
+import { type Facts, factsWithoutHistory } from '../rules/facts.ts';
 import { create } from '../rules/tasks/create.ts';
 import { submitRequest } from '../wire/calls.ts';
 import { checkExact } from '../wire/json.ts';
@@ -83,32 +82,19 @@ function agentOf(config: Config, name: string | undefined): string {
   throw new ConfigError([`${problem}${suggestion(name ?? '', agents)}`]);
 }
 
-/** An agent with no history: nothing is paused, granted, denied or spent. */
 function factsFor(rulebook: Rulebook, agent: string, options: Options, taskId: string | undefined): Facts {
-  const history = {
-    holds: [],
-    cutoffs: [],
-    abridged: false,
-    tainted: false,
-    cancelling: false,
-    doubts: [],
-    denials: [],
-    grants: [],
-  };
-  const agentState: AgentState = { agent, rulebook, namingKey: '', epoch: 0, ...history };
   const now = options.at === undefined ? Date.now() : Date.parse(options.at);
   if (Number.isNaN(now) || !/^\d{4}-.*(Z|[+-]\d\d:\d\d)$|^$/.test(options.at ?? '')) {
     throw new ConfigError(['--at takes a time with its zone, such as 2027-03-01T09:00:00Z']);
   }
 
-  const facts = { agentState, now, pending: 0, open: 0, usage: NOTHING_SPENT };
+  const facts = factsWithoutHistory(rulebook, agent, now);
   const { requester, trigger, environment } = options;
-  if (!options.origin && !requester && !trigger && !environment && !taskId)
-    return { ...facts, task: undefined };
+  if (!options.origin && !requester && !trigger && !environment && !taskId) return facts;
   const wanted = options.origin ?? (requester ? 'chat' : trigger ? 'schedule' : 'agent');
   const origin = ORIGINS.find((known) => known === wanted);
   if (!origin) throw new ConfigError([`--origin cannot be "${wanted}"${suggestion(wanted, ORIGINS)}`]);
-  const { task } = create(agentState, now, {
+  const { task } = create(facts.agentState, now, {
     ref: 'sample',
     request: { task_id: taskId ?? 'sample', outcome: 'A sample task', environment },
     origin,

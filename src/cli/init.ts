@@ -6,12 +6,13 @@ import { editorSchema } from '../config/editor-schema.ts';
 import { ConfigError } from '../config/errors.ts';
 import { person } from '../config/schema/people.ts';
 import { url } from '../config/schema/primitives.ts';
-import { slackManifest } from '../slack/manifest.ts';
+import { newAppLink, slackManifest } from '../slack/manifest.ts';
 import { PLACEHOLDER_USER, starterConfig, starterEnv } from './starter.ts';
 
 const USAGE = `Usage: signoff init [FOLDER] [--slack-user ID] [--url URL]
 
-Writes a starter signoff.yaml, a .env with fresh keys and the Slack manifest. Overwrites nothing.
+Writes a starter signoff.yaml, a .env with fresh keys and the Slack manifest, and prints the link that
+creates the Slack app. Overwrites nothing.
 
   --slack-user ID  Your Slack member ID, to make you the first approver
   --url URL        Where Slack can reach Signoff. Leave out for Socket Mode, which needs no public URL`;
@@ -52,7 +53,10 @@ export async function run(args: string[]): Promise<number> {
   create(join(folder, 'signoff.schema.json'), editorSchema());
 
   const steps = [
-    'At https://api.slack.com/apps, create an app from slack-manifest.json and install it.',
+    // A config that was there already may have a command_prefix.
+    newConfig
+      ? 'Open the link above to create the Slack app, and install it.'
+      : `Create the Slack app with the link from \`signoff manifest slack --link${values.url ? ` --url ${values.url}` : ''}\`, and install it.`,
     'Copy its Bot User OAuth Token (OAuth & Permissions) to SLACK_BOT_TOKEN in .env.',
     values.url
       ? 'Copy its Signing Secret (Basic Information) to SLACK_SIGNING_SECRET.'
@@ -60,7 +64,10 @@ export async function run(args: string[]): Promise<number> {
     newConfig && !newEnv && 'Add ASSISTANT_KEY to .env, with a value from: openssl rand -hex 32',
     newConfig && !user && `In signoff.yaml, put your Slack member ID in place of ${PLACEHOLDER_USER}.`,
     `Run \`signoff check\`, then \`signoff serve\`${folder === '.' ? '' : `, in ${folder}`}.`,
+    'While it runs, prove the installation from another terminal: `signoff check --live`.',
   ].filter(Boolean);
+  if (newConfig)
+    console.log(`\nThis link creates the Slack app from its manifest:\n\n${newAppLink(manifest)}`);
   console.log(`\nNext:\n${steps.map((step, index) => `  ${index + 1}. ${step}`).join('\n')}`);
   console.log('\nTo try the policy first, with no Slack: signoff demo --config signoff.yaml');
   return 0;

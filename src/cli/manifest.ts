@@ -3,15 +3,16 @@ import { parseArgs } from 'node:util';
 import { loadConfig } from '../config/load.ts';
 import { url } from '../config/schema/primitives.ts';
 import { loadEnv } from '../config/settings.ts';
-import { slackManifest } from '../slack/manifest.ts';
+import { newAppLink, slackManifest } from '../slack/manifest.ts';
 import { teamsPackage } from '../teams/manifest.ts';
 
-const USAGE = `Usage: signoff manifest slack [--url URL]
+const USAGE = `Usage: signoff manifest slack [--url URL] [--link]
        signoff manifest teams [--url URL] [--app-id ID] [--out FILE]
 
 Prints the Slack app's manifest, or writes the zip that a Teams admin uploads.
 
   --url URL    Where Signoff is reached. Without it, Slack uses Socket Mode
+  --link       Print the link that creates the Slack app from the manifest
   --app-id ID  The bot's app id. Defaults to TEAMS_APP_ID
   --out FILE   Defaults to signoff-teams.zip`;
 
@@ -21,6 +22,7 @@ export async function run(args: string[]): Promise<number> {
     allowPositionals: true,
     options: {
       url: { type: 'string' },
+      link: { type: 'boolean' },
       'app-id': { type: 'string' },
       out: { type: 'string', default: 'signoff-teams.zip' },
       help: { type: 'boolean', short: 'h' },
@@ -38,7 +40,8 @@ export async function run(args: string[]): Promise<number> {
   if (platform === 'slack') {
     const configPath = env.SIGNOFF_CONFIG || 'signoff.yaml';
     const commandPrefix = existsSync(configPath) ? loadConfig(configPath, env).config.command_prefix : '';
-    console.log(JSON.stringify(slackManifest({ commandPrefix, url: address.data }), null, 2));
+    const manifest = slackManifest({ commandPrefix, url: address.data });
+    console.log(values.link ? newAppLink(manifest) : JSON.stringify(manifest, null, 2));
     return 0;
   }
   const appId = (values['app-id'] ?? env.TEAMS_APP_ID)?.trim();

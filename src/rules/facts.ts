@@ -2,7 +2,7 @@ import { APPROVERS, type Label, narrowest } from '../audience/label.ts';
 import type { Rulebook } from '../config/rulebook.ts';
 import type { Agent } from '../config/schema/agents.ts';
 import { Problem } from '../wire/problems.ts';
-import type { Denial, Grant, Usage } from './calls/allowances.ts';
+import { type Denial, type Grant, NOTHING_SPENT, type Usage } from './calls/allowances.ts';
 import type { Call } from './calls/call.ts';
 import type { Changes } from './changes.ts';
 import type { Cutoff } from './cutoffs.ts';
@@ -44,6 +44,22 @@ export interface Facts {
   /** About how many of them are open. */
   open: number;
   usage: Usage;
+}
+
+/** For a call that is only imagined: nothing is paused, granted, denied or spent. */
+export function factsWithoutHistory(rulebook: Rulebook, agent: string, now: number): Facts {
+  const history = {
+    holds: [],
+    cutoffs: [],
+    abridged: false,
+    tainted: false,
+    cancelling: false,
+    doubts: [],
+    denials: [],
+    grants: [],
+  };
+  const agentState: AgentState = { agent, rulebook, namingKey: '', epoch: 0, ...history };
+  return { agentState, now, task: undefined, pending: 0, open: 0, usage: NOTHING_SPENT };
 }
 
 /** An agent, and the digest of the key that it presented. */

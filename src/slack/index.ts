@@ -12,6 +12,7 @@ import { createMessages } from './messages.ts';
 import { People } from './people.ts';
 import { renderHome } from './render.ts';
 import { createSocket } from './socket.ts';
+import { validate } from './validate.ts';
 import { EVENTS_PATH } from './wiring.ts';
 
 const RETRY_MS = 2_000;
@@ -102,6 +103,7 @@ export function createSlack(options: { settings: SlackSettings; commandPrefix: s
   return {
     name: 'slack',
     ...createMessages(client, people),
+    validate: (view, surface) => validate(web, view, surface),
     directConversation: (user) => conversations.direct(user),
     readers: (conversation) => conversations.readers(conversation),
     isMember: (conversation, user) => conversations.isMember(conversation, user),

@@ -29,3 +29,8 @@ export function slackManifest({ commandPrefix, url }: { commandPrefix: string; u
     },
   };
 }
+
+/** Opens Slack's page for a new app, with the manifest filled in. */
+export const newAppLink = (manifest: object): string =>
+  // A terminal would end the link at a bracket or an apostrophe.
+  `https://api.slack.com/apps?new_app=1&manifest_json=${encodeURIComponent(JSON.stringify(manifest)).replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`)}`;

@@ -6,6 +6,7 @@ import { stringify } from 'yaml';
 import { run as check } from '../../src/cli/check.ts';
 import { run as explain } from '../../src/cli/explain.ts';
 import { run as init } from '../../src/cli/init.ts';
+import { run as manifest } from '../../src/cli/manifest.ts';
 import { startSlackSimulator } from '../../src/playground/slack/index.ts';
 import { startTeamsSimulator } from '../../src/playground/teams/index.ts';
 import { freshDatabase, openFresh } from '../support/database.ts';
@@ -59,6 +60,19 @@ describe('init', () => {
     expect(await explained(refund(20))).toMatch(/^ALLOW/);
     expect(await explained(refund(200))).toMatch(/^ASK/);
     expect(await explained(refund(20_000))).toMatch(/^DENY/);
+  });
+
+  test('prints the link that creates the Slack app, whole and with nothing that ends a link', async () => {
+    enter();
+    const [link] = /https:\/\/api\.slack\.com\S+/.exec(
+      (await output(init, '--url', 'https://bot.example.com')).text,
+    );
+    expect(link).toMatch(/^https:\/\/api\.slack\.com\/apps\?new_app=1&manifest_json=[\w%.~-]+$/);
+    expect(link.length).toBeLessThan(8_000);
+    expect(JSON.parse(new URL(link).searchParams.get('manifest_json'))).toEqual(
+      JSON.parse(readFileSync('slack-manifest.json', 'utf8')),
+    );
+    expect((await output(manifest, 'slack', '--link', '--url', 'https://bot.example.com')).text).toBe(link);
   });
 
   test('overwrites nothing, and says what is left to do', async () => {

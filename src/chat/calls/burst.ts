@@ -15,10 +15,15 @@ export const planBurst: Planner = async (chat, agent) =>
     topics: ['call', 'reminder', 'escalation'],
     people: ({ eligible }) => eligible,
     report: (calls, failures) => reportOn(chat, calls, failures),
-    view: (context, more, overdue) => summaryOf(context, agent, more, overdue),
+    view: (context, more, overdue) => burstCardOf(context, agent, more, overdue),
   });
 
-function summaryOf(context: ViewContext, agent: string, more: CallOutline[], overdue: CallOutline[]): View {
+export function burstCardOf(
+  context: ViewContext,
+  agent: string,
+  more: CallOutline[],
+  overdue: CallOutline[],
+): View {
   const calls = [...more, ...overdue];
   if (calls.length === 0) {
     return {

@@ -19,10 +19,10 @@ export const planDoubts: Planner = async (chat, agent) =>
     among: await callsInDoubt(chat.core, agent),
     topics: ['alert'],
     people: ({ owners, eligible }) => [...owners, ...eligible],
-    view: (context, calls) => summaryOf(context, agent, calls),
+    view: (context, calls) => doubtsCardOf(context, agent, calls),
   });
 
-function summaryOf(context: ViewContext, agent: string, calls: CallOutline[]): View {
+export function doubtsCardOf(context: ViewContext, agent: string, calls: CallOutline[]): View {
   if (calls.length === 0) {
     return {
       title: `Writes of ${agent} are no longer in doubt`,

@@ -36,7 +36,7 @@ export function detailsOfTask(context: ViewContext, task: TaskSheet, withStep = 
   );
 }
 
-function cardOfTask(context: ViewContext, task: TaskSheet): View {
+export function cardOfTask(context: ViewContext, task: TaskSheet): View {
   const { ref, agent, status, needs, owner } = task;
   const row = [...controlsOfTask(context, task), timelineButton(context, ref)];
   // The card is redrawn under the finger. Turned about, it has Timeline where Pause or Resume just was.

@@ -29,7 +29,7 @@ const TOPICS_IN_A_HINT = 25;
 export class Signals {
   readonly #database: Database;
   readonly #waiters = new Map<string, Set<() => void>>();
-  readonly #observers: ((topic: string) => void)[] = [];
+  readonly #observers = new Set<(topic: string) => void>();
   readonly #unsent = new Set<string>();
   #closed = false;
 
@@ -48,9 +48,10 @@ export class Signals {
     });
   }
 
-  /** Observers hear what other processes did, before any waiter wakes. */
-  observe(observer: (topic: string) => void): void {
-    this.#observers.push(observer);
+  /** Observers hear what other processes did, before any waiter wakes. Returns the way to stop. */
+  observe(observer: (topic: string) => void): () => void {
+    this.#observers.add(observer);
+    return () => void this.#observers.delete(observer);
   }
 
   hear(topic: string): void {

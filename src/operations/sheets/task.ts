@@ -51,7 +51,7 @@ export function homeOfTask(rulebook: Rulebook, { agent, owner, label, channel }:
   return { label, channel, keepers: [...keepersOf(rulebook, { agents: [agent], owner }), ADMIN_KEY] };
 }
 
-function sheetOfTask(
+export function sheetOfTask(
   rulebook: Rulebook,
   task: Task,
   holds: Hold[],

@@ -1,4 +1,4 @@
-import { Refusal } from './block-kit.ts';
+import { checkBlocks, checkView, type KitView, Refusal } from './block-kit.ts';
 import type { Surface } from './surface.ts';
 import type { Tickets } from './tickets.ts';
 import { APP, type Args, type Conversation, TEAM, type Workspace } from './workspace.ts';
@@ -110,6 +110,20 @@ export const METHODS: Record<string, Method> = {
     }),
   },
   'apps.connections.open': { perMinute: TIER_3, run: (_, { socketUrl }) => ({ url: socketUrl() }) },
+  'blocks.validate': {
+    // Slack gives no figure for this method.
+    perMinute: TIER_3,
+    run({ blocks, view }) {
+      if ((blocks === undefined) === (view === undefined)) throw new Refusal('invalid_arguments');
+      try {
+        if (blocks) checkBlocks(blocks);
+        else checkView(view, (view as KitView).type);
+      } catch (error) {
+        throw new Refusal(blocks ? 'invalid_blocks' : 'invalid_view', (error as Refusal).detail);
+      }
+      return {};
+    },
+  },
   'chat.postMessage': {
     perMinute: 300,
     scope: 'chat:write',
