@@ -174,7 +174,11 @@ test('no request to any route gets a 5xx, a refusal that is no problem document,
       endOnFailure: true,
     });
   }
-  // The rest were reached, and not only their validation. These need a signature, or a schedule that was asked for.
-  expect([...neverTaken].sort()).toEqual(['DELETE /v1/schedules/{name}', 'POST /v1/events/{source}']);
+  // The rest were reached, and not only their validation. These need a signature, or a schedule that was asked for, or a real person's name.
+  expect([...neverTaken].sort()).toEqual([
+    'DELETE /v1/schedules/{name}',
+    'POST /admin/live-check',
+    'POST /v1/events/{source}',
+  ]);
   expect([...decisions].sort()).toEqual(['allow', 'ask', 'deny']);
 });
