@@ -6,6 +6,7 @@ export default defineConfig({
     include: [process.env.RECORD_RELEASE ? 'test/releases/record.ts' : 'test/**/*.test.ts'],
     globalSetup: 'test/support/global-setup.ts',
     maxWorkers: 2,
+    experimental: { fsModuleCache: true },
     testTimeout: 90_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 15_000 } },
