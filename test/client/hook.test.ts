@@ -239,7 +239,7 @@ test.each(['slack', 'teams'])(
     };
     for (const [tool, input, shown] of [
       ['Bash', { command, description: 'Write the date' }, [command, cwd, 'Runs a shell command']],
-      ['Edit', edit, [`${cwd}/a.ts`, edit.old_string, edit.new_string]],
+      ['Edit', edit, [`${cwd}/a.ts`, '- if (a) {\n-   b();\n+ if (a < 1) {\n+   c();\n· }']],
     ]) {
       const asked = fire('before', use(tool, input));
       const card = await world.chat.card('@ana', shown[0]);

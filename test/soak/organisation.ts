@@ -72,7 +72,7 @@ export function configFor(providerUrl) {
       'credits.issue': { ...sent('/credits'), verify },
       'transfers.make': { ...sent('/transfers'), idempotent: true },
       [HANGING_TOOL]: {
-        mode: 'read',
+        action: 'read',
         schema: { type: 'object' },
         timeout: '8s',
         http: { url: `${providerUrl}/hang` },
