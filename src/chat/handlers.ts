@@ -3,7 +3,7 @@ import { ADMIN_KEY } from '../rules/changes.ts';
 import { Problem } from '../wire/problems.ts';
 import { visitOf } from './audiences.ts';
 import type { CommandName } from './command-table.ts';
-import { adoptCard } from './delivery/adopt.ts';
+import { adoptIfOrphan } from './delivery/adopt.ts';
 import { keepReply } from './delivery/replies.ts';
 import { readersChanged } from './delivery/widening.ts';
 import type { Chat, Visit } from './feature.ts';
@@ -35,6 +35,7 @@ export function chatHandlers(chat: Chat, started: Promise<void>): ChatHandlers {
     homeOpened: (sender) => logged(() => openHomeTab(chat.core, sender)),
     readersChanged: (platform, conversation) => logged(() => readersChanged(chat, platform, conversation)),
     groupChanged: () => logged(() => refreshGroups(chat, 0)),
+    messageSeen: (sighting) => logged(() => adoptIfOrphan(chat, sighting)),
     replyPosted: (platform, conversation, message) =>
       logged(() => keepReply(chat, platform, conversation, message)),
   };
@@ -101,10 +102,5 @@ async function runAction(visit: Visit, press: Press): Promise<Reply> {
   const clean = (typed: string) =>
     core.secrets.scrub(typed.replaceAll('\0', '').replaceAll('\r\n', '\n').toWellFormed().trim());
   const inputs = Object.fromEntries(Object.entries(press.inputs).map(([id, typed]) => [id, clean(typed)]));
-  if (verb === 'approve' || verb === 'deny') {
-    adoptCard(visit, params[0] ?? '', press).catch((err) =>
-      core.log.warn({ err }, 'An orphan card could not be adopted'),
-    );
-  }
   return action(visit, params, inputs);
 }

@@ -5,8 +5,11 @@ import type { View } from './view.ts';
 /** What Signoff asks of Slack and of Teams. Sends are tried once and throw `DeliveryError`. */
 export interface Platform {
   readonly name: PlatformName;
-  /** Returns the message's id. `key` is an opaque tag by which `find` knows the message. */
-  post(conversation: string, view: View, key: string): Promise<string>;
+  /**
+   * Returns the message's id, which is empty if the platform gave none. `find` knows the message by `key`.
+   * A platform with no `find` has the message bring its `tag` back to `messageSeen`.
+   */
+  post(conversation: string, view: View, key: string, tag?: string): Promise<string>;
   update(conversation: string, message: string, view: View): Promise<void>;
   /** Removes one of the bot's own messages. One that is not there throws `gone`. */
   delete(conversation: string, message: string): Promise<void>;
@@ -69,8 +72,20 @@ export interface ChatHandlers {
   /** Who reads a conversation may have changed. With no conversation, it may have changed anywhere. */
   readersChanged(platform: PlatformName, conversation?: string): Promise<void>;
   groupChanged(group: string): Promise<void>;
+  /** Someone's client shows a message that was posted with a tag. */
+  messageSeen(sighting: Sighting): Promise<void>;
   /** A reply became a lasting message in a shared conversation, so a wider audience must redraw it. */
   replyPosted(platform: PlatformName, conversation: string, message: string): Promise<void>;
+}
+
+export interface Sighting {
+  platform: PlatformName;
+  conversation: string;
+  /** The user, if the conversation is the bot's one-to-one with them. */
+  directWith?: string;
+  message: string;
+  /** Untrusted until its signature is checked. */
+  tag: string;
 }
 
 export interface Sender {

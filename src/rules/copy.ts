@@ -7,7 +7,7 @@ export interface Copy {
   /** Where it was meant to go: a conversation, or `@` and a user. */
   address: string;
   conversation: string;
-  /** Null while it is folded into a summary card. */
+  /** Null while it is folded into a summary card, and empty if the platform took the post and gave no id. */
   message: string | null;
   /** Of the view last sent, so that an edit which would change nothing is not made. */
   digest: string;

@@ -3,6 +3,8 @@ export type JobKind =
   | 'draw'
   /** Look once more for a post that ended in doubt. */
   | 'search'
+  /** Keep a message true that someone has seen, if Signoff did not know of it. */
+  | 'adopt'
   /** Look at who reads a conversation, and redraw what it may no longer show. */
   | 'audience'
   /** Make the Slack Home tabs that may be open true. */
@@ -72,6 +74,7 @@ export const JOB_LIMITS: Record<JobKind, { perAgent: number; inAll: number }> = 
   home: IN_BACKGROUND,
   revoke: IN_BACKGROUND,
   webhook: IN_BACKGROUND,
+  adopt: USES_DATABASE,
   advance: USES_DATABASE,
   hold: USES_DATABASE,
   cutoff: USES_DATABASE,

@@ -6,7 +6,7 @@ import { within } from '../operations/within.ts';
 import { type Activity, channelOf, isPersonal, isTeamWide, placeOf, typedText } from './activity.ts';
 import type { Answer } from './adapter.ts';
 import type { Directory } from './directory.ts';
-import { isPress, pressOf, usesDialog } from './press.ts';
+import { isPress, isRefresh, pressOf, sightingOf, usesDialog } from './press.ts';
 import { dialogAnswer, noticeAnswer, textMessage } from './render.ts';
 import type { Replies } from './replies.ts';
 import type { Roster } from './roster.ts';
@@ -50,6 +50,10 @@ export class Activities {
     const inTime = (work: Promise<Answer>) => within(deadline - performance.now(), this.#track(work));
     if (activity.type !== 'invoke') return (await inTime(this.#hear(activity))) ?? { status: 200 };
     if (!isPress(activity)) return { status: 501 };
+    const noted = this.#track(this.#noteSeen(activity));
+    // A card in the answer would stand in for the message, for this person, and could miss its next edit.
+    if (isRefresh(activity))
+      return within(deadline - performance.now(), noted).then(() => notice(activity, ''));
     const key = fingerprint(activity);
     const answer = (activity.id && this.#answers.get(key)) || this.#press(activity, key, deadline);
     this.#answers.set(key, answer);
@@ -70,6 +74,12 @@ export class Activities {
     if (type === 'message') await this.#command(activity, typedText(activity));
     else if (action === 'add' && isPersonal(activity)) await this.#command(activity, 'help');
     return { status: 200 };
+  }
+
+  /** Whoever it is, since an outsider's look is the one that most needs a card to be redrawn. */
+  async #noteSeen(activity: Activity): Promise<void> {
+    const sighting = sightingOf(activity);
+    if (sighting) await this.parts.handlers.messageSeen(sighting);
   }
 
   async #learn(activity: Activity): Promise<void> {

@@ -17,6 +17,8 @@ const keySet = z.object({ keys: z.array(z.unknown()) });
 const created = z.object({ id: z.string().min(1) });
 const member = z.object({
   id: z.string(),
+  objectId: lowerCase,
+  aadObjectId: lowerCase,
   tenantId: lowerCase,
   userRole: lowerCase,
   userPrincipalName: lowerCase,
@@ -56,9 +58,14 @@ export class Connector {
     private readonly network: Network,
   ) {}
 
+  /** The id is empty if Teams took the message and gave none, as it sometimes does. */
   async post({ serviceUrl, conversation }: Address, activity: object): Promise<string> {
-    return read(created, await this.#call('POST', urlOf(serviceUrl, conversation, 'activities'), activity))
-      .id;
+    const body = await this.#call('POST', urlOf(serviceUrl, conversation, 'activities'), activity);
+    try {
+      return read(created, body).id;
+    } catch {
+      return '';
+    }
   }
 
   async update({ serviceUrl, conversation }: Address, id: string, activity: object): Promise<void> {

@@ -6,12 +6,12 @@ import type { TeamsSettings } from '../config/settings.ts';
 import { Network } from '../network/index.ts';
 import { Activities } from './activities.ts';
 import { Adapter } from './adapter.ts';
+import { Cards } from './cards.ts';
 import { cloudOf } from './cloud.ts';
 import { Connector } from './connector.ts';
 import { diagnose, loginProblem } from './diagnose.ts';
 import { Directory } from './directory.ts';
 import { createEndpoint } from './endpoint.ts';
-import { cardMessage } from './render.ts';
 import { Replies } from './replies.ts';
 import { Roster } from './roster.ts';
 
@@ -32,14 +32,13 @@ export function createTeams(options: { settings: TeamsSettings; store: TeamsStor
   const answers = whetherAnswering(() => connector.answers());
   const directory = new Directory(cloud, store, connector);
   const roster = new Roster(cloud.tenantId, connector, directory, log);
+  const cards = new Cards(connector, directory, roster);
   let activities: Activities | undefined;
 
   return {
     name: 'teams',
-    post: async (conversation, view) =>
-      connector.post(await directory.addressOf(conversation), cardMessage(view)),
-    update: async (conversation, message, view) =>
-      connector.update(await directory.addressOf(conversation), message, cardMessage(view)),
+    post: (conversation, view, _key, tag) => cards.post(conversation, view, tag),
+    update: (conversation, message, view) => cards.update(conversation, message, view),
     delete: async (conversation, message) =>
       connector.delete(await directory.addressOf(conversation), message),
     directConversation: (user) => directory.chatWith(user),

@@ -5,6 +5,7 @@ import { type Element, isPlain, literal, literalCode, Mentions, plainText } from
 
 /** Teams merges inputs into a button's data, and no input's id can hold a dot. */
 export const ACTION_KEY = 'signoff.action';
+export const TAG_KEY = 'signoff.tag';
 
 /** The most that every Adaptive Cards host shows side by side. */
 const BUTTONS_IN_A_SET = 5;
@@ -20,23 +21,25 @@ interface Canvas {
   surface: Surface;
   mentions: Mentions;
   inColumns: boolean;
+  /** What every button sends beside its own action. */
+  data: Record<string, string>;
 }
 
-function action({ label, action, style, opensDialog }: Button, surface: Surface): Element {
+function action({ label, action, style, opensDialog }: Button, { surface, data: common }: Canvas): Element {
   const button = { title: literalLabel(label), ...(style && { style: STYLES[style] }) };
-  const data = { [ACTION_KEY]: action };
+  const data = { ...common, [ACTION_KEY]: action };
   if (surface === 'dialog') return { type: 'Action.Submit', ...button, data };
   if (opensDialog)
     return { type: 'Action.Submit', ...button, data: { ...data, msteams: { type: 'task/fetch' } } };
   return { type: 'Action.Execute', ...button, verb: 'press', data };
 }
 
-function actionSets(buttons: Button[], surface: Surface): Element[] {
+function actionSets(buttons: Button[], canvas: Canvas): Element[] {
   return Array.from({ length: Math.ceil(buttons.length / BUTTONS_IN_A_SET) }, (_, set) => ({
     type: 'ActionSet',
     actions: buttons
       .slice(set * BUTTONS_IN_A_SET, (set + 1) * BUTTONS_IN_A_SET)
-      .map((button) => action(button, surface)),
+      .map((button) => action(button, canvas)),
   }));
 }
 
@@ -44,9 +47,10 @@ function actionSets(buttons: Button[], surface: Surface): Element[] {
  * A dialog has no frame for its main button, and how far down its foot comes depends on the phone. So the foot's
  * deciding buttons stand in the right half, clear of every button that leads there. Teams aligns no ActionSet.
  */
-function footRow(buttons: Button[], surface: Surface): Element[] {
-  if (surface !== 'dialog' || !buttons.every(({ decides }) => decides)) return actionSets(buttons, surface);
-  const halves = [[], buttons.flatMap((button) => actionSets([button], surface))];
+function footRow(buttons: Button[], canvas: Canvas): Element[] {
+  if (canvas.surface !== 'dialog' || !buttons.every(({ decides }) => decides))
+    return actionSets(buttons, canvas);
+  const halves = [[], buttons.flatMap((button) => actionSets([button], canvas))];
   return [{ type: 'ColumnSet', columns: halves.map((items) => ({ type: 'Column', width: 1, items })) }];
 }
 
@@ -114,7 +118,7 @@ function elements(block: Block, canvas: Canvas): Element[] {
         },
       ];
     case 'buttons':
-      return actionSets(block.buttons, canvas.surface);
+      return actionSets(block.buttons, canvas);
     case 'input':
       return input(block);
     case 'divider':
@@ -123,15 +127,15 @@ function elements(block: Block, canvas: Canvas): Element[] {
 }
 
 /** `speak` is for screen readers, and is escaped because it is read as SSML. */
-function cardAttachment(view: View, surface: Surface) {
+function cardAttachment(view: View, surface: Surface, data: Canvas['data'] = {}) {
   const mentions = new Mentions(JSON.stringify(view));
   const rows = view.blocks.flatMap((block) => (block.type === 'fields' ? block.fields : [])).length;
-  const canvas = { surface, mentions, inColumns: rows <= MOST_ROWS_IN_COLUMNS };
+  const canvas = { surface, mentions, data, inColumns: rows <= MOST_ROWS_IN_COLUMNS };
   const all = withSubmit(view);
   const foot = all.findLastIndex(({ type }) => type !== 'buttons') + 1;
   const blocks = all.flatMap((block, index) => {
     const [first, ...rest] =
-      block.type === 'buttons' && index >= foot ? footRow(block.buttons, surface) : elements(block, canvas);
+      block.type === 'buttons' && index >= foot ? footRow(block.buttons, canvas) : elements(block, canvas);
     if (!first) return [];
     return [all[index - 1]?.type === 'divider' ? { ...first, separator: true } : first, ...rest];
   });
@@ -149,11 +153,30 @@ function cardAttachment(view: View, surface: Surface) {
 }
 
 /** It has no `text`: Teams splits text and a card into two messages, and then refuses to edit them. */
-export const cardMessage = (view: View) => ({
+export const cardMessage = (view: View, data?: Canvas['data']) => ({
   type: 'message',
   summary: literalLabel(plainText(view.preview ?? [view.title])),
-  attachments: [cardAttachment(view, 'message')],
+  attachments: [cardAttachment(view, 'message', data)] as const,
 });
+
+/**
+ * A card whose tag comes back when a client shows it, or with any press. Only a post has one: a message that
+ * is edited is known already, and each edit makes the clients refresh again.
+ */
+export function taggedMessage(
+  view: View,
+  tag: string,
+  refreshers: (mentioned: string[]) => string[] | undefined,
+) {
+  const data = { [TAG_KEY]: tag };
+  const message = cardMessage(view, data);
+  const [card] = message.attachments;
+  const refresh = {
+    action: { type: 'Action.Execute', title: 'Refresh', verb: 'refresh', data },
+    userIds: refreshers(card.content.msteams.entities?.flatMap(({ mentioned }) => mentioned.id ?? []) ?? []),
+  };
+  return { ...message, attachments: [{ ...card, content: { ...card.content, refresh } }] };
+}
 
 export const textMessage = (text: string) => ({
   type: 'message',

@@ -36,7 +36,8 @@ export class Replies {
       const message =
         (reply.replace && (await this.#replace(activity, reply.view))) ||
         (await this.#post(activity, reply.view));
-      if (!isPersonal(activity)) await this.handlers.replyPosted('teams', conversationOf(activity), message);
+      if (message && !isPersonal(activity))
+        await this.handlers.replyPosted('teams', conversationOf(activity), message);
       return undefined;
     } catch (error) {
       this.#report(error);

@@ -15,9 +15,18 @@ const STANDING_FRESH_MS = 60_000;
 const STANDING_WAIT_MS = 1_500;
 const THROTTLED_WAIT_MS = 2_000;
 const MOST_PAGES = 100;
+/** Teams refreshes a card for everyone in a conversation of this many, and otherwise for this many who are named. */
+const MOST_REFRESHERS = 60;
 
 const WIDEST_FIRST: Readers[] = ['foreigners', 'unknown', 'guests', 'members'];
 const STANDING = { members: 'member', guests: 'guest', unknown: 'guest', foreigners: 'foreigner' } as const;
+
+interface Listing {
+  readers: Readers;
+  reads: number;
+  /** Each person's Teams id, by their Entra id. */
+  ids: Map<string, string>;
+}
 
 /** What has been asked about single members of one conversation. */
 interface Members {
@@ -27,12 +36,12 @@ interface Members {
 
 /** Who is in a conversation, and on what footing. Whatever the roster does not prove is taken for the worse. */
 export class Roster {
-  readonly #readers = new Lookups<{ readers: Readers; reads: number }>(
+  readonly #readers = new Lookups<Listing>(
     ({ reads }) => reads * FRESH_MS_PER_READ,
     (conversation) =>
       this.#readAll(conversation).catch((error) => {
         this.log.warn({ conversation, code: codeOf(error) }, 'Could not read a Teams roster');
-        return { readers: 'unknown', reads: 0.5 };
+        return { readers: 'unknown', reads: 0.5, ids: new Map() };
       }),
   );
   readonly #members = new LRUCache<string, Members>({
@@ -58,6 +67,14 @@ export class Roster {
 
   async readers(conversation: string): Promise<Readers> {
     return (await this.#readers.get(conversation)).readers;
+  }
+
+  /** Whom a card must name to be refreshed, `first` and then anyone. It goes by the roster that was just read. */
+  refreshers(conversation: string, first: string[]): string[] | undefined {
+    const ids = this.#readers.peek(conversation)?.ids;
+    if (!ids || ids.size <= MOST_REFRESHERS) return undefined;
+    const named = new Set([...first.flatMap((user) => ids.get(user) ?? []), ...ids.values()]);
+    return [...named].slice(0, MOST_REFRESHERS);
   }
 
   isMember(conversation: string, user: string): Promise<boolean> {
@@ -91,19 +108,23 @@ export class Roster {
     return (await this.directory.isShared(conversation)) ? 'foreigner' : 'guest';
   }
 
-  async #readAll(conversation: string): Promise<{ readers: Readers; reads: number }> {
+  async #readAll(conversation: string): Promise<Listing> {
     const address = await this.directory.addressOf(conversation);
     const found = new Set<Readers>();
+    const ids = new Map<string, string>();
     let reads = 0;
     let next: string | null | undefined;
     do {
       const page = await despiteThrottling(THROTTLED_WAIT_MS, () => this.connector.rosterPage(address, next));
-      for (const member of page.members) if (!member.id.startsWith('28:')) found.add(this.#classify(member));
+      for (const member of page.members.filter(({ id }) => !id.startsWith('28:'))) {
+        found.add(this.#classify(member));
+        ids.set(member.aadObjectId ?? member.objectId ?? member.id, member.id);
+      }
       next = page.continuationToken;
     } while (++reads < MOST_PAGES && next && !found.has('foreigners'));
     // Microsoft does not promise that a shared channel's roster is whole.
     if (next || (await this.directory.isShared(conversation))) found.add('unknown');
-    return { readers: WIDEST_FIRST.find((readers) => found.has(readers)) ?? 'unknown', reads };
+    return { readers: WIDEST_FIRST.find((readers) => found.has(readers)) ?? 'unknown', reads, ids };
   }
 
   #classify({ tenantId, userRole, userPrincipalName }: Member): Readers {

@@ -170,9 +170,9 @@ test('an orphan whose adoption was cut short is adopted at its next press', asyn
   await world.settled();
 
   const press = () => teams.as('ana').click(teams.cards('billing')[0], 'Deny');
-  await world.sql(`alter table jobs add constraint down check (kind <> 'draw')`);
+  await world.sql(`alter table jobs add constraint down check (kind <> 'adopt')`);
   await press();
-  await until(() => expect(world.logs.join()).toContain('could not be adopted'));
+  await until(() => expect(world.logs.join()).toContain('could not be handled'));
   await world.sql('alter table jobs drop constraint down');
   await press();
   await show(teams, ['Cancelled', 'Cancelled']);

@@ -66,11 +66,12 @@ test('a revoked token is replaced on the next try', async () => {
   expect(billing.messages).toHaveLength(2);
 });
 
-test('editing a deleted message fails as gone', async () => {
+test('editing a deleted message fails as gone, once Teams has said so seven times', async () => {
   const { teams, edge, billing, post } = await setup();
   const card = await post();
   teams.deleteMessage(card);
-  await expect(edge.update(billing.id, card.id, approvalCard)).rejects.toMatchObject({ failure: 'gone' });
+  for (const failure of [...Array(6).fill('later'), 'gone'])
+    await expect(edge.update(billing.id, card.id, approvalCard)).rejects.toMatchObject({ failure });
 });
 
 test('every replica sends to the service URL that any replica last learned', async () => {

@@ -1,4 +1,5 @@
 import type { RequestListener } from 'node:http';
+import { adoptOrphans } from '../../chat/delivery/adopt.ts';
 import { adoptLatePosts } from '../../chat/delivery/search.ts';
 import { drawWith } from '../../chat/delivery/sync.ts';
 import {
@@ -49,6 +50,7 @@ export const chat: PartMaker = async (context) => {
     jobs: {
       draw: drawWith(context, planners),
       search: adoptLatePosts(context),
+      adopt: adoptOrphans(context),
       audience: redrawIfWider(context),
       home: drawHomeTabs(context),
     },

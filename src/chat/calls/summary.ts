@@ -86,7 +86,8 @@ type Folded = 'card' | 'reminder' | undefined;
 /** What of a call the summary in this place stands for. Each place has its own backlog, so they differ. */
 function foldedAt(where: Pick<Copy, 'platform' | 'address'>, copies: Copy[]): Folded {
   const isFolded = ({ message }: Copy) => message === null;
-  const here = copies.filter((copy) => placeOf(copy) === placeOf(where));
+  // An adopted summary counts what the one beside it does.
+  const here = copies.filter((copy) => placeOf(copy) === placeOf(where).replace(/#.*/, ''));
   // A summary that a channel would not take goes to the approvers.
   if (here.length === 0)
     return isDirect(where) && copies.some((copy) => isFolded(copy) && !isDirect(copy)) ? 'card' : undefined;

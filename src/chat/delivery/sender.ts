@@ -6,6 +6,7 @@ import type { Chat } from '../feature.ts';
 import { DeliveryError, type Platform } from '../platform.ts';
 import type { View } from '../view.ts';
 import { ViewContext } from '../view-context.ts';
+import { tagOf } from './adopt.ts';
 import { type Lanes, Throttled } from './lanes.ts';
 import { type Destination, isDirect, type MessagePlan, userOf } from './plan.ts';
 import { findLost, keyOf } from './search.ts';
@@ -46,7 +47,7 @@ export class MessageSender {
       lane.backlog.delete(job.subject);
       try {
         return await this.send(platform, blank, (view) =>
-          lane.send(() => platform.post(conversation, view, keyOf(job.subject))),
+          lane.send(() => platform.post(conversation, view, keyOf(job.subject), tagOf(this.chat, blank))),
         );
       } catch (error) {
         if (!(error instanceof Throttled) || plan.fold?.when !== 'posts back up') throw error;
@@ -59,7 +60,8 @@ export class MessageSender {
 
   async refresh(platform: Platform, copy: Copy): Promise<Copy> {
     const { conversation, message } = copy;
-    if (message === null) return copy;
+    // A message with no id cannot be edited. Whoever looks at it has it adopted under another address.
+    if (!message) return { ...copy, exposed: false };
     const lane = this.lanes.of(platform.name, conversation, 'edit');
     return this.send(platform, copy, async (view, digest) => {
       if (digest !== copy.digest) await lane.send(() => platform.update(conversation, message, view));

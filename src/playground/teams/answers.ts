@@ -17,7 +17,7 @@ const executeAnswer = z.discriminatedUnion('type', [
     .strictObject({
       statusCode: z.literal(200),
       type: z.literal('application/vnd.microsoft.activity.message'),
-      value: z.string().min(1),
+      value: z.string(),
     })
     .transform(({ value }): Shown => ({ notice: asLabel(value) })),
   z

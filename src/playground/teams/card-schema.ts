@@ -23,12 +23,19 @@ const input = {
   value: z.string().optional(),
 };
 
+const execute = z.strictObject({
+  type: z.literal('Action.Execute'),
+  verb: z.string().optional(),
+  ...submission,
+});
+
 const action = z.discriminatedUnion('type', [
-  z.strictObject({ type: z.literal('Action.Execute'), verb: z.string().optional(), ...submission }),
+  execute,
   z.strictObject({ type: z.literal('Action.Submit'), ...submission }),
   z.strictObject({ type: z.literal('Action.OpenUrl'), url: z.string(), ...button }),
 ]);
 const MOST_VISIBLE_ACTIONS = 6;
+export const MOST_REFRESHED = 60;
 const actions = z.array(action).max(MOST_VISIBLE_ACTIONS);
 
 const run = z.strictObject({
@@ -98,6 +105,12 @@ export const cardSchema = z
     version: z.enum(['1.4', '1.5']),
     body: z.array(block),
     actions: actions.optional(),
+    refresh: z
+      .strictObject({
+        action: execute,
+        userIds: z.array(z.string().startsWith('29:')).max(MOST_REFRESHED).optional(),
+      })
+      .optional(),
     msteams: z
       .strictObject({ width: z.literal('Full').optional(), entities: z.array(mention).optional() })
       .optional(),

@@ -16,6 +16,8 @@ export interface Fault {
   retryAfterSeconds?: number;
   /** Cuts the connection with no answer. */
   drop?: boolean;
+  /** Accepts the request with 202 and an empty body. */
+  noId?: boolean;
   /** Lets the request take effect first, so that only its answer is late, wrong or lost. */
   applied?: boolean;
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { readAnswer } from './answers.ts';
-import type { Card } from './card-schema.ts';
+import { type Card, MOST_REFRESHED } from './card-schema.ts';
 import { actionsOf, inputsOf, type Reading, readCard } from './reading.ts';
 import type { Activity, ActivitySender, Delivery, SendOptions } from './sender.ts';
 import { type Account, type Conversation, Message, opaqueId, type PersonKind, type World } from './world.ts';
@@ -137,6 +137,15 @@ export class Person implements Account {
       throw new Error('An Action.Submit on a message must open a dialog');
     }
     return this.invoke(target, 'task/fetch', { ...data, type: 'task/fetch' }, options);
+  }
+
+  /** Has a message come into view. Undefined if their client then asks the bot nothing. */
+  async look(message: Message, options: SendOptions = {}): Promise<Outcome | undefined> {
+    const { action, userIds } = message.content.card?.refresh ?? {};
+    const isSmall = message.conversation.membership.members.size <= MOST_REFRESHED;
+    if (!action || !(userIds?.includes(this.teamsId) ?? isSmall)) return undefined;
+    const override = { value: { action, trigger: 'automatic' } };
+    return this.invoke(message, 'adaptiveCard/action', action.data, { override, ...options });
   }
 
   /** Sends any data as if a button on `message` held it, as a tampered client could. */

@@ -125,6 +125,7 @@ export async function serve(services: Services, request: IncomingMessage, respon
   }
   answer ??= attempt(found);
   received.status = answer.status;
+  if (fault?.noId && answer.status < 300) return void response.writeHead(202).end();
   if (answer.retryAfterSeconds !== undefined) response.setHeader('retry-after', answer.retryAfterSeconds);
   response.writeHead(answer.status, { 'content-type': 'application/json' }).end(JSON.stringify(answer.body));
 }
