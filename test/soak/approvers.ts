@@ -7,7 +7,7 @@ import { screenOf, wordsOf } from './screens.ts';
 const DIALOG_WITHIN_MS = 1_000;
 
 /** Presses a button through any replica, and notes a vote first. Returns what Teams shows for it. */
-export async function press({ history, fleet }, chat, person, screen, label) {
+async function press({ history, fleet }, chat, person, screen, label) {
   const via = await fleet.next();
   // A message in Teams changes in place, and the button may have gone.
   const current = screenOf(screen.raw);

@@ -45,9 +45,9 @@ function diedHolding(postedAt, killedAt, faults) {
   return killedAt <= storedBy;
 }
 
-/** Teams' documented limit. Signoff never learned of the message, or died knowing, so it never edited it. */
-function isOrphan({ platform, edits, pressed, postedAt, postedBy }, faults) {
-  if (platform !== 'teams' || edits > 0 || pressed) return false;
+/** Teams' documented limit. Signoff never learned of the message, or died knowing, and nobody has looked at it since. */
+function isOrphan({ platform, edits, seen, postedAt, postedBy }, faults) {
+  if (platform !== 'teams' || edits > 0 || seen) return false;
   return faults.some(({ kind, pid, from, to }) => {
     if (kind === 'kill -9') return pid === postedBy && diedHolding(postedAt, from, faults);
     return /^teams: (answers lost|errors after)/.test(kind) && postedAt >= from && postedAt <= to;

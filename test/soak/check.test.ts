@@ -90,7 +90,7 @@ test.each([
   ['untrue', 'the replica that was killed had not posted the orphan', stale({ platform: 'teams', postedBy: 2 }, 'kill -9')],
   ['untrue', 'a replica was killed long after its post', stale({ platform: 'teams' }), killedAt(35_000)],
   ['untrue', 'a stale card had been edited', stale({ platform: 'teams', edits: 1 }, 'teams: answers lost')],
-  ['untrue', 'an orphan was pressed and stayed stale', stale({ platform: 'teams', pressed: true }, 'teams: answers lost')],
+  ['untrue', 'an orphan was looked at and stayed stale', stale({ platform: 'teams', seen: true }, 'teams: answers lost')],
 ])('the checker says %s when %s', (kind, _, ...changes) => {
   expect(brokenIn(doctored(...changes))).toContain(kind);
 });

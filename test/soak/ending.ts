@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { keyOf } from '../support/sample.ts';
-import { press } from './approvers.ts';
 import { isOpen } from './check.ts';
 import { judgeCards } from './check-cards.ts';
 import { now } from './history.ts';
@@ -68,15 +67,15 @@ async function awaitRest(run, watch) {
   }
 }
 
-/** Teams' orphans are to come true once they are pressed, so each one that can be is. */
-async function pressOrphans(run, watch) {
+/** Teams' orphans are to come true once someone has them on screen, so each is looked at, and none is pressed. */
+async function lookAtOrphans(run, watch) {
   const messages = [...watch.messages.values()];
-  const orphans = judgeCards(run.history).orphans.filter(({ buttons }) => buttons.includes('Deny'));
-  await forEach(orphans, async (orphan) => {
+  await forEach(judgeCards(run.history).orphans, async (orphan) => {
     const message = messages[run.history.cards.indexOf(orphan)];
-    message.pressed = true;
+    message.seen = true;
     const person = orphan.place.startsWith('@') ? orphan.place.slice(1) : 'ana';
-    await press(run, message.chat, person, message.screen, 'Deny');
+    const { url } = await run.fleet.next();
+    await message.chat.as(person).raw.look(message.screen.raw, { botUrl: `${url}/api/messages` });
   });
 }
 
@@ -84,7 +83,7 @@ async function pressOrphans(run, watch) {
 export async function takeStock(run, watch) {
   await readRecords(run, () => true);
   if (await awaitRest(run, watch)) {
-    await pressOrphans(run, watch);
+    await lookAtOrphans(run, watch);
     await awaitRest(run, watch);
   }
   await findMemories(run);

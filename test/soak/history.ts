@@ -16,7 +16,7 @@ export const emptyHistory = () => ({
   controls: [],
   /** Each marker or secret that was sent anywhere: `{found, reader, to}`, where `to` may be a person. */
   disclosures: [],
-  /** The bot's messages as they ended: `{platform, place, ref, text, buttons, edits, postedAt, postedBy, pressed}`. */
+  /** The bot's messages as they ended: `{platform, place, ref, text, buttons, edits, postedAt, postedBy, seen}`. */
   cards: [],
   /** `{kind, from, to}`, and the `pid` of a replica that was killed. */
   faults: [],

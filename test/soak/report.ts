@@ -21,7 +21,7 @@ function tally(items, nameOf) {
 export function reportOf(history, violations) {
   const { calls, tasks, effects, presses, controls, writings, disclosures, cards, faults } = history;
   const stored = (items) => Object.values(items).flatMap(({ final }) => final ?? []);
-  const orphans = [...judgeCards(history).orphans, ...cards.filter(({ pressed }) => pressed)];
+  const orphans = [...judgeCards(history).orphans, ...cards.filter(({ seen }) => seen)];
   const lines = [
     `Calls: ${tally(stored(calls), ({ state }) => state)}`,
     `Tasks: ${tally(stored(tasks), ({ state }) => state)}`,
@@ -34,7 +34,7 @@ export function reportOf(history, violations) {
     `Memories and messages: ${writings.length}`,
     `Markers traced: ${disclosures.length}`,
     `Messages in chat: ${tally(cards, ({ platform }) => platform)}`,
-    `Orphan messages: ${tally(orphans, ({ platform, pressed }) => `${platform}, ${pressed ? 'then pressed' : 'left stale'}`)}`,
+    `Orphan messages: ${tally(orphans, ({ platform, seen }) => `${platform}, ${seen ? 'then looked at' : 'never looked at'}`)}`,
     `Answers of 429: ${history.refusals.length}`,
     `Faults: ${tally(faults, ({ kind }) => kind)}`,
     '',
