@@ -11,12 +11,15 @@ export function readOptions() {
       only: { type: 'string' },
       rounds: { type: 'string' },
       seconds: { type: 'string' },
+      minutes: { type: 'string' },
       profile: { type: 'string' },
       build: { type: 'string', default: DEFAULT_BUILD },
     },
   });
   const rounds = Number(values.rounds ?? (values.quick ? 1 : 3));
   const seconds = Number(values.seconds ?? (values.quick ? 1 : 5));
+  const minutes = Number(values.minutes ?? (values.quick ? 0.1 : 10));
+  if (!(minutes > 0)) throw new Error('--minutes takes a number above 0.');
   if (!(Number.isInteger(rounds) && rounds > 0)) throw new Error('--rounds takes a whole number above 0.');
   if (!(seconds > 0)) throw new Error('--seconds takes a number above 0.');
 
@@ -31,6 +34,7 @@ export function readOptions() {
   return {
     rounds,
     seconds,
+    minutes,
     contenders,
     contests: CONTESTS.filter(isChosen),
     studies: contenders.includes('signoff') ? STUDIES.filter(isChosen) : [],

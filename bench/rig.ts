@@ -24,6 +24,8 @@ let databases = 0;
 /** Starts what a scenario needs, and takes it all down afterwards. */
 export class Rig {
   readonly cli: string;
+  /** How long a load under the platforms' rate limits lasts. */
+  readonly minutes: number;
   readonly #undo: (() => unknown)[] = [];
   readonly #logs: (() => string)[] = [];
 
@@ -33,6 +35,7 @@ export class Rig {
     private readonly options: Options,
   ) {
     this.cli = cliOf(options.build);
+    this.minutes = options.minutes;
   }
 
   /** A stated size, or less of it in a quick run. */
@@ -89,14 +92,17 @@ export class Rig {
   }
 
   /** A server with a Slack of its own, by default on an empty database. `members` are in every channel. */
-  async stage(given: { config?: object; database?: Database; env?: object; members?: number } = {}) {
+  async stage(
+    given: { config?: object; database?: Database; env?: object; members?: number; limited?: boolean } = {},
+  ) {
     const others = Array.from({ length: (given.members ?? 1) - 1 }, (_, index) => ({
       id: `U0MEMBER${index}`,
     }));
     const slack = await startSlackSimulator({
       users: [{ id: APPROVER }, ...others],
       channels: AGENTS.map(({ channel }) => ({ id: channel })),
-      log: false,
+      rateLimits: given.limited,
+      log: given.limited ?? false,
     });
     this.defer(() => slack.close());
     const database = given.database ?? (await this.database());

@@ -7,8 +7,8 @@ import { until } from './scenario.ts';
 import { AGENTS, CONFIG } from './workload.ts';
 
 /** A server with Teams alone. Each agent's channel is a team of its own, with that many members. */
-export async function teamsStage(rig: Rig, members = 1) {
-  const teams = await startTeamsSimulator({ rateLimits: false, log: false });
+export async function teamsStage(rig: Rig, members = 1, limited = false) {
+  const teams = await startTeamsSimulator({ rateLimits: limited, log: limited });
   rig.defer(teams.stop);
   const people = Array.from({ length: members }, (_, index) => teams.addPerson(`person-${index}`));
   const [approver] = people;
@@ -35,6 +35,8 @@ export async function teamsStage(rig: Rig, members = 1) {
   });
 
   return {
+    teams,
+    approver,
     agents: AGENTS.map((spec) => rig.agent(url, spec)),
     cards: { settled: () => until('every card to show its outcome', () => open.size === 0) },
     cycle: (agent: Agent) =>

@@ -9,6 +9,7 @@ import { hook } from './hook.ts';
 import { httpTool } from './http-tool.ts';
 import { largeCall } from './large-call.ts';
 import { ledger } from './ledger.ts';
+import { limits } from './limits.ts';
 import { manyTools } from './many-tools.ts';
 import { mcp } from './mcp.ts';
 import { memories } from './memories.ts';
@@ -27,6 +28,7 @@ export const STUDIES: Study[] = [
   waiting,
   replicas,
   teams,
+  limits,
   mcp,
   hook,
   httpTool,

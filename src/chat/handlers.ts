@@ -4,6 +4,7 @@ import { Problem } from '../wire/problems.ts';
 import { visitOf } from './audiences.ts';
 import type { CommandName } from './command-table.ts';
 import { adoptIfOrphan } from './delivery/adopt.ts';
+import type { Presses } from './delivery/presses.ts';
 import { keepReply } from './delivery/replies.ts';
 import { readersChanged } from './delivery/widening.ts';
 import type { Chat, Visit } from './feature.ts';
@@ -18,7 +19,7 @@ import { clearOf, readSpot, withSpots } from './slips.ts';
 import { readButton } from './view-context.ts';
 
 /** The one set of handlers that Slack and Teams both call. A socket may bring them work before the server has `started`. */
-export function chatHandlers(chat: Chat, started: Promise<void>): ChatHandlers {
+export function chatHandlers(chat: Chat, started: Promise<void>, presses: Presses): ChatHandlers {
   const logged = (work: () => Promise<void>) =>
     started.then(work).catch((err) => chat.core.log.error({ err }, 'A chat event could not be handled'));
   const answer = (arrival: Arrival, handle: (visit: Visit) => Promise<Reply>) =>
@@ -31,7 +32,10 @@ export function chatHandlers(chat: Chat, started: Promise<void>): ChatHandlers {
       });
   return {
     command: ({ sender, place, text }) => answer({ sender, place }, (visit) => runCommand(visit, text)),
-    press: (press) => answer(press, (visit) => runPress(visit, press)),
+    press(press) {
+      presses.note(press);
+      return answer(press, (visit) => runPress(visit, press));
+    },
     homeOpened: (sender) => logged(() => openHomeTab(chat.core, sender)),
     readersChanged: (platform, conversation) => logged(() => readersChanged(chat, platform, conversation)),
     groupChanged: () => logged(() => refreshGroups(chat, 0)),

@@ -1,16 +1,20 @@
 import type { Config } from '../config/schema/index.ts';
 import type { PlatformName } from '../config/schema/people.ts';
+import type { Budget } from './delivery/budget.ts';
 import type { View } from './view.ts';
 
 /** What Signoff asks of Slack and of Teams. Sends are tried once and throw `DeliveryError`. */
 export interface Platform {
   readonly name: PlatformName;
+  readonly budget: Budget;
   /**
    * Returns the message's id, which is empty if the platform gave none. `find` knows the message by `key`.
    * A platform with no `find` has the message bring its `tag` back to `messageSeen`.
    */
   post(conversation: string, view: View, key: string, tag?: string): Promise<string>;
   update(conversation: string, message: string, view: View): Promise<void>;
+  /** Edits a pressed message through the press's `responseUrl`, which no rate limit covers. Teams has none. */
+  updatePressed?(responseUrl: string, view: View): Promise<void>;
   /** Removes one of the bot's own messages. One that is not there throws `gone`. */
   delete(conversation: string, message: string): Promise<void>;
   /** Looks for a post, other than the `known`, that landed after `since`. Teams keeps no history to look in. */
@@ -49,6 +53,8 @@ export type DeliveryFailure =
   | 'refused'
   /** The message to update no longer exists. */
   | 'gone'
+  /** The message is there, and can no longer be edited. */
+  | 'uneditable'
   /** The platform will not take this view, though it might take a smaller one. */
   | 'too_large';
 
@@ -121,6 +127,8 @@ export interface Press {
   canOpenDialog: boolean;
   /** The message that holds the button. */
   message?: string;
+  /** Slack's way to edit that message. */
+  responseUrl?: string;
 }
 
 /** `refused` says that nothing was done, for the CLI's exit code. */

@@ -1,6 +1,7 @@
 import type { PlatformName } from '../config/schema/people.ts';
 import type { Copy } from '../rules/copy.ts';
 import { JOB_LIMITS, type Job, MOST_PERSISTENT_FAILURES, type Portion } from '../rules/jobs.ts';
+import { checkTimes, takeCheck } from '../store/audience-checks.ts';
 import { knownConversations, summaryPlaces, writeConversation, writeSummaryPlaces } from '../store/chat.ts';
 import { exposedConversations, exposedIn, foldedCopies } from '../store/copies.ts';
 import { isUnavailable } from '../store/database/index.ts';
@@ -79,6 +80,29 @@ export const subjectsExposedIn = ({ store }: Core, platform: PlatformName, conve
 
 export const conversationsExposed = ({ store }: Core, platform: PlatformName) =>
   exposedConversations(store.db, platform);
+
+/** The conversations that show anything and were checked longest ago. With those checked after `since`, they make `most`. */
+export async function audienceChecksDue(
+  { store }: Core,
+  platform: PlatformName,
+  since: number,
+  most: number,
+): Promise<string[]> {
+  const times = await checkTimes(store.db, platform);
+  const checkedAt = (conversation: string) => times.get(conversation) ?? 0;
+  const made = [...times.values()].filter((at) => at > since).length;
+  return (await exposedConversations(store.db, platform))
+    .filter((conversation) => checkedAt(conversation) <= since)
+    .sort((one, other) => checkedAt(one) - checkedAt(other))
+    .slice(0, Math.max(0, most - made));
+}
+
+export const takeAudienceCheck = (
+  { store }: Core,
+  platform: PlatformName,
+  conversation: string,
+  since: number,
+) => takeCheck(store.db, platform, conversation, since);
 
 /** The config's name for each conversation, as it was when `noteConversation` was last told. */
 export const conversationsNoted = ({ store }: Core) => knownConversations(store.db);

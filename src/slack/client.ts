@@ -2,11 +2,14 @@ import { STATUS_CODES } from 'node:http';
 import { type FetchFunction, LogLevel, type Logger as SlackLogger, WebClient } from '@slack/web-api';
 import type { Logger } from 'pino';
 import type { Dispatcher } from 'undici';
+import { Budget } from '../chat/delivery/budget.ts';
 import type { SlackSettings } from '../config/settings.ts';
 import { Network } from '../network/index.ts';
 import { platformError, rethrow, statusError, toDeliveryError } from './errors.ts';
+import { SLACK_LIMITS, withinBudget } from './limits.ts';
 
 const TIMEOUT_MS = 10_000;
+const AS_JSON = { 'content-type': 'application/json; charset=utf-8' };
 
 export type { SlackSettings };
 export type Client = ReturnType<typeof createClient>;
@@ -14,9 +17,10 @@ export type Client = ReturnType<typeof createClient>;
 /** Slack's Web API, tried once: left to itself, WebClient retries for half an hour and can post twice. */
 export function createClient({ botToken, apiUrl, proxy }: SlackSettings, log: Logger) {
   const network = new Network(proxy);
+  const budget = new Budget(SLACK_LIMITS);
   const options = {
     slackApiUrl: apiUrl,
-    fetch: lightFetch(network.dispatcher),
+    fetch: withinBudget(budget, lightFetch(network.dispatcher)),
     logger: slackLogger(log),
     retryConfig: { retries: 0 },
     rejectRateLimitedCalls: true,
@@ -24,7 +28,7 @@ export function createClient({ botToken, apiUrl, proxy }: SlackSettings, log: Lo
     maxRequestConcurrency: Number.POSITIVE_INFINITY,
   };
   const web = new WebClient(botToken, options);
-  const headers = { authorization: `Bearer ${botToken}`, 'content-type': 'application/json; charset=utf-8' };
+  const headers = { authorization: `Bearer ${botToken}`, ...AS_JSON };
 
   /** For cards, the hot path. WebClient copies each request and answer for a debug line that is never shown. */
   async function send(method: 'chat.postMessage' | 'chat.update', args: object): Promise<{ ts?: string }> {
@@ -42,6 +46,15 @@ export function createClient({ botToken, apiUrl, proxy }: SlackSettings, log: Lo
     return answer;
   }
 
+  /** A `response_url` takes no token, and answers with JSON or with a bare `ok`. */
+  async function respond(url: string, args: object): Promise<void> {
+    const response = await options
+      .fetch(url, { headers: AS_JSON, body: JSON.stringify(args) })
+      .catch(rethrow);
+    if (response.status !== 200) throw statusError(response.status);
+    if (!/^ok\s*$|"ok"\s*:\s*true/.test(await response.text())) throw platformError('response_refused');
+  }
+
   /** Slack answers, and takes the bot's token. A rate limit is an answer. */
   const answers = () =>
     web.auth.test().then(
@@ -49,7 +62,7 @@ export function createClient({ botToken, apiUrl, proxy }: SlackSettings, log: Lo
       (error) => toDeliveryError(error).code === 'ratelimited',
     );
 
-  return { web, send, options, network, answers, close: () => network.close() };
+  return { web, send, respond, budget, options, network, answers, close: () => network.close() };
 }
 
 /** As much of `fetch` as Slack's clients use, without the web streams that make the real one slow. */

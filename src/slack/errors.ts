@@ -12,6 +12,7 @@ const FAILURES: [DeliveryFailure, RegExp][] = [
   ['later', /^(rate_?limited|service_unavailable|team_added_to_org|org_login_required|\w+_migrating)$/],
   ['uncertain', /^(internal_error|fatal_error|request_timeout)$/],
   ['gone', /^message_not_found$/],
+  ['uneditable', /^(edit_window_closed|cant_update_message)$/],
   ['too_large', /^(invalid_blocks\w*|msg_(blocks_)?too_long|view_too_large)$/],
 ];
 

@@ -102,6 +102,7 @@ export function createSlack(options: { settings: SlackSettings; commandPrefix: s
 
   return {
     name: 'slack',
+    budget: client.budget,
     ...createMessages(client, people),
     validate: (view, surface) => validate(web, view, surface),
     directConversation: (user) => conversations.direct(user),

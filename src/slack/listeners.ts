@@ -95,6 +95,7 @@ function listenForPresses(app: App, { web, people, conversations, handlers }: Pa
           inputs: {},
           canOpenDialog: true,
           message: container.message_ts,
+          responseUrl: body.response_url,
         }),
     );
     const opensDialog = button.action_id.startsWith(OPENS_DIALOG);

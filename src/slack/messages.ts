@@ -11,9 +11,9 @@ const METADATA_TYPE = 'signoff_message';
 const SKEW_MS = 60_000;
 
 export function createMessages(
-  { web, send }: Client,
+  { web, send, respond }: Client,
   people: People,
-): Required<Pick<Platform, 'post' | 'update' | 'delete' | 'find'>> {
+): Required<Pick<Platform, 'post' | 'update' | 'updatePressed' | 'delete' | 'find'>> {
   async function search(
     channel: string,
     key: string,
@@ -47,6 +47,7 @@ export function createMessages(
     async update(channel, ts, view) {
       await send('chat.update', { channel, ts, ...renderMessage(view) });
     },
+    updatePressed: (url, view) => respond(url, { ...renderMessage(view), replace_original: true }),
     async delete(channel, ts) {
       await web.chat.delete({ channel, ts }).catch(rethrow);
     },

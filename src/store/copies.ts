@@ -1,21 +1,44 @@
-import { and, desc, eq, isNull, sql } from 'drizzle-orm';
+import { and, desc, eq, isNotNull, isNull, notExists, sql } from 'drizzle-orm';
 import type { PlatformName } from '../config/schema/people.ts';
 import type { Copy } from '../rules/copy.ts';
+import { PRIORITY } from '../rules/jobs.ts';
 import type { Database, Db } from './database/index.ts';
 import { isAmong } from './sql.ts';
-import { copies } from './tables/outbox.ts';
+import { copies, jobs } from './tables/outbox.ts';
 
 export function copyReader(database: Database): (subjects: string[]) => Promise<Copy[][]> {
   const read = database.prepare('select read_copies($1)');
   return async (subjects) => JSON.parse((await read(JSON.stringify(subjects))) ?? '[]');
 }
 
-/** The subjects, newest first, whose copy in this conversation shows what outsiders may not see. */
+/**
+ * The subjects, newest first, whose copy in this conversation shows what outsiders may not see, and whose
+ * takedown is not already waiting. One that is running may have judged the audience too soon.
+ */
 export async function exposedIn(db: Db, platform: PlatformName, conversation: string): Promise<string[]> {
+  const waiting = db
+    .select({ subject: jobs.subject })
+    .from(jobs)
+    .where(
+      and(
+        eq(jobs.kind, 'draw'),
+        eq(jobs.subject, copies.subject),
+        eq(jobs.priority, PRIORITY.takedown),
+        isNull(jobs.owner),
+        isNotNull(jobs.runAt),
+      ),
+    );
   const rows = await db
     .select({ subject: copies.subject })
     .from(copies)
-    .where(and(sql`${copies.exposed}`, eq(copies.platform, platform), eq(copies.conversation, conversation)))
+    .where(
+      and(
+        sql`${copies.exposed}`,
+        eq(copies.platform, platform),
+        eq(copies.conversation, conversation),
+        notExists(waiting),
+      ),
+    )
     .orderBy(desc(copies.postedAt));
   return rows.map(({ subject }) => subject);
 }

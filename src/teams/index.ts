@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Logger } from 'pino';
+import { Budget } from '../chat/delivery/budget.ts';
 import { whetherAnswering } from '../chat/health.ts';
 import { type ChatHandlers, DeliveryError, type Platform, type TeamsStore } from '../chat/platform.ts';
 import type { TeamsSettings } from '../config/settings.ts';
@@ -14,6 +15,7 @@ import { Directory } from './directory.ts';
 import { createEndpoint } from './endpoint.ts';
 import { Replies } from './replies.ts';
 import { Roster } from './roster.ts';
+import { TEAMS_LIMITS } from './throttling.ts';
 
 export interface Teams extends Platform {
   start(handlers: ChatHandlers): Promise<void>;
@@ -37,6 +39,7 @@ export function createTeams(options: { settings: TeamsSettings; store: TeamsStor
 
   return {
     name: 'teams',
+    budget: new Budget(TEAMS_LIMITS),
     post: (conversation, view, _key, tag) => cards.post(conversation, view, tag),
     update: (conversation, message, view) => cards.update(conversation, message, view),
     delete: async (conversation, message) =>

@@ -180,7 +180,9 @@ test('each platform’s summary counts the calls that have no card there', async
     const more = cards.map(({ text }) => Number(/has (\d+) more call/.exec(text)?.[1] ?? 0));
     return { own: cards.flatMap(invoicesOn).length, more: Math.max(...more) };
   };
-  await world.settled();
+  await until(async () =>
+    expect(await world.sql("select subject from jobs where kind = 'draw'")).toEqual([]),
+  );
   const [slack, teams] = [world.slack, world.teams].map(counted);
   expect(slack.own).not.toBe(teams.own);
   expect([slack.own + slack.more, teams.own + teams.more]).toEqual([30, 30]);

@@ -94,9 +94,9 @@ test.skipIf(!postgresAvailable).each(['before', 'after'])(
     const call = await biller.submit();
     const card = await slack.card('billing');
     await world.settled();
-    const land = slack.sim.fail({ method: 'chat.update', kind: 'stall' });
+    const land = slack.sim.fail({ method: 'response_url', kind: 'stall' });
     await slack.as('ana').click(card, 'Approve');
-    await until(() => expect(slack.sim.requests.map(({ method }) => method)).toContain('chat.update'));
+    await until(() => expect(slack.sim.requests.map(({ method }) => method)).toContain('response_url'));
     await biller.claim(call);
     await biller.report(call);
 

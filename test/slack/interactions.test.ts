@@ -20,7 +20,15 @@ describe.each(['socket', 'http'])('over %s', (transport) => {
     await ana.press(card, 'Approve');
     const place = { kind: 'shared', conversation: 'CTEAM' };
     expect(heard.press).toEqual([
-      { sender: ANA, place, canOpenDialog: true, action: 'approve', inputs: {}, message: card.id },
+      {
+        sender: ANA,
+        place,
+        canOpenDialog: true,
+        action: 'approve',
+        inputs: {},
+        message: card.id,
+        responseUrl: expect.stringContaining('/respond/'),
+      },
     ]);
     expect((await sim.until(() => ana.ephemerals('CTEAM')[0])).text).toBe('Done');
     expect(ben.messages('CTEAM')).toEqual([card]);

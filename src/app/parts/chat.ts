@@ -1,6 +1,8 @@
 import type { RequestListener } from 'node:http';
 import { adoptOrphans } from '../../chat/delivery/adopt.ts';
+import { Presses } from '../../chat/delivery/presses.ts';
 import { adoptLatePosts } from '../../chat/delivery/search.ts';
+import { shareBudgets } from '../../chat/delivery/shared-budget.ts';
 import { drawWith } from '../../chat/delivery/sync.ts';
 import {
   checkAllAudiences,
@@ -34,7 +36,9 @@ export const chat: PartMaker = async (context) => {
   const stop = async () => void (await Promise.all(edges.map((edge) => edge.stop())));
   for (const edge of edges) context.platforms[edge.name] = edge;
   forgetReadersOnHints(context);
-  const handlers = chatHandlers({ ...context, core: forPeople(context.core) }, context.started);
+  shareBudgets(context);
+  const presses = new Presses(context.core.signals);
+  const handlers = chatHandlers({ ...context, core: forPeople(context.core) }, context.started, presses);
   try {
     // A Teams secret expires by itself, which must not keep a server down. But a new config waits for one that works.
     if (context.changesConfig) for (const edge of edges) await edge.requireLogin?.();
@@ -48,7 +52,7 @@ export const chat: PartMaker = async (context) => {
       edges.flatMap(({ name, requestListener }) => (requestListener ? [[PATHS[name], requestListener]] : [])),
     ),
     jobs: {
-      draw: drawWith(context, planners),
+      draw: drawWith(context, planners, presses),
       search: adoptLatePosts(context),
       adopt: adoptOrphans(context),
       audience: redrawIfWider(context),

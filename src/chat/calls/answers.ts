@@ -5,9 +5,11 @@ import {
   settleCall,
   shareCall,
 } from '../../operations/calls/answer.ts';
-import type { CallOutline } from '../../operations/sheets/call.ts';
+import { enqueue } from '../../operations/outbox.ts';
+import { type CallOutline, callSheet } from '../../operations/sheets/call.ts';
 import { holdAfterVote } from '../../operations/sheets/call-hold.ts';
 import type { Vote } from '../../rules/calls/call.ts';
+import { redraw } from '../../rules/jobs.ts';
 import type { CallState } from '../../wire/calls.ts';
 import { Problem } from '../../wire/problems.ts';
 import { type ActionHandler, notice, type Visit } from '../feature.ts';
@@ -85,10 +87,19 @@ export async function whyItWaits({ core }: Visit, ref: string): Promise<string> 
   return hold ? ` It cannot run yet. ${sentence(hold)}` : '';
 }
 
+/** The card still had its buttons, so its edit may be waiting under a rate limit. A press lets it go first. */
+async function redrawIfOver({ core }: Visit, ref: string): Promise<void> {
+  const call = await callSheet(core, ref);
+  if (call && call.state !== 'pending') await enqueue(core, [redraw('call', ref, call.agent)]);
+}
+
 const answer =
   (vote: Vote['vote']): ActionHandler =>
   async (visit, [ref = '', list], { note }) => {
-    const state = await voteAs(visit, ref, vote, note);
+    const state = await voteAs(visit, ref, vote, note).catch(async (error) => {
+      if (error instanceof Problem) await redrawIfOver(visit, ref);
+      throw error;
+    });
     if (vote === 'deny') return answered(visit, 'Denied.', list, true);
     const held = await whyItWaits(visit, ref);
     if (state === 'pending')

@@ -42,6 +42,8 @@ const plannerOf =
       call && {
         view: (context) => cardOf(context, call),
         about: { agent: call.agent, task: call.task, call: ref },
+        passing: call.state === 'allowed' || call.inFlight,
+        answeredAt: call.votes.at(-1)?.at,
         ...(await plan(chat, call)),
       }
     );

@@ -5,18 +5,11 @@ import { DeliveryError } from '../platform.ts';
 /** How long a lane stays shut after a failure that names no time, so that those behind fail fast. */
 const REST_MS = 1_000;
 
-/** The platform has asked for a pause, and this send waits its turn. That is no failure. */
-export class Throttled extends Error {
-  constructor(readonly retryInMs: number) {
-    super('Throttled');
-  }
-}
-
-/** One kind of send to one conversation. It never paces ahead of the platform: it only obeys a refusal. */
+/** One kind of send to one conversation. It keeps posts in order, and rests after a failure. */
 export class Lane {
   /** The subjects whose post was turned away and has yet to be made. */
   readonly backlog = new Set<string>();
-  #shut: { until: number; error: DeliveryError } | undefined;
+  #shut: { until: number; code: string } | undefined;
   readonly #posts = new PQueue({ concurrency: 1 });
 
   /** Posts go one at a time, so that they keep their order and a burst meets one refusal, not hundreds. */
@@ -25,20 +18,13 @@ export class Lane {
   }
 
   async send<T>(request: () => Promise<T>): Promise<T> {
-    const left = (this.#shut?.until ?? 0) - performance.now();
-    if (this.#shut && left > 0) {
-      const { code, retryAfterMs } = this.#shut.error;
-      throw retryAfterMs === undefined ? new DeliveryError('later', code) : new Throttled(left);
-    }
+    if (this.#shut && this.#shut.until > performance.now()) throw new DeliveryError('later', this.#shut.code);
     try {
       return await request();
     } catch (error) {
-      if (!(error instanceof DeliveryError) || (error.failure !== 'later' && error.failure !== 'uncertain'))
-        throw error;
-      this.#shut = { until: performance.now() + (error.retryAfterMs ?? REST_MS), error };
-      throw error.failure === 'later' && error.retryAfterMs !== undefined
-        ? new Throttled(error.retryAfterMs)
-        : error;
+      if (error instanceof DeliveryError && (error.failure === 'later' || error.failure === 'uncertain'))
+        this.#shut = { until: performance.now() + (error.retryAfterMs ?? REST_MS), code: error.code };
+      throw error;
     }
   }
 }

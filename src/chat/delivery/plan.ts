@@ -11,6 +11,12 @@ export interface MessagePlan {
   destinations: Destination[];
   /** Whether a destination with no copy yet should get one. Existing copies are always kept true. */
   wanted: boolean;
+  /** It is only history now, so a takedown may delete its messages for good. If unset, it is so unless `wanted`. */
+  finished?: boolean;
+  /** Its state often lasts only a moment, so an edit waits briefly for the next. */
+  passing?: boolean;
+  /** When a person last answered it. The edit that shows their answer goes first. */
+  answeredAt?: number;
   /** Where to turn when this destination cannot be reached. */
   instead?(failed: Destination): Destination[];
   /** Where an earlier plan may have sent it, and this one does not. */

@@ -1,27 +1,44 @@
 import { hash } from 'node:crypto';
+import type { LRUCache } from 'lru-cache';
 import { ANYONE, type Audience } from '../../audience/audience.ts';
 import type { Copy, LeasedJob } from '../../operations/outbox.ts';
+import { PRIORITY } from '../../rules/jobs.ts';
 import { personAudience, sharedAudience } from '../audiences.ts';
 import type { Chat } from '../feature.ts';
 import { DeliveryError, type Platform } from '../platform.ts';
 import type { View } from '../view.ts';
 import { ViewContext } from '../view-context.ts';
 import { tagOf } from './adopt.ts';
-import { type Lanes, Throttled } from './lanes.ts';
-import { type Destination, isDirect, type MessagePlan, userOf } from './plan.ts';
+import type { Claim } from './allowance.ts';
+import { Throttled } from './budget.ts';
+import type { Lanes } from './lanes.ts';
+import { type Destination, isDirect, type MessagePlan, placeOf, userOf } from './plan.ts';
+import type { Pressed, Presses } from './presses.ts';
 import { findLost, keyOf } from './search.ts';
+import { isSurplus, redrawExposed } from './takedown.ts';
 
 /** With this many posts already turned away in a conversation, a card joins the summary instead. */
 const LONGEST_BACKLOG = 2;
+/** The job that an answer causes falls due within this long of it. */
+const ANSWER_COMMITS_MS = 500;
+
+/** What all of a process's sends share. */
+export interface Routes {
+  lanes: Lanes;
+  presses: Presses;
+  /** The conversations in which a send has lately found outsiders. */
+  widened: LRUCache<string, true>;
+}
 
 /** Makes the copies of one subject true, judging the audience at each send. */
 export class MessageSender {
   /** A lookup failed, so a copy shows less than it might. */
   guessed = false;
+  private readonly showingText = new Set<string>();
 
   constructor(
     private readonly chat: Chat,
-    private readonly lanes: Lanes,
+    private readonly routes: Routes,
     private readonly job: LeasedJob,
     private readonly plan: MessagePlan,
   ) {}
@@ -42,48 +59,102 @@ export class MessageSender {
     if (!wanted) return undefined;
     if (plan.fold?.when === 'now') return { ...blank, message: null };
 
-    const lane = this.lanes.of(platform.name, conversation, 'post');
+    const lane = this.routes.lanes.of(platform.name, conversation, 'post');
+    const claim = this.claimIn(conversation);
     return lane.enqueue(async () => {
       lane.backlog.delete(job.subject);
       try {
         return await this.send(platform, blank, (view) =>
-          lane.send(() => platform.post(conversation, view, keyOf(job.subject), tagOf(this.chat, blank))),
+          lane.send(() =>
+            platform.budget.spend('post', conversation, claim, () =>
+              platform.post(conversation, view, keyOf(job.subject), tagOf(this.chat, blank)),
+            ),
+          ),
         );
       } catch (error) {
         if (!(error instanceof Throttled) || plan.fold?.when !== 'posts back up') throw error;
-        if (lane.backlog.size >= LONGEST_BACKLOG) return { ...blank, message: null };
+        if (lane.backlog.size >= LONGEST_BACKLOG) {
+          platform.budget.withdraw('post', conversation, claim);
+          return { ...blank, message: null };
+        }
         lane.backlog.add(job.subject);
         throw error;
       }
     });
   }
 
+  /** Throws `gone` if the message is no longer there, or had to be deleted. */
   async refresh(platform: Platform, copy: Copy): Promise<Copy> {
-    const { conversation, message } = copy;
+    const { message } = copy;
     // A message with no id cannot be edited. Whoever looks at it has it adopted under another address.
     if (!message) return { ...copy, exposed: false };
-    const lane = this.lanes.of(platform.name, conversation, 'edit');
-    return this.send(platform, copy, async (view, digest) => {
-      if (digest !== copy.digest) await lane.send(() => platform.update(conversation, message, view));
+    return this.send(platform, copy, async (view, { digest, exposed }) => {
+      if (digest !== copy.digest)
+        await this.edit(platform, { ...copy, message }, view, copy.exposed && !exposed);
       return message;
     });
+  }
+
+  /** Whether the copy shows anything that was written. */
+  showedText(copy: Copy): boolean {
+    return copy.exposed || this.showingText.has(placeOf(copy));
+  }
+
+  private async edit(
+    platform: Platform,
+    copy: Copy & { message: string },
+    view: View,
+    hides: boolean,
+  ): Promise<void> {
+    const { job, plan } = this;
+    const { conversation, message } = copy;
+    const pressed = this.routes.presses.of(copy, message);
+    if (pressed && (await editThroughPress(platform, pressed, view))) return;
+
+    const awaited = pressed?.unanswered || (plan.answeredAt ?? 0) > job.waitingSince - ANSWER_COMMITS_MS;
+    const claim = this.claimIn(conversation, awaited);
+    const send = (request: 'update' | 'delete', work: () => Promise<void>) =>
+      this.routes.lanes
+        .of(platform.name, conversation, 'edit')
+        .send(() => platform.budget.spend(request, conversation, claim, work));
+    const remove = async () => {
+      await send('delete', () => platform.delete(conversation, message));
+      throw new DeliveryError('gone', 'deleted');
+    };
+
+    // A lookup that failed is no reason to delete anything.
+    const mayGo = hides && isSurplus(job, copy) && (plan.finished ?? !plan.wanted) && !this.guessed;
+    if (mayGo && platform.budget.isPaced('update', conversation)) return remove();
+    try {
+      await send('update', () => platform.update(conversation, message, view));
+      if (pressed) pressed.unanswered = false;
+    } catch (error) {
+      if (error instanceof DeliveryError && error.failure === 'uneditable' && !this.guessed) return remove();
+      throw error;
+    }
+  }
+
+  /** What a person waits for is as urgent as a takedown. Takedowns are no agent's, so conversations share them. */
+  private claimIn(conversation: string, awaited = false): Claim {
+    const { subject, agent, priority: own } = this.job;
+    const priority = awaited ? PRIORITY.takedown : own;
+    const party = `${priority} ${!awaited && own === PRIORITY.takedown ? conversation : agent}`;
+    // Short, because it is sent to the other replicas.
+    return { subject, priority, party: hash('sha1', party, 'base64').slice(0, 8) };
   }
 
   private async send(
     platform: Platform,
     copy: Omit<Copy, 'message'>,
-    deliver: (view: View, digest: string) => Promise<string>,
+    deliver: (view: View, drawn: Pick<Copy, 'digest' | 'exposed'>) => Promise<string>,
   ): Promise<Copy> {
     const drawFor = async (audience: Audience) => {
       const context = new ViewContext(this.chat.core, audience);
       const view = this.plan.view(context, copy);
       const digest = hash('sha1', JSON.stringify(view), 'base64');
-      return {
-        ...copy,
-        message: await deliver(view, digest),
-        digest,
-        exposed: context.exposed && audience.kind === 'shared',
-      };
+      if (context.exposed) this.showingText.add(placeOf(copy));
+      const exposed = context.exposed && audience.kind === 'shared' && audience.readers !== 'outsiders';
+      return { ...copy, message: await deliver(view, { digest, exposed }), digest, exposed };
     };
     try {
       return await drawFor(await this.audienceOf(platform, copy));
@@ -99,6 +170,32 @@ export class MessageSender {
     if (isDirect(copy)) return personAudience(rulebook.directory.personAt(platform.name, userOf(copy)));
     const readers = copy.bare ? 'unknown' : await platform.readers(copy.conversation);
     if (readers === 'unknown' && !copy.bare) this.guessed = true;
-    return sharedAudience(rulebook, platform.name, copy.conversation, readers);
+    const audience = sharedAudience(rulebook, platform.name, copy.conversation, readers);
+    if (readers !== 'unknown' && audience.kind === 'shared' && audience.readers === 'outsiders')
+      await this.hideEarlier(platform, copy.conversation);
+    return audience;
+  }
+
+  /** The event may have been lost, and the audience check may be long in coming to this conversation. */
+  private async hideEarlier(platform: Platform, conversation: string): Promise<void> {
+    const { widened } = this.routes;
+    if (this.job.priority === PRIORITY.takedown || widened.has(conversation)) return;
+    widened.set(conversation, true);
+    await redrawExposed(this.chat, platform, conversation);
+  }
+}
+
+/** False if the press offers no way, or that way is refused. */
+async function editThroughPress(platform: Platform, pressed: Pressed, view: View): Promise<boolean> {
+  if (!pressed.responseUrl || !platform.updatePressed || pressed.editsLeft-- <= 0) return false;
+  try {
+    await platform.updatePressed(pressed.responseUrl, view);
+    pressed.unanswered = false;
+    return true;
+  } catch (error) {
+    pressed.responseUrl = undefined;
+    // The job must learn that this edit may have landed, even if the other way is closed for now.
+    if (error instanceof DeliveryError && error.failure !== 'uncertain') return false;
+    throw error;
   }
 }

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import {
   type Copy,
   copiesOf,
@@ -9,24 +10,30 @@ import {
   type LeasedJob,
 } from '../../operations/outbox.ts';
 import { SIGNOFF } from '../../rules/changes.ts';
-import { backoffMs, type Job, type Topic } from '../../rules/jobs.ts';
+import { backoffMs, type Job, PRIORITY, type Topic } from '../../rules/jobs.ts';
 import type { Chat } from '../feature.ts';
 import { DeliveryError } from '../platform.ts';
-import { Lanes, Throttled } from './lanes.ts';
+import { Throttled } from './budget.ts';
+import { Lanes } from './lanes.ts';
 import { type Destination, isDirect, type MessagePlan, type Planner, placeOf } from './plan.ts';
-import { MessageSender } from './sender.ts';
+import type { Presses } from './presses.ts';
+import { MessageSender, type Routes } from './sender.ts';
 
 /** After this many failures in a row, an outage counts as a card that cannot be delivered. */
 const PATIENCE = 4;
 /** Someone may mend the installation, so a refusal is tried again, slowly, and is persistent only after a day. */
 const REFUSAL = { retryInMs: 60_000, triedForMs: 86_400_000 };
 const MOST_GUESSES = 6;
-/** For each step of priority, when a rate limit ends. */
-const GIVE_WAY_MS = 150;
+/** How long an edit waits for a passing state to end. With the redraw's own delay, a press still shows within a second. */
+const MOMENT_MS = 400;
 
 /** The handler of `draw` jobs. A subject has one job, so edits to its messages are serial. */
-export function drawWith(chat: Chat, planners: Partial<Record<Topic, Planner>>): JobHandler {
-  const lanes = new Lanes();
+export function drawWith(
+  chat: Chat,
+  planners: Partial<Record<Topic, Planner>>,
+  presses: Presses,
+): JobHandler {
+  const routes: Routes = { lanes: new Lanes(), presses, widened: new LRUCache({ max: 10_000, ttl: 60_000 }) };
   return async (job) => {
     const cut = job.subject.indexOf('/');
     const planner = planners[job.subject.slice(0, cut) as Topic];
@@ -34,7 +41,11 @@ export function drawWith(chat: Chat, planners: Partial<Record<Topic, Planner>>):
       planner?.(chat, job.subject.slice(cut + 1), job.first === true),
       job.first ? [] : copiesOf(chat.core, job.subject),
     ]);
-    return plan && new MessageSync(chat, job, plan, new MessageSender(chat, lanes, job, plan), copies).run();
+    if (!plan) return undefined;
+    const restMs = Math.min(job.waitingSince + MOMENT_MS - chat.core.store.now(), MOMENT_MS);
+    if (plan.passing && !plan.wanted && restMs > 0 && !job.dirty && job.priority !== PRIORITY.takedown)
+      return { retryInMs: restMs, deferred: true };
+    return new MessageSync(chat, job, plan, new MessageSender(chat, routes, job, plan), copies).run();
   };
 }
 
@@ -141,8 +152,8 @@ class MessageSync {
       }
       this.keep({ ...copy, exposed: false });
       const destination = this.plan.destinations.find((to) => placeOf(to) === placeOf(copy));
-      if (destination && this.plan.wanted && this.visited.delete(placeOf(copy)))
-        await this.create(destination);
+      const isMissed = this.plan.wanted && !(this.plan.finished && this.job.priority === PRIORITY.takedown);
+      if (destination && isMissed && this.visited.delete(placeOf(copy))) await this.create(destination);
     }
   }
 
@@ -150,12 +161,12 @@ class MessageSync {
     this.outcome.copies = [...this.outcome.copies.filter((kept) => placeOf(kept) !== placeOf(copy)), copy];
   }
 
-  private notePosted({ platform, name }: Destination, { exposed, address }: Copy): void {
+  private notePosted({ platform, name }: Destination, copy: Copy): void {
     const { about } = this.plan;
     if (!about?.call) return;
-    const data = isDirect({ address })
+    const data = isDirect(copy)
       ? { platform, person: name }
-      : { platform, channel: name, arguments: exposed };
+      : { platform, channel: name, arguments: this.sender.showedText(copy) };
     this.outcome.events.push({
       at: this.chat.core.store.now(),
       type: 'call.shown',
@@ -169,11 +180,7 @@ class MessageSync {
   private fail(error: unknown): string | undefined {
     const { job, chat } = this;
     if (error instanceof Throttled) {
-      this.retry({
-        retryInMs: error.retryInMs + job.priority * GIVE_WAY_MS,
-        error: 'rate_limited',
-        deferred: true,
-      });
+      this.retry({ retryInMs: error.retryInMs, error: 'rate_limited', deferred: true });
       return undefined;
     }
     if (error instanceof DeliveryError && error.failure !== 'later' && error.failure !== 'uncertain') {

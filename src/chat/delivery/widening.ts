@@ -1,27 +1,29 @@
 import { PLATFORMS, type PlatformName } from '../../config/schema/people.ts';
 import { topics } from '../../operations/core/signals.ts';
 import {
+  audienceChecksDue,
   conversationsExposed,
   conversationsNoted,
   enqueue,
   type JobHandler,
   noteConversation,
-  subjectsExposedIn,
+  takeAudienceCheck,
 } from '../../operations/outbox.ts';
-import { SIGNOFF } from '../../rules/changes.ts';
-import { backoffMs, PRIORITY } from '../../rules/jobs.ts';
+import { backoffMs, PRIORITY, type Priority } from '../../rules/jobs.ts';
 import { sharedAudience } from '../audiences.ts';
 import type { Chat } from '../feature.ts';
 import type { Readers } from '../platform.ts';
+import { redrawExposed, TAKEDOWN } from './takedown.ts';
 
-/** The newest are redrawn at once, and the rest slowly enough that live cards can still be edited. */
-const AT_ONCE = 30;
-const SPACING_MS = 2_000;
+/** How many conversations the audience check asks about in a minute, between all replicas. */
+const CHECKS_A_MINUTE = { slack: 20, teams: 40 };
+/** A little under a minute, so that each replica's sweep finds its own last turn over. */
+const CHECKED_FOR_MS = 55_000;
+/** Jobs that wait for spare lookups come back at random within this time. */
+const SPARE_WITHIN_MS = 60_000;
 const MOST_FAILED_LOOKUPS = 3;
 /** By then every replica draws by a new config. */
 const CONFIG_SPREADS_MS = 2_000;
-/** These jobs wait behind no agent's. */
-const TAKEDOWN = { agent: SIGNOFF, priority: PRIORITY.takedown };
 
 /** Who reads a conversation, or any, may have changed. Every replica forgets what it knew of them. */
 export async function readersChanged(
@@ -31,15 +33,19 @@ export async function readersChanged(
 ): Promise<void> {
   chat.platforms[platform]?.forgetReaders(conversation);
   chat.core.signals.send(topics.readers(platform, conversation));
-  const conversations =
-    conversation === undefined ? await conversationsExposed(chat.core, platform) : [conversation];
-  await checkAudiences(chat, platform, conversations);
+  if (conversation !== undefined) return checkAudiences(chat, platform, [conversation]);
+  await checkAudiences(chat, platform, await conversationsExposed(chat.core, platform), PRIORITY.normal);
 }
 
-const checkAudiences = ({ core }: Chat, platform: PlatformName, conversations: string[]): Promise<void> =>
+const checkAudiences = (
+  { core }: Chat,
+  platform: PlatformName,
+  conversations: string[],
+  priority: Priority = PRIORITY.takedown,
+): Promise<void> =>
   enqueue(
     core,
-    conversations.map((one) => ({ kind: 'audience', subject: `${platform}/${one}`, ...TAKEDOWN })),
+    conversations.map((one) => ({ kind: 'audience', subject: `${platform}/${one}`, ...TAKEDOWN, priority })),
   );
 
 export function forgetReadersOnHints({ core, platforms }: Chat): void {
@@ -52,32 +58,48 @@ export function forgetReadersOnHints({ core, platforms }: Chat): void {
   });
 }
 
-/** Platforms lose events and configs change, so each conversation that shows anything is also looked at in turn. */
+/**
+ * Platforms lose events and configs change, so each conversation that shows anything is also looked at in turn,
+ * with lookups that new cards can spare.
+ */
 export async function checkAllAudiences(chat: Chat): Promise<void> {
+  const { core } = chat;
   await redrawReassigned(chat);
   for (const platform of Object.values(chat.platforms)) {
-    for (const conversation of await conversationsExposed(chat.core, platform.name)) {
+    const { name, budget } = platform;
+    const since = core.store.now() - CHECKED_FOR_MS;
+    for (const conversation of await audienceChecksDue(core, name, since, CHECKS_A_MINUTE[name])) {
+      if (!budget.hasSpare('readers', conversation)) break;
+      if (!(await takeAudienceCheck(core, name, conversation, since))) continue;
       const readers = await platform.readers(conversation);
-      if (readers !== 'unknown' && isWide(chat, platform.name, conversation, readers)) {
-        await checkAudiences(chat, platform.name, [conversation]);
-      }
+      if (readers !== 'unknown' && isWide(chat, name, conversation, readers))
+        await redrawExposed(chat, platform, conversation);
     }
   }
 }
 
-/** The handler of `audience` jobs. */
+/** The handler of `audience` jobs. One that is no takedown is one of all, and leaves lookups for new cards. */
 export const redrawIfWider =
   (chat: Chat): JobHandler =>
-  async ({ subject, failures }) => {
+  async ({ subject, failures, priority }) => {
     const cut = subject.indexOf('/');
     const platform = chat.platforms[subject.slice(0, cut) as PlatformName];
     const conversation = subject.slice(cut + 1);
     if (!platform) return undefined;
+    const { budget } = platform;
+    const givesWay = () =>
+      priority !== PRIORITY.takedown &&
+      budget.isPaced('readers', conversation) &&
+      !budget.hasSpare('readers', conversation);
+    const later = { retryInMs: Math.random() * SPARE_WITHIN_MS, error: 'rate_limited', deferred: true };
+
+    if (givesWay()) return later;
     platform.forgetReaders(conversation);
     const readers = await platform.readers(conversation);
+    if (readers === 'unknown' && givesWay()) return later;
     if (readers === 'unknown' && failures < MOST_FAILED_LOOKUPS) return { retryInMs: backoffMs(failures) };
     if (readers === 'members' && !isWide(chat, platform.name, conversation, readers)) return undefined;
-    await redrawExposed(chat, platform.name, conversation);
+    await redrawExposed(chat, platform, conversation);
     return undefined;
   };
 
@@ -88,29 +110,16 @@ export async function redrawReassigned(chat: Chat): Promise<void> {
   const names = new Map(
     noted.map(({ platform, conversation, channel }) => [`${platform}/${conversation}`, channel]),
   );
-  for (const { name: platform } of Object.values(chat.platforms)) {
+  for (const edge of Object.values(chat.platforms)) {
+    const platform = edge.name;
     for (const [name, { [platform]: conversation }] of Object.entries(config.channels)) {
       if (!conversation) continue;
       const former = names.get(`${platform}/${conversation}`);
       if (former === name) continue;
-      if (former !== undefined) await redrawExposed(chat, platform, conversation, CONFIG_SPREADS_MS);
+      if (former !== undefined) await redrawExposed(chat, edge, conversation, CONFIG_SPREADS_MS);
       await noteConversation(chat.core, platform, conversation, name);
     }
   }
-}
-
-async function redrawExposed(
-  { core }: Chat,
-  platform: PlatformName,
-  conversation: string,
-  afterMs = 0,
-): Promise<void> {
-  const subjects = await subjectsExposedIn(core, platform, conversation);
-  const delayOf = (index: number) => afterMs + Math.max(0, index - AT_ONCE) * SPACING_MS;
-  await enqueue(
-    core,
-    subjects.map((subject, index) => ({ kind: 'draw', subject, delayMs: delayOf(index), ...TAKEDOWN })),
-  );
 }
 
 function isWide({ core }: Chat, platform: PlatformName, conversation: string, readers: Readers): boolean {

@@ -74,7 +74,7 @@ function planOf(chat: Chat, task: TaskSheet, wanted: boolean, viewOf = cardOfTas
 
 export const planTask: Planner = async (chat, ref) => {
   const task = await taskSheet(chat.core, ref);
-  return task && planOf(chat, task, task.hasCard);
+  return task && { ...planOf(chat, task, task.hasCard), finished: task.ended };
 };
 
 /** Whatever its notification policy, a task that only a person can move on says so, or its agent's summary does. */

@@ -19,6 +19,8 @@ export const topics = {
   ready: (agent: string) => `ready/${agent}`,
   holds: (agent: string) => `holds/${agent}`,
   readers: (platform: string, conversation = '') => `readers/${platform}/${conversation}`,
+  budget: (platform: string) => `budget/${platform}/`,
+  pressed: 'pressed/',
   setup: 'setup',
 };
 

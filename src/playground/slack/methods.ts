@@ -140,6 +140,7 @@ export const METHODS: Record<string, Method> = {
       const { id, timeline } = visible(args, installation);
       const previous = timeline.get(String(args.ts))?.content;
       if (previous?.kind !== 'message') throw new Refusal('message_not_found');
+      installation.workspace.requireEditable(previous);
       if (String(args.text ?? '').length > 4000) throw new Refusal('msg_too_long');
       const rich = (blocks: { type?: string }[]) => blocks.some((block) => block.type === 'rich_text');
       if (rich(previous.blocks) && Array.isArray(args.blocks) && !rich(args.blocks)) {

@@ -8,16 +8,20 @@ export class RateLimits {
 
   /** Counts a call and returns 0, or returns the seconds to wait. */
   take(method: string, perMinute: number, channel: unknown): number {
-    const inChannel = method === 'chat.postMessage' ? this.draw(`${method} ${channel}`, 1, CHANNEL_BURST) : 0;
-    return inChannel || this.draw(method, perMinute / 60, perMinute);
+    const buckets = [this.refilled(method, perMinute / 60, perMinute)];
+    if (method === 'chat.postMessage') buckets.push(this.refilled(`${method} ${channel}`, 1, CHANNEL_BURST));
+    const wait = Math.max(...buckets.map(({ tokens, perSecond }) => Math.ceil((1 - tokens) / perSecond)));
+    if (wait > 0) return wait;
+    for (const bucket of buckets) bucket.tokens--;
+    return 0;
   }
 
-  private draw(key: string, perSecond: number, capacity: number): number {
+  private refilled(key: string, perSecond: number, capacity: number) {
     const at = this.now();
     const before = this.buckets.get(key) ?? { tokens: capacity, at };
     const tokens = Math.min(capacity, before.tokens + ((at - before.at) / 1000) * perSecond);
-    if (tokens < 1) return Math.ceil((1 - tokens) / perSecond);
-    this.buckets.set(key, { tokens: tokens - 1, at });
-    return 0;
+    const bucket = { tokens, at, perSecond };
+    this.buckets.set(key, bucket);
+    return bucket;
   }
 }

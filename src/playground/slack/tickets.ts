@@ -53,6 +53,8 @@ export class Tickets {
     if (this.workspace.now() - ticket.issuedAt > RESPONSE_MS) throw new Refusal('expired_url');
     if (++ticket.responses > RESPONSE_USES) throw new Refusal('used_url');
     const previous = this.replaced(ticket, args);
+    if (!previous && ticket.message && args.replace_original === true) throw new Refusal('message_not_found');
+    if (previous?.kind === 'message') this.workspace.requireEditable(previous);
     this.workspace.write(ticket.conversation, args, { user: this.soleReader(ticket, args), previous });
   }
 

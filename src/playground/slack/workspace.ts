@@ -44,6 +44,8 @@ export class Workspace extends EventEmitter<{ change: [Surface] }> {
   readonly modals = new Map<string, Surface>();
   readonly homes = new Map<string, Surface>();
   skewMs = 0;
+  /** How long a message can be edited, which a workspace's owners may limit. */
+  editWindowMs = Number.POSITIVE_INFINITY;
   private lastMicros = 0;
   private serial = 0;
 
@@ -137,6 +139,10 @@ export class Workspace extends EventEmitter<{ change: [Surface] }> {
     (kind === 'modal' ? this.modals : this.homes).set(user, surface);
     this.emit('change', surface);
     return surface;
+  }
+
+  requireEditable({ id }: Content): void {
+    if (this.now() - Number(id) * 1000 > this.editWindowMs) throw new Refusal('edit_window_closed');
   }
 
   modalById(id: unknown): Surface | undefined {

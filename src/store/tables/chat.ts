@@ -13,6 +13,17 @@ export const conversations = pgTable(
   (table) => [primaryKey({ columns: [table.platform, table.conversation] })],
 );
 
+/** When the audience check last came to each conversation, on any replica. */
+export const audienceChecks = pgTable(
+  'audience_checks',
+  {
+    platform: text().$type<PlatformName>().notNull(),
+    conversation: text().notNull(),
+    checkedAt: instant().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.platform, table.conversation] })],
+);
+
 /** Every place where an agent's summary cards may have gone. */
 export const summaries = pgTable('summaries', { agent: text().primaryKey(), places: json().notNull() });
 

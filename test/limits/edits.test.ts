@@ -1,0 +1,113 @@
+import { describe, expect, test } from 'vitest';
+import { postgresAvailable } from '../support/database.ts';
+import { REFUND } from '../support/sample.ts';
+import { PLATFORMS, startWorld, until } from '../support/world.ts';
+
+const sent = ({ slack }, name) => slack.sim.requests.filter(({ method }) => method === name);
+const closeEdits = ({ slack }) =>
+  slack.sim.fail({ method: 'chat.update', kind: 'rate_limit', seconds: 50, times: Number.POSITIVE_INFINITY });
+const throttled = (world) =>
+  until(async () =>
+    expect(await world.sql("select from jobs where last_error = 'rate_limited'")).toHaveLength(1),
+  );
+
+async function asked(options) {
+  const world = await startWorld(options);
+  const call = await world.biller.submit();
+  const card = await world.chat.card('billing', REFUND.invoice);
+  await world.settled();
+  return { world, call, card, ...world };
+}
+
+test('a press’s response URL carries each later edit of its card', async () => {
+  const { world, biller, slack, call, card } = await asked();
+  await slack.as('ana').click(card, 'Approve');
+  await slack.card('billing', 'Approved by ana');
+  await biller.claim(call);
+  await slack.card('billing', 'Running');
+  await biller.report(call);
+  await slack.card('billing', 'Completed');
+  expect([sent(world, 'response_url').length, sent(world, 'chat.update').length]).toEqual([3, 0]);
+  expect(slack.cards('billing')).toHaveLength(1);
+  expect(world.logs.join()).not.toContain('/respond/');
+});
+
+test('the press that opened Review carries the edit for an answer in the dialog', async () => {
+  const { world, slack, card } = await asked();
+  closeEdits(world);
+  const ana = slack.as('ana');
+  await ana.press(await ana.press(card, 'More'), 'Approve');
+  await slack.card('billing', 'Approved by ana');
+});
+
+test.each([
+  ['has expired', (sim) => sim.advance(31 * 60_000)],
+  ['is refused', (sim) => sim.fail({ method: 'response_url', kind: 'error', error: 'invalid_blocks' })],
+  ['fails', (sim) => sim.fail({ method: 'response_url', kind: 'http' })],
+])('chat.update makes the edit when the response URL %s', async (_, spoil) => {
+  const { world, biller, slack, call, card } = await asked();
+  await slack.as('ana').click(card, 'Approve');
+  await slack.card('billing', 'Approved by ana');
+  spoil(slack.sim);
+  await biller.withdraw(call);
+  await slack.card('billing', 'Cancelled');
+  expect([sent(world, 'response_url').length, sent(world, 'chat.update').length]).toEqual([2, 1]);
+});
+
+test('a card whose edit waits under the limit comes true when it is pressed', async () => {
+  const { world, biller, slack, call, card } = await asked();
+  closeEdits(world);
+  await biller.withdraw(call);
+  await throttled(world);
+  expect((await slack.as('ana').press(card, 'Approve')).text).toContain('cancelled');
+  await slack.card('billing', 'Cancelled');
+});
+
+test.skipIf(!postgresAvailable)(
+  'a replica uses the press that another took, and the wait that it was told',
+  async () => {
+    const { world, biller, slack, call, card } = await asked({ database: 'postgres' });
+    const other = await world.addReplica();
+    const second = await biller.submit({ args: { ...REFUND, invoice: 'INV-2' } });
+    const third = await biller.submit({ args: { ...REFUND, invoice: 'INV-3' } });
+    await slack.card('billing', 'INV-3');
+    await world.settled();
+    closeEdits(world);
+    await biller.withdraw(second);
+    await throttled(world);
+    await slack.as('ana').click(card, 'Approve');
+    await slack.card('billing', 'Approved by ana');
+
+    await world.replicas.shift().stop();
+    await world.agent('biller', other).withdraw(third);
+    await world.agent('biller', other).withdraw(call);
+    await slack.card('billing', /^Cancelled.*INV-1001/s);
+    await world.settled();
+    expect(sent(world, 'chat.update')).toHaveLength(1);
+  },
+);
+
+describe.each(PLATFORMS)('on %s', (on) => {
+  test('an approval waits a moment for the outcome, and shows by itself if none comes', async () => {
+    const { chat, card } = await asked({ on });
+    const began = performance.now();
+    await chat.as('ana').click(card, 'Approve');
+    await chat.card('billing', 'Approved by ana');
+    expect(performance.now() - began).toBeGreaterThan(500);
+  });
+});
+
+test('a card that can no longer be edited is deleted, and posted again if it still asks', async () => {
+  const { world, biller, slack } = await asked();
+  await biller.withdraw(await biller.submit({ args: { ...REFUND, invoice: 'INV-2' } }));
+  await world.settled();
+  slack.sim.workspace.editWindowMs = 0;
+  await slack.join('billing', 'gus');
+  await until(() =>
+    expect(slack.cards('billing')).toMatchObject([
+      { text: expect.not.stringContaining('INV-'), buttons: ['Review', 'Deny'] },
+    ]),
+  );
+  await world.settled();
+  expect(await world.sql('select subject from jobs')).toEqual([]);
+});
