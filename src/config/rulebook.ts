@@ -29,6 +29,9 @@ export interface Rule extends RuleSettings {
   holds(facts: Record<string, unknown>): boolean | undefined;
 }
 
+export const keyOfRule = ({ tools, agents, when, limit }: RuleSettings): string =>
+  digestOf([tools, agents ?? null, when ?? null, limit?.sum, limit?.per]).slice(0, 32);
+
 /** One version of the config, ready to be asked. It never changes. */
 export class Rulebook {
   readonly tools: Catalog;
@@ -54,13 +57,7 @@ export class Rulebook {
     this.#rules = config.rules.map((rule, index) => ({
       ...rule,
       number: index + 1,
-      key: digestOf([
-        rule.tools,
-        rule.agents ?? null,
-        rule.when ?? null,
-        rule.limit?.sum,
-        rule.limit?.per,
-      ]).slice(0, 32),
+      key: keyOfRule(rule),
       holds: rule.when === undefined ? () => true : compileCondition(rule.when, RULE_VARIABLES),
     }));
   }

@@ -35,6 +35,13 @@ export interface Exchange {
   lookAgain(): Promise<void>;
 }
 
+/** The call that a request made or joined. */
+interface Attachment {
+  first: Call;
+  /** The call has waited for a person, or for this retry, so any identical request may have it. */
+  owed: boolean;
+}
+
 interface Standstill {
   call: Call;
   /** Why an allowed call could not be run. */
@@ -46,8 +53,6 @@ export class Exchanges {
   readonly #unanswered: Unanswered;
   /** By fingerprint. Identical requests look and submit one after the other, so that they put one card before people. */
   readonly #queues = new Queues();
-  /** By ref, the writes that a rule allowed and whose client may still be waiting here, with its `gone`. */
-  readonly #attended = new Map<string, AbortSignal>();
   readonly #runs = new Set<Promise<unknown>>();
 
   constructor(
@@ -60,11 +65,15 @@ export class Exchanges {
 
   async call(exchange: Exchange): Promise<CallToolResult> {
     const fingerprint = fingerprintOf(exchange.caller.agent, exchange);
-    const { first, owed } = await this.#queues.add(fingerprint, () => this.#attach(exchange, fingerprint));
+    const arrived = this.core.store.now();
+    const attachment = await this.#queues.add(fingerprint, () =>
+      this.#attach(exchange, fingerprint, arrived),
+    );
+    const isOwn = !attachment.owed;
     try {
-      return await this.#answer(exchange, first, owed);
+      return await this.#answer(exchange, attachment);
     } finally {
-      if (!owed) this.#attended.delete(first.ref);
+      if (isOwn) this.#unanswered.leave(attachment.first);
     }
   }
 
@@ -74,12 +83,16 @@ export class Exchanges {
   }
 
   /**
-   * `owed` says that the call waited for a person, or for this retry. A write that a rule allows is noted before
-   * it runs, so that its retry finds it after a crash. While its client is here, the same call is no retry.
+   * A write that a rule allows is noted before it runs, so that its retry finds it after a crash. While its client
+   * waits, here or on another replica, the same call is no retry.
    */
-  async #attach({ caller, tool, args, gone }: Exchange, fingerprint: string) {
-    const earlier = await this.#unanswered.find(caller.agent, fingerprint);
-    if (earlier && this.#attended.get(earlier.ref)?.aborted !== false) {
+  async #attach(
+    { caller, tool, args, gone }: Exchange,
+    fingerprint: string,
+    arrived: number,
+  ): Promise<Attachment> {
+    const earlier = await this.#unanswered.find(caller.agent, fingerprint, arrived, gone);
+    if (earlier) {
       await admitted(this.core, caller);
       return { first: earlier, owed: true };
     }
@@ -87,45 +100,50 @@ export class Exchanges {
     const request = { call_id: `mcp-${randomUUID()}`, tool, args };
     const { call } = await this.runner.submit(caller, request, { gateway: true });
     const owed = call.state === 'pending';
-    const attended = call.state === 'allowed' && isWrite(call);
-    if (owed || attended) await this.#unanswered.keep(call);
-    if (attended) this.#attended.set(call.ref, gone);
+    if (owed) await this.#unanswered.keep(call);
+    else if (call.state === 'allowed' && isWrite(call)) await this.#unanswered.attend(call, gone);
     return { first: call, owed };
   }
 
-  async #answer(exchange: Exchange, first: Call, owed: boolean): Promise<CallToolResult> {
+  async #answer(exchange: Exchange, attachment: Attachment): Promise<CallToolResult> {
     const { caller, gone } = exchange;
-    const { call, obstacle } = await this.#pursue(exchange, first, owed);
-    const note = (verb: 'keep' | 'answered') =>
-      this.#queues.add(first.terms.fingerprint, () => this.#unanswered[verb](first));
-    const noted = owed || this.#attended.has(first.ref);
+    const { call, obstacle } = await this.#pursue(exchange, attachment);
+    const { first, owed } = attachment;
 
     if (hasEnded(call) && !gone.aborted) {
       if (owed) await admitted(this.core, caller);
       const answer = answerTo(first, call, await outputOf(this.#unanswered, call));
-      if (noted && !gone.aborted) await note('answered');
+      const noted = owed || this.#unanswered.isAttended(first);
+      if (noted && !gone.aborted) await this.#note('answered', first);
       return answer;
     }
-    if (!owed) await note(call.state === 'allowed' || call.progress.claim ? 'keep' : 'answered');
+    if (!owed) await this.#note(call.state === 'allowed' || call.progress.claim ? 'keep' : 'answered', first);
     return notYet(call, obstacle);
   }
 
-  async #pursue(exchange: Exchange, first: Call, owed: boolean): Promise<Standstill> {
+  #note(verb: 'keep' | 'answered', first: Call): Promise<void> {
+    return this.#queues.add(first.terms.fingerprint, () => this.#unanswered[verb](first));
+  }
+
+  async #pursue(exchange: Exchange, attachment: Attachment): Promise<Standstill> {
     const { gone, waitMs, reporter } = exchange;
     const began = performance.now();
     const until = (ms: number) => ({ ms: Math.max(1, began + ms - performance.now()), signal: gone });
     // A short wait for people does not cut short a tool that is under way.
     const forTool = () => until(Math.max(waitMs, DEFAULT_WAIT_SECONDS * 1_000));
-    for (let call = first; ; ) {
+    for (let call = attachment.first; ; ) {
       call = await this.#unanswered.latest(call);
       if (hasEnded(call)) return { call };
       if (call.state === 'pending') {
+        // A call that a rule allowed has been put to a person after all.
+        if (!attachment.owed) await this.#unanswered.keep(attachment.first);
+        attachment.owed = true;
         reporter?.say('Waiting for approval');
         exchange.onWait();
         call = await awaitCall(this.core, call.ref, until(waitMs));
         if (call.state === 'pending') return { call };
       } else if (call.state === 'allowed') {
-        const run = await this.#run(exchange, call, owed, forTool);
+        const run = await this.#run(exchange, call, attachment.owed, forTool);
         call = run.call;
         if (call.state === 'allowed' || run.unfinished) return run;
       } else {

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Learned, NOTHING_LEARNED, Rulebook } from '../config/rulebook.ts';
 import type { Config } from '../config/schema/index.ts';
 import { digestOf } from '../policy/digest.ts';
+import { carryovers } from '../rules/calls/allowances.ts';
 import type { LedgerEvent, Ruling } from '../rules/changes.ts';
 import { SIGNOFF } from '../rules/changes.ts';
 import type { Job } from '../rules/jobs.ts';
@@ -60,9 +61,9 @@ async function changeSetup(core: Core, rule: SetupRule): Promise<void> {
       !touched || touchesNothing(touched)
         ? []
         : [{ kind: 'recheck', subject: `revision ${active.revision + 1}`, agent: SIGNOFF, payload: touched }];
-    return {
-      changes: { rulebooks: [next.rulebook], events: [{ at: now, actor: SIGNOFF, ...next.event }], jobs },
-    };
+    const carried = active && carryovers(active.config, next.rulebook.config);
+    const events = [{ at: now, actor: SIGNOFF, ...next.event }];
+    return { changes: { rulebooks: [next.rulebook], carried, events, jobs } };
   });
   await core.pulse();
   core.signals.send(topics.setup);

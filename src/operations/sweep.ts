@@ -29,7 +29,7 @@ export const sweepCalls = (core: Core): Promise<void> =>
       const agents = [...new Set(running.map(({ agent }) => agent))];
       return [
         ...calls.filter(({ state }) => state !== 'running').map((call) => changeCall(core, call, lapse)),
-        // A write that becomes unknown needs the fence, and an agent that dies leaves many, so they share a transaction.
+        // An agent that dies leaves many running calls, so they share a transaction.
         ...agents.map((agent) => {
           const own = running.filter((call) => call.agent === agent);
           return changeCalls(core, agent, (db) => findCalls(db, own), lapse);

@@ -1,7 +1,7 @@
 import type { Rulebook } from '../config/rulebook.ts';
 import type { Problem } from '../wire/problems.ts';
 import type { Sealed } from './audit/seal.ts';
-import type { Denial, Grant, Spending } from './calls/allowances.ts';
+import type { Carryover, Denial, Grant, Spending } from './calls/allowances.ts';
 import type { Call, CallHead } from './calls/call.ts';
 import type { Copy } from './copy.ts';
 import type { CredentialChange } from './credentials.ts';
@@ -44,7 +44,10 @@ export interface Changes {
   cutoffs?: Cutoff[];
   /** Cutoffs that are now written to all that they cover. */
   finishedCutoffs?: Cutoff[];
+  /** Calls whose earlier spendings no longer count. It is written before `spent`. */
+  released?: string[];
   spent?: Spending[];
+  carried?: Carryover[];
   denials?: Denial[];
   grants?: Grant[];
   revokedGrants?: Grant[];
@@ -72,8 +75,6 @@ export interface Changes {
 
   /** The limits, grants and shares whose use the rule went by. Other replicas may be using them too. */
   counted?: string[] | undefined;
-  /** Agents of which a write has come into doubt, or out of it. */
-  doubts?: string[] | undefined;
 }
 
 /** A rule's answer. A refusal that comes with changes is given once they are committed. */
@@ -82,6 +83,8 @@ export interface Ruling {
   refusal?: Problem | undefined;
   /** The commit fails at or after this time, by the database's clock. */
   notAfter?: number | undefined;
+  /** The commit fails if its call has a twin after all. */
+  noTwin?: boolean | undefined;
 }
 
 export function merge(parts: (Changes | false | undefined)[]): Changes {

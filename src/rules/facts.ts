@@ -4,6 +4,7 @@ import type { Agent } from '../config/schema/agents.ts';
 import { Problem } from '../wire/problems.ts';
 import { type Denial, type Grant, NOTHING_SPENT, type Usage } from './calls/allowances.ts';
 import type { Call } from './calls/call.ts';
+import type { Twin } from './calls/twins.ts';
 import type { Changes } from './changes.ts';
 import type { Cutoff } from './cutoffs.ts';
 import { type Hold, refuseIfHeld } from './holds.ts';
@@ -22,10 +23,8 @@ export interface AgentState {
   tainted: boolean;
   /** One of its tasks is being cancelled. */
   cancelling: boolean;
-  /** The fingerprints of its writes whose outcome is unknown. */
-  doubts: string[];
   denials: Denial[];
-  /** There are too many doubts or denials to read. A rule about a call still gets those that match it. */
+  /** There are too many denials to read. A rule about a call still gets those that match it. */
   abridged: boolean;
   grants: Grant[];
 }
@@ -43,7 +42,10 @@ export interface Facts {
   pending: number;
   /** About how many of them are open. */
   open: number;
+  /** What other calls have spent. */
   usage: Usage;
+  /** Of the unclaimed or new call that the rule is about. Cached facts have none, which `Ruling.noTwin` guards. */
+  twins: Twin[];
 }
 
 /** For a call that is only imagined: nothing is paused, granted, denied or spent. */
@@ -54,12 +56,11 @@ export function factsWithoutHistory(rulebook: Rulebook, agent: string, now: numb
     abridged: false,
     tainted: false,
     cancelling: false,
-    doubts: [],
     denials: [],
     grants: [],
   };
   const agentState: AgentState = { agent, rulebook, namingKey: '', epoch: 0, ...history };
-  return { agentState, now, task: undefined, pending: 0, open: 0, usage: NOTHING_SPENT };
+  return { agentState, now, task: undefined, pending: 0, open: 0, usage: NOTHING_SPENT, twins: [] };
 }
 
 /** An agent, and the digest of the key that it presented. */

@@ -19,6 +19,8 @@ export type JobKind =
   | 'cutoff'
   /** Judge again the open calls that a new config touches. */
   | 'recheck'
+  /** A write came into doubt or out of it: tell the waiting calls that would repeat it. */
+  | 'warn'
   /** A trigger's run has ended, so a queued one may start. */
   | 'trigger'
   /** A credential was revoked. */
@@ -79,6 +81,7 @@ export const JOB_LIMITS: Record<JobKind, { perAgent: number; inAll: number }> = 
   hold: USES_DATABASE,
   cutoff: USES_DATABASE,
   recheck: USES_DATABASE,
+  warn: USES_DATABASE,
   trigger: USES_DATABASE,
 };
 

@@ -81,7 +81,9 @@ export class Runner {
     try {
       if (state === 'allowed' && terms.runBy === 'signoff') await this.run(ref);
       else if (state !== 'running') await this.#alone(ref, () => this.#verify(call));
-      else if (dirty && terms.runBy === 'signoff') await this.#alone(ref, () => this.#recover(call));
+      else if (dirty && terms.runBy !== 'agent') await this.#alone(ref, () => this.#recover(call));
+      // The gateway's run: the job stays leased for as long as this process is at it.
+      else await this.#running.get(ref);
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
       if ((await refreshCall(core, ref))?.state === 'allowed')

@@ -1,6 +1,6 @@
 import { sql } from 'drizzle-orm';
 import type { CallHead } from '../rules/calls/call.ts';
-import { deadlineOf, isOpen, isWhole } from '../rules/calls/call.ts';
+import { deadlineOf, isOpen, isUnsettled, isWhole } from '../rules/calls/call.ts';
 import type { LedgerEvent } from '../rules/changes.ts';
 import { likenessOf } from '../rules/groups.ts';
 import { type Job, PRIORITY } from '../rules/jobs.ts';
@@ -18,6 +18,7 @@ export interface Write {
   /** The agent's epoch as the rule saw it. Unset by a transaction that holds the fence. */
   epoch?: number | undefined;
   notAfter?: number | undefined;
+  noTwin?: boolean | undefined;
   events?: LedgerEvent[] | undefined;
   jobs?: Job[] | undefined;
 }
@@ -61,10 +62,11 @@ export function writeBatch(db: Db, writes: Write[], processId: string): Promise<
   return send(writes, statement, processId);
 }
 
-/** Of two writes to one row, only the first is sent. */
+/** Of two writes to one row, only the first is sent. The same goes for two that would be each other's twin. */
 async function send(writes: Write[], statement: Statement, processId: string): Promise<WriteOutcome[]> {
   const sent = new Map<string, Write>();
   const agents = new Set<string>();
+  const claimed = new Set<string>();
   const callRows: CallRow[] = [];
   const leaseRows: ReturnType<typeof leaseRowOf>[] = [];
   const events: object[] = [];
@@ -76,6 +78,10 @@ async function send(writes: Write[], statement: Statement, processId: string): P
     const ref = row?.ref;
     if (row) {
       if (sent.has(row.ref)) continue;
+      if (write.noTwin && write.call && isUnsettled(write.call)) {
+        if (claimed.has(write.call.terms.fingerprint)) continue;
+        claimed.add(write.call.terms.fingerprint);
+      }
       sent.set(row.ref, write);
       if (write.epoch !== undefined) agents.add(row.agent);
     }
@@ -125,13 +131,18 @@ type JsonColumn = 'document' | 'terms' | 'progress';
 /** Every column of the table, so that a new one does not compile until it is written. */
 type CallRow = Omit<Columns, JsonColumn> &
   Record<JsonColumn, number | undefined> &
-  Pick<Write, 'epoch' | 'notAfter'>;
+  Pick<Write, 'epoch' | 'notAfter'> & { noTwinOf: string | undefined };
 
-function callRowOf(call: CallHead, { epoch, notAfter }: Write, lineOf: (value: object) => number): CallRow {
+function callRowOf(
+  call: CallHead,
+  { epoch, notAfter, noTwin }: Write,
+  lineOf: (value: object) => number,
+): CallRow {
   const whole = call.version === 1 && isWhole(call) ? call : undefined;
   return {
     epoch,
     notAfter,
+    noTwinOf: noTwin ? call.terms.fingerprint : undefined,
     ref: call.ref,
     agent: call.agent,
     task: call.task,
@@ -147,6 +158,7 @@ function callRowOf(call: CallHead, { epoch, notAfter }: Write, lineOf: (value: o
     createdEpoch: call.createdEpoch,
     credential: whole?.terms.tool?.credential ?? null,
     likeness: likenessOf(call),
+    unsettled: isUnsettled(call) ? call.terms.fingerprint : null,
   };
 }
 

@@ -30,6 +30,7 @@ const {
   deadline: _deadline,
   credential: _credential,
   likeness: _likeness,
+  unsettled: _unsettled,
   ...columns
 } = getTableColumns(calls);
 const { document: _document, ...head } = columns;

@@ -10,6 +10,7 @@ import { deleteMemories, markRaised, writeMemories } from './memories.ts';
 import { overwriteCalls } from './records.ts';
 import { addSeals } from './seals.ts';
 import { writeSetups } from './setup.ts';
+import { carrySpendings, releaseSpendings } from './spendings.ts';
 import { inChunks, inRounds, isAmong, refsOf } from './sql.ts';
 import { denials, grants, spendings } from './tables/calls.ts';
 import { messages, readings } from './tables/memory.ts';
@@ -25,8 +26,8 @@ export class StaleWrite extends Error {}
 type Rows<Kind extends keyof Changes> = NonNullable<Changes[Kind]>;
 type Writer<Kind extends keyof Changes> = (tx: Db, rows: Rows<Kind>) => Promise<unknown>;
 
-/** `counted` and `doubts` say how to write and are no rows. The other four go last, in the lock order. */
-type Table = Exclude<keyof Changes, 'counted' | 'doubts' | 'calls' | 'events' | 'jobs' | 'copies'>;
+/** `counted` says how to write and is no rows. The other four go last, in the lock order. */
+type Table = Exclude<keyof Changes, 'counted' | 'calls' | 'events' | 'jobs' | 'copies'>;
 
 async function unlessStale(written: Promise<boolean>): Promise<void> {
   if (!(await written)) throw new StaleWrite();
@@ -44,6 +45,8 @@ const WRITERS: { [Kind in Table]: Writer<Kind> } = {
   placed: (tx, rows) => tx.insert(holds).values(rows).onConflictDoNothing(),
   cutoffs: (tx, rows) => tx.insert(cutoffs).values(rows),
   finishedCutoffs: deleteCutoffs,
+  carried: carrySpendings,
+  released: releaseSpendings,
   spent: (tx, rows) => tx.insert(spendings).values(rows),
   denials: (tx, rows) => tx.insert(denials).values(rows),
   grants: (tx, rows) => tx.insert(grants).values(rows),

@@ -1,9 +1,9 @@
 -- The current definition of each SQL function. This file runs after the migrations, whenever one was applied.
 -- A change here therefore needs a new migration, which names this file's digest: see docs/architecture.md.
 --
--- SQL compares only epochs, versions and deadlines. Every other rule is in TypeScript.
+-- SQL compares only epochs, versions, deadlines and fingerprints. Every other rule is in TypeScript.
 -- Advisory locks: (1, 0) is the fence of all agents, (2, hash) of one agent, (3, hash) is one limit or grant,
--- (4, 0) the table of hints and (5, 0) the clock.
+-- (4, 0) the table of hints, (5, 0) the clock and (6, hash) the claim of one write.
 -- Whole-table plans are off because one made while a table was empty would otherwise outlive that.
 
 CREATE OR REPLACE FUNCTION wall_clock() RETURNS bigint LANGUAGE sql VOLATILE
@@ -61,6 +61,16 @@ BEGIN
 END $$;
 --> statement-breakpoint
 
+-- Whether no unsettled call has this fingerprint. A claim first takes a lock, and only then looks, so of two at
+-- once one fails. It waits for nothing: if the lock is taken, the answer is no.
+CREATE OR REPLACE FUNCTION has_no_twin(fingerprint text, claims boolean) RETURNS boolean LANGUAGE plpgsql VOLATILE AS $$
+BEGIN
+  IF claims AND NOT pg_try_advisory_xact_lock(6, hashtext(fingerprint)) THEN RETURN false; END IF;
+  PERFORM FROM calls WHERE unsettled = fingerprint LIMIT 1;
+  RETURN NOT FOUND;
+END $$;
+--> statement-breakpoint
+
 -- Writes each call and lease whose guards hold, with its events and jobs. Returns null if all did. Otherwise
 -- `missed` has the refs of the others, and `busy` the agents whose fence was taken, unless it is to `wait` for those.
 --
@@ -98,14 +108,16 @@ BEGIN
   END IF;
 
   IF new_rows <> '[]' THEN
-    INSERT INTO calls (ref, agent, task, state, version, open, deadline, created_at, changed_at, document, terms, progress, created_epoch, credential, likeness)
+    INSERT INTO calls (ref, agent, task, state, version, open, deadline, created_at, changed_at, document, terms, progress, created_epoch, credential, likeness, unsettled)
     SELECT ref, agent, task, state, 1, open, deadline, "createdAt", "changedAt",
-      line[document]::json, line[terms]::json, line[progress]::json, "createdEpoch", credential, likeness
+      line[document]::json, line[terms]::json, line[progress]::json, "createdEpoch", credential, likeness, unsettled
     FROM json_to_recordset(new_rows::json) AS item(
       epoch bigint, "notAfter" bigint, ref text, agent text, task text, state text, open boolean, deadline bigint,
-      "createdAt" bigint, "changedAt" bigint, document int, terms int, progress int, "createdEpoch" bigint, credential text, likeness text)
+      "createdAt" bigint, "changedAt" bigint, document int, terms int, progress int, "createdEpoch" bigint, credential text, likeness text,
+      unsettled text, "noTwinOf" text)
     WHERE (epoch IS NULL OR epoch = (SELECT epoch FROM agents WHERE name = item.agent AND name <> ALL (busy)))
       AND ("notAfter" IS NULL OR "notAfter" > signoff_now())
+      AND ("noTwinOf" IS NULL OR has_no_twin("noTwinOf", unsettled IS NOT NULL))
     ON CONFLICT DO NOTHING;
     GET DIAGNOSTICS more = ROW_COUNT;
     written := written + more;
@@ -114,13 +126,14 @@ BEGIN
   IF changed_rows <> '[]' THEN
     UPDATE calls
     SET state = item.state, version = item.version, open = item.open, deadline = item.deadline,
-      changed_at = item."changedAt", progress = line[item.progress]::json, likeness = item.likeness
+      changed_at = item."changedAt", progress = line[item.progress]::json, likeness = item.likeness, unsettled = item.unsettled
     FROM json_to_recordset(changed_rows::json) AS item(
       epoch bigint, "notAfter" bigint, ref text, agent text, state text, version int, open boolean, deadline bigint,
-      "changedAt" bigint, progress int, likeness text)
+      "changedAt" bigint, progress int, likeness text, unsettled text, "noTwinOf" text)
     WHERE calls.ref = item.ref AND calls.version = item.version - 1
       AND (epoch IS NULL OR epoch = (SELECT epoch FROM agents WHERE name = item.agent AND name <> ALL (busy)))
-      AND ("notAfter" IS NULL OR "notAfter" > signoff_now());
+      AND ("notAfter" IS NULL OR "notAfter" > signoff_now())
+      AND ("noTwinOf" IS NULL OR has_no_twin("noTwinOf", item.unsettled IS NOT NULL));
     GET DIAGNOSTICS more = ROW_COUNT;
     written := written + more;
   END IF;
@@ -184,7 +197,7 @@ BEGIN
 END $$;
 --> statement-breakpoint
 
--- In one statement, so that all of it is what was true at that epoch. It reads only the first of many doubts or
+-- In one statement, so that all of it is what was true at that epoch. It reads only the first of many
 -- denials, and counts pending calls only as far as any limit on them goes.
 CREATE OR REPLACE FUNCTION read_agent(wanted text) RETURNS text
 LANGUAGE plpgsql SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
@@ -201,9 +214,8 @@ BEGIN
       SELECT FROM calls WHERE open AND agent = wanted AND state = 'running' AND task IS NOT NULL AND created_epoch <= cancelled)),
     'pending', (SELECT count(*) FROM (
       SELECT FROM calls WHERE open AND agent = wanted AND state = 'pending' AND created_epoch > cancelled LIMIT 2000) AS some_pending),
-    'doubts', doubts,
     'denials', denials,
-    'abridged', cardinality(doubts) = most OR cardinality(denials) = most,
+    'abridged', cardinality(denials) = most,
     'cutoffs', ARRAY (SELECT to_json(cutoffs) FROM cutoffs WHERE agent = wanted ORDER BY epoch),
     'holds', ARRAY (SELECT to_json(holds) FROM holds WHERE agent IN (wanted, '*') AND scope <> 'trigger' ORDER BY at),
     'grants', ARRAY (
@@ -212,7 +224,6 @@ BEGIN
         FROM grants WHERE agent = wanted AND expires_at > now ORDER BY expires_at) AS entry))
   FROM (SELECT
     (SELECT coalesce(max(epoch), -1) FROM cutoffs WHERE agent = wanted AND kind = 'cancel' AND task IS NULL) AS cancelled,
-    ARRAY (SELECT terms->>'fingerprint' FROM calls WHERE open AND agent = wanted AND state = 'unknown' LIMIT most) AS doubts,
     ARRAY (
       SELECT to_json(entry) FROM (
         SELECT agent, fingerprint, note, private_to AS "privateTo", until FROM denials WHERE agent = wanted AND until > now LIMIT most) AS entry

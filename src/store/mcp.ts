@@ -3,21 +3,35 @@ import type { Database, Db } from './database/index.ts';
 import { IN_A_DAY, NOW } from './sql.ts';
 import { mcpCancellations, mcpResults } from './tables/mcp.ts';
 
-/** Every call through the gateway reads one, so the statements are prepared. */
+export interface OwedCall {
+  call: string;
+  attendedAt: number | null;
+}
+
+/** Every call through the gateway reads these, so the statements are prepared. */
 export function owedCalls(database: Database) {
   const read = database.prepare(
-    'select call from mcp_requests where fingerprint = $1 and until > signoff_now()',
+    `select json_agg(owed)::text from (
+       select call, attended_at as "attendedAt" from mcp_requests
+       where fingerprint = $1 and until > signoff_now() order by until) as owed`,
   );
   const write = database.prepare(
-    `insert into mcp_requests (fingerprint, call, until) values ($1, $2, $3::text::bigint)
-     on conflict (fingerprint) do update set call = excluded.call, until = excluded.until`,
+    `insert into mcp_requests (fingerprint, call, until, attended_at)
+     values ($1, $2, $3::text::bigint, case when $4::text::boolean then signoff_now() end)
+     on conflict (fingerprint, call) do update set attended_at = excluded.attended_at`,
+  );
+  const attend = database.prepare(
+    `update mcp_requests set attended_at = signoff_now()
+     from json_to_recordset($1::text::json) as waiting(fingerprint text, call text)
+     where (mcp_requests.fingerprint, mcp_requests.call) = (waiting.fingerprint, waiting.call) and attended_at is not null`,
   );
   const erase = database.prepare('delete from mcp_requests where fingerprint = $1 and call = $2');
   return {
-    read: async (fingerprint: string) => (await read(fingerprint)) ?? undefined,
-    write: async (fingerprint: string, call: string, until: number) =>
-      void (await write(fingerprint, call, String(until))),
-    /** Leaves a fingerprint alone that has been given another call since. */
+    read: async (fingerprint: string): Promise<OwedCall[]> => JSON.parse((await read(fingerprint)) ?? '[]'),
+    write: async (fingerprint: string, call: string, until: number, attended: boolean) =>
+      void (await write(fingerprint, call, String(until), String(attended))),
+    attend: async (rows: { fingerprint: string; call: string }[]) =>
+      void (await attend(JSON.stringify(rows))),
     erase: async (fingerprint: string, call: string) => void (await erase(fingerprint, call)),
   };
 }

@@ -173,10 +173,39 @@ test('a pause holds an approved call back without using the approval up', async 
   expect(textOf(await client.call('files_write_file', args))).toContain('Successfully wrote');
 });
 
-test('identical calls that a rule allows each run, and one whose client left is not run again by its retry', async () => {
-  const world = await startGateway({ sample: sample() }, { config: { rules: allow('sample.*') } });
-  const client = await connect(world);
-  const both = [1, 2].map(() => client.call('sample_mark', { until: 'first' }));
+const IDEMPOTENT = { rules: allow('sample.*'), tools: { 'sample.mark': { idempotent: true } } };
+
+/** A client of each of two replicas, or two of the one that the embedded database has. */
+async function twoClients(world, options) {
+  const other = EMBEDDED ? world : await world.addReplica();
+  return Promise.all([world, other].map((server) => connect(server, options)));
+}
+
+test.each(['together', 'in turn'])(
+  'of identical writes that arrive %s, one runs, and the other asks and has a run of its own',
+  async (order) => {
+    const world = await startGateway({ sample: sample() }, { config: { rules: allow('sample.*') } });
+    const [one, other] = await twoClients(world);
+    const first = one.call('sample_mark', { until: 'released' });
+    if (order === 'in turn') await expect.poll(() => marksIn(world)).toBe(1);
+    const second = other.call('sample_mark', { until: 'released' });
+    const card = await world.chat.card('billing', 'had reported no result');
+    await expect.poll(() => marksIn(world)).toBe(1);
+
+    fs.writeFileSync(`${world.folder}/released`, '');
+    await world.chat.as('ben').click(card, 'Approve');
+    expect((await Promise.all([first, second])).map(textOf)).toEqual(['Marked', 'Marked']);
+    expect(marksIn(world)).toBe(2);
+    expect(await world.sql('select call from mcp_requests')).toEqual([]);
+  },
+);
+
+test('identical idempotent writes each run, and one whose client left is not run again by its retry', async () => {
+  const world = await startGateway({ sample: sample() }, { config: IDEMPOTENT });
+  const [client, other] = await twoClients(world);
+  const both = [client.call('sample_mark', { until: 'first' })];
+  await expect.poll(() => marksIn(world)).toBe(1);
+  both.push(other.call('sample_mark', { until: 'first' }));
   await expect.poll(() => marksIn(world)).toBe(2);
   fs.writeFileSync(`${world.folder}/first`, '');
   expect((await Promise.all(both)).map(textOf)).toEqual(['Marked', 'Marked']);
@@ -190,14 +219,14 @@ test('identical calls that a rule allows each run, and one whose client left is 
   fs.writeFileSync(`${world.folder}/second`, '');
   await expect.poll(() => statesOf(world)).toEqual(['completed', 'completed', 'completed']);
 
-  expect(textOf(await client.call('sample_mark', { until: 'second' }))).toBe('Marked');
+  expect(textOf(await other.call('sample_mark', { until: 'second' }))).toBe('Marked');
   expect(marksIn(world)).toBe(3);
   await client.call('sample_mark', { until: 'second' });
   expect(marksIn(world)).toBe(4);
 });
 
 test.skipIf(EMBEDDED).each(['a person', 'a rule'])(
-  'a write that %s allowed and a crash cut off is not run again by its retry',
+  'a write that %s allowed and a crash cut off is unknown within seconds, and is not run again by its retry',
   async (who) => {
     const config = who === 'a rule' ? { rules: allow('sample.*') } : {};
     const world = await startGateway({ sample: sample() }, { process: true, config });
@@ -210,9 +239,8 @@ test.skipIf(EMBEDDED).each(['a person', 'a rule'])(
     await world.replicas.shift().kill();
     fs.writeFileSync(`${world.folder}/released`, '');
     const client = await connect(world, { wait: 0 });
-    await expect(client.call('sample_mark', args, { timeout: 1_500 })).rejects.toThrow(/timed out/);
-    await world.advance(6 * 60_000);
-    expect(textOf(await client.call('sample_mark', args))).toContain('The outcome is unknown');
+    const answer = await client.call('sample_mark', args, { timeout: 20_000 });
+    expect(textOf(answer)).toMatch(/The outcome is unknown.*Signoff stopped/);
     expect(marksIn(world)).toBe(1);
   },
 );

@@ -2,7 +2,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { folderWith } from '../config/support.ts';
 import { PLATFORMS, until } from '../support/world.ts';
-import { everyRow, issueTokens, startPayments, TOKEN } from './provider.ts';
+import { everyRow, issueTokens, SMALL, startPayments, TOKEN } from './provider.ts';
 
 const NEW_TOKEN = 'sample-renewed-token-81be33d0';
 const CLIENT_SECRET = 'sample-client-secret-5c1d77aa';
@@ -85,7 +85,7 @@ test('a file is read at each use, and a new secret in it unblocks the task', asy
 test('client credentials are exchanged once, and again when the token is old or refused', async () => {
   const world = await startOAuth({ scope: 'refunds', client_auth: 'basic' });
   const { formsTo, provider, run } = world;
-  await Promise.all([run(), run(), run()]);
+  await Promise.all([1, 2, 3].map((amount) => run({ args: { ...SMALL, amount } })));
   expect(formsTo('POST /oauth/token')).toEqual([{ grant_type: 'client_credentials', scope: 'refunds' }]);
   expect(provider.sentTo('POST /oauth/token')[0].headers.authorization).toMatch(/^Basic /);
   await world.advance(560_000);
@@ -104,7 +104,7 @@ test('a rotated refresh token is shared by replicas, outlives a restart and is n
   const { formsTo, provider, run } = world;
   const other =
     world.database.kind === 'postgres' ? world.agent('biller', await world.addReplica()) : undefined;
-  await Promise.all([run(), run({}, other)]);
+  await Promise.all([run(), run({ args: { ...SMALL, amount: 1 } }, other)]);
   await world.restart();
   provider.tokens.clear();
   provider.on['POST /refunds'] = () => [200, ['sample-refresh-token-2', 'sample-access-token-2']];

@@ -77,7 +77,7 @@ test('bytes count whether or not their length is declared, and large results sti
   const world = await withShare({ mebibytes: 2 });
   const { biller } = world;
   const running = await Promise.all(
-    times(3, () => biller.submit({ ...SMALL_REFUND, claim_id: 'attempt-1' })),
+    [1, 2, 3].map((amount) => biller.submit({ args: { invoice: 'INV-1', amount }, claim_id: 'attempt-1' })),
   );
   const free = await occupy(world, 2, MIB - 10_000);
 

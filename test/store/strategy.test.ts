@@ -7,7 +7,7 @@ const exclusive = (raises) => ({ exclusive: true, raises });
 
 test.each([
   [{}, guarded],
-  [{ calls: [row], events: [row], jobs: [row], counted: [], doubts: undefined }, guarded],
+  [{ calls: [row], events: [row], jobs: [row], counted: [], spent: undefined }, guarded],
   [{ renewed: [row] }, guarded],
   [{ calls: [row, row] }, exclusive([])],
   [{ calls: [row], spent: [row] }, exclusive([])],
@@ -18,7 +18,6 @@ test.each([
     { [kind]: [row] },
     exclusive(['biller']),
   ]),
-  [{ calls: [row], doubts: ['biller'] }, exclusive(['biller'])],
   [{ tainted: ['biller'] }, exclusive(['biller'])],
   [{ placed: [{ agent: '*' }] }, exclusive('all')],
   [{ rulebooks: [{}] }, exclusive('all')],

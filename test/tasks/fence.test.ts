@@ -1,7 +1,7 @@
+import { randomUUID } from 'node:crypto';
 import postgres from 'postgres';
 import { expect, onTestFinished, test } from 'vitest';
 import { postgresAvailable } from '../support/database.ts';
-import { REFUND } from '../support/sample.ts';
 import { startWorld, until } from '../support/world.ts';
 
 const WORKERS = 32;
@@ -15,12 +15,12 @@ test.skipIf(!postgresAvailable)(
 
     for (const [round, verb] of ['pause', 'cancel', 'pause', 'cancel'].entries()) {
       const task = await world.biller.startTask();
-      const submission = { ...task.within, args: { ...REFUND, amount: 5 } };
       const won = [];
       let replied = false;
       const workers = Array.from({ length: WORKERS }, async (_, index) => {
         const agent = agents[index % 2];
         for (let late = 0; late < 3; ) {
+          const submission = { ...task.within, args: { invoice: randomUUID(), amount: 5 } };
           const call = index % 4 < 2 ? await agent.submit(submission) : undefined;
           const sentLate = replied;
           const claim = await (call?.http === 201

@@ -3,6 +3,7 @@ import { operatorRoutes } from '../../api/operator.ts';
 import { taskRoutes } from '../../api/tasks.ts';
 import { POLL_SECONDS, wakeAnswered } from '../../operations/calls/read.ts';
 import { recheckCalls } from '../../operations/calls/recheck.ts';
+import { warnTwins } from '../../operations/calls/warn.ts';
 import { followCutoffs } from '../../operations/controls/follow-cutoff.ts';
 import { followHold } from '../../operations/controls/follow-hold.ts';
 import { forPeople } from '../../operations/core/core.ts';
@@ -17,6 +18,7 @@ export const calls: PartMaker = (context) => {
     routes: [...callRoutes, ...taskRoutes, ...operatorRoutes({ ...context, core: forPeople(core) })],
     jobs: {
       recheck: async (job) => void (await recheckCalls(core, job)),
+      warn: async ({ subject }) => void (await warnTwins(core, subject)),
       cutoff: ({ subject }) => followCutoffs(core, subject),
       hold: async ({ subject }) => void (await followHold(core, subject)),
       advance: async ({ subject }) => void (await advanceTask(core, subject)),

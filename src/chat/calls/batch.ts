@@ -13,7 +13,7 @@ import { type Block, ROOM } from '../view.ts';
 import type { ViewContext } from '../view-context.ts';
 import { voteOnEach } from './answers.ts';
 import { bodyOf } from './body.ts';
-import { effectOf, onHold, quorumOf, titleOf } from './wording.ts';
+import { effectOf, onHold, quorumOf, titleOf, twinNews } from './wording.ts';
 
 export const BATCH_TITLE = 'Waiting for you';
 /** All that one agent can have waiting. It is as many as one press can deny while its person waits. */
@@ -145,6 +145,7 @@ function rowOf(context: ViewContext, call: CallSheet, page: Page): { blocks: Blo
       ...effectOf(call),
       ...(whole ? body.blocks : []),
       aside(`${waits ? why : answered}${pending ? quorumOf(call) : ''}`),
+      twinNews(call),
       onHold(call),
       buttons(
         context.button(pending ? 'Review' : 'Details', [

@@ -55,6 +55,7 @@ export function statusBlocks(context: ViewContext, call: CallSheet): Block[] {
     const excluded = ask.excluded ? ` Not ${ask.excluded}, who asked for the work.` : '';
     return present(
       labelled('Why it asks', reason),
+      twinNews(call),
       onHold(call),
       text(...people, ` may answer.${excluded}${quorumOf(call)}${approved ? ` ${approved}` : ''}`),
       aside('With no answer it is denied at ', { time: call.expiresAt }),
@@ -84,6 +85,22 @@ export function statusBlocks(context: ViewContext, call: CallSheet): Block[] {
     call.inDoubt && text(...people, ': it may or may not have happened. Check, and record what you find.'),
     aside('As of ', { time: call.changedAt }),
   );
+}
+
+const TWIN_NEWS = {
+  unknown: [
+    'Warning',
+    'The same write may already have happened: another call of it ended with its outcome unknown.',
+  ],
+  happened: ['Warning', 'The same write has since happened. Approving this would do it again.'],
+  failed: ['Update', 'The other call of the same write turned out to have had no effect.'],
+} as const;
+
+/** What became of the same write while this call waited. */
+export function twinNews({ state, twin }: CallSheet): Block | undefined {
+  if (state !== 'pending' || !twin) return undefined;
+  const [label, news] = TWIN_NEWS[twin];
+  return labelled(label, news);
 }
 
 export const onHold = ({ hold }: CallSheet): Block | undefined =>

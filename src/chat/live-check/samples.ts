@@ -4,7 +4,7 @@ import { configSchema } from '../../config/schema/index.ts';
 import type { Core } from '../../operations/core/core.ts';
 import { type CallSheet, sheetOfCall } from '../../operations/sheets/call.ts';
 import { sheetOfTask } from '../../operations/sheets/task.ts';
-import { judged } from '../../rules/calls/submit.ts';
+import { judged } from '../../rules/calls/judged.ts';
 import { type Facts, factsWithoutHistory } from '../../rules/facts.ts';
 import { create } from '../../rules/tasks/create.ts';
 import type { CallDocument } from '../../wire/calls.ts';

@@ -1,5 +1,6 @@
 import type { Call } from '../../rules/calls/call.ts';
-import { resubmit, type Submission, submit } from '../../rules/calls/submit.ts';
+import type { Submission } from '../../rules/calls/judged.ts';
+import { resubmit, submit } from '../../rules/calls/submit.ts';
 import { admit, type Caller } from '../../rules/facts.ts';
 import type { SubmitRequest } from '../../wire/calls.ts';
 import { Problem } from '../../wire/problems.ts';

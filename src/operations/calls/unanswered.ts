@@ -1,5 +1,6 @@
+import { setTimeout as after } from 'node:timers/promises';
 import { type Call, isInFlight, isUnclaimed } from '../../rules/calls/call.ts';
-import { findResult, owedCalls, writeResult } from '../../store/mcp.ts';
+import { findResult, type OwedCall, owedCalls, writeResult } from '../../store/mcp.ts';
 import { found } from '../../wire/problems.ts';
 import { refreshCall } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
@@ -8,6 +9,10 @@ import { queueOf } from '../queues.ts';
 /** After this long, the same call again is taken for a new wish, which an old answer would not serve. */
 const ANSWER_KEEPS_MS = 15 * 60_000;
 const DAY_MS = 86_400_000;
+const VOUCH_EVERY_MS = 1_000;
+/** A replica that has not vouched for a client for this long has died, like one that does not renew a job. */
+const SILENCE_MS = 6_000;
+const LOOK_AGAIN_MS = 200;
 
 export const hasEnded = (call: Call): boolean => !isUnclaimed(call) && !isInFlight(call);
 
@@ -18,24 +23,59 @@ export const hasEnded = (call: Call): boolean => !isUnclaimed(call) && !isInFlig
 export class Unanswered {
   readonly #core: Core;
   readonly #owed: ReturnType<typeof owedCalls>;
+  /** By ref. */
+  readonly #attended = new Map<string, { fingerprint: string; gone: AbortSignal }>();
+  #vouching: NodeJS.Timeout | undefined;
 
   constructor(core: Core) {
     this.#core = core;
     this.#owed = owedCalls(core.store.database);
   }
 
-  /** The call that a request with this fingerprint is a retry of. */
-  async find(agent: string, fingerprint: string): Promise<Call | undefined> {
-    const ref = await this.#queued(agent, () => this.#owed.read(fingerprint));
-    const first = ref === undefined ? undefined : await refreshCall(this.#core, ref);
-    if (!first) return undefined;
-    const last = await this.latest(first);
-    const stale = hasEnded(last) && last.changedAt + ANSWER_KEEPS_MS < this.#core.store.now();
-    return stale || last.state === 'expired' ? undefined : first;
+  /**
+   * The call that a request with this fingerprint, which arrived at `since`, is a retry of. A call whose own client
+   * still waits is not that. If the client is another replica's, this waits to hear that it is there, or that it is not.
+   */
+  async find(
+    agent: string,
+    fingerprint: string,
+    since: number,
+    gone: AbortSignal,
+  ): Promise<Call | undefined> {
+    for (; !gone.aborted; await after(LOOK_AGAIN_MS)) {
+      const owed = await this.#queued(agent, () => this.#owed.read(fingerprint));
+      for (const { call } of owed.filter((one) => this.#isLeft(one))) {
+        const first = await this.#stillOwed(call);
+        if (first) return first;
+        await this.#queued(agent, () => this.#owed.erase(fingerprint, call));
+      }
+      const isUnsure = ({ call, attendedAt }: OwedCall) =>
+        !this.#attended.has(call) && attendedAt !== null && attendedAt < since;
+      if (!owed.some(isUnsure)) break;
+    }
+    return undefined;
   }
 
-  keep({ agent, ref, terms }: Call): Promise<void> {
-    return this.#queued(agent, () => this.#owed.write(terms.fingerprint, ref, terms.expiresAt + DAY_MS));
+  /** Notes a call that its own client waits for, until `gone`. Only after that may a retry have it. */
+  async attend(call: Call, gone: AbortSignal): Promise<void> {
+    await this.#write(call, true);
+    this.#attended.set(call.ref, { fingerprint: call.terms.fingerprint, gone });
+    this.#vouching ??= setInterval(() => this.#vouch(), VOUCH_EVERY_MS).unref();
+  }
+
+  isAttended({ ref }: Call): boolean {
+    return this.#attended.has(ref);
+  }
+
+  /** Ends `attend` with no word to the database, so other replicas find out as they would after a crash. */
+  leave({ ref }: Call): void {
+    this.#attended.delete(ref);
+  }
+
+  /** Notes a call that any identical request may have. */
+  async keep(call: Call): Promise<void> {
+    await this.#write(call, false);
+    this.leave(call);
   }
 
   answered({ agent, ref, terms }: Call): Promise<void> {
@@ -59,6 +99,40 @@ export class Unanswered {
 
   result({ agent, ref }: Call): Promise<string | undefined> {
     return this.#queued(agent, () => findResult(this.#core.store.db, ref));
+  }
+
+  #isLeft({ call, attendedAt }: OwedCall): boolean {
+    if (attendedAt === null) return true;
+    return this.#attended.get(call)?.gone.aborted ?? attendedAt + SILENCE_MS < this.#core.store.now();
+  }
+
+  async #stillOwed(ref: string): Promise<Call | undefined> {
+    const first = await refreshCall(this.#core, ref);
+    if (!first) return undefined;
+    const last = await this.latest(first);
+    const stale = hasEnded(last) && last.changedAt + ANSWER_KEEPS_MS < this.#core.store.now();
+    return stale || last.state === 'expired' ? undefined : first;
+  }
+
+  #write({ agent, ref, terms }: Call, attended: boolean): Promise<void> {
+    return this.#queued(agent, () =>
+      this.#owed.write(terms.fingerprint, ref, terms.expiresAt + DAY_MS, attended),
+    );
+  }
+
+  /** Tells the other replicas which clients are still here. */
+  #vouch(): void {
+    if (this.#attended.size === 0) {
+      clearInterval(this.#vouching);
+      this.#vouching = undefined;
+      return;
+    }
+    const rows = [...this.#attended].flatMap(([call, { fingerprint, gone }]) =>
+      gone.aborted ? [] : { fingerprint, call },
+    );
+    this.#owed
+      .attend(rows)
+      .catch((err) => this.#core.log.warn({ err }, 'The gateway could not note which clients are waiting'));
   }
 
   #queued<T>(agent: string, statement: () => Promise<T>): Promise<T> {

@@ -66,6 +66,7 @@ async function commitGuarded<F, R extends Ruling>(
       lease: changes.renewed?.[0],
       epoch,
       notAfter: ruling.notAfter,
+      noTwin: ruling.noTwin,
       events,
       jobs,
     };

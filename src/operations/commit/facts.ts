@@ -1,17 +1,20 @@
-import type { Usage } from '../../rules/calls/allowances.ts';
+import type { Denial, Usage } from '../../rules/calls/allowances.ts';
 import { allowancesFor, NOTHING_SPENT } from '../../rules/calls/allowances.ts';
-import type { Call } from '../../rules/calls/call.ts';
+import { type Call, isUnclaimed, isWrite } from '../../rules/calls/call.ts';
 import { fingerprintOf } from '../../rules/calls/judge.ts';
+import type { Twin } from '../../rules/calls/twins.ts';
 import type { Changes } from '../../rules/changes.ts';
 import { asCutOff, cutOff } from '../../rules/cutoffs.ts';
 import type { AgentState, Facts } from '../../rules/facts.ts';
 import type { Task } from '../../rules/tasks/task.ts';
-import { lockUsage, readAgentState, readPrecedents, readUsage } from '../../store/agent-state.ts';
+import { readAgentState, readDenials } from '../../store/agent-state.ts';
 import { findCall } from '../../store/calls.ts';
 import type { Db } from '../../store/database/index.ts';
 import type { Scope } from '../../store/fence.ts';
 import { takeFence } from '../../store/fence.ts';
+import { lockUsage, readUsage } from '../../store/spendings.ts';
 import { findTask } from '../../store/tasks.ts';
+import { readTwins } from '../../store/twins.ts';
 import type { CallDocument } from '../../wire/calls.ts';
 import { found } from '../../wire/problems.ts';
 import type { Core } from '../core/core.ts';
@@ -75,8 +78,10 @@ export const NO_FACTS: FactSource<undefined> = {
 export const readFacts = (core: Core, subject: Subject): Promise<Facts> =>
   loadFacts(core, subject, {
     ...fromDatabase,
-    usage: (_, keys) =>
-      lookUp(core, subject.agent, `usage ${keys}`, (db) => readUsage(db, keys, core.store.now())),
+    usage: (_, keys, except) =>
+      lookUp(core, subject.agent, `usage ${keys} ${except}`, (db) =>
+        readUsage(db, keys, core.store.now(), except),
+      ),
   });
 
 type Awaitable<T> = T | Promise<T>;
@@ -87,13 +92,11 @@ interface Reader {
   pending(core: Core, agent: CachedAgent): number;
   call(core: Core, ref: string, isSubmitted: boolean): Awaitable<Call | undefined>;
   task(core: Core, agent: CachedAgent, taskId: string): Awaitable<Task | undefined>;
-  precedents(
-    core: Core,
-    agent: string,
-    fingerprints: string[],
-  ): Promise<Pick<AgentState, 'doubts' | 'denials'>>;
+  denials(core: Core, agent: string, fingerprints: string[]): Promise<Denial[]>;
+  /** Without it, there are none. A rule that goes by that says so, and its write is guarded. */
+  twins?: ((core: Core, agent: string, fingerprints: string[]) => Promise<Twin[]>) | undefined;
   /** Without it, nothing counts as spent. A rule that goes by that says so, and runs again behind the fence. */
-  usage?(core: Core, keys: string[]): Promise<Usage>;
+  usage?(core: Core, keys: string[], except: string | undefined): Promise<Usage>;
 }
 
 const loadFacts = async (core: Core, subject: Subject, read: Reader): Promise<Facts> =>
@@ -105,24 +108,33 @@ async function prepareFacts(core: Core, subject: Subject, read: Reader): Promise
   const stored = ref === undefined ? undefined : await read.call(core, ref, submitted !== undefined);
   const taskId = stored ? stored.document.task_id : subject.taskId;
   const storedTask = taskId === undefined ? undefined : found(await read.task(core, agent, taskId), 'task');
-  const fingerprints = agent.agentState.abridged ? fingerprintsOf(subject, stored) : [];
+  const { abridged } = agent.agentState;
+  const readsTwins = read.twins && mayRepeat(subject, stored, agent.agentState);
+  const fingerprints = abridged || readsTwins ? fingerprintsOf(subject, stored) : [];
   const agentState =
-    fingerprints.length === 0
-      ? agent.agentState
-      : { ...agent.agentState, ...(await read.precedents(core, subject.agent, fingerprints)) };
+    abridged && fingerprints.length > 0
+      ? { ...agent.agentState, denials: await read.denials(core, subject.agent, fingerprints) }
+      : agent.agentState;
+  const twins = (readsTwins && (await read.twins?.(core, subject.agent, fingerprints))) || [];
   const cut = stored && cutOff(stored, agentState.cutoffs, storedTask);
   const call = cut?.call;
   const task = storedTask && asCutOff(storedTask, agentState.cutoffs);
   const tool = call?.document.tool ?? submitted?.tool;
   const usage =
     read.usage && tool !== undefined
-      ? await read.usage(core, allowancesFor(agentState, tool))
+      ? await read.usage(core, allowancesFor(agentState, tool), stored?.ref)
       : NOTHING_SPENT;
   return () => {
     const [pending, open] = [read.pending(core, agent), core.cache.open.estimate(subject.agent)];
     const changes = call === stored ? undefined : cut?.changes;
-    return { agentState, now: read.now(core), call, task, cutOff: changes, pending, open, usage };
+    return { agentState, now: read.now(core), call, task, cutOff: changes, pending, open, usage, twins };
   };
+}
+
+/** Only a write that has yet to be claimed is judged by its twins. */
+function mayRepeat({ submitted }: Subject, call: Call | undefined, { rulebook }: AgentState): boolean {
+  if (call) return isUnclaimed(call) && isWrite(call);
+  return submitted !== undefined && rulebook.tools.find(submitted.tool)?.action !== 'read';
 }
 
 function fingerprintsOf({ agent, submitted, edited }: Subject, call: Call | undefined): string[] {
@@ -136,8 +148,10 @@ const fromDatabase: Reader = {
   agent: refreshAgent,
   pending: ({ cache }, agent) => cache.estimatePending(agent),
   call: async (core, ref) => (await readCall(core, ref)).stored,
-  precedents: (core, agent, fingerprints) =>
-    lookUp(core, agent, `precedents ${fingerprints}`, (db) => readPrecedents(db, fingerprints)),
+  denials: (core, agent, fingerprints) =>
+    lookUp(core, agent, `denials ${fingerprints}`, (db) => readDenials(db, fingerprints)),
+  twins: (core, agent, fingerprints) =>
+    lookUp(core, agent, `twins ${fingerprints}`, (db) => readTwins(db, fingerprints)),
   async task(core, { agentState, tasks }, taskId) {
     const task = await lookUpTask(core, agentState.agent, taskId);
     if (task) tasks.set(taskId, task);
@@ -148,6 +162,7 @@ const fromDatabase: Reader = {
 const fromCache: Reader = {
   ...fromDatabase,
   agent: cachedAgent,
+  twins: undefined,
   // A submission is taken for new until its insert says otherwise.
   call: (core, ref, isSubmitted) =>
     core.cache.calls.get(ref) ?? (isSubmitted ? undefined : fromDatabase.call(core, ref, false)),
@@ -167,8 +182,9 @@ export async function openTransaction(core: Core, db: Db, agents: Scope): Promis
     pending: (_, { pending }) => pending,
     call: (_, ref) => findCall(db, ref),
     task: (_, { agentState }, taskId) => findTask(db, { agent: agentState.agent, taskId }),
-    precedents: (_core, _agent, fingerprints) => readPrecedents(db, fingerprints),
-    usage: (_, keys) => lockUsage(db, keys, now),
+    denials: (_core, _agent, fingerprints) => readDenials(db, fingerprints),
+    twins: (_core, _agent, fingerprints) => readTwins(db, fingerprints),
+    usage: (_, keys, except) => lockUsage(db, keys, now, except),
   };
   return { db, now, facts: (subject) => loadFacts(core, subject, behindFence) };
 }

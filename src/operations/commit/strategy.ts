@@ -24,14 +24,7 @@ export function strategyOf(changes: Changes): Strategy {
 /** The epoch vouches for all that a process caches of an agent: its state and its tasks. */
 function agentsAffectedBy(changes: Changes): Scope {
   const { placed = [], lifted = [], denials = [], grants = [], revokedGrants = [] } = changes;
-  const {
-    rulebooks = [],
-    tasks = [],
-    tainted = [],
-    doubts = [],
-    cutoffs = [],
-    finishedCutoffs = [],
-  } = changes;
+  const { rulebooks = [], tasks = [], tainted = [], cutoffs = [], finishedCutoffs = [] } = changes;
   const moved = tasks.filter(({ version }) => version > 1);
   const rows = [
     ...placed,
@@ -43,6 +36,6 @@ function agentsAffectedBy(changes: Changes): Scope {
     ...revokedGrants,
     ...moved,
   ];
-  const agents = new Set([...rows.map(({ agent }) => agent), ...tainted, ...doubts]);
+  const agents = new Set([...rows.map(({ agent }) => agent), ...tainted]);
   return rulebooks.length > 0 || agents.has(EVERY_AGENT) ? 'all' : [...agents];
 }

@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import type { Logger } from 'pino';
 import type { Env } from '../../config/expand.ts';
 import { proxyIn } from '../../config/proxy.ts';
@@ -6,6 +5,7 @@ import { Rulebook } from '../../config/rulebook.ts';
 import { type Secrets, secretsOf } from '../../config/secrets.ts';
 import { Network } from '../../network/index.ts';
 import type { Call } from '../../rules/calls/call.ts';
+import { callRef } from '../../rules/calls/call.ts';
 import type { Job } from '../../rules/jobs.ts';
 import type { Database, Db } from '../../store/database/index.ts';
 import { MIGRATED_BY_NEWER } from '../../store/database/migrate.ts';
@@ -72,7 +72,7 @@ export function createCore(database: Database, env: Env, secrets: Secrets, log: 
     get rulebook() {
       return core.setup.rulebook;
     },
-    refOf: (agent, callId) => hash('sha256', `${core.setup.namingKey}\0${agent}\0${callId}`).slice(0, 32),
+    refOf: (agent, callId) => callRef(core.setup.namingKey, agent, callId),
     async pulse() {
       const pulse = await readPulse(this.store.db);
       if (!pulse) return;

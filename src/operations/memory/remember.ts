@@ -8,6 +8,7 @@ import { keepMemory, wasAsked } from '../../rules/memory/tasks.ts';
 import type { Task } from '../../rules/tasks/task.ts';
 import { findCalls } from '../../store/calls.ts';
 import { findMemory, memoriesSince, readersOf } from '../../store/memories.ts';
+import { readTwins } from '../../store/twins.ts';
 import type { MemoryRecord, MemoryRequest } from '../../wire/memory.ts';
 import { found } from '../../wire/problems.ts';
 import { successorNames } from '../calls/supersede.ts';
@@ -54,5 +55,7 @@ export async function loadAffected(
   const most = misled.length > 0 ? Number.MAX_SAFE_INTEGER : undefined;
   const tasks = refs.length > 0 ? await loadOpenTasks(tx, { refs }, most) : [];
   const asked = tasks.flatMap((one) => (misled.includes(one.task.ref) ? one.calls.filter(wasAsked) : []));
-  return { tasks, misled, asked: await findCalls(tx.db, asked) };
+  const fingerprints = asked.map(({ terms }) => terms.fingerprint);
+  const twins = asked.length > 0 ? await readTwins(tx.db, fingerprints) : [];
+  return { tasks: tasks.map((one) => ({ ...one, twins })), misled, asked: await findCalls(tx.db, asked) };
 }

@@ -63,6 +63,7 @@ export interface CallOutline extends Pick<Call, 'ref' | 'agent' | 'task' | 'crea
   dryRun: boolean;
   crowded: boolean;
   replaces: Terms['replaces'];
+  twin: Progress['twin'];
   undelivered: string[];
   sent: NonNullable<Progress['sent']>;
 }
@@ -114,6 +115,7 @@ export function outlineOfCall(rulebook: Rulebook, call: CallHead): CallOutline {
     dryRun: terms.dryRun === true,
     crowded: terms.crowded === true,
     replaces: terms.replaces,
+    twin: progress.twin,
     undelivered: progress.undelivered ?? [],
     sent: progress.sent ?? [],
   };

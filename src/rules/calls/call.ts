@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import type { Label } from '../../audience/label.ts';
 import type { PlatformName } from '../../config/schema/people.ts';
 import type { FieldError } from '../../policy/schema.ts';
@@ -87,6 +88,8 @@ export interface Progress {
   /** Why it is in this state, in Signoff's own words. */
   because?: string | undefined;
   supersededBy?: string | undefined;
+  /** What has become of the same write under another id while this call waited. */
+  twin?: 'unknown' | 'happened' | 'failed' | undefined;
 }
 
 export interface Ask {
@@ -109,6 +112,10 @@ export interface Vote {
 /** Otherwise its `args` are empty, and say nothing of what was asked. */
 export const hasText = ({ terms }: CallHead): boolean => !terms.erased && terms.omitted === undefined;
 
+/** The server-made name of an agent's call, which nobody without the key can work out. */
+export const callRef = (namingKey: string, agent: string, callId: string): string =>
+  hash('sha256', `${namingKey}\0${agent}\0${callId}`).slice(0, 32);
+
 export const isUnclaimed = ({ state }: Pick<CallHead, 'state'>): boolean =>
   state === 'pending' || state === 'allowed';
 
@@ -122,6 +129,10 @@ export const isInDoubt = ({ state, progress }: CallHead): boolean =>
 export const isOpen = (call: CallHead): boolean => isUnclaimed(call) || isInFlight(call) || isInDoubt(call);
 
 export const isWrite = ({ terms }: CallHead): boolean => terms.snapshot.action_class !== 'read';
+
+/** A write that is claimed and has no result, or is in doubt. The same write again could be a second effect. */
+export const isUnsettled = (call: CallHead): boolean =>
+  isWrite(call) && (call.state === 'running' || isInDoubt(call));
 
 /** Whether `?wait` holds a request. */
 export const isAwaited = (call: CallHead): boolean =>

@@ -1,13 +1,16 @@
+import { LIMITS } from '../../wire/primitives.ts';
 import { Problem } from '../../wire/problems.ts';
 import { SIGNOFF } from '../changes.ts';
 import type { Facts } from '../facts.ts';
 import { refuseIfHeld } from '../holds.ts';
 import { refuseIfStopped, requireLease } from '../tasks/lease.ts';
-import type { Call, Progress } from './call.ts';
+import { type Call, callRef, type Progress } from './call.ts';
 import { close, refusalOf } from './close.ts';
 import { isOverdue, lapse } from './lapse.ts';
 import { rejudge } from './recheck.ts';
-import { type CallRuling, move, unchanged } from './transition.ts';
+import { supersede } from './supersede.ts';
+import { type CallRuling, move, unchanged, withChanges } from './transition.ts';
+import { presumesNoTwin } from './twins.ts';
 
 /** Checks permission again and uses the approval up. Only this permits running. */
 export function claim(call: Call, facts: Facts, claimId: string): CallRuling {
@@ -28,13 +31,29 @@ export function claim(call: Call, facts: Facts, claimId: string): CallRuling {
   if (state === 'running') return unchanged(call);
 
   const today = rejudge(call, facts);
+  if (today.overtaken && facts.pending < LIMITS.pendingCalls) return judgeAsNew(call, facts, today.overtaken);
   if (today.void) return refusing(close(call, facts, SIGNOFF, today.void));
   if (today.waits) throw today.waits;
   const actor = terms.runBy === 'agent' ? call.agent : SIGNOFF;
+  const ruling = move(call, facts, { actor, to: 'running', progress: claimed(call, facts, claimId) });
+  // A limit bounds what runs, so the call's period begins again now.
+  const spent = today.cost && { released: [call.ref], spent: [{ ...today.cost, call: call.ref }] };
   return {
-    ...move(call, facts, { actor, to: 'running', progress: claimed(call, facts, claimId) }),
+    ...(spent ? withChanges(ruling, spent) : ruling),
     notAfter: Math.min(terms.expiresAt, leaseEnd ?? terms.expiresAt),
+    noTwin: !progress.ask && presumesNoTwin(call, facts),
   };
+}
+
+/** Refuses the claim, and puts the same call in this one's place for the rules or a person to decide. */
+function judgeAsNew(call: Call, facts: Facts, why: string): CallRuling {
+  const callId = `signoff-${call.ref}`;
+  const ref = callRef(facts.agentState.namingKey, call.agent, callId);
+  const refusal = new Problem(
+    'superseded',
+    `${why}. Go on with the call ${callId}, which has taken its place.`,
+  );
+  return { ...supersede(call, facts, { ref, callId, by: SIGNOFF, why }), refusal };
 }
 
 export function claimed(

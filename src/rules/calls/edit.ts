@@ -3,7 +3,7 @@ import type { CallDocument } from '../../wire/calls.ts';
 import type { Ruling } from '../changes.ts';
 import type { Facts } from '../facts.ts';
 import type { Call } from './call.ts';
-import { judged } from './submit.ts';
+import { judged } from './judged.ts';
 import { type Replacement, supersede } from './supersede.ts';
 import { answerable } from './vote.ts';
 

@@ -8,9 +8,10 @@ import type { CallDocument } from '../../wire/calls.ts';
 import type { Facts } from '../facts.ts';
 import { forbiddenBy } from '../tasks/intent.ts';
 import type { Task } from '../tasks/task.ts';
-import { fitInGrant, fitInLimit, type Grant, type Spending } from './allowances.ts';
+import { type Cost, fitInGrant, fitInLimit, type Grant } from './allowances.ts';
 import type { Ask } from './call.ts';
 import { eligible } from './tally.ts';
+import { objectionToRepeat } from './twins.ts';
 
 export interface Question extends Pick<CallDocument, 'tool' | 'args'> {
   fingerprint: string;
@@ -29,7 +30,9 @@ export interface Verdict {
   errors?: FieldError[];
   ask?: Ask;
   grant?: Grant;
-  spending?: Spending | undefined;
+  spending?: Cost | undefined;
+  /** A twin keeps any rule or grant from allowing it. */
+  repeats?: boolean;
 }
 
 export const fingerprintOf = (agent: string, { tool, args }: Pick<CallDocument, 'tool' | 'args'>): string =>
@@ -52,14 +55,17 @@ export function judge(facts: Facts, question: Question): Verdict {
   const forbidden = facts.task && forbiddenBy(facts.task.intent, question.tool, tool.action);
   if (forbidden) return refuse(forbidden);
 
-  const mustAsk = question.mustAsk ?? needsPerson(facts, tool, question);
+  const mustAsk = question.mustAsk ?? needsPerson(facts, tool);
+  const objection = objectionToRepeat(facts, tool, question.fingerprint);
+  if (objection) {
+    const reasons = mustAsk ? `${mustAsk}; ${objection}` : objection;
+    return { ...applyRules(facts, tool, question, reasons), repeats: true };
+  }
   const verdict = applyRules(facts, tool, question, mustAsk);
   return mustAsk ? verdict : applyGrants(facts, tool, question, verdict);
 }
 
-function needsPerson({ agentState, task }: Facts, tool: Tool, { fingerprint }: Question): string | undefined {
-  if (agentState.doubts.includes(fingerprint))
-    return 'the same write may already have happened: its outcome is unknown';
+function needsPerson({ agentState, task }: Facts, tool: Tool): string | undefined {
   if (tool.action === 'destructive') return 'a destructive call always needs a person';
   if (tool.alwaysAsks) return 'a standing permission always needs a person';
   if (task || tool.action === 'read') return undefined;
@@ -83,7 +89,7 @@ function applyRules(
   const remarks = mustAsk ? [mustAsk] : [];
   let allowed = false;
 
-  const verdict = (decision: Verdict['decision'], rule?: Rule, spending?: Spending): Verdict => {
+  const verdict = (decision: Verdict['decision'], rule?: Rule, spending?: Cost): Verdict => {
     const given = rule
       ? (rule.reason ?? `rule ${rule.number} says ${decision}`)
       : 'no rule decides this call';
@@ -104,7 +110,7 @@ function applyRules(
     }
     if (rule.decision !== 'allow') return verdict(rule.decision, rule);
 
-    const spending = fitInLimit(rule, args, usage, now);
+    const spending = rule.limit && fitInLimit(rule.key, rule.limit, args, usage, now);
     if (rule.limit && !spending) {
       remarks.push(`it does not fit in the limit of rule ${rule.number}`);
       passed.push({ rule, why: 'limit' });

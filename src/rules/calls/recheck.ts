@@ -1,10 +1,10 @@
 import { Problem } from '../../wire/problems.ts';
 import { SIGNOFF } from '../changes.ts';
 import type { Facts } from '../facts.ts';
-import type { Usage } from './allowances.ts';
+import type { Cost, Usage } from './allowances.ts';
 import { type Ask, type Call, isUnclaimed } from './call.ts';
 import { close } from './close.ts';
-import { judge } from './judge.ts';
+import { judge, type Verdict } from './judge.ts';
 import { approvals, UNCONFIRMED, widened } from './tally.ts';
 import { type CallRuling, move, unchanged } from './transition.ts';
 
@@ -15,6 +15,10 @@ interface Today {
   ask?: Ask;
   /** Why the call no longer stands. */
   void?: string;
+  /** Why, if that is only because other calls were claimed first. The call is then judged as a new one. */
+  overtaken?: string | undefined;
+  /** What running it takes from its rule's limit. */
+  cost?: Cost | undefined;
   /** It stands if Slack confirms a user group, and must not run until then. */
   waits?: Problem;
 }
@@ -35,11 +39,8 @@ function judgeAgain(call: Call, facts: Facts): Today {
   const { document, terms, progress } = call;
   const { rulebook } = facts.agentState;
   const mustAsk = progress.ask && 'a person was asked';
-  // A call keeps the room that it was given and takes no other, and a limit that it was past stays past.
-  const hasRoom = (key: string) => (progress.ask ? !terms.overLimits?.includes(key) : key === terms.spent);
-  const usage: Usage = { get: (key) => (hasRoom(key) ? undefined : SPENT) };
   const verdict = judge(
-    { ...facts, usage },
+    { ...facts, usage: usageFor(call, facts) },
     {
       tool: document.tool,
       args: document.args,
@@ -49,23 +50,42 @@ function judgeAgain(call: Call, facts: Facts): Today {
   );
 
   if (verdict.tool?.digest !== terms.tool?.digest) return { void: 'The tool’s definition has changed' };
-  if (verdict.decision === 'allow') return {};
+  if (verdict.decision === 'allow') return verdict.grant ? {} : { cost: verdict.spending };
+  const overtaken = progress.ask ? undefined : whyOvertaken(call, verdict);
   if (verdict.decision !== 'ask' || !verdict.ask)
-    return { void: `It is no longer allowed: ${verdict.reason}` };
-  if (!progress.ask) return { void: `It now needs a person: ${verdict.reason}` };
+    return { void: `It is no longer allowed: ${verdict.reason}`, overtaken };
+  if (!progress.ask) return { void: `It now needs a person: ${verdict.reason}`, overtaken };
 
   const ask = widened(verdict.ask, progress);
   const stands = call.state === 'pending' || approvals(rulebook, ask, progress.votes) >= ask.quorum;
   return stands ? { ask } : { void: 'Those who approved it are no longer enough' };
 }
 
+/** A limit that a call was past stays past, and it takes no grant but its own. What a person approved takes no room. */
+function usageFor({ terms, progress }: Call, { agentState, usage }: Facts): Usage {
+  return {
+    get(key) {
+      if (terms.overLimits?.includes(key)) return SPENT;
+      if (agentState.grants.some(({ ref }) => ref === key)) return key === terms.spent ? undefined : SPENT;
+      return progress.ask ? undefined : usage.get(key);
+    },
+  };
+}
+
+function whyOvertaken({ terms }: Call, { repeats, passed }: Verdict): string | undefined {
+  if (repeats) return 'It was allowed, but the same write was claimed first';
+  const isFull = passed.some(({ rule, why }) => why === 'limit' && !terms.overLimits?.includes(rule.key));
+  return isFull ? 'It was allowed, but by its claim the limit had no room for it' : undefined;
+}
+
 /** After a new config: voids the call, or keeps its card true to who is asked now. */
 export function recheck(call: Call, facts: Facts): CallRuling {
   if (!isUnclaimed(call)) return unchanged(call);
-  // Holds and doubts pass, and are the claim's to check.
+  // Holds and twins pass, and are the claim's to check.
   const today = rejudge(call, {
     ...facts,
-    agentState: { ...facts.agentState, holds: [], cancelling: false, doubts: [] },
+    agentState: { ...facts.agentState, holds: [], cancelling: false },
+    twins: [],
   });
   if (today.void) return close(call, facts, SIGNOFF, today.void);
   if (JSON.stringify(today.ask) === JSON.stringify(call.progress.ask)) return unchanged(call);

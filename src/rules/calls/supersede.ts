@@ -3,7 +3,7 @@ import { merge } from '../changes.ts';
 import type { Facts } from '../facts.ts';
 import { type Call, isUnclaimed } from './call.ts';
 import { refusalOf } from './close.ts';
-import { judged } from './submit.ts';
+import { judged } from './judged.ts';
 import { begin, type CallRuling, move } from './transition.ts';
 
 export interface Replacement {
@@ -48,11 +48,15 @@ export function supersede(old: Call, facts: Facts, replacement: Replacement): Ca
     ...(call.progress.notes ?? []),
   ];
   if (notes.length > 0) call.progress.notes = notes;
+  // A twin that is still unsettled is in the new call's reason. One that has happened would be forgotten.
+  if (progress.twin === 'happened' && call.terms.fingerprint === terms.fingerprint)
+    call.progress.twin = 'happened';
   const retired = move(old, facts, {
     actor: by,
     to: 'superseded',
     progress: { because: why, supersededBy: callId },
   });
-  const spent = verdict.spending && [verdict.spending];
-  return { call, changes: merge([retired.changes, begin(call, facts, by).changes, { spent }]) };
+  const released = terms.spent === undefined ? [] : [old.ref];
+  const spent = verdict.spending && [{ ...verdict.spending, call: ref }];
+  return { call, changes: merge([retired.changes, begin(call, facts, by).changes, { released, spent }]) };
 }

@@ -5,7 +5,7 @@ import { type Changes, type LedgerEvent, merge } from '../changes.ts';
 import type { Facts } from '../facts.ts';
 import { draw, type Job, PRIORITY, type Priority, redraw } from '../jobs.ts';
 import { redrawsOf } from '../tasks/task.ts';
-import { type Call, type CallHead, isInDoubt, isInFlight, type Progress } from './call.ts';
+import { type Call, type CallHead, isInDoubt, isInFlight, isWrite, type Progress } from './call.ts';
 
 /** A ruling about one call, which is given as it will then be. */
 export interface CallRuling<C extends CallHead = Call> extends Ruling {
@@ -55,6 +55,9 @@ export function move<C extends CallHead>(before: C, { now, task }: When, step: M
 
   const jobs = redrawsOfCall(call);
   if (moved && needsRunner(call)) jobs.push(runOf(call));
+  if (moved && isWatched(call)) jobs.push({ ...runOf(call), first: true });
+  if (isInDoubt(before) !== isInDoubt(call) && isWrite(call))
+    jobs.push({ kind: 'warn', subject: call.ref, agent: call.agent });
   if (moved && before.state === 'pending') jobs.push(...redrawOf(task));
   // A running task's worker sees for itself what became of its calls, unless only a person can settle one.
   if (task && (task.state !== 'running' || isInDoubt(call)))
@@ -62,8 +65,7 @@ export function move<C extends CallHead>(before: C, { now, task }: When, step: M
 
   const data = { was: moved ? before.state : undefined, because: step.progress?.because, ...step.data };
   const event = eventOf(call, moved ? state : (step.event ?? 'changed'), step.actor, now, data);
-  const doubts = (before.state === 'unknown') !== (state === 'unknown') ? [call.agent] : undefined;
-  return { call, changes: { calls: [call], events: [event], jobs, doubts } };
+  return { call, changes: { calls: [call], events: [event], jobs } };
 }
 
 /** A new call's first version. */
@@ -143,3 +145,9 @@ const redrawOf = (task: When['task']): Job[] => (task ? redrawsOf(task) : []);
 
 const needsRunner = ({ state, terms, progress }: CallHead): boolean =>
   (state === 'allowed' && terms.runBy === 'signoff') || (state !== 'running' && progress.checking === true);
+
+/** The gateway runs a call without a job. One is leased beside any run that a retry would wait for, to notice a crash. */
+const isWatched = (call: CallHead): boolean =>
+  call.state === 'running' &&
+  call.terms.runBy === 'gateway' &&
+  (isWrite(call) || call.progress.ask !== undefined);

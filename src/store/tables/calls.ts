@@ -1,5 +1,15 @@
 import { sql } from 'drizzle-orm';
-import { boolean, check, doublePrecision, index, integer, json, pgTable, text } from 'drizzle-orm/pg-core';
+import {
+  boolean,
+  check,
+  doublePrecision,
+  index,
+  integer,
+  json,
+  pgTable,
+  primaryKey,
+  text,
+} from 'drizzle-orm/pg-core';
 import type { Grant } from '../../rules/calls/allowances.ts';
 import type { Progress, Terms } from '../../rules/calls/call.ts';
 import type { CallDocument, CallState } from '../../wire/calls.ts';
@@ -28,6 +38,8 @@ export const calls = pgTable(
     credential: text(),
     /** See `likenessOf`. */
     likeness: text(),
+    /** Its fingerprint, for as long as `isUnsettled` holds. */
+    unsettled: text(),
   },
   (table) => [
     check('calls_state', isOneOf(table.state, CALL_STATES)),
@@ -39,14 +51,23 @@ export const calls = pgTable(
     index('calls_due').on(table.deadline).where(sql`${table.deadline} is not null`),
     index('calls_verified').on(table.agent, table.changedAt).where(sql`${table.state} = 'verified'`),
     index('calls_cancelled').on(table.agent, table.changedAt).where(sql`${table.state} = 'cancelled'`),
-    index('calls_unknown').on(sql`(${table.terms}->>'fingerprint')`).where(sql`${table.state} = 'unknown'`),
+    index('calls_unsettled').on(table.unsettled).where(sql`${table.unsettled} is not null`),
+    index('calls_waiting').on(sql`(${table.terms}->>'fingerprint')`).where(sql`${table.state} = 'pending'`),
   ],
 );
 
 export const spendings = pgTable(
   'spendings',
-  { key: text().notNull(), amount: doublePrecision().notNull(), until: instant().notNull() },
-  (table) => [index('spendings_counting').on(table.key, table.until)],
+  {
+    call: text().notNull(),
+    key: text().notNull(),
+    amount: doublePrecision().notNull(),
+    until: instant().notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.call, table.key] }),
+    index('spendings_counting').on(table.key, table.until),
+  ],
 );
 
 export const denials = pgTable(
