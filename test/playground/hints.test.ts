@@ -21,6 +21,7 @@ const SIGHTS = {
   ],
   schedule: [/run signoff.schedule/, /Disabled the schedule s-/, /signoff.schedule: completed/],
   burst: [/more calls waiting/, /You approved \d+ calls.*You denied \d+ calls/s, /email.send: .*denied/i],
+  unknown: [/4 more writes of unknown outcome/, /6 writes are in doubt.*How do you know/s, /did not answer/],
   privacy: [/at the hospital/, /Completed: travel.book/, /travel.book: completed/],
   calendar: [/customer@example.org/, /Verified: calendar.create/, /calendar.create: verified/],
 };

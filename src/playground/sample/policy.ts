@@ -31,6 +31,7 @@ const sampleConfig = () => ({
     // A scene that pauses or floods an agent has that agent to itself, so the other scenes still play.
     biller: agent('billing', ['refunds.*', 'invoices.*']),
     collector: agent('billing', ['invoices.remind']),
+    chaser: agent('billing', ['invoices.remind']),
     coder: { owner: 'oli', approvers: ['oli'], allowed_tools: ['file.edit', 'shell.run'] },
     mailer: agent('support', ['email.send'], { channels: ['partners'] }),
     announcer: agent('support', ['email.send']),

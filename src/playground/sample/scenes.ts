@@ -1,6 +1,6 @@
 import type { Script } from '../stage.ts';
 import { announcement, apology, deletion, deployment, fileEdit, refund, schedule } from './calls.ts';
-import { bookMeetings, chaseInvoices, planTrip } from './work.ts';
+import { bookMeetings, chaseInvoices, planTrip, timeOut } from './work.ts';
 
 const BURST = 30;
 
@@ -91,6 +91,13 @@ export const SCRIPTS: Script[] = [
     hint: 'A few get cards. Scroll up to “more calls waiting” for the others: [Review], [Approve these], then [Deny the rest], which waits for your [Deny].',
     play: ({ agents }) =>
       Promise.all(Array.from({ length: BURST }, (_, index) => agents.ask(announcement(index)))),
+  },
+  {
+    id: 'unknown',
+    title: 'Reminders that may not have gone out',
+    ...inBilling,
+    hint: 'A mail server timed out six times. Two writes get a message each, and the “more writes” share one. [Review] them, and [Record outcome] for one.',
+    play: timeOut,
   },
   {
     id: 'privacy',

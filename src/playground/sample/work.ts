@@ -4,6 +4,7 @@ import type { Stage } from '../stage.ts';
 import { nextInvoice, nextNumber } from './calls.ts';
 
 const REMINDERS = 40;
+const TIMEOUTS = 6;
 
 /** Saves each step, so that after a pause it goes on where it stopped. */
 export async function chaseInvoices(agents: Agents, task: Task) {
@@ -14,6 +15,18 @@ export async function chaseInvoices(agents: Agents, task: Task) {
     await agents.rest(2_500, task);
   }
   return { summary: `Sent ${REMINDERS} reminders.` };
+}
+
+/** A tool that throws may have had its effect, so the client reports the outcome as unknown. */
+export async function timeOut({ agents }: Stage) {
+  for (let sent = 0; sent < TIMEOUTS; sent++) {
+    const call = { tool: 'invoices.remind', args: { invoice: nextInvoice() } };
+    await agents
+      .client('chaser')
+      .run(call, () => Promise.reject(new Error('The mail server did not answer')))
+      .catch((error: Error) => agents.say('chaser', `${call.tool}: ${error.message}.`, 'bad'));
+    await agents.rest(300);
+  }
 }
 
 /** What an agent does with a task that a person gave it in chat. */
