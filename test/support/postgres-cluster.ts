@@ -12,7 +12,7 @@ const run = promisify(execFile);
 /** Debian and Homebrew keep the server's programs off the PATH. */
 const VERSIONED_FOLDERS = ['/usr/lib/postgresql', '/opt/homebrew/opt', '/usr/local/opt'];
 
-/** The folder that holds `initdb` of PostgreSQL 15 or later, if one is installed. */
+/** The folder that holds the programs of PostgreSQL 15 or later, if one is installed. */
 export function findPostgres(): string | undefined {
   const versioned = VERSIONED_FOLDERS.filter((parent) => fs.existsSync(parent)).flatMap((parent) =>
     fs.readdirSync(parent).map((name) => path.join(parent, name, 'bin')),
@@ -20,7 +20,8 @@ export function findPostgres(): string | undefined {
   return [...(process.env.PATH ?? '').split(path.delimiter), ...versioned].find((folder) => {
     // Client-only packages ship initdb without the server.
     const server = path.join(folder, 'postgres');
-    if (!fs.existsSync(server) || !fs.existsSync(path.join(folder, 'initdb'))) return false;
+    if (!['postgres', 'initdb', 'pg_basebackup'].every((name) => fs.existsSync(path.join(folder, name))))
+      return false;
     return Number(/\d+/.exec(execFileSync(server, ['--version'], { encoding: 'utf8' }))?.[0]) >= 15;
   });
 }
@@ -40,6 +41,11 @@ export function unprivilegedUser() {
   return { uid: id('-u'), gid: id('-g') };
 }
 
+const RECOVERY = `restore_command = 'false'
+recovery_target = immediate
+recovery_target_action = promote
+`;
+
 export interface Cluster {
   /** The superuser's URL for the database `postgres`. */
   url: string;
@@ -47,6 +53,11 @@ export interface Cluster {
   stop(mode?: 'fast' | 'immediate'): Promise<void>;
   /** Starts it again, on the same port and with the same data. */
   start(): Promise<void>;
+  /**
+   * Takes a base backup. The function that it gives stops this server, and has the copy serve on its port: recovered to
+   * the end of the backup, promoted after starting as a standby, or started as it is, like a snapshot of the disk.
+   */
+  copy(kind: 'recovery' | 'standby' | 'snapshot'): Promise<() => Promise<void>>;
   /** Stops it if it runs, and deletes its data. */
   remove(): Promise<void>;
 }
@@ -56,7 +67,7 @@ export async function startPostgres({ fsync = false, hba = [] as string[] } = {}
   const programs = findPostgres();
   if (!programs) throw new Error('PostgreSQL 15 or later is not installed: initdb was not found.');
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'signoff-postgres-'));
-  const data = path.join(folder, 'data');
+  let data = path.join(folder, 'data');
   const user = unprivilegedUser();
   if (user) fs.chownSync(folder, user.uid, user.gid);
   const program = async (name: string, ...flags: string[]) => {
@@ -90,6 +101,19 @@ export async function startPostgres({ fsync = false, hba = [] as string[] } = {}
     url: `postgres://postgres@127.0.0.1:${port}/postgres`,
     start: () => program('pg_ctl', 'start', '--wait', '--log', path.join(folder, 'log')),
     stop: (mode = 'fast') => program('pg_ctl', 'stop', '--wait', '--mode', mode),
+    async copy(kind) {
+      const copy = `${data}-copy`;
+      const flags = ['-D', copy, '--dbname', cluster.url, '--checkpoint=fast', '--no-sync'];
+      await run(path.join(programs, 'pg_basebackup'), flags, { cwd: folder, ...user });
+      if (kind !== 'snapshot') fs.writeFileSync(path.join(copy, `${kind}.signal`), '');
+      if (kind === 'recovery') fs.appendFileSync(path.join(copy, 'postgresql.conf'), RECOVERY);
+      return async () => {
+        await cluster.stop('immediate');
+        data = copy;
+        await cluster.start();
+        if (kind === 'standby') await program('pg_ctl', 'promote', '--wait');
+      };
+    },
     async remove() {
       if (fs.existsSync(path.join(data, 'postmaster.pid'))) await cluster.stop('immediate');
       fs.rmSync(folder, { recursive: true, force: true });
