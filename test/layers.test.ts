@@ -110,7 +110,7 @@ it('keeps chat away from the store', () => {
   );
 });
 
-it('writes changes only in commit, and in a restore, which has no server', () => {
+it('writes changes only in commit, and in a restore, while nothing else may write', () => {
   const writes = /\.transaction\(|\bwriteChanges\(|\bwriteBatch\(|\bstore\.write\(/;
   // The Teams edge has a small store of its own, and cannot import the other.
   const writers = sources.filter(
@@ -118,7 +118,9 @@ it('writes changes only in commit, and in a restore, which has no server', () =>
   );
   expect(writers.map(({ file }) => file).sort()).toEqual([
     'operations/backup/back-up.ts',
+    'operations/backup/lineage-watch.ts',
     'operations/backup/restore.ts',
+    'operations/backup/void.ts',
     'operations/commit/commit.ts',
   ]);
 });

@@ -3,6 +3,7 @@ import { COMMANDS } from '../chat/command-table.ts';
 import type { Chat } from '../chat/feature.ts';
 import { runAsAdmin } from '../chat/handlers.ts';
 import { platformHealth } from '../chat/health.ts';
+import { isDatabaseReady } from '../operations/backup/lineage-watch.ts';
 import { jobRoutes } from './jobs.ts';
 import { liveCheckRoute } from './live-check.ts';
 import { route } from './route.ts';
@@ -28,11 +29,7 @@ export const operatorRoutes = (chat: Chat) => [
     key: 'none',
     // Rules and controls work without chat, and an outage there would take every replica out at once.
     async handle({ core, respond }) {
-      const pulse = core.pulse().then(
-        () => true,
-        () => false,
-      );
-      const [database, platforms] = await Promise.all([pulse, platformHealth(chat)]);
+      const [database, platforms] = await Promise.all([isDatabaseReady(core), platformHealth(chat)]);
       const { draining } = core.signals;
       const ok = database && !draining;
       if (!ok) respond(503);

@@ -1,14 +1,19 @@
+import { hash } from 'node:crypto';
 import type { AddressInfo } from 'node:net';
 import type { DestinationStream } from 'pino';
 import { createApi, drain } from '../api/server.ts';
 import { loadConfig } from '../config/load.ts';
 import { Secrets } from '../config/secrets.ts';
 import { type Env, readSettings } from '../config/settings.ts';
-import { activate } from '../operations/activate.ts';
+import { readText } from '../config/text-file.ts';
+import { LineageWatch } from '../operations/backup/lineage-watch.ts';
 import { timekeeper } from '../operations/clock.ts';
 import type { Core } from '../operations/core/core.ts';
 import { createCore } from '../operations/core/core.ts';
 import { recoverJobs } from '../operations/outbox.ts';
+import { activateAtReload, activateAtStart } from '../operations/setup/activate.ts';
+import { Presence } from '../operations/setup/presence.ts';
+import { isSame } from '../rules/activation.ts';
 import { Runner } from '../runner/index.ts';
 import { openDatabase } from '../store/database/index.ts';
 import { readSetup } from '../store/setup.ts';
@@ -28,6 +33,11 @@ import { webhooks } from './parts/webhooks.ts';
 
 /** Stopped last to first, so that the audit seals what the others write as they end. */
 const PARTS = [audit, calls, chat, grants, runner, triggers, memory, mcp, webhooks];
+
+const loadFile = (path: string, env: Env) => ({
+  ...loadConfig(path, env),
+  digest: hash('sha256', readText(path)),
+});
 
 export interface Signoff {
   url: string;
@@ -51,7 +61,7 @@ export async function startSignoff(
 ): Promise<Signoff> {
   const env = { ...readEnv() };
   const settings = readSettings(env);
-  const loaded = loadConfig(settings.configPath, env);
+  const loaded = loadFile(settings.configPath, env);
   const secrets = new Secrets([...settings.secrets, ...loaded.secrets]);
   const log = createLog(settings.logLevel, secrets, logTo);
   const database = await openDatabase({ url: settings.databaseUrl, dataDir: settings.dataDir, log });
@@ -69,7 +79,7 @@ export async function startSignoff(
   try {
     const { config } = loaded;
     const active = await readSetup(database.db);
-    const changesConfig = active !== undefined && JSON.stringify(active.config) !== JSON.stringify(config);
+    const changesConfig = active !== undefined && !isSame(active.config, config);
     const context: Context = {
       ...{ core, settings, config, changesConfig, started },
       platforms: {},
@@ -88,11 +98,14 @@ export async function startSignoff(
       listeners: Object.assign({}, ...parts.map(({ listeners }) => listeners)),
       started,
     });
+    const presence = new Presence(core);
+    const lineage = new LineageWatch(core, presence);
     const outbox = new Outbox(core, Object.assign({}, ...parts.map(({ jobs }) => jobs)));
     // Outlives the jobs: one whose lease ran out would be taken by another replica as if this one had crashed.
     const upkeep = new Ticker(
       [
         { name: 'clock', everySeconds: 1, run: timekeeper(core) },
+        { name: 'lineage', everySeconds: 1, run: () => lineage.settle() },
         { name: 'pulse', everySeconds: 1, run: () => core.pulse() },
         { name: 'leases', everySeconds: 2, run: () => outbox.renew() },
       ],
@@ -112,11 +125,12 @@ export async function startSignoff(
       async () => {
         core.signals.close();
         for (const part of parts) part.drain?.();
-        await drain(api);
+        await Promise.all([drain(api), presence.leave()]);
       },
     );
     await api.listen({ host: settings.host, port: settings.port });
     await core.signals.listen(() => core.cache.clear());
+    await lineage.settle();
     await recoverJobs(core);
     stopAsked?.throwIfAborted();
 
@@ -126,7 +140,8 @@ export async function startSignoff(
           .onConfig?.()
           .catch((err) => log.error({ err }, 'Part of the config is yet to be followed'));
     }
-    await activate(core, config);
+    await activateAtStart(core, loaded);
+    await presence.join();
     upkeep.start();
     await followConfig();
     ticker.start();
@@ -134,10 +149,11 @@ export async function startSignoff(
 
     async function reload(): Promise<void> {
       const freshEnv = readEnv();
-      const fresh = loadConfig(settings.configPath, freshEnv);
+      const fresh = loadFile(settings.configPath, freshEnv);
       Object.assign(env, freshEnv);
       for (const secret of fresh.secrets) secrets.add(secret);
-      await activate(core, fresh.config);
+      await lineage.settle();
+      await activateAtReload(core, fresh);
       await followConfig();
     }
     async function sweep(): Promise<void> {

@@ -1,3 +1,4 @@
+import { adminNotices } from './admins/index.ts';
 import { calls } from './calls/index.ts';
 import { controls } from './controls/index.ts';
 import { credentials } from './credentials/index.ts';
@@ -24,6 +25,7 @@ const FEATURES = [
   credentials,
   memory,
   oldReplies,
+  adminNotices,
   liveCheck,
 ];
 

@@ -1,48 +1,68 @@
-import { learn } from '../operations/activate.ts';
+import type { Rulebook } from '../config/rulebook.ts';
+import {
+  awaitGroupLookup,
+  confirmGroups,
+  postponeGroupLookups,
+  takeGroupLookup,
+  unconfirmGroups,
+} from '../operations/setup/user-groups.ts';
 import { within } from '../operations/within.ts';
-import { Problem } from '../wire/problems.ts';
+import { GROUPS_TRUSTED_MS, unconfirmedAmong, userGroupsIn } from '../rules/user-groups.ts';
 import type { Chat } from './feature.ts';
+import { listed } from './layout/words.ts';
+import { DeliveryError } from './platform.ts';
 
+/** However many replicas and clicks there are, these leave a third of Slack's 20 requests a minute for its events. */
+const REUSED_FOR_MS = { click: 5_000, idle: 15_000, reload: 0, change: 0 };
 /** A stop must not wait on Slack, so a slow lookup goes on behind it. */
-const PATIENCE_MS = 1_000;
-const TRUSTED_FOR_MS = 60_000;
+const PATIENCE_MS = { click: 1_000, idle: 1_000, reload: 1_000, change: 3_000 };
 
-const checkedAt = new WeakMap<Chat['platforms'], Map<string, number>>();
+/** Asks Slack who is in the user groups that the config names, unless a replica has just done so. */
+export async function refreshGroups(chat: Chat, reason: keyof typeof REUSED_FOR_MS): Promise<void> {
+  const { core, platforms } = chat;
+  const now = core.store.now();
+  const since = now - REUSED_FOR_MS[reason];
+  if (!platforms.slack || core.setup.groupsConfirmedAt > since) return;
+  if (userGroupsIn(core.rulebook.config).length === 0) return;
 
-/** Asks Slack who is in each user group that the config names, and stores any change for all replicas. */
-export async function refreshGroups({ core, platforms }: Chat, reusedForMs = 5_000): Promise<void> {
-  const { config, directory } = core.rulebook;
-  const groups = Object.keys(config.groups).flatMap((name) => directory.slackGroupOf(name) ?? []);
-  if (groups.length === 0 || !platforms.slack) return;
-  const checked = checkedAt.get(platforms) ?? new Map<string, number>();
-  checkedAt.set(platforms, checked);
-  if (groups.every((group) => core.store.now() - (checked.get(group) ?? 0) < reusedForMs)) return;
-
-  async function lookUp() {
-    const members = await platforms.slack?.userGroups?.();
-    for (const group of groups) {
-      await learn(core, 'slackGroups', group, members?.get(group)?.toSorted() ?? []);
-      checked.set(group, core.store.now());
-    }
-  }
-  await within(PATIENCE_MS, Promise.allSettled([lookUp()]));
+  const answered = takeGroupLookup(core, now, since)
+    .then((isOurs) => (isOurs ? lookUp(chat, now) : awaitGroupLookup(core, PATIENCE_MS[reason])))
+    .catch((err) => core.log.error({ err }, 'Who is in Slack’s user groups could not be stored'));
+  await within(PATIENCE_MS[reason], answered);
 }
 
-/** Refuses someone who approves only through a user group that Slack has not vouched for lately. */
-export function refuseIfGroupUnchecked(
-  { core, platforms }: Chat,
-  person: string,
-  approvers: readonly string[],
-): void {
-  const { directory } = core.rulebook;
-  const routes = directory.expand(approvers).filter((name) => directory.peopleIn([name]).includes(person));
-  const isChecked = (name: string) => {
-    const group = directory.slackGroupOf(name);
-    return !group || core.store.now() - (checkedAt.get(platforms)?.get(group) ?? 0) < TRUSTED_FOR_MS;
-  };
-  if (routes.length === 0 || routes.some(isChecked)) return;
-  throw new Problem(
-    'unavailable',
-    `Slack did not say who is in ${routes.join(' or ')}, so nothing was changed. Try again.`,
+async function lookUp({ core, platforms }: Chat, askedAt: number): Promise<void> {
+  try {
+    const members = await platforms.slack?.userGroups?.();
+    if (members) await confirmGroups(core, members, askedAt);
+  } catch (error) {
+    if (!(error instanceof DeliveryError)) throw error;
+    core.log.warn({ platform: 'slack', code: error.code }, 'Slack did not say who is in its user groups');
+    if (error.retryAfterMs) await postponeGroupLookups(core, core.store.now() + error.retryAfterMs);
+  }
+}
+
+/** Keeps the groups confirmed, or else takes back what their members were shown. */
+export async function tendGroups(chat: Chat): Promise<void> {
+  const { core } = chat;
+  await refreshGroups(chat, 'idle');
+  await unconfirmGroups(core, userGroupsIn(core.rulebook.config), core.store.now() - GROUPS_TRUSTED_MS);
+}
+
+/** What Slack last said of this group is now known to be wrong, so it does not outlast a lookup that fails. */
+export async function groupChanged(chat: Chat, id: string): Promise<void> {
+  const { core } = chat;
+  if (!userGroupsIn(core.rulebook.config).includes(id)) return;
+  const changedAt = core.store.now();
+  await refreshGroups(chat, 'change');
+  await unconfirmGroups(core, [id], changedAt);
+}
+
+/** For someone who lacks rights that they had, and may well have again. */
+export function whyUnconfirmed(rulebook: Rulebook, person: string): string | undefined {
+  const groups = unconfirmedAmong(rulebook, Object.keys(rulebook.config.groups)).filter((name) =>
+    rulebook.lastKnown.directory.peopleIn([name]).includes(person),
   );
+  if (groups.length === 0) return undefined;
+  return `Slack did not say who is in ${listed(groups)}, so for now that gives you no rights. Try again in a minute.`;
 }

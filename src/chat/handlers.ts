@@ -9,9 +9,10 @@ import { keepReply } from './delivery/replies.ts';
 import { readersChanged } from './delivery/widening.ts';
 import type { Chat, Visit } from './feature.ts';
 import { actions, commands } from './features.ts';
-import { refreshGroups } from './groups.ts';
+import { groupChanged, refreshGroups, whyUnconfirmed } from './groups.ts';
 import { unknownCommand } from './help.ts';
 import { plainText } from './layout/plain-text.ts';
+import { aside } from './layout/words.ts';
 import { checkedCommand } from './live-check/answers.ts';
 import { parseCommand } from './parse.ts';
 import type { ChatHandlers, Place, Press, Reply, Sender } from './platform.ts';
@@ -26,7 +27,6 @@ export function chatHandlers(chat: Chat, started: Promise<void>, presses: Presse
     started
       .then(() => receive(chat, arrival, handle))
       .then(marked, (error) => {
-        if (error instanceof Problem) return refuse(error.message);
         chat.core.log.error({ err: error }, 'A command or press failed');
         return refuse('Signoff could not confirm that, so do not count on it. Try again in a moment.');
       });
@@ -38,7 +38,7 @@ export function chatHandlers(chat: Chat, started: Promise<void>, presses: Presse
     },
     homeOpened: (sender) => logged(() => openHomeTab(chat.core, sender)),
     readersChanged: (platform, conversation) => logged(() => readersChanged(chat, platform, conversation)),
-    groupChanged: () => logged(() => refreshGroups(chat, 0)),
+    groupChanged: (group) => logged(() => groupChanged(chat, group)),
     messageSeen: (sighting) => logged(() => adoptIfOrphan(chat, sighting)),
     replyPosted: (platform, conversation, message) =>
       logged(() => keepReply(chat, platform, conversation, message)),
@@ -69,9 +69,16 @@ async function receive(
 ): Promise<Reply> {
   if (sender.membership === 'foreigner')
     return refuse('You belong to another organisation, so Signoff takes no answers or commands from you.');
-  await refreshGroups(chat);
+  await refreshGroups(chat, 'click');
   const person = chat.core.rulebook.directory.personAt(sender.platform, sender.user);
-  return handle(visitOf(chat, person, sender, place, canOpenDialog));
+  const reply = await handle(visitOf(chat, person, sender, place, canOpenDialog)).catch((error) => {
+    if (error instanceof Problem) return refuse(error.message);
+    throw error;
+  });
+  const why = reply.kind !== 'dialog' && reply.refused && whyUnconfirmed(chat.core.rulebook, person);
+  if (!why) return reply;
+  if (reply.kind === 'notice') return refuse(`${reply.text} ${why}`);
+  return { ...reply, view: { ...reply.view, blocks: [...reply.view.blocks, aside(why)] } };
 }
 
 async function runCommand(visit: Visit, typed: string): Promise<Reply> {

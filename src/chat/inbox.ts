@@ -9,6 +9,7 @@ import { titleOf } from './calls/wording.ts';
 import type { Feature, Visit } from './feature.ts';
 import { grantsInBrief } from './grants/list.ts';
 import { briefly } from './grants/wording.ts';
+import { whyUnconfirmed } from './groups.ts';
 import { bookmarkOf } from './layout/lists.ts';
 import { aside, buttons, DIVIDER, present, span, text } from './layout/words.ts';
 import type { Reply } from './platform.ts';
@@ -43,9 +44,11 @@ export async function inboxOf(visit: Visit, on: 'dialog' | 'home' = 'dialog'): P
     on === 'home'
       ? present(text(...lineOfTask(context, task, true)), buttons(timelineButton(context, task.ref)))
       : entryOfTask(context, task);
+  const unconfirmed = whyUnconfirmed(core.rulebook, person);
   return {
     title: 'Waiting for you',
     blocks: present(
+      unconfirmed && text(unconfirmed),
       waiting === 0 && text('No call waits for your answer.'),
       waiting > 1 &&
         buttons(context.button(`Review all ${waiting}`, ['batch'], { style: 'primary', opensDialog: true })),

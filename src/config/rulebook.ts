@@ -41,6 +41,7 @@ export class Rulebook {
   readonly #rules: Rule[];
   readonly #rulesByTool = new LRUCache<string, Rule[]>({ max: 10_000 });
   #lastKnown: Rulebook | undefined;
+  #withoutGroups: Rulebook | undefined;
 
   constructor(
     readonly config: Config,
@@ -72,8 +73,13 @@ export class Rulebook {
     return this.#lastKnown;
   }
 
-  /** With nobody in these Slack user groups, or in any, until Slack confirms them again. */
-  unconfirming(ids = Object.keys(this.learned.slackGroups)): Rulebook {
+  get withoutGroups(): Rulebook {
+    this.#withoutGroups ??= this.unconfirming(Object.keys(this.learned.slackGroups));
+    return this.#withoutGroups;
+  }
+
+  /** With nobody in these Slack user groups until Slack confirms them again. */
+  unconfirming(ids: string[]): Rulebook {
     const { slackGroups, unconfirmedGroups } = this.learned;
     const groups = Object.entries(slackGroups);
     const moved = Object.fromEntries(groups.filter(([id]) => ids.includes(id)));

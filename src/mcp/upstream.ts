@@ -1,9 +1,9 @@
 import { type Client, UnauthorizedError } from '@modelcontextprotocol/client';
 import PQueue from 'p-queue';
 import type { McpServer } from '../config/schema/mcp.ts';
-import { learn } from '../operations/activate.ts';
 import type { Core } from '../operations/core/core.ts';
 import { scrubbed } from '../operations/secrets.ts';
+import { learnTools } from '../operations/setup/change.ts';
 import { LoginExpired, NotSent } from '../runner/errors.ts';
 import { Problem } from '../wire/problems.ts';
 import { connect } from './connect.ts';
@@ -173,7 +173,7 @@ export class Upstream {
       for (const reason of unusable.filter((one) => !this.#unusable.includes(one)))
         core.log.warn({ server: this.name, reason }, 'A tool of an MCP server is left out');
       this.#unusable = unusable;
-      await learn(core, 'tools', this.name, scrubbed(core, tools));
+      await learnTools(core, this.name, scrubbed(core, tools));
     });
   }
 

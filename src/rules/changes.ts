@@ -1,5 +1,6 @@
 import type { Rulebook } from '../config/rulebook.ts';
 import type { Problem } from '../wire/problems.ts';
+import type { Activation } from './activation.ts';
 import type { Sealed } from './audit/seal.ts';
 import type { Carryover, Denial, Grant, Spending } from './calls/allowances.ts';
 import type { Call, CallHead } from './calls/call.ts';
@@ -55,6 +56,9 @@ export interface Changes {
   tainted?: string[];
   /** The config to judge by from now on. */
   rulebooks?: Rulebook[];
+  activations?: Activation[];
+  /** When Slack was asked for the members that the new rulebook has. */
+  groupsConfirmed?: number[];
   credentials?: CredentialChange[];
   memories?: Memory[];
   forgotten?: Memory[];

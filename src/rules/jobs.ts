@@ -101,6 +101,9 @@ export type Topic =
   | 'message'
   | 'memory'
   | 'login'
+  | 'config'
+  | 'stale-file'
+  | 'restore'
   | 'reply';
 
 /** Approve, claim and result often come this close together, and then cost one edit, not three. */

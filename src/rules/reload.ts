@@ -66,11 +66,13 @@ const eachByName = (tools: { name: string }[]) => tools.map((tool): [string, unk
 
 function whoIsWho({ config, learned }: Setup): [string, unknown][] {
   const directory = new Directory(config, learned.slackGroups);
+  const unconfirmed = new Directory(config, learned.unconfirmedGroups);
   return [...Object.keys(config.people), ...Object.keys(config.groups)].map((name) => [
     name,
     [
       directory.expand([name]).map((one) => directory.slackGroupOf(one) ?? one),
       directory.peopleIn([name]).map((person) => [person, directory.idsOf(person)]),
+      unconfirmed.peopleIn([name]),
     ],
   ]);
 }

@@ -9,9 +9,10 @@ import type { Db } from './database/index.ts';
 import { deleteMemories, markRaised, writeMemories } from './memories.ts';
 import { overwriteCalls } from './records.ts';
 import { addSeals } from './seals.ts';
-import { writeSetups } from './setup.ts';
+import { confirmGroupsAt, writeSetups } from './setup.ts';
 import { carrySpendings, releaseSpendings } from './spendings.ts';
 import { inChunks, inRounds, isAmong, refsOf } from './sql.ts';
+import { activations } from './tables/activations.ts';
 import { denials, grants, spendings } from './tables/calls.ts';
 import { messages, readings } from './tables/memory.ts';
 import { copies } from './tables/outbox.ts';
@@ -36,6 +37,8 @@ async function unlessStale(written: Promise<boolean>): Promise<void> {
 /** In the order in which they run. */
 const WRITERS: { [Kind in Table]: Writer<Kind> } = {
   rulebooks: writeSetups,
+  activations: (tx, rows) => tx.insert(activations).values(rows),
+  groupsConfirmed: (tx, times) => confirmGroupsAt(tx, Math.max(...times)),
   tainted: (tx, names) => tx.update(agents).set({ tainted: true }).where(isAmong(agents.name, names)),
   tasks: (tx, rows) => unlessStale(writeTasks(tx, rows)),
   renewed: (tx, rows) => unlessStale(writeTasks(tx, rows)),

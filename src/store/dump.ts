@@ -2,7 +2,7 @@ import { type SQL, sql } from 'drizzle-orm';
 import { type Db, rowsOf } from './database/index.ts';
 import { grants } from './tables/calls.ts';
 import { jobs } from './tables/outbox.ts';
-import { setup } from './tables/setup.ts';
+import { agents, setup } from './tables/setup.ts';
 
 /** Any table, found in the catalog. A row is a JSON array of each column's own text form, so no type loses anything. */
 export interface Table {
@@ -40,7 +40,7 @@ export async function appliedMigrations(db: Db): Promise<number[]> {
   return rows.map(({ at }) => at);
 }
 
-/** Without the unlogged ones, which hold nothing that must last. */
+/** Without the unlogged ones, which hold nothing that must last, and those that describe this database alone. */
 export async function listTables(db: Db): Promise<Table[]> {
   const rows = await rowsOf<{ name: string; columns: string }>(
     db,
@@ -48,7 +48,7 @@ export async function listTables(db: Db): Promise<Table[]> {
           json_agg(json_build_object('name', attname, 'type', format_type(atttypid, atttypmod)) order by attnum)::text as columns
         from pg_class join pg_attribute on attrelid = pg_class.oid
         where relnamespace = to_regnamespace(quote_ident(current_schema())) and relkind = 'r' and relpersistence = 'p'
-          and relname <> ${MIGRATIONS} and attnum > 0 and not attisdropped and attgenerated = ''
+          and relname not in (${MIGRATIONS}, 'lineage', 'replicas') and attnum > 0 and not attisdropped and attgenerated = ''
         group by relname order by relname`,
   );
   return rows.map(({ name, columns }) => ({ name, columns: JSON.parse(columns) }));
@@ -97,9 +97,14 @@ export async function analyze(tx: Db, { name }: Table): Promise<void> {
   await tx.execute(sql`analyze ${sql.identifier(name)}`);
 }
 
-/** Ends every grant and voids every button. Each job may have had its effect since the backup. */
+/**
+ * Ends every grant and voids every button. Each job may have had its effect since the backup. A running server may have
+ * cached any epoch or revision of the time that was lost, so both leap to a number that counting cannot have reached.
+ */
 export async function voidPermissions(tx: Db, signingKey: string): Promise<void> {
   await tx.delete(grants);
-  await tx.update(setup).set({ signingKey });
+  const leap = sql`wall_clock() * 1000`;
+  await tx.update(setup).set({ signingKey, revision: sql`greatest(${setup.revision} + 1, ${leap})` });
+  await tx.update(agents).set({ epoch: sql`greatest(${agents.epoch} + 1, ${leap})` });
   await tx.update(jobs).set({ owner: null, dirty: true });
 }

@@ -21,6 +21,11 @@ export async function takeFence(tx: Db, scope: Scope): Promise<number> {
   return row?.now ?? 0;
 }
 
+/** Throws while the database may have gone back in time. Taking a fence does the same. */
+export async function requireLineage(tx: Db): Promise<void> {
+  await tx.execute(sql`select require_lineage()`);
+}
+
 /** Fails every write that was decided on what was true before this transaction. */
 export async function raiseEpochs(tx: Db, scope: Scope): Promise<void> {
   if (scope.length === 0) return;

@@ -48,9 +48,49 @@ CREATE OR REPLACE FUNCTION job_lease_end() RETURNS bigint LANGUAGE sql VOLATILE
 RETURN signoff_now() + 6000;
 --> statement-breakpoint
 
+-- A restored dump has another database, other tables, or rows that another transaction wrote. `VACUUM FULL` has none of those.
+CREATE OR REPLACE FUNCTION tables_identity(written_by xid) RETURNS text LANGUAGE plpgsql STABLE AS $$
+BEGIN
+  RETURN concat_ws(' ', (SELECT oid FROM pg_database WHERE datname = current_database()), to_regclass('calls')::oid, written_by);
+END $$;
+--> statement-breakpoint
+
+-- A recovered backup, a standby and a snapshot of the disk are each another run of PostgreSQL.
+CREATE OR REPLACE FUNCTION server_start() RETURNS text LANGUAGE sql STABLE
+RETURN extract(epoch FROM pg_postmaster_start_time())::text;
+--> statement-breakpoint
+
+-- This and the next are empty where a host withholds them.
+CREATE OR REPLACE FUNCTION cluster_identity() RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+  RETURN (SELECT system_identifier FROM pg_control_system());
+EXCEPTION WHEN OTHERS THEN RETURN '';
+END $$;
+--> statement-breakpoint
+
+-- From the log's file name, since the control file has a promoted standby's only after its next checkpoint.
+CREATE OR REPLACE FUNCTION cluster_timeline() RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+  RETURN left(pg_walfile_name(pg_current_wal_lsn()), 8);
+EXCEPTION WHEN OTHERS THEN RETURN '';
+END $$;
+--> statement-breakpoint
+
+-- Every decision and every job passes this, so none rests on a database that may have gone back in time, however
+-- soon after it comes. `LineageWatch` ends the refusal.
+CREATE OR REPLACE FUNCTION require_lineage() RETURNS void LANGUAGE plpgsql STABLE AS $$
+BEGIN
+  PERFORM FROM lineage WHERE id AND (tables IS NULL OR tables = tables_identity(xmin) AND server_start = server_start());
+  IF NOT FOUND THEN
+    RAISE cannot_connect_now USING MESSAGE = 'The database was restarted or restored, and Signoff has yet to check it';
+  END IF;
+END $$;
+--> statement-breakpoint
+
 -- With no names, the fence of all agents.
 CREATE OR REPLACE FUNCTION take_fence(names json) RETURNS bigint LANGUAGE plpgsql AS $$
 BEGIN
+  PERFORM require_lineage();
   IF names IS NULL THEN
     PERFORM pg_advisory_xact_lock(1, 0);
   ELSE
@@ -90,6 +130,7 @@ DECLARE
   more int;
   missed text[];
 BEGIN
+  PERFORM require_lineage();
   -- Before any statement below takes its snapshot and reads the epochs.
   FOREACH agent_name IN ARRAY string_to_array(agent_names, ' ') LOOP
     IF wait THEN
@@ -205,6 +246,7 @@ DECLARE
   now bigint := signoff_now();
   most int := 100;
 BEGIN
+  PERFORM require_lineage();
   RETURN (SELECT json_build_object(
     'now', now,
     'revision', (SELECT revision FROM setup WHERE id),
@@ -263,6 +305,7 @@ DECLARE
   job record;
   leased json[] := '{}';
 BEGIN
+  PERFORM require_lineage();
   FOR job IN
     SELECT head.* FROM json_to_recordset(portions::json) AS queue(priority smallint, kind text, agent text, count int), LATERAL (
       SELECT kind, subject, agent, priority, payload, version, now AS lease, failures, dirty,
@@ -302,6 +345,7 @@ DECLARE
   overlapped text[] := '{}';
   retired text[] := '{}';
 BEGIN
+  PERFORM require_lineage();
   INSERT INTO events (at, type, actor, agent, task, call, data)
   SELECT * FROM json_to_recordset(event_rows::json) AS (at bigint, type text, actor text, agent text, task text, call text, data json);
 

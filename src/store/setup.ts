@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { eq, sql } from 'drizzle-orm';
+import { eq, lte, sql } from 'drizzle-orm';
 import { type Learned, NOTHING_LEARNED, type Rulebook } from '../config/rulebook.ts';
 import type { Config } from '../config/schema/index.ts';
 import type { Db } from './database/index.ts';
@@ -14,13 +14,14 @@ export interface SetupRow {
   learned: Learned;
   namingKey: string;
   signingKey: string;
+  groupsConfirmedAt: number;
   /** A newer release has migrated the database. */
   outdated: boolean;
 }
 
 /** Undefined until a config has been activated. */
 export async function readSetup(db: Db): Promise<SetupRow | undefined> {
-  const { revision, learned, namingKey, signingKey } = setup;
+  const { revision, learned, namingKey, signingKey, groupsConfirmedAt } = setup;
   const outdated = sql<boolean>`exists (select from signoff_migrations where written_at > ${NEWEST_MIGRATION})`;
   const [row] = await db
     .select({
@@ -29,6 +30,7 @@ export async function readSetup(db: Db): Promise<SetupRow | undefined> {
       learned,
       namingKey,
       signingKey,
+      groupsConfirmedAt,
       version: configs.version,
       config: configs.config,
     })
@@ -37,9 +39,29 @@ export async function readSetup(db: Db): Promise<SetupRow | undefined> {
   return row && { ...row, learned: { ...NOTHING_LEARNED, ...row.learned } };
 }
 
-export async function readPulse(db: Db): Promise<{ revision: number; now: number } | undefined> {
-  const [row] = await db.select({ revision: setup.revision, now: NOW }).from(setup);
+export type Pulse = Pick<typeof setup.$inferSelect, 'revision' | 'groupsAskedAt' | 'groupsConfirmedAt'> & {
+  now: number;
+};
+
+export async function readPulse(db: Db): Promise<Pulse | undefined> {
+  const { revision, groupsAskedAt, groupsConfirmedAt } = setup;
+  const [row] = await db.select({ revision, groupsAskedAt, groupsConfirmedAt, now: NOW }).from(setup);
   return row;
+}
+
+/** False if they were asked for after `since`. */
+export async function markGroupsAsked(db: Db, at: number, since: number): Promise<boolean> {
+  const marked = db.update(setup).set({ groupsAskedAt: at }).where(lte(setup.groupsAskedAt, since));
+  return (await marked.returning({ id: setup.id })).length > 0;
+}
+
+/** False if the setup is no longer at this `revision`. */
+export async function confirmGroupsAt(db: Db, at: number, revision?: number): Promise<boolean> {
+  const confirmed = db
+    .update(setup)
+    .set({ groupsConfirmedAt: sql`greatest(${setup.groupsConfirmedAt}, ${at})` })
+    .where(revision === undefined ? undefined : eq(setup.revision, revision));
+  return (await confirmed.returning({ id: setup.id })).length > 0;
 }
 
 export async function writeSetups(tx: Db, rulebooks: Rulebook[]): Promise<void> {

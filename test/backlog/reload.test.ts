@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { learn } from '../../src/operations/activate.ts';
+import { learnTools } from '../../src/operations/setup/change.ts';
+import { confirmGroups } from '../../src/operations/setup/user-groups.ts';
 import { idsOf, keyOf, sampleConfig } from '../support/sample.ts';
 import { PLATFORMS, until } from '../support/world.ts';
 import { ALLOWED, startBacklog } from './support.ts';
@@ -29,15 +30,16 @@ test('with 10,000 approvals open, a reload or a lesson that touches none of them
   await world.sql(`create function note_job() returns trigger language plpgsql
     as 'begin insert into drawn values (new.subject); return new; end'`);
   await world.sql(
-    "create trigger noted before insert on jobs for each row when (new.kind = 'draw') execute function note_job()",
+    `create trigger noted before insert on jobs for each row
+      when (new.kind = 'draw' and new.subject not like 'config/%') execute function note_job()`,
   );
 
   const changes = [
     ...Object.entries(UNRELATED).map(([name, config]) => [name, () => world.reload(config)]),
-    ['a Slack group’s members', () => learn(core, 'slackGroups', 'SDESK', ['UCY'])],
+    ['a Slack group’s members', () => confirmGroups(core, new Map([['SDESK', ['UCY']]]), core.store.now())],
     [
       'a provider’s tools',
-      () => learn(core, 'tools', 'files', [{ name: 'files.read', schema: { type: 'object' } }]),
+      () => learnTools(core, 'files', [{ name: 'files.read', schema: { type: 'object' } }]),
     ],
   ];
   for (const [name, change] of changes) {

@@ -127,7 +127,7 @@ test('a card that is gone and posted anew takes the place of the old one', async
   await world.reload({ groups: { leads: ['ana', 'ben', 'cy'] } });
   await show(slack, ['biller', 'biller']);
   await world.settled();
-  expect(await world.sql('select message from copies')).toEqual([
+  expect(await world.sql("select message from copies where subject not like 'config/%'")).toEqual([
     { message: slack.cards('billing')[1].raw.id },
   ]);
 });

@@ -52,4 +52,63 @@ describe.skipIf(!postgresAvailable)('beside a running replica', () => {
     expect((await until(() => early.submit(LIST))).state).toBe('denied');
     await Promise.all([starting, holdsFence]);
   });
+
+  test('a restart with a replaced file changes nothing and says so, and a reload of it rolls back', async () => {
+    const world = await startWorld({ on: PLATFORMS, database: 'postgres' });
+    await world.reload(DENIES_ALL);
+    const rotated = { agents: { helper: { key: '${HELPER_KEY}' } } };
+    await startWith(world, {});
+    const stale = await startWith(world, {});
+    expect((await world.agent('biller', stale).submit(LIST)).state).toBe('denied');
+    expect(stale.logs.join('')).toMatch(/"file_version":1,"version":2.*was replaced/);
+    await world.settled();
+    for (const chat of [world.slack, world.teams])
+      expect(chat.cards('@ana').filter(({ text }) => text.includes('old config file'))).toHaveLength(1);
+
+    await stale.reload();
+    expect((await world.biller.submit(LIST)).state).toBe('allowed');
+    for (const chat of [world.slack, world.teams])
+      await chat.card('@ana', /went back.*Version 3.*by a reload.*brought version 1 back and changed rules/s);
+    for (const { logs } of [world, stale]) expect(logs.join('')).toMatch(/"version":3.*config is active/);
+
+    // The same old file is no newer for having another value in a variable.
+    await startWith(world, rotated, { HELPER_KEY: 'sample-first-key-0123456789' });
+    await world.reload({});
+    await startWith(world, rotated, { HELPER_KEY: 'sample-second-key-0123456789' });
+    expect(await versions(world)).toBe(5);
+  });
+
+  test('a new file is activated by its start', async () => {
+    const world = await startWorld({ on: [], database: 'postgres' });
+    await startWith(world, DENIES_ALL);
+    expect((await world.biller.submit(LIST)).state).toBe('denied');
+  });
+});
+
+test('a single server follows its file back to an earlier text, after a stop and after kill -9', async () => {
+  const world = await startWorld({ on: [], process: true });
+  await world.reload(DENIES_ALL);
+  await world.restart(() => world.writeConfig({ rules: sampleConfig().rules }));
+  expect((await world.biller.submit(LIST)).state).toBe('allowed');
+  await world.replicas[0].stop();
+  world.replicas.pop();
+  world.writeConfig(DENIES_ALL);
+  await world.addReplica({ process: false });
+  expect((await world.biller.submit(LIST)).state).toBe('denied');
+});
+
+test.each(PLATFORMS)('on %s, changes that come together are one message, which has no values', async (on) => {
+  const world = await startWorld({ on });
+  const { chat } = world;
+  for (let count = 1; count <= 8; count++)
+    await world.reload({ agents: { helper: { key: `sample-rotated-key-${count}-0123456789` } } });
+  const { text } = await chat.card('@ana', 'config changed 8 times');
+  expect(text).toMatch(/Version 9.*changed agents \(helper\).*And 3 earlier changes/s);
+  expect(text).not.toContain('sample-rotated');
+  await world.settled();
+  expect([chat.cards('@ana').length, chat.cards('@ben').length]).toEqual([1, 0]);
+
+  await world.advance(11 * 60_000);
+  await world.reload(DENIES_ALL);
+  await until(() => expect(chat.cards('@ana')).toHaveLength(2));
 });

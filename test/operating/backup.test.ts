@@ -87,6 +87,7 @@ test.each(MOVES)(
     expect(await world.agent('helper').submit()).toMatchObject({ http: 409, code: 'paused' });
     expect(await biller.report(running)).toMatchObject({ http: 200, state: 'completed' });
 
+    await chat.card('@ana', /loaded with signoff restore.*Later pauses may be lost/s);
     const lapsed = await chat.card('billing', /PENDING-1.*may have run/s);
     expect(lapsed.buttons).not.toContain('Approve');
     expect(lapsed.text).not.toContain('did not run');

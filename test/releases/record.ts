@@ -2,9 +2,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { markUnused } from '../../src/store/lineage.ts';
 import { openReview, reaches } from '../approvers/support.ts';
 import { connect, logged } from '../mcp/support.ts';
 import { issueTokens, startProvider, TOKEN, verifyAt } from '../runner/provider.ts';
+import { openFresh } from '../support/database.ts';
 import { merged, REFUND, sampleConfig } from '../support/sample.ts';
 import { startWorld, until } from '../support/world.ts';
 import { SECRET, sendEvent, tracker } from '../triggers/support.ts';
@@ -236,10 +238,14 @@ test.each(['postgres', 'embedded'])('records the %s database', async (kind) => {
   expect(await distinct('select distinct state from tasks')).toBe(9);
   expect(await distinct('select distinct origin from tasks')).toBe(4);
   expect(await distinct('select distinct kind from holds')).toBe(6);
-  const rows = await rowCounts(world);
+  const { replicas: _, ...rows } = await rowCounts(world);
   expect(Object.keys(rows).filter((table) => rows[table] === 0)).toEqual([]);
   const [{ at }] = await world.sql('select signoff_now() as at');
   await world.replicas[0].stop();
+  // It will be opened as a copy, whose open work would otherwise be voided.
+  const stopped = await openFresh(world.database);
+  await markUnused(stopped.db);
+  await stopped.close();
 
   const folder = path.join(RELEASES, process.env.RECORD_RELEASE);
   fs.mkdirSync(folder, { recursive: true });

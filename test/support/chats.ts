@@ -15,14 +15,15 @@ export const PLATFORMS = ['slack', 'teams'];
 export const until = (check, timeout = 20_000) => vi.waitFor(check, { timeout, interval: 10 });
 
 const CARD_TITLE =
-  /^(.+ cancel(led)? (\d+ of )?your task|\S+ asks to run |[\w ]+: (task t-\w+ of |(\S+|a tool from \S+) for |\S+ asks to run ))/;
+  /^(Signoff’s config changed|.+ cancel(led)? (\d+ of )?your task|\S+ asks to run |[\w ]+: (task t-\w+ of |(\S+|a tool from \S+) for |\S+ asks to run ))/;
 
 function withWaiting(chat) {
   return Object.assign(chat, {
     /** Waits for the newest of the bot's messages there whose text has `wanted`. */
     card: (place, wanted = '', timeout = undefined) =>
       until(() => {
-        const cards = chat.cards(place);
+        // Each reload tells the admins, and may do so after the card that a test means.
+        const cards = chat.cards(place).filter(({ text }) => wanted || !text.includes('config changed'));
         const card = cards.findLast(({ text }) =>
           typeof wanted === 'string' ? text.includes(wanted) : wanted.test(text),
         );

@@ -11,7 +11,7 @@ import {
   redrawReassigned,
 } from '../../chat/delivery/widening.ts';
 import { planners } from '../../chat/features.ts';
-import { refreshGroups } from '../../chat/groups.ts';
+import { refreshGroups, tendGroups } from '../../chat/groups.ts';
 import { chatHandlers } from '../../chat/handlers.ts';
 import { drawHomeTabs } from '../../chat/home.ts';
 import type { ChatHandlers, Platform } from '../../chat/platform.ts';
@@ -59,14 +59,14 @@ export const chat: PartMaker = async (context) => {
       home: drawHomeTabs(context),
     },
     sweeps: [
-      { name: 'groups', everySeconds: 30, run: () => refreshGroups(context) },
+      { name: 'groups', everySeconds: 1, run: () => tendGroups(context) },
       { name: 'audiences', everySeconds: 60, run: () => checkAllAudiences(context) },
       ...(context.platforms.slack
         ? [{ name: 'home tabs', everySeconds: 1, run: () => sweepHomeTabs(context.core) }]
         : []),
     ],
     async onConfig() {
-      await refreshGroups(context);
+      await refreshGroups(context, 'reload');
       await redrawReassigned(context);
     },
     stop,

@@ -17,10 +17,10 @@ export const triggers: PartMaker = ({ core, runner }) => {
   let aligned: number | undefined;
   // Every replica looks, since the one that activated a config may have died before it got this far.
   async function catchUp(): Promise<void> {
-    const { version } = core.rulebook;
-    if (aligned === version) return;
+    const { revision } = core.setup;
+    if (aligned === revision) return;
     await alignTriggers(core);
-    aligned = version;
+    aligned = revision;
   }
   return {
     routes: triggerRoutes,

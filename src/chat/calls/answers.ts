@@ -1,10 +1,4 @@
-import {
-  approversOfCall,
-  castVote,
-  denyCalls,
-  settleCall,
-  shareCall,
-} from '../../operations/calls/answer.ts';
+import { castVote, denyCalls, settleCall, shareCall } from '../../operations/calls/answer.ts';
 import { enqueue } from '../../operations/outbox.ts';
 import { type CallOutline, callSheet } from '../../operations/sheets/call.ts';
 import { holdAfterVote } from '../../operations/sheets/call-hold.ts';
@@ -13,7 +7,6 @@ import { redraw } from '../../rules/jobs.ts';
 import type { CallState } from '../../wire/calls.ts';
 import { Problem } from '../../wire/problems.ts';
 import { type ActionHandler, notice, type Visit } from '../feature.ts';
-import { refuseIfGroupUnchecked } from '../groups.ts';
 import { findingForm } from '../layout/finding-form.ts';
 import { doneInList } from '../layout/lists.ts';
 import { counted, present, sentence } from '../layout/words.ts';
@@ -21,19 +14,14 @@ import type { Reply } from '../platform.ts';
 import { readableCall } from './review.ts';
 import { titleOf } from './wording.ts';
 
-/** Identity comes from the verified request alone, and is checked now. */
-export const voterOf = async (visit: Visit, ref: string): Promise<Pick<Vote, 'person' | 'platform'>> =>
-  voterAmong(visit, await approversOfCall(visit.core, ref));
-
-function voterAmong(visit: Visit, approvers: string[]): Pick<Vote, 'person' | 'platform'> {
-  const { person, sender } = visit;
+/** Identity comes from the verified request alone. */
+export function voterOf({ person, sender }: Visit): Pick<Vote, 'person' | 'platform'> {
   if (!sender) throw new Problem('forbidden', 'Only a person in Slack or Teams can answer a call.');
-  refuseIfGroupUnchecked(visit, person, approvers);
   return { person, platform: sender.platform };
 }
 
 const voteAs = async (visit: Visit, ref: string, vote: Vote['vote'], note?: string): Promise<CallState> =>
-  castVote(visit.core, ref, { ...(await voterOf(visit, ref)), vote, note });
+  castVote(visit.core, ref, { ...voterOf(visit), vote, note });
 
 const DONE = { approve: 'approved', deny: 'denied' };
 
@@ -54,18 +42,10 @@ export async function voteOnEach(visit: Visit, refs: string[], vote: Vote['vote'
 /** For up to a thousand calls, which a transaction each would take many seconds over. */
 export async function denyEach(visit: Visit, calls: CallOutline[], note?: string): Promise<string> {
   const refusals: Problem[] = [];
-  const ballots = new Map<string, { agent: string; approvers: string[]; calls: CallOutline[] }>();
-  for (const call of calls) {
-    const { agent, ask: { approvers } = { approvers: [] } } = call;
-    const key = `${agent} ${approvers}`;
-    const ballot = ballots.get(key) ?? { agent, approvers, calls: [] };
-    ballots.set(key, ballot);
-    ballot.calls.push(call);
+  for (const agent of new Set(calls.map((call) => call.agent))) {
+    const own = calls.filter((call) => call.agent === agent);
+    refusals.push(...(await denyCalls(visit.core, agent, own, { ...voterOf(visit), note })));
   }
-  // Every check comes first, so that a refusal can say that nothing was changed.
-  const checked = [...ballots.values()].map((one) => ({ ...one, voter: voterAmong(visit, one.approvers) }));
-  for (const { agent, calls: some, voter } of checked)
-    refusals.push(...(await denyCalls(visit.core, agent, some, { ...voter, note })));
   return summed('deny', calls.length, refusals);
 }
 

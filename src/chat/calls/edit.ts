@@ -62,7 +62,7 @@ export const edit: ActionHandler = async (visit, params, inputs) => {
   if (faults.length > 0) return viewOf(form, note, faults, inputs);
   if (edits.size === 0) return viewOf(form, note, ['You changed nothing.'], inputs);
   try {
-    const { person } = await voterOf(visit, call.ref);
+    const { person } = voterOf(visit);
     const edited = await editCall(visit.core, call.ref, person, edits, note);
     if ('ref' in edited) return await landOn(visit, edited.ref, form.list);
     return viewOf(form, note, faultsOf(context.read(edited.objection)), inputs);

@@ -4,7 +4,7 @@ import { providerRevocation } from '../../operations/credentials/revoke.ts';
 import { describeHold } from '../../rules/holds.ts';
 import { mayRestart } from '../../rules/rights.ts';
 import { Problem } from '../../wire/problems.ts';
-import { type Planner, toPeople } from '../delivery/plan.ts';
+import { type Planner, toAdmins, toPeople } from '../delivery/plan.ts';
 import { type ActionHandler, notice } from '../feature.ts';
 import { aside, buttons, present, sentence, text } from '../layout/words.ts';
 import type { View } from '../view.ts';
@@ -14,7 +14,7 @@ import { cleanUp } from './receipt.ts';
 /** One message that tells a credential's owner what is wrong with it, and stays true until that is over. */
 export const planLogin: Planner = async (chat, name) => {
   const { core } = chat;
-  const { config, directory } = core.rulebook;
+  const { config } = core.rulebook;
   const settings = config.credentials[name];
   const [revocation, provider, expiry] = await Promise.all([
     revocationOf(core, name),
@@ -22,7 +22,7 @@ export const planLogin: Planner = async (chat, name) => {
     expiryOf(core, name),
   ]);
   const troubled = settings !== undefined && Boolean(revocation ?? expiry);
-  const admins = toPeople(chat, directory.peopleIn(config.admins));
+  const admins = toAdmins(chat);
   const owner = toPeople(chat, present(settings?.owner));
 
   function view(context: ViewContext): View {
@@ -50,8 +50,8 @@ export const planLogin: Planner = async (chat, name) => {
       ),
     };
   }
-  const destinations = owner.length > 0 ? owner : admins;
-  return { view, destinations, instead: () => admins, wanted: troubled, retire: !troubled };
+  const route = owner.length > 0 ? { destinations: owner } : admins;
+  return { view, ...route, instead: () => admins.destinations, wanted: troubled, retire: !troubled };
 };
 
 export const tryLoginAgain: ActionHandler = async ({ core, person }, [name = '']) => {

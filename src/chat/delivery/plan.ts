@@ -1,6 +1,7 @@
 import { PLATFORMS, type PlatformName } from '../../config/schema/people.ts';
 import type { LedgerEvent } from '../../rules/changes.ts';
 import type { Job } from '../../rules/jobs.ts';
+import { unconfirmedAmong } from '../../rules/user-groups.ts';
 import type { Chat } from '../feature.ts';
 import type { View } from '../view.ts';
 import type { ViewContext } from '../view-context.ts';
@@ -17,6 +18,8 @@ export interface MessagePlan {
   passing?: boolean;
   /** When a person last answered it. The edit that shows their answer goes first. */
   answeredAt?: number;
+  /** Slack has yet to say who else should get it, so it is drawn again later. */
+  incomplete?: boolean;
   /** Where to turn when this destination cannot be reached. */
   instead?(failed: Destination): Destination[];
   /** Where an earlier plan may have sent it, and this one does not. */
@@ -80,6 +83,15 @@ export function toPeople({ core, platforms }: Chat, people: readonly string[]): 
       return user && platforms[platform] ? [{ platform, address: `@${user}`, name }] : [];
     }),
   );
+}
+
+export function toAdmins(chat: Chat): Pick<MessagePlan, 'destinations' | 'incomplete'> {
+  const { rulebook } = chat.core;
+  const { admins } = rulebook.config;
+  return {
+    destinations: toPeople(chat, rulebook.directory.peopleIn(admins)),
+    incomplete: unconfirmedAmong(rulebook, admins).length > 0,
+  };
 }
 
 /** To the channel if there is one, turning to the people when it cannot be reached. */

@@ -26,6 +26,7 @@ const REFUSAL = { retryInMs: 60_000, triedForMs: 86_400_000 };
 const MOST_GUESSES = 6;
 /** How long an edit waits for a passing state to end. With the redraw's own delay, a press still shows within a second. */
 const MOMENT_MS = 400;
+const COMPLETE_IN_MS = 15_000;
 
 /** The handler of `draw` jobs. A subject has one job, so edits to its messages are serial. */
 export function drawWith(
@@ -86,6 +87,8 @@ class MessageSync {
     }
     if (this.sender.guessed && plan.wanted && job.failures < MOST_GUESSES)
       this.retry({ retryInMs: backoffMs(job.failures + 2), error: 'readers_unknown' });
+    if (plan.incomplete)
+      this.retry({ retryInMs: COMPLETE_IN_MS, error: 'groups_unconfirmed', deferred: true });
     // The outcome is the only record of what was posted, so it is returned whatever happens now.
     await this.tellOthers().catch((error) => this.fail(error));
     if (failures.length > 0)

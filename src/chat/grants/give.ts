@@ -136,7 +136,7 @@ export const grant: ActionHandler = async (visit, [ref = '', covers, minutes = '
     uses: Number(uses),
     lastsMs: Number(minutes) * 60_000,
   };
-  await giveGrant(visit.core, ref, { ...(await voterOf(visit, ref)), note }, bounds);
+  await giveGrant(visit.core, ref, { ...voterOf(visit), note }, bounds);
   return answered(
     visit,
     `Approved.${await whyItWaits(visit, ref)} Your grant lasts for ${MINUTES.get(minutes)} or ${counted(bounds.uses, 'more call')}, whichever ends first.`,

@@ -1,9 +1,3 @@
-import { randomBytes, randomUUID } from 'node:crypto';
-import { restoredCall, restoredTask } from '../../rules/audit/restored.ts';
-import { isInDoubt } from '../../rules/calls/call.ts';
-import { merge, SIGNOFF } from '../../rules/changes.ts';
-import { agentsWithOpenCalls, openCalls } from '../../store/calls.ts';
-import { writeChanges } from '../../store/changes.ts';
 import type { Database, Db } from '../../store/database/index.ts';
 import { migrate } from '../../store/database/migrate.ts';
 import {
@@ -13,21 +7,13 @@ import {
   countRows,
   listTables,
   setSequence,
-  voidPermissions,
   writeRows,
 } from '../../store/dump.ts';
-import { takeFence } from '../../store/fence.ts';
-import { openTasks } from '../../store/tasks.ts';
+import { markUnused } from '../../store/lineage.ts';
 import { type Header, type Progress, rowsIn } from './format.ts';
+import { type Voided, voidWhatWasOpen } from './void.ts';
 
 const WRITTEN_AT_A_TIME = 1024 * 1024;
-
-export interface Restored {
-  /** Calls that waited for a person at the backup. */
-  expired: number;
-  /** Writes that a person must now look into. */
-  inDoubt: number;
-}
 
 /**
  * Loads a backup into the schema that it came from, brings that up to date and voids what was open. It
@@ -38,13 +24,14 @@ export function restore(
   header: Header,
   rows: AsyncIterator<string>,
   progress: Progress,
-): Promise<Restored> {
+): Promise<Voided> {
   return database.transaction(async (tx) => {
     await bePatient(tx);
     await prepareSchema(tx, header);
     await load(tx, header, rows, progress);
     await migrate(tx);
-    return voidWhatWasOpen(tx, header);
+    await markUnused(tx);
+    return voidWhatWasOpen(tx, { restore: 'backup', madeAt: header.made_at });
   });
 }
 
@@ -96,20 +83,4 @@ async function take(rows: AsyncIterator<string>, most: number): Promise<string[]
     size += next.value.length;
   }
   return batch;
-}
-
-async function voidWhatWasOpen(tx: Db, { made_at }: Header): Promise<Restored> {
-  const now = await takeFence(tx, 'all');
-  const processId = randomUUID();
-  const restored = { expired: 0, inDoubt: 0 };
-  await voidPermissions(tx, randomBytes(32).toString('base64url'));
-  const events = [{ at: now, type: 'backup.restored', actor: SIGNOFF, data: { made_at } }];
-  await writeChanges(tx, merge([{ events }, ...(await openTasks(tx, {})).map(restoredTask)]), processId);
-  for (const agent of await agentsWithOpenCalls(tx)) {
-    const changes = merge((await openCalls(tx, { agents: [agent] })).map((call) => restoredCall(call, now)));
-    await writeChanges(tx, changes, processId);
-    restored.expired += changes.calls?.filter(({ state }) => state === 'expired').length ?? 0;
-    restored.inDoubt += changes.calls?.filter(isInDoubt).length ?? 0;
-  }
-  return restored;
 }

@@ -46,10 +46,6 @@ export async function denyCalls(
   return refusals;
 }
 
-export async function approversOfCall(core: Core, ref: string): Promise<string[]> {
-  return (await cachedCall(core, ref))?.progress.ask?.approvers ?? [];
-}
-
 export const shareCall = (core: Core, ref: string, person: string) =>
   act(core, ref, (call, facts) => share(call, facts, person));
 

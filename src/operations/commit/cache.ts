@@ -39,6 +39,13 @@ export class Cache {
   /** How many new pending calls of each agent are on their way to the database. */
   readonly #asking = new Map<string, number>();
 
+  /** The time of the latest event that this process knows to be committed. A ledger that ends sooner has lost it. */
+  newestEvent = 0;
+
+  noteEvent(at: number): void {
+    if (at > this.newestEvent) this.newestEvent = at;
+  }
+
   keepCall(call: CallHead): void {
     if ((this.calls.peek(call.ref)?.version ?? 0) > call.version) return;
     if (isOpen(call) && isWhole(call)) this.calls.set(call.ref, call);
@@ -57,7 +64,8 @@ export class Cache {
       const tasks = this.agents.get(task.agent)?.tasks;
       if (tasks?.get(task.taskId)?.version === task.version - 1) tasks.set(task.taskId, task);
     }
-    for (const { type, agent, data } of events) {
+    for (const { at, type, agent, data } of events) {
+      this.noteEvent(at);
       const change = Number(type === 'call.pending') - Number(data?.was === 'pending');
       const asker = change !== 0 && agent ? this.agents.get(agent) : undefined;
       if (asker) asker.pending += change;

@@ -11,7 +11,7 @@ import { readAgentState, readDenials } from '../../store/agent-state.ts';
 import { findCall } from '../../store/calls.ts';
 import type { Db } from '../../store/database/index.ts';
 import type { Scope } from '../../store/fence.ts';
-import { takeFence } from '../../store/fence.ts';
+import { requireLineage, takeFence } from '../../store/fence.ts';
 import { lockUsage, readUsage } from '../../store/spendings.ts';
 import { findTask } from '../../store/tasks.ts';
 import { readTwins } from '../../store/twins.ts';
@@ -170,6 +170,7 @@ const fromCache: Reader = {
 };
 
 export async function openTransaction(core: Core, db: Db, agents: Scope): Promise<AgentTransaction> {
+  if (agents.length === 0) await requireLineage(db);
   const now = agents.length > 0 ? await takeFence(db, agents) : core.store.now();
   const read = new Map<string, CachedAgent>();
   const behindFence: Reader = {
@@ -193,8 +194,16 @@ async function readAgent(core: Core, db: Db, agent: string): Promise<CachedAgent
   const { revision, now, pending, ...row } = await readAgentState(db, agent);
   core.store.setClock(now);
   await core.catchUp(db, revision);
+  const { rulebook, namingKey } = core.setup;
   return {
-    agentState: { agent, rulebook: core.rulebook, namingKey: core.setup.namingKey, ...row },
+    agentState: {
+      agent,
+      get rulebook() {
+        return core.asTrustedNow(rulebook);
+      },
+      namingKey,
+      ...row,
+    },
     tasks: new Map(),
     pending,
     countedAt: now,

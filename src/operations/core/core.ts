@@ -7,20 +7,24 @@ import { Network } from '../../network/index.ts';
 import type { Call } from '../../rules/calls/call.ts';
 import { callRef } from '../../rules/calls/call.ts';
 import type { Job } from '../../rules/jobs.ts';
+import { GROUPS_TRUSTED_MS } from '../../rules/user-groups.ts';
 import type { Database, Db } from '../../store/database/index.ts';
 import { MIGRATED_BY_NEWER } from '../../store/database/migrate.ts';
-import { readPulse, readSetup } from '../../store/setup.ts';
+import { type Pulse, readPulse, readSetup } from '../../store/setup.ts';
 import type { Store } from '../../store/store.ts';
 import { createStore } from '../../store/store.ts';
 import { Problem } from '../../wire/problems.ts';
 import { Cache } from '../commit/cache.ts';
 import { Queues } from '../queues.ts';
 import { Shares } from '../shares/shares.ts';
+import { logChanges } from './setup-log.ts';
 import { Signals, topics } from './signals.ts';
 
-interface Setup {
+export interface Setup {
   revision: number;
+  /** As it is stored, however long ago Slack last answered. */
   rulebook: Rulebook;
+  groupsConfirmedAt: number;
   namingKey: string;
   signingKey: string;
 }
@@ -38,12 +42,15 @@ export interface Core {
   readonly secrets: Secrets;
   readonly log: Logger;
   readonly setup: Setup;
+  readonly setupIfAny: Setup | undefined;
   /** The active config, at most a second old. A decision takes its rulebook from the agent's state. */
   readonly rulebook: Rulebook;
+  /** Membership lapses by the clock, so that it does so even while nothing can be stored. */
+  asTrustedNow(rulebook: Rulebook): Rulebook;
   /** The same id always gives the same ref, and nobody without the key can tell the id from it. */
   refOf(agent: string, callId: string): string;
   /** Reads the database's clock, and catches up with a config that another process activated. */
-  pulse(): Promise<void>;
+  pulse(): Promise<Pulse | undefined>;
   catchUp(db: Db, revision: number): Promise<void>;
   /** Told of the jobs that this process has just committed. */
   onJobs(jobs: Job[]): void;
@@ -70,14 +77,23 @@ export function createCore(database: Database, env: Env, secrets: Secrets, log: 
       return active;
     },
     get rulebook() {
-      return core.setup.rulebook;
+      return core.asTrustedNow(core.setup.rulebook);
     },
+    get setupIfAny() {
+      return active;
+    },
+    asTrustedNow: (rulebook) =>
+      core.store.now() - core.setup.groupsConfirmedAt <= GROUPS_TRUSTED_MS
+        ? rulebook
+        : rulebook.withoutGroups,
     refOf: (agent, callId) => callRef(core.setup.namingKey, agent, callId),
     async pulse() {
       const pulse = await readPulse(this.store.db);
-      if (!pulse) return;
+      if (!pulse) return undefined;
       this.store.setClock(pulse.now);
       await this.catchUp(this.store.db, pulse.revision);
+      if (active?.revision === pulse.revision) active.groupsConfirmedAt = pulse.groupsConfirmedAt;
+      return pulse;
     },
     async catchUp(db, revision) {
       if ((active?.revision ?? 0) >= revision) return;
@@ -88,13 +104,16 @@ export function createCore(database: Database, env: Env, secrets: Secrets, log: 
         throw new Problem('unavailable', MIGRATED_BY_NEWER);
       }
       for (const secret of secretsOf(row.config, env)) secrets.add(secret);
-      const { config, version, learned, namingKey, signingKey } = row;
-      active = {
-        revision: row.revision,
-        namingKey,
-        signingKey,
-        rulebook: new Rulebook(config, version, learned),
-      };
+      const { config, version, learned, namingKey, signingKey, groupsConfirmedAt } = row;
+      const before = active;
+      const rulebook = new Rulebook(config, version, learned);
+      active = { revision: row.revision, namingKey, signingKey, groupsConfirmedAt, rulebook };
+      if (!before) return;
+      logChanges(log, before, active);
+      // Only a restore makes another key, and what is cached may then be of the time that was lost.
+      if (signingKey === before.signingKey) return;
+      core.cache.clear();
+      core.cache.newestEvent = 0;
     },
     onJobs() {},
     onOutdated() {},

@@ -101,7 +101,7 @@ export function outlineOfCall(rulebook: Rulebook, call: CallHead): CallOutline {
     reason: terms.reason,
     because: progress.because,
     expiresAt: terms.expiresAt,
-    approvals: ask ? approvals(rulebook, ask, votes) : 0,
+    approvals: ask ? approvals(rulebook.lastKnown, ask, votes) : 0,
     eligible: ask ? eligible(rulebook, ask) : [],
     owners: label.level === 'private' ? [label.person] : insidersOf(rulebook, agent, terms.owner, []),
     // Its owner shares a private call with the approvers, and never with the channel that its task began in.

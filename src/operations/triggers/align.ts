@@ -7,10 +7,10 @@ import { configured, configuredNames, definitionOf, type Trigger } from '../../r
 import { readPulse } from '../../store/setup.ts';
 import { inChunks } from '../../store/sql.ts';
 import { findTriggers } from '../../store/triggers.ts';
-import { learn } from '../activate.ts';
 import { commit } from '../commit/commit.ts';
 import type { AgentTransaction } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
+import { learnTools } from '../setup/change.ts';
 
 /**
  * Makes the stored triggers those of the active config, a few hundred to a commit. A schedule whose times
@@ -24,7 +24,7 @@ export async function alignTriggers(core: Core): Promise<void> {
     return !trigger || !isAligned(trigger, definitionOf(rulebook, trigger));
   });
   for (const names of inChunks(outdated)) await alignSome(core, names);
-  if (letsAgentsSchedule(rulebook)) await learn(core, 'tools', 'signoff', [SCHEDULE_TOOL]);
+  if (letsAgentsSchedule(rulebook)) await learnTools(core, 'signoff', [SCHEDULE_TOOL]);
 }
 
 function alignSome(core: Core, names: string[]): Promise<unknown> {

@@ -59,7 +59,7 @@ async function createCluster(cluster: string, log: Logger): Promise<void> {
   flushPath(path.dirname(cluster));
 }
 
-function flushPath(target: string): void {
+export function flushPath(target: string): void {
   const descriptor = fs.openSync(target, fs.statSync(target).isDirectory() ? 'r' : 'r+');
   try {
     flush(descriptor);

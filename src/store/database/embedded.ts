@@ -5,6 +5,7 @@ import { drizzle } from 'drizzle-orm/pglite';
 import PQueue from 'p-queue';
 import type { Logger } from 'pino';
 import type { Connections, Database, Db } from './database.ts';
+import { markIfCopied } from './embedded-copy.ts';
 import { fullDisk } from './embedded-disk.ts';
 import { startEngine } from './embedded-engine.ts';
 import { clusterIn, lockFolder } from './embedded-folder.ts';
@@ -21,8 +22,13 @@ export async function openEmbedded(dataDir: string, log: Logger, asFound: boolea
   const unlock = lockFolder(folder);
   let session: Session | undefined;
   try {
-    session = createSession(await startEngine(await clusterIn(folder, log), log), folder);
-    if (!asFound) await migrate(connectionsOf(session.general).db);
+    const cluster = await clusterIn(folder, log);
+    session = createSession(await startEngine(cluster, log), folder);
+    if (!asFound) {
+      const { db } = connectionsOf(session.general);
+      await migrate(db);
+      await markIfCopied(db, cluster);
+    }
     return serve(session, unlock, log);
   } catch (error) {
     const full = fullDisk(folder);

@@ -12,8 +12,8 @@ export const setup = pgTable(
   'setup',
   {
     id: boolean().primaryKey().default(true),
-    /** Goes up with each new config and each thing learned. */
-    revision: integer().notNull(),
+    /** Goes up with each new config and each thing learned, and leaps after a restore. */
+    revision: bigint({ mode: 'number' }).notNull(),
     configVersion: integer().notNull(),
     learned: json().$type<Learned>().notNull(),
     /** Makes a call's ref from its id, so that the ref gives nothing away. */
@@ -22,6 +22,9 @@ export const setup = pgTable(
     signingKey: text().notNull(),
     /** The place in the ledger up to which retention has erased. */
     erasedThrough: bigint({ mode: 'number' }),
+    /** When any replica last asked Slack who is in the user groups, and when it asked for the answer that stands. */
+    groupsAskedAt: instant().notNull().default(0),
+    groupsConfirmedAt: instant().notNull().default(0),
   },
   (table) => [check('setup_one_row', sql`${table.id}`)],
 );
