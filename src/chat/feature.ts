@@ -4,7 +4,7 @@ import type { Core } from '../operations/core/core.ts';
 import type { Topic } from '../rules/jobs.ts';
 import type { CommandName } from './command-table.ts';
 import type { Planner } from './delivery/plan.ts';
-import type { Place, Platform, Reply, Sender } from './platform.ts';
+import type { Place, Platform, Press, Reply, Sender } from './platform.ts';
 import type { ViewContext } from './view-context.ts';
 
 export interface Chat {
@@ -34,6 +34,7 @@ export type ActionHandler = (
   visit: Visit,
   params: string[],
   inputs: Record<string, string>,
+  press?: Press,
 ) => Promise<Reply>;
 
 /** One part of what people can do in chat, the same on every platform. */

@@ -13,7 +13,7 @@ import { groupChanged, refreshGroups, whyUnconfirmed } from './groups.ts';
 import { unknownCommand } from './help.ts';
 import { plainText } from './layout/plain-text.ts';
 import { aside } from './layout/words.ts';
-import { checkedCommand } from './live-check/answers.ts';
+import { checkedCommand, checkedSighting } from './live-check/answers.ts';
 import { parseCommand } from './parse.ts';
 import type { ChatHandlers, Place, Press, Reply, Sender } from './platform.ts';
 import { clearOf, readSpot, withSpots } from './slips.ts';
@@ -39,7 +39,11 @@ export function chatHandlers(chat: Chat, started: Promise<void>, presses: Presse
     homeOpened: (sender) => logged(() => openHomeTab(chat.core, sender)),
     readersChanged: (platform, conversation) => logged(() => readersChanged(chat, platform, conversation)),
     groupChanged: (group) => logged(() => groupChanged(chat, group)),
-    messageSeen: (sighting) => logged(() => adoptIfOrphan(chat, sighting)),
+    messageSeen: (sighting) =>
+      logged(() => {
+        checkedSighting(chat, sighting);
+        return adoptIfOrphan(chat, sighting);
+      }),
     replyPosted: (platform, conversation, message) =>
       logged(() => keepReply(chat, platform, conversation, message)),
   };
@@ -113,5 +117,5 @@ async function runAction(visit: Visit, press: Press): Promise<Reply> {
   const clean = (typed: string) =>
     core.secrets.scrub(typed.replaceAll('\0', '').replaceAll('\r\n', '\n').toWellFormed().trim());
   const inputs = Object.fromEntries(Object.entries(press.inputs).map(([id, typed]) => [id, clean(typed)]));
-  return action(visit, params, inputs);
+  return action(visit, params, inputs, press);
 }

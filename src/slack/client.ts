@@ -1,4 +1,5 @@
 import { STATUS_CODES } from 'node:http';
+import type { AnyBlock } from '@slack/types';
 import { type FetchFunction, LogLevel, type Logger as SlackLogger, WebClient } from '@slack/web-api';
 import type { Logger } from 'pino';
 import type { Dispatcher } from 'undici';
@@ -6,10 +7,13 @@ import { Budget } from '../chat/delivery/budget.ts';
 import type { SlackSettings } from '../config/settings.ts';
 import { Network } from '../network/index.ts';
 import { platformError, rethrow, statusError, toDeliveryError } from './errors.ts';
+import { createFallback } from './fallback.ts';
 import { SLACK_LIMITS, withinBudget } from './limits.ts';
 
 const TIMEOUT_MS = 10_000;
 const AS_JSON = { 'content-type': 'application/json; charset=utf-8' };
+
+type Method = 'chat.postMessage' | 'chat.update';
 
 export type { SlackSettings };
 export type Client = ReturnType<typeof createClient>;
@@ -27,11 +31,12 @@ export function createClient({ botToken, apiUrl, proxy }: SlackSettings, log: Lo
     // The default of 100 would let stalled posts hold up a dialog past its trigger's three seconds.
     maxRequestConcurrency: Number.POSITIVE_INFINITY,
   };
+  const withFallback = createFallback(log);
   const web = new WebClient(botToken, options);
   const headers = { authorization: `Bearer ${botToken}`, ...AS_JSON };
 
   /** For cards, the hot path. WebClient copies each request and answer for a debug line that is never shown. */
-  async function send(method: 'chat.postMessage' | 'chat.update', args: object): Promise<{ ts?: string }> {
+  async function call(method: Method, args: object): Promise<{ ts?: string }> {
     const response = await options
       .fetch(web.slackApiUrl + method, { headers, body: JSON.stringify(args) })
       .catch(rethrow);
@@ -45,6 +50,9 @@ export function createClient({ botToken, apiUrl, proxy }: SlackSettings, log: Lo
     if (!answer?.ok) throw platformError(answer?.error ?? '', retryAfter);
     return answer;
   }
+
+  const send = <Args extends { blocks: AnyBlock[] }>(method: Method, args: Args) =>
+    withFallback(args, (form) => call(method, form));
 
   /** A `response_url` takes no token, and answers with JSON or with a bare `ok`. */
   async function respond(url: string, args: object): Promise<void> {
@@ -62,7 +70,17 @@ export function createClient({ botToken, apiUrl, proxy }: SlackSettings, log: Lo
       (error) => toDeliveryError(error).code === 'ratelimited',
     );
 
-  return { web, send, respond, budget, options, network, answers, close: () => network.close() };
+  return {
+    web,
+    send,
+    respond,
+    withFallback,
+    budget,
+    options,
+    network,
+    answers,
+    close: () => network.close(),
+  };
 }
 
 /** As much of `fetch` as Slack's clients use, without the web streams that make the real one slow. */

@@ -73,7 +73,7 @@ export function createSlack(options: { settings: SlackSettings; commandPrefix: s
       await handling;
       underWay.delete(handling);
     });
-    listen(app, { web, people, conversations, handlers }, commandPrefix);
+    listen(app, { client, people, conversations, handlers }, commandPrefix);
     state = 'listening';
     try {
       await identify();
@@ -110,7 +110,9 @@ export function createSlack(options: { settings: SlackSettings; commandPrefix: s
     isMember: (conversation, user) => conversations.isMember(conversation, user),
     forgetReaders: (conversation) => conversations.forget(conversation),
     async publishHome(user, view) {
-      await web.views.publish({ user_id: user, view: renderHome(view) }).catch(rethrow);
+      await client
+        .withFallback(renderHome(view), (form) => web.views.publish({ user_id: user, view: form }))
+        .catch(rethrow);
     },
     userGroups: () => people.userGroups(),
     diagnose: (config) => diagnose({ settings, client, people, conversations }, config),

@@ -1,7 +1,7 @@
 import type { App, BlockButtonAction, ViewOutput, ViewSubmitAction } from '@slack/bolt';
 import type { SlackEvent } from '@slack/types';
-import type { WebClient } from '@slack/web-api';
 import type { ChatHandlers, Sender } from '../chat/platform.ts';
+import type { Client } from './client.ts';
 import type { Conversations } from './conversations.ts';
 import type { People } from './people.ts';
 import { OPENS_DIALOG } from './render.ts';
@@ -13,7 +13,7 @@ const STALE_MANIFEST =
   'Nothing was done: the Slack app’s manifest does not match Signoff’s command_prefix. Ask an admin to update it.';
 
 interface Parts {
-  web: WebClient;
+  client: Client;
   people: People;
   conversations: Conversations;
   handlers: ChatHandlers;
@@ -31,8 +31,12 @@ export function listen(app: App, parts: Parts, commandPrefix: string): void {
   app.event(/./, async ({ event }) => void (await listeners[event.type]?.(event as never)));
 }
 
-function listenForCommands(app: App, { web, people, conversations, handlers }: Parts, prefix: string): void {
-  const replies = new Replies(web);
+function listenForCommands(
+  app: App,
+  { client, people, conversations, handlers }: Parts,
+  prefix: string,
+): void {
+  const replies = new Replies(client);
   const verbs = new Map(slashCommands(prefix).map(({ command, verb }) => [command, verb]));
   app.command(/./, ({ command, ack, respond }) => {
     const verb = verbs.get(command.command);
@@ -47,8 +51,8 @@ function listenForCommands(app: App, { web, people, conversations, handlers }: P
   });
 }
 
-function listenForPresses(app: App, { web, people, conversations, handlers }: Parts): void {
-  const replies = new Replies(web);
+function listenForPresses(app: App, { client, people, conversations, handlers }: Parts): void {
+  const replies = new Replies(client);
   const senderOf = ({
     user,
     team,

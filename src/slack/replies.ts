@@ -1,9 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { RespondArguments, RespondFn, ViewResponseAction } from '@slack/bolt';
-import type { WebClient } from '@slack/web-api';
 import type { Reply } from '../chat/platform.ts';
 import type { View } from '../chat/view.ts';
 import { within } from '../operations/within.ts';
+import type { Client } from './client.ts';
 import { toDeliveryError } from './errors.ts';
 import { noticeView, renderMessage, renderModal } from './render.ts';
 
@@ -37,7 +37,7 @@ const ephemeral = (view: View, replace = false) => ({
 
 /** Acks each interaction in time and takes its reply to the sender, and to nobody else. */
 export class Replies {
-  constructor(private readonly web: WebClient) {}
+  constructor(private readonly client: Pick<Client, 'web' | 'withFallback'>) {}
 
   async toCommand(
     { work, ack }: Interaction<RespondArguments>,
@@ -95,22 +95,28 @@ export class Replies {
   private async inConversation(reply: Reply, trigger: string, respond: RespondFn, mayReplace: boolean) {
     if (isQuiet(reply)) return;
     if (reply.kind !== 'dialog') {
-      await respond(ephemeral(viewOf(reply), mayReplace && reply.kind === 'message' && reply.replace));
+      const replace = mayReplace && reply.kind === 'message' && reply.replace;
+      await this.client.withFallback(ephemeral(viewOf(reply), replace), respond);
       return;
     }
     try {
       await this.open(trigger, reply.view, 'conversation');
     } catch (error) {
-      await respond(ephemeral(reply.opener ?? noticeView(NOT_OPENED)));
+      await this.client.withFallback(ephemeral(reply.opener ?? noticeView(NOT_OPENED)), respond);
       throw toDeliveryError(error);
     }
   }
 
   private async open(trigger_id: string, view: View, opener: Opener): Promise<string | undefined> {
-    return (await this.web.views.open({ trigger_id, view: renderModal(view, opener) })).view?.id;
+    const { web, withFallback } = this.client;
+    const opened = await withFallback(renderModal(view, opener), (form) =>
+      web.views.open({ trigger_id, view: form }),
+    );
+    return opened.view?.id;
   }
 
   private async update(view_id: string, reply: Reply, opener: Opener): Promise<void> {
-    await this.web.views.update({ view_id, view: renderModal(viewOf(reply), opener) });
+    const { web, withFallback } = this.client;
+    await withFallback(renderModal(viewOf(reply), opener), (view) => web.views.update({ view_id, view }));
   }
 }

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import type { Logger } from 'pino';
 import { DeliveryError } from '../chat/platform.ts';
 import type { View } from '../chat/view.ts';
 import type { Connector } from './connector.ts';
@@ -8,23 +9,38 @@ import type { Roster } from './roster.ts';
 
 /** With the waits between a job's tries, this many take a minute. */
 const MISSES_TO_BE_GONE = 7;
+const BAD_CARD = /^(BadSyntax|BadArgument|http_400)$/;
 
 /** Posts and edits the messages that Signoff keeps true. */
 export class Cards {
   /** How many edits in a row have not found each message. */
   readonly #misses = new LRUCache<string, number>({ max: 10_000 });
+  #fellBack = false;
 
   constructor(
     private readonly connector: Connector,
     private readonly directory: Directory,
     private readonly roster: Roster,
+    private readonly log: Logger,
   ) {}
 
   async post(conversation: string, view: View, tag?: string): Promise<string> {
-    const message = tag
-      ? taggedMessage(view, tag, (mentioned) => this.roster.refreshers(conversation, mentioned))
-      : cardMessage(view);
-    return this.connector.post(await this.directory.addressOf(conversation), message);
+    const address = await this.directory.addressOf(conversation);
+    if (!tag) return this.connector.post(address, cardMessage(view));
+    const tagged = taggedMessage(view, tag, (mentioned) => this.roster.refreshers(conversation, mentioned));
+    try {
+      return await this.connector.post(address, tagged);
+    } catch (error) {
+      if (!(error instanceof DeliveryError && BAD_CARD.test(error.code))) throw error;
+      const message = await this.connector.post(address, cardMessage(view));
+      if (!this.#fellBack)
+        this.log.warn(
+          { platform: 'teams', code: error.code },
+          'Teams refused a card that refreshes, so a plain one is sent where it does. Run signoff check --live',
+        );
+      this.#fellBack = true;
+      return message;
+    }
   }
 
   /** Teams sometimes says of a live message that there is none, so it is believed only if it keeps saying so. */

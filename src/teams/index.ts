@@ -34,7 +34,7 @@ export function createTeams(options: { settings: TeamsSettings; store: TeamsStor
   const answers = whetherAnswering(() => connector.answers());
   const directory = new Directory(cloud, store, connector);
   const roster = new Roster(cloud.tenantId, connector, directory, log);
-  const cards = new Cards(connector, directory, roster);
+  const cards = new Cards(connector, directory, roster, log);
   let activities: Activities | undefined;
 
   return {

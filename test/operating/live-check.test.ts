@@ -35,6 +35,8 @@ async function follow(chat, { answers = {}, via = undefined, skip = '' } = {}) {
   const guide = await chat.card('@ana', 'Check this installation');
   const [code] = /check\d{8}/.exec(guide.text);
   const card = await chat.card('@ana', 'two-stars');
+  if (chat.name === 'teams' && skip !== 'look')
+    await ana.raw.look((await chat.card('@ana', 'are samples')).raw);
   const replies = [await ana.press(card, 'Approve', { via })];
   if (skip !== 'pause') replies.push(await ana.type('@ana', `pause ${code}`, { via }));
   replies.push(await ana.type('billing', `cancel ${code}`, { via }));
@@ -44,7 +46,7 @@ async function follow(chat, { answers = {}, via = undefined, skip = '' } = {}) {
 }
 
 const notPassed = (findings) => findings.filter(({ result }) => !['passed', 'todo'].includes(result));
-const samplesIn = (chat) => chat.cards('@ana').filter(({ buttons }) => buttons.length > 0);
+const samplesIn = (chat) => chat.cards('@ana').filter(({ text }) => !text.includes('command arrived'));
 
 describe.each(PLATFORMS)('in %s', (on) => {
   test('signoff check --live passes under the rate limits, and leaves nothing behind', async () => {
@@ -133,6 +135,23 @@ test('names the layout that Slack refuses, and the cards that it could not delet
     { what: expect.stringContaining('a diff'), advice: expect.stringContaining('invalid_blocks') },
     { what: 'The sample cards are deleted', advice: expect.stringContaining('cant_delete_message') },
   ]);
+});
+
+test('says so when a press cannot edit its card', async () => {
+  const world = await startWorld();
+  const { ended } = await startCheck(world);
+  world.chat.sim.fail({ method: 'response_url', kind: 'error', error: 'invalid_blocks' });
+  await follow(world.chat);
+  expect(notPassed(await ended)).toMatchObject([
+    { result: 'failed', what: 'A press can carry its card’s edit' },
+  ]);
+});
+
+test('takes no press for a refresh', async () => {
+  const world = await startWorld({ on: 'teams' });
+  const { ended } = await startCheck(world);
+  await follow(world.chat, { skip: 'look' });
+  expect(notPassed(await ended)).toMatchObject([{ what: 'A card that you look at tells Signoff its id' }]);
 });
 
 test('asks nothing about channels when the config has none', async () => {

@@ -4,6 +4,7 @@ import { ROOM } from '../../src/chat/view.ts';
 import { Workspace } from '../../src/playground/slack/workspace.ts';
 import { renderHome, renderMessage, renderModal } from '../../src/slack/render.ts';
 import { typedWords } from '../../src/slack/typed-words.ts';
+import { withoutRichText } from '../../src/slack/without-rich-text.ts';
 
 const HOSTILE = [
   ...[
@@ -130,6 +131,24 @@ test.each([
       expect(blocks.some(({ type }) => type === 'rich_text')).toBe(true);
       expect(content.fallback.text.length).toBeLessThanOrEqual(4_000);
       expect(content.fallback.text.isWellFormed()).toBe(true);
+    }),
+    { seed: 2, numRuns: 100 },
+  );
+});
+
+test('without rich text, any message is still whole and inert', () => {
+  const room = { weight: ROOM.message.weight, blocks: 8 };
+  fc.assert(
+    fc.property(views(room, BLOCKS, {}), (view) => {
+      const workspace = new Workspace(undefined);
+      workspace.addChannel({ id: 'C1' });
+      const message = renderMessage(view);
+      const blocks = withoutRichText(message.blocks);
+      const { text: shown, live } = workspace.write('C1', { ...message, blocks }, {});
+      const bare = (words) => words.replace(/[\s│┆…]/g, '');
+      expect(strings(view).filter((part) => !bare(shown).includes(bare(part)))).toEqual([]);
+      expect([live.mentions.filter((id) => id !== 'UANA'), live.links, live.formatting].flat()).toEqual([]);
+      expect(blocks.map(({ type }) => type)).not.toContain('rich_text');
     }),
     { seed: 2, numRuns: 100 },
   );

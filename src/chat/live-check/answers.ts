@@ -1,10 +1,10 @@
 import type { CommandName } from '../command-table.ts';
-import { type ActionHandler, type Feature, notice, type Visit } from '../feature.ts';
+import { type ActionHandler, type Chat, type Feature, notice, type Visit } from '../feature.ts';
 import { present, text } from '../layout/words.ts';
 import { plainName } from '../parse.ts';
-import type { Platform, Readers, Reply } from '../platform.ts';
+import type { Platform, Readers, Reply, Sighting } from '../platform.ts';
 import type { Block, View } from '../view.ts';
-import { SAMPLE_VERB, Samples } from './samples.ts';
+import { SAMPLE_TAG, SAMPLE_VERB, Samples } from './samples.ts';
 import { channelsOn, codeOf, QUESTIONS, questionsOn, report, type StepName } from './steps.ts';
 
 const MOST_CHANNELS = 10;
@@ -32,14 +32,31 @@ export function checkedCommand(visit: Visit, name: CommandName, words: string): 
   return notice(`Your ${name} command arrived. It was part of a check, so nothing was changed.`);
 }
 
-const answer: ActionHandler = async (visit, [button], inputs) => {
+export function checkedSighting({ core }: Chat, { platform, directWith, message, tag }: Sighting): void {
+  if (tag !== SAMPLE_TAG || !directWith || !/^[\w:-]{1,100}$/.test(message)) return;
+  report(
+    core,
+    { platform, person: core.rulebook.directory.personAt(platform, directWith) },
+    'refresh',
+    message,
+  );
+}
+
+const answer: ActionHandler = async (visit, [button, ref], inputs, press) => {
   const platform = visit.sender && visit.platforms[visit.sender.platform];
   if (button === 'press' || !platform) {
     tell(visit, 'press');
     tell(visit, 'member', visit.sender?.membership === 'member');
+    if (platform?.updatePressed && press?.responseUrl) {
+      const card = new Samples(visit.core, visit.person).pressedCard(ref);
+      await platform.updatePressed(press.responseUrl, card).then(
+        () => tell(visit, 'editByPress'),
+        () => tell(visit, 'editByPress', false),
+      );
+    }
     return notice('Your press arrived. The card is a sample, so nothing was decided.');
   }
-  const questions = questionsOn(visit.core, platform.name);
+  const questions = questionsOn(visit.core, platform);
   if (button === 'open' || questions.some((name) => !inputs[name]))
     return { kind: 'dialog', view: await formOf(visit, platform, inputs) };
   tell(visit, 'dialog');
@@ -55,7 +72,7 @@ async function formOf(visit: Visit, platform: Platform, inputs: Record<string, s
       .slice(0, MOST_CHANNELS)
       .map(async ([name, id]) => ({ name, value: [READERS[await platform.readers(id)]] })),
   );
-  const questions = questionsOn(core, platform.name).flatMap((id) =>
+  const questions = questionsOn(core, platform).flatMap((id) =>
     present<Block>(id === 'readers' && { type: 'fields', fields }, {
       type: 'input',
       id,

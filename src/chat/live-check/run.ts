@@ -1,24 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Wait } from '../../operations/core/signals.ts';
-import { visitOf } from '../audiences.ts';
-import type { Chat, Visit } from '../feature.ts';
+import type { Chat } from '../feature.ts';
 import { plainText } from '../layout/plain-text.ts';
-import { aside, buttons, counted, present, text } from '../layout/words.ts';
+import { counted, present } from '../layout/words.ts';
 import { DeliveryError, type Platform } from '../platform.ts';
-import { typed } from '../typed.ts';
-import type { Block, View } from '../view.ts';
-import { SAMPLE_VERB, type Sample, Samples } from './samples.ts';
-import {
-  channelsOn,
-  codeOf,
-  STEPS,
-  type Step,
-  type StepName,
-  stepsOn,
-  type Tester,
-  topicOf,
-} from './steps.ts';
+import type { View } from '../view.ts';
+import { instructionsFor, REFRESHING } from './instructions.ts';
+import { SAMPLE_TAG, type Sample, Samples } from './samples.ts';
+import { STEPS, type StepName, stepsOn, type Tester, topicOf } from './steps.ts';
 
 /** A line of the check's report. A `todo` asks the person to do something. */
 export interface Finding {
@@ -30,12 +20,14 @@ export interface Finding {
 const MOST_TRIES = 4;
 const LONGEST_PAUSE_MS = 20_000;
 
-/** One check of one platform, in the person's direct chat. It writes nothing to the database. */
+/** One check of one platform, in the person's direct chat. It stores no call and no event. */
 export class LiveCheck {
-  readonly #posted: string[] = [];
+  /** Each message's key, by its id. */
+  readonly #posted = new Map<string, string>();
   readonly #tester: Tester;
   readonly #samples: Samples;
   #conversation = '';
+  #refreshing = '';
 
   constructor(
     private readonly chat: Chat,
@@ -66,12 +58,11 @@ export class LiveCheck {
 
   async *#run(heard: Set<string>): AsyncGenerator<Finding> {
     const samples = this.#samples;
-    const key = randomUUID();
     const since = this.chat.core.store.now();
     let card = '';
     const posting = await attempt('A card can be posted to you', async () => {
       this.#conversation = await patiently(() => this.platform.directConversation(this.who.user));
-      card = await this.#post(samples.awkwardCard(), key);
+      card = await this.#post(samples.awkwardCard());
     });
     yield posting;
     if (posting.result === 'failed') return;
@@ -83,20 +74,20 @@ export class LiveCheck {
       await edit(samples.closedCard());
       await edit(samples.awkwardCard());
     });
-    if (this.platform.find) {
-      yield await attempt('A card can be found again, as after a crash', async () => {
-        const found = await patiently(async () => this.platform.find?.(this.#conversation, key, since));
-        if (found !== card) throw new DeliveryError('gone', 'not_in_history');
-      });
-    }
+    yield* this.#search('A card can be found again, as after a crash', since);
     yield await attempt('The largest card is accepted', () => this.#post(samples.longCard()));
 
-    const guide = this.#guide();
-    const guiding = await attempt('The instructions can be posted', () => this.#post(guide));
+    const guide = instructionsFor(this.chat, { ...this.#tester, user: this.who.user });
+    const guiding = await attempt('The instructions can be posted', async () => {
+      if (!this.platform.find) this.#refreshing = await this.#post(REFRESHING, SAMPLE_TAG);
+      await this.#post(guide);
+    });
     if (guiding.result === 'failed') return yield guiding;
     const steps = guide.blocks.filter((block) => block.type === 'text' && !block.subtle);
     yield { result: 'todo', what: plainText({ title: '', blocks: steps }).trim() };
     yield* this.#answers(heard);
+    if (heard.has(topicOf(this.#tester, 'editByPress', true)))
+      yield* this.#search('A card can still be found after a press has edited it', since);
   }
 
   /** Through the platform's validator, or else as edits of one message, which notify nobody. */
@@ -118,9 +109,12 @@ export class LiveCheck {
   }
 
   async *#answers(heard: Set<string>): AsyncGenerator<Finding> {
-    const topicsOf = (step: StepName) => [true, false].map((passed) => topicOf(this.#tester, step, passed));
+    const topicsOf = (step: StepName) =>
+      (step === 'refresh' ? [this.#refreshing] : [true, false]).map((outcome) =>
+        topicOf(this.#tester, step, outcome),
+      );
     const isAnswered = (step: StepName) => topicsOf(step).some((topic) => heard.has(topic));
-    let open = stepsOn(this.chat.core, this.platform.name);
+    let open = stepsOn(this.chat.core, this.platform);
     const last = open.at(-1);
     while (open.length > 0) {
       // The dialog is sent last, so what is missing after its last answer is not waited for.
@@ -142,50 +136,33 @@ export class LiveCheck {
   }
 
   #findingOf(step: StepName, result: Finding['result']): Finding {
-    const { what, advice, ifSilent }: Step = STEPS[step];
+    const { what, advice, ifSilent } = STEPS[step];
     if (result === 'passed') return { result, what };
     return { result, what, advice: result === 'failed' ? advice : ifSilent?.[this.platform.name] };
   }
 
-  #guide(): View {
-    const { chat, platform, who } = this;
-    const sender = { platform: platform.name, user: who.user, membership: 'member' } as const;
-    const visit: Visit = visitOf(chat, who.person, sender, { kind: 'dialog' });
-    const code = codeOf(chat.core, who.person);
-    const hasChannel = channelsOn(chat.core, platform.name).length > 0;
-    const mention = platform.name === 'teams' ? 'mention Signoff and ' : '';
-    return {
-      title: 'Check this installation',
-      blocks: present<Block>(
-        text('1. Read the two sample cards in your chat with Signoff, and press Approve on one.'),
-        aside(
-          'On the first, each value should read as its name says, with no link or preview. The long one should hide no text while it shows Approve.',
-        ),
-        text('2. In that chat, type ', typed(visit, 'pause', code)),
-        text(
-          hasChannel ? `3. In a channel that Signoff is in, ${mention}type ` : '3. Type ',
-          typed(visit, 'cancel', code),
-        ),
-        text('4. Last, press Say what you see, and send the form.'),
-        aside('Someone ran signoff check --live as you. None of this decides, pauses or cancels anything.'),
-        buttons(
-          visit
-            .privately()
-            .button('Say what you see', [SAMPLE_VERB, 'open'], { style: 'primary', opensDialog: true }),
-        ),
-      ),
-    };
+  async #post(view: View, tag?: string): Promise<string> {
+    const key = randomUUID();
+    const message = await patiently(() => this.platform.post(this.#conversation, view, key, tag));
+    if (!message) throw new DeliveryError('uncertain', 'accepted_with_no_id');
+    this.#posted.set(message, key);
+    return message;
   }
 
-  async #post(view: View, key = randomUUID()): Promise<string> {
-    const message = await patiently(() => this.platform.post(this.#conversation, view, key));
-    this.#posted.push(message);
-    return message;
+  async *#search(what: string, since: number): AsyncGenerator<Finding> {
+    const { platform } = this;
+    if (!platform.find) return;
+    yield await attempt(what, async () => {
+      for (const [message, key] of this.#posted) {
+        const found = await patiently(async () => platform.find?.(this.#conversation, key, since));
+        if (found !== message) throw new DeliveryError('gone', 'not_in_history');
+      }
+    });
   }
 
   async #cleanUp(): Promise<Finding[]> {
     const findings: Finding[] = [];
-    for (const message of this.#posted) {
+    for (const message of this.#posted.keys()) {
       const remove = () => patiently(() => this.platform.delete(this.#conversation, message));
       findings.push(await attempt('The sample cards are deleted', remove));
     }
@@ -199,20 +176,18 @@ async function attempt(what: string, work: () => Promise<unknown>): Promise<Find
     return { result: 'passed', what };
   } catch (error) {
     if (!(error instanceof DeliveryError)) throw error;
-    return { result: 'failed', what, advice: `The platform answered: ${error.code}.` };
+    return { result: 'failed', what, advice: `It failed with ${error.code}.` };
   }
 }
 
-/** A rate limit is no fault of the installation. */
+/** A rate limit or a passing failure is no fault of the installation. */
 async function patiently<T>(request: () => Promise<T>): Promise<T> {
   for (let tries = 1; ; tries++) {
     try {
       return await request();
     } catch (error) {
-      const pause =
-        error instanceof DeliveryError && error.failure === 'later' ? error.retryAfterMs : undefined;
-      if (pause === undefined || tries === MOST_TRIES) throw error;
-      await delay(Math.min(pause, LONGEST_PAUSE_MS));
+      if (!(error instanceof DeliveryError) || error.failure !== 'later' || tries === MOST_TRIES) throw error;
+      await delay(Math.min(error.retryAfterMs ?? 1_000, LONGEST_PAUSE_MS));
     }
   }
 }

@@ -16,6 +16,7 @@ import { doubtsCardOf } from '../calls/doubts.ts';
 import { fieldsOf } from '../calls/edit-fields.ts';
 import { pageOf, pagesOf } from '../calls/review.ts';
 import { findingForm } from '../layout/finding-form.ts';
+import { aside } from '../layout/words.ts';
 import type { Surface } from '../platform.ts';
 import { cardOfTask } from '../tasks/card.ts';
 import { type Block, type Button, ROOM, type View } from '../view.ts';
@@ -23,7 +24,9 @@ import { ViewContext } from '../view-context.ts';
 
 /** The verb of every button on a sample. */
 export const SAMPLE_VERB = 'live-check';
+export const SAMPLE_TAG = 'live-check';
 
+const LONG = 'long';
 const AGENT = 'sample-agent';
 const TOOL = 'sample.show';
 const EFFECT = 'A sample from signoff check --live. No agent asked for it, and its buttons decide nothing.';
@@ -65,8 +68,8 @@ class SampleContext extends ViewContext {
     super(core, audience);
   }
 
-  override button(...[label, , look]: Parameters<ViewContext['button']>): Button {
-    return super.button(label, [SAMPLE_VERB, look?.opensDialog ? 'open' : 'press'], look);
+  override button(...[label, [, ref = ''], look]: Parameters<ViewContext['button']>): Button {
+    return super.button(label, [SAMPLE_VERB, look?.opensDialog ? 'open' : 'press', ref], look);
   }
 }
 
@@ -112,9 +115,14 @@ export class Samples {
   /** As large as a card with Approve gets. */
   longCard(): View {
     for (let lines = Math.ceil(ROOM.message.weight / 80); ; lines--) {
-      const card = cardOf(this.#message, this.#call(filling(lines)));
+      const card = cardOf(this.#message, this.#call(filling(lines), LONG));
       if (lines === 1 || card.blocks.some(({ type }) => type === 'code')) return card;
     }
+  }
+
+  pressedCard(ref: string | undefined): View {
+    const card = ref === LONG ? this.longCard() : this.awkwardCard();
+    return { ...card, blocks: [...card.blocks, aside('You pressed a button on this sample.')] };
   }
 
   /** The other kinds, which the platform must take but nobody need look at. */
@@ -158,8 +166,8 @@ export class Samples {
     return pageOf(this.#dialog, call, pages[0] ?? [], place, undefined);
   }
 
-  #call(args: CallDocument['args']): CallSheet {
-    const { call } = judged(this.#facts, { ref: 'sample', request: { call_id: 'sample', tool: TOOL, args } });
+  #call(args: CallDocument['args'], ref = 'sample'): CallSheet {
+    const { call } = judged(this.#facts, { ref, request: { call_id: 'sample', tool: TOOL, args } });
     return sheetOfCall(this.#message.rulebook, call);
   }
 

@@ -1,14 +1,17 @@
 import { createHmac } from 'node:crypto';
 import type { PlatformName } from '../../config/schema/people.ts';
 import type { Core } from '../../operations/core/core.ts';
+import type { Platform } from '../platform.ts';
 
-export interface Step {
+interface Step {
   /** What is true if it passes. */
   what: string;
   /** What to do if it fails. */
   advice?: string;
   /** What to look at if the person did their part and nothing arrived. */
-  ifSilent?: Record<PlatformName, string>;
+  ifSilent?: Partial<Record<PlatformName, string>>;
+  /** By default, everywhere. */
+  applies?(platform: Platform, core: Core): boolean;
 }
 
 const REPORT = 'Report it, with the device and the app’s version.';
@@ -38,6 +41,19 @@ const DEEDS = {
   member: {
     what: 'Signoff takes you for a full member of the organisation',
     advice: 'It takes you for a guest. If you are none, its lookup of you failed: see the server’s log.',
+  },
+  editByPress: {
+    what: 'A press can carry its card’s edit',
+    advice:
+      'Cards still change, but within Slack’s limit of 50 edits a minute. Check that the server can reach hooks.slack.com.',
+    applies: ({ updatePressed }) => updatePressed !== undefined,
+  },
+  refresh: {
+    what: 'A card that you look at tells Signoff its id',
+    ifSilent: {
+      teams: `A card whose id was lost stays as it was posted until someone presses it. ${REPORT}`,
+    },
+    applies: ({ find }) => find === undefined,
   },
   pause: command('pause'),
   cancel: command('cancel'),
@@ -78,17 +94,18 @@ export const QUESTIONS = {
     what: 'Signoff knows who reads each channel',
     advice:
       'If it missed a guest or another organisation, take that channel out of the config, and report it.',
+    applies: ({ name }, core) => channelsOn(core, name).length > 0,
   },
   reply: {
-    ask: 'Did Signoff answer your press and both commands?',
+    ask: 'Did Signoff answer your press and both commands, and a slash command only to you?',
     what: 'Replies to presses and commands show',
-    advice: `A refusal or a receipt would go unseen. See the server’s log. ${REPORT}`,
+    advice: `If an answer is missing, see the server’s log. If others could see one, use no slash commands there. ${REPORT}`,
   },
 } satisfies Record<string, Step & { ask: string }>;
 
-export const STEPS = { ...DEEDS, ...QUESTIONS };
-export type StepName = keyof typeof STEPS;
-export type Question = keyof typeof QUESTIONS;
+export const STEPS: Record<StepName, Step> = { ...DEEDS, ...QUESTIONS };
+export type StepName = keyof typeof DEEDS | Question;
+type Question = keyof typeof QUESTIONS;
 
 /** The config's channels on a platform, as name and id. */
 export const channelsOn = ({ rulebook }: Core, platform: PlatformName): [string, string][] =>
@@ -96,27 +113,26 @@ export const channelsOn = ({ rulebook }: Core, platform: PlatformName): [string,
     ids[platform] ? [[name, ids[platform]]] : [],
   );
 
-export const questionsOn = (core: Core, platform: PlatformName): Question[] =>
-  (Object.keys(QUESTIONS) as Question[]).filter(
-    (name) => name !== 'readers' || channelsOn(core, platform).length > 0,
-  );
+export const stepsOn = (core: Core, platform: Platform): StepName[] =>
+  (Object.keys(STEPS) as StepName[]).filter((name) => STEPS[name].applies?.(platform, core) ?? true);
 
-export const stepsOn = (core: Core, platform: PlatformName): StepName[] => [
-  ...(Object.keys(DEEDS) as StepName[]),
-  ...questionsOn(core, platform),
-];
+export const questionsOn = (core: Core, platform: Platform): Question[] =>
+  stepsOn(core, platform).filter((name): name is Question => name in QUESTIONS);
 
 export interface Tester {
   platform: PlatformName;
   person: string;
 }
 
-export const topicOf = ({ platform, person }: Tester, step: StepName, passed: boolean): string =>
-  `live-check/${platform}/${person}/${step}/${passed}`;
+/** Whether a step passed. For `refresh` it is a message's id, which only the check can judge. */
+type Outcome = boolean | string;
+
+export const topicOf = ({ platform, person }: Tester, step: StepName, outcome: Outcome): string =>
+  `live-check/${platform}/${person}/${step}/${outcome}`;
 
 /** A press may reach any replica, so the one that runs the check is told by a signal. */
-export function report({ signals }: Core, tester: Tester, step: StepName, passed: boolean): void {
-  const topic = topicOf(tester, step, passed);
+export function report({ signals }: Core, tester: Tester, step: StepName, outcome: Outcome): void {
+  const topic = topicOf(tester, step, outcome);
   signals.hear(topic);
   signals.send(topic);
 }
