@@ -7,14 +7,15 @@ import { newAppLink, slackManifest } from '../slack/manifest.ts';
 import { teamsPackage } from '../teams/manifest.ts';
 
 const USAGE = `Usage: signoff manifest slack [--url URL] [--link]
-       signoff manifest teams [--url URL] [--app-id ID] [--out FILE]
+       signoff manifest teams [--url URL] [--app-id ID] [--out FILE] [--no-slash]
 
 Prints the Slack app's manifest, or writes the zip that a Teams admin uploads.
 
   --url URL    Where Signoff is reached. Without it, Slack uses Socket Mode
   --link       Print the link that creates the Slack app from the manifest
   --app-id ID  The bot's app id. Defaults to TEAMS_APP_ID
-  --out FILE   Defaults to signoff-teams.zip`;
+  --out FILE   Defaults to signoff-teams.zip
+  --no-slash   Leaves out Teams' slash commands, for a tenant that refuses them`;
 
 export async function run(args: string[]): Promise<number> {
   const { values, positionals } = parseArgs({
@@ -25,6 +26,7 @@ export async function run(args: string[]): Promise<number> {
       link: { type: 'boolean' },
       'app-id': { type: 'string' },
       out: { type: 'string', default: 'signoff-teams.zip' },
+      'no-slash': { type: 'boolean' },
       help: { type: 'boolean', short: 'h' },
     },
   });
@@ -46,7 +48,7 @@ export async function run(args: string[]): Promise<number> {
   }
   const appId = (values['app-id'] ?? env.TEAMS_APP_ID)?.trim();
   if (!appId) throw new Error('Set TEAMS_APP_ID, or pass --app-id.');
-  writeFileSync(values.out, teamsPackage({ appId, url: address.data }));
+  writeFileSync(values.out, teamsPackage({ appId, url: address.data, slashCommands: !values['no-slash'] }));
   console.log(`Wrote ${values.out}. Upload it in the Teams admin center, under Manage apps.`);
   return 0;
 }

@@ -1,4 +1,4 @@
-import { ACTION_KEY } from '../teams/render.ts';
+import { ACTION_KEY } from '../teams/render-buttons.ts';
 import type { Cast } from './cast.ts';
 import { CHANGED, type ChatApp, type Post } from './screen.ts';
 import { cardOnPhone } from './teams/clients.ts';
@@ -21,8 +21,7 @@ export async function startTeamsApp(cast: Cast, onChange: () => void) {
       simulator.addChannel(name, { id: teams, members: members.map(as) }),
     ]),
   );
-  /** A card, or the sentence that the bot answered with in its place. */
-  const dialogs = new Map<string, Dialog | string | undefined>();
+  const dialogs = new Map<string, Dialog | undefined>();
   const postedAt = new WeakMap<Message, number>();
   simulator.onChange((change) => {
     if (change.type === 'posted') postedAt.set(change.message, Date.now());
@@ -38,29 +37,31 @@ export async function startTeamsApp(cast: Cast, onChange: () => void) {
     id: message.id,
     at: postedAt.get(message),
     from: message.from === 'bot' ? undefined : message.from.name,
+    onlyYou: message.onlyFor !== undefined,
     text: message.content.text,
     card: message.content.card && cardOnPhone(message.content.card),
   });
 
-  function show(person: string, dialog: Dialog | string | undefined): void {
+  function show(person: string, dialog: Dialog | undefined): void {
     dialogs.set(person, dialog);
     onChange();
   }
 
   const app: ChatApp = {
-    posts: (person, place) => conversationOf(person, place)?.messages.map(postOf),
+    posts: (person, place) =>
+      conversationOf(person, place)
+        ?.messages.filter((message) => message.isShownTo(as(person)))
+        .map(postOf),
 
     dialog(person) {
       const shown = dialogs.get(person);
-      if (shown === undefined) return undefined;
-      const content = typeof shown === 'string' ? { text: shown } : { card: cardOnPhone(shown.card) };
-      return { id: 'dialog', title: 'Signoff', ...content };
+      return shown && { id: 'dialog', title: 'Signoff', card: cardOnPhone(shown.card) };
     },
 
     async press(person, place, { post, label, action, inputs }) {
       const message = conversationOf(person, place)?.messages.find(({ id }) => id === post);
       const target = message ?? (post === 'dialog' ? dialogs.get(person) : undefined);
-      if (typeof target !== 'object') return CHANGED;
+      if (!target) return CHANGED;
       const card = 'card' in target ? target.card : target.content.card;
       const nth = (card ? actionsOf(card) : [])
         .filter(({ title }) => title === label)
@@ -68,13 +69,15 @@ export async function startTeamsApp(cast: Cast, onChange: () => void) {
       if (nth < 0) return CHANGED;
       const { error, dialog, notice, activity } = await as(person).press(target, label, { inputs, nth });
       if (error || activity.name === 'adaptiveCard/action') return error ?? notice;
-      show(person, dialog ?? notice);
+      show(person, dialog);
       return undefined;
     },
 
     async type(person, place, text) {
       const conversation = conversationOf(person, place);
       if (!conversation) return `${person} is not in ${place}.`;
+      const slashed = place.startsWith('#') && /^\s*\/(.*)/s.exec(text)?.[1];
+      if (slashed) return (await as(person).slash(conversation, slashed)).error;
       return (await as(person).say(conversation, text.replace(/^\s*@signoff\s*/i, ''))).error;
     },
 

@@ -3,7 +3,15 @@ import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import type { ChatHandlers, Sender, TeamsStore } from '../chat/platform.ts';
 import { within } from '../operations/within.ts';
-import { type Activity, channelOf, isPersonal, isTeamWide, placeOf, typedText } from './activity.ts';
+import {
+  type Activity,
+  channelOf,
+  isFromIos,
+  isPersonal,
+  isTeamWide,
+  placeOf,
+  typedText,
+} from './activity.ts';
 import type { Answer } from './adapter.ts';
 import type { Directory } from './directory.ts';
 import { isPress, isRefresh, pressOf, sightingOf, usesDialog } from './press.ts';
@@ -71,7 +79,8 @@ export class Activities {
     if (type === 'installationUpdate' || type === 'conversationUpdate') {
       await this.#readersChanged(isTeamWide(activity) ? undefined : channelOf(activity));
     }
-    if (type === 'message') await this.#command(activity, typedText(activity));
+    if (isPress(activity)) await Promise.all([this.#noteSeen(activity), this.#submit(activity)]);
+    else if (type === 'message') await this.#command(activity, typedText(activity));
     else if (action === 'add' && isPersonal(activity)) await this.#command(activity, 'help');
     return { status: 200 };
   }
@@ -99,7 +108,18 @@ export class Activities {
     if (!sender) return;
     const reply = await handlers.command({ sender, place: placeOf(activity), text });
     const sentence = await replies.deliver(activity, sender, reply);
-    if (sentence) await replies.say(activity, sentence);
+    if (sentence) await replies.say(activity, sender, sentence);
+  }
+
+  /** A press that came as a message, whose answer cannot carry a notice. */
+  async #submit(activity: Activity): Promise<void> {
+    const { handlers, replies } = this.parts;
+    const sender = await this.#admit(activity, fingerprint(activity));
+    if (!sender) return;
+    const reply = await handlers.press(pressOf(activity, sender));
+    if (reply.kind === 'notice' && reply.quiet) return;
+    const sentence = await replies.deliver(activity, sender, reply);
+    if (sentence) await replies.sayPrivately(activity, sender, sentence);
   }
 
   async #press(activity: Activity, key: string, deadline: number): Promise<Answer> {
@@ -124,7 +144,7 @@ export class Activities {
     }
     // What was drawn for a dialog stays in it, whatever kind of reply it came in.
     if (press.place.kind === 'dialog' || (reply.kind === 'dialog' && press.canOpenDialog))
-      return { status: 200, body: dialogAnswer(reply.view) };
+      return { status: 200, body: dialogAnswer(reply.view, isFromIos(activity)) };
     return notice(
       activity,
       (await replies.deliver(activity, sender, reply)) ?? 'Signoff has answered in this conversation.',

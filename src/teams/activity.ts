@@ -16,7 +16,7 @@ export const activitySchema = z.object({
   serviceUrl: z.string(),
   replyToId: text,
   from: z.object({ id, aadObjectId: guid, tenantId: guid }),
-  recipient: z.object({ id: text }).nullish(),
+  recipient: z.object({ id: text, isTargeted: z.boolean().nullish() }).nullish(),
   conversation: z.object({ id, conversationType: text, isGroup: z.boolean().nullish(), tenantId: guid }),
   channelData: z
     .object({
@@ -28,7 +28,9 @@ export const activitySchema = z.object({
     .nullish(),
   membersRemoved: z.array(z.object({ id: text })).nullish(),
   text,
-  entities: z.array(z.object({ text, mentioned: z.object({ id: text }).nullish() })).nullish(),
+  entities: z
+    .array(z.object({ text, platform: text, mentioned: z.object({ id: text }).nullish() }))
+    .nullish(),
   value: z.unknown().optional(),
 });
 
@@ -47,6 +49,9 @@ export const isTeamWide = ({ channelData }: Activity) =>
 
 export const isPersonal = ({ conversation }: Activity) =>
   conversation.conversationType === 'personal' && !conversation.isGroup;
+
+export const isFromIos = ({ entities }: Activity) =>
+  (entities ?? []).some(({ platform }) => platform?.toLowerCase() === 'ios');
 
 export const placeOf = (activity: Activity): Place => ({
   kind: isPersonal(activity) ? 'direct' : 'shared',

@@ -30,10 +30,15 @@ export type Member = z.output<typeof member>;
 export interface Address {
   serviceUrl: string;
   conversation: string;
+  /** The Teams id of the one person who is to see a targeted message. */
+  onlyFor?: string;
 }
 
 const urlOf = (serviceUrl: string, ...path: string[]) =>
   [serviceUrl.replace(/\/$/, ''), 'v3/conversations', ...path.map(encodeURIComponent)].join('/');
+
+/** This query alone keeps a message from the rest of the conversation. */
+const queryOf = ({ onlyFor }: Address) => (onlyFor ? '?isTargetedActivity=true' : '');
 
 function read<T>(schema: z.ZodType<T>, body: string): T {
   try {
@@ -59,8 +64,13 @@ export class Connector {
   ) {}
 
   /** The id is empty if Teams took the message and gave none, as it sometimes does. */
-  async post({ serviceUrl, conversation }: Address, activity: object): Promise<string> {
-    const body = await this.#call('POST', urlOf(serviceUrl, conversation, 'activities'), activity);
+  async post(address: Address, activity: object): Promise<string> {
+    const { serviceUrl, conversation, onlyFor } = address;
+    const url = urlOf(serviceUrl, conversation, 'activities') + queryOf(address);
+    const body = await this.#call('POST', url, {
+      ...activity,
+      ...(onlyFor && { recipient: { id: onlyFor } }),
+    });
     try {
       return read(created, body).id;
     } catch {
@@ -68,8 +78,9 @@ export class Connector {
     }
   }
 
-  async update({ serviceUrl, conversation }: Address, id: string, activity: object): Promise<void> {
-    await this.#call('PUT', urlOf(serviceUrl, conversation, 'activities', id), { ...activity, id });
+  async update(address: Address, id: string, activity: object): Promise<void> {
+    const url = urlOf(address.serviceUrl, address.conversation, 'activities', id) + queryOf(address);
+    await this.#call('PUT', url, { ...activity, id });
   }
 
   async delete({ serviceUrl, conversation }: Address, id: string): Promise<void> {

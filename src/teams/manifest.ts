@@ -2,7 +2,6 @@ import { readFileSync } from 'node:fs';
 import { zipSync } from 'fflate';
 import { COMMANDS, type CommandName, UMBRELLA } from '../chat/command-table.ts';
 
-const VERSION = '1.25';
 const SCOPES = ['personal', 'team', 'groupChat'];
 
 /** A menu holds at most twelve commands: these and Slack's slash commands. `help` lists the rest. */
@@ -12,6 +11,8 @@ export interface ManifestOptions {
   appId: string;
   /** Your own page about this installation. Teams wants a website, a privacy notice and terms of use. */
   url?: string;
+  /** False for a tenant that does not take the schema which brought slash commands. Default true. */
+  slashCommands?: boolean;
 }
 
 const MENU = COMMANDS.filter(({ name, slash }) => slash || ALSO_IN_MENU.includes(name)).map(
@@ -21,14 +22,22 @@ const MENU = COMMANDS.filter(({ name, slash }) => slash || ALSO_IN_MENU.includes
   }),
 );
 
-export function teamsManifest({ appId, url = 'https://example.com' }: ManifestOptions) {
+/** Teams takes an update only if its version is higher, so the version is the day and second of its making. */
+function versionAt(time: number): string {
+  const day = new Date(time).toISOString().slice(0, 10).replaceAll('-', '');
+  return `1.${day}.${Math.floor(time / 1_000) % 86_400}`;
+}
+
+export function teamsManifest({ appId, url = 'https://example.com', slashCommands = true }: ManifestOptions) {
   if (!/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(appId)) {
     throw new Error('The Teams app id must be the bot’s Microsoft App ID, which is a GUID');
   }
+  const schema = slashCommands ? '1.29' : '1.25';
+  const slashMenu = { scopes: ['team', 'groupChat'], triggers: ['slash'], commands: MENU };
   return {
-    $schema: `https://developer.microsoft.com/json-schemas/teams/v${VERSION}/MicrosoftTeams.schema.json`,
-    manifestVersion: VERSION,
-    version: '1.0.0',
+    $schema: `https://developer.microsoft.com/json-schemas/teams/v${schema}/MicrosoftTeams.schema.json`,
+    manifestVersion: schema,
+    version: versionAt(Date.now()),
     id: appId,
     name: { short: 'Signoff', full: 'Signoff for AI agents' },
     description: {
@@ -42,11 +51,17 @@ export function teamsManifest({ appId, url = 'https://example.com' }: ManifestOp
       {
         botId: appId,
         scopes: SCOPES,
-        commandLists: [{ scopes: SCOPES, commands: MENU }],
+        ...(slashCommands && { supportsTargetedMessages: true }),
+        commandLists: [{ scopes: SCOPES, commands: MENU }, ...(slashCommands ? [slashMenu] : [])],
       },
     ],
     permissions: ['identity', 'messageTeamMembers'],
     supportsChannelFeatures: 'tier1',
+    // Without this permission, Teams does not say who joins a private or shared channel. `resource` must only be set.
+    webApplicationInfo: { id: appId, resource: `api://botid-${appId}` },
+    authorization: {
+      permissions: { resourceSpecific: [{ name: 'ChannelMember.Read.Group', type: 'Application' }] },
+    },
     validDomains: [],
   };
 }

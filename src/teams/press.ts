@@ -1,30 +1,43 @@
 import { z } from 'zod';
 import type { Press, Sender, Sighting } from '../chat/platform.ts';
 import { type Activity, conversationOf, isPersonal, placeOf } from './activity.ts';
-import { ACTION_KEY, TAG_KEY } from './render.ts';
+import { ACTION_KEY, TAG_KEY, TARGETED_KEY } from './render-buttons.ts';
 
 const fields = z.record(z.string(), z.unknown());
 const execute = z.object({ action: z.object({ data: fields }) }).transform(({ action }) => action.data);
 const task = z.object({ data: fields }).transform(({ data }) => data);
 
-/** Where each kind of invoke keeps the button's data. */
+/** Where each kind of activity keeps the button's data. A client with no Action.Execute sends a message. */
 const DATA = new Map<unknown, z.ZodType<Record<string, unknown>>>([
   ['adaptiveCard/action', execute],
   ['task/fetch', task],
   ['task/submit', task],
+  ['message', fields],
 ]);
 
-export const isPress = ({ name }: Activity) => DATA.has(name);
+const kindOf = ({ type, name }: Activity) => (type === 'invoke' ? name : type);
 
-export const usesDialog = ({ name }: Activity) => name !== 'adaptiveCard/action';
+export const isPress = (activity: Activity) =>
+  activity.type === 'invoke' ? DATA.has(activity.name) : Boolean(dataOf(activity).action);
+
+export const usesDialog = ({ name }: Activity) => name === 'task/fetch' || name === 'task/submit';
 
 /** A client can send any data at all. Whatever is not a string is dropped. */
-function dataOf({ name, value }: Activity) {
-  const data = Object.entries(DATA.get(name)?.safeParse(value).data ?? {});
+function dataOf(activity: Activity) {
+  const data = Object.entries(DATA.get(kindOf(activity))?.safeParse(activity.value).data ?? {});
   const strings = data.filter((entry): entry is [string, string] => typeof entry[1] === 'string');
-  const { [ACTION_KEY]: action = '', [TAG_KEY]: tag, ...typed } = Object.fromEntries(strings);
-  return { action, tag, typed };
+  const {
+    [ACTION_KEY]: action = '',
+    [TAG_KEY]: tag,
+    [TARGETED_KEY]: targeted,
+    ...typed
+  } = Object.fromEntries(strings);
+  return { action, tag, targeted, typed };
 }
+
+/** It is a slash command, or a press on the answer to one. The rest of the conversation saw neither. */
+export const isTargeted = (activity: Activity) =>
+  !isPersonal(activity) && Boolean(activity.recipient?.isTargeted || dataOf(activity).targeted);
 
 /** A client is showing a card, and nobody pressed anything on it. */
 export function isRefresh(activity: Activity): boolean {

@@ -1,57 +1,17 @@
 import { escapeUTF8 } from 'entities';
 import { literalLabel } from '../chat/layout/literal.ts';
-import type { Block, Button, Field, Input, View } from '../chat/view.ts';
+import type { Block, Field, Input, View } from '../chat/view.ts';
+import { actionSets, type ButtonCanvas, footRow, TAG_KEY, topLevel } from './render-buttons.ts';
 import { type Element, isPlain, literal, literalCode, Mentions, plainText } from './render-text.ts';
 
-/** Teams merges inputs into a button's data, and no input's id can hold a dot. */
-export const ACTION_KEY = 'signoff.action';
-export const TAG_KEY = 'signoff.tag';
-
-/** The most that every Adaptive Cards host shows side by side. */
-const BUTTONS_IN_A_SET = 5;
 /** Columns take so much JSON that more rows than this could put a full dialog over Teams' size limit. */
 const MOST_ROWS_IN_COLUMNS = 40;
 /** On a phone, a longer word would be broken in the middle to fit the names' column. */
 const TOO_LONG_FOR_A_COLUMN = /\S{12}/;
-const STYLES = { primary: 'positive', danger: 'destructive' } as const;
 
-type Surface = 'message' | 'dialog';
-
-interface Canvas {
-  surface: Surface;
+interface Canvas extends ButtonCanvas {
   mentions: Mentions;
   inColumns: boolean;
-  /** What every button sends beside its own action. */
-  data: Record<string, string>;
-}
-
-function action({ label, action, style, opensDialog }: Button, { surface, data: common }: Canvas): Element {
-  const button = { title: literalLabel(label), ...(style && { style: STYLES[style] }) };
-  const data = { ...common, [ACTION_KEY]: action };
-  if (surface === 'dialog') return { type: 'Action.Submit', ...button, data };
-  if (opensDialog)
-    return { type: 'Action.Submit', ...button, data: { ...data, msteams: { type: 'task/fetch' } } };
-  return { type: 'Action.Execute', ...button, verb: 'press', data };
-}
-
-function actionSets(buttons: Button[], canvas: Canvas): Element[] {
-  return Array.from({ length: Math.ceil(buttons.length / BUTTONS_IN_A_SET) }, (_, set) => ({
-    type: 'ActionSet',
-    actions: buttons
-      .slice(set * BUTTONS_IN_A_SET, (set + 1) * BUTTONS_IN_A_SET)
-      .map((button) => action(button, canvas)),
-  }));
-}
-
-/**
- * A dialog has no frame for its main button, and how far down its foot comes depends on the phone. So the foot's
- * deciding buttons stand in the right half, clear of every button that leads there. Teams aligns no ActionSet.
- */
-function footRow(buttons: Button[], canvas: Canvas): Element[] {
-  if (canvas.surface !== 'dialog' || !buttons.every(({ decides }) => decides))
-    return actionSets(buttons, canvas);
-  const halves = [[], buttons.flatMap((button) => actionSets([button], canvas))];
-  return [{ type: 'ColumnSet', columns: halves.map((items) => ({ type: 'Column', width: 1, items })) }];
 }
 
 /** The submit button is the primary one, unless the page has its own. */
@@ -127,13 +87,15 @@ function elements(block: Block, canvas: Canvas): Element[] {
 }
 
 /** `speak` is for screen readers, and is escaped because it is read as SSML. */
-function cardAttachment(view: View, surface: Surface, data: Canvas['data'] = {}) {
+function cardAttachment(view: View, surface: Canvas['surface'], data: Canvas['data'] = {}, onIos = false) {
   const mentions = new Mentions(JSON.stringify(view));
   const rows = view.blocks.flatMap((block) => (block.type === 'fields' ? block.fields : [])).length;
   const canvas = { surface, mentions, data, inColumns: rows <= MOST_ROWS_IN_COLUMNS };
   const all = withSubmit(view);
   const foot = all.findLastIndex(({ type }) => type !== 'buttons') + 1;
-  const blocks = all.flatMap((block, index) => {
+  const footRows = all.slice(foot).flatMap((block) => (block.type === 'buttons' ? [block.buttons] : []));
+  const { actions, tookLastRow } = topLevel(footRows, canvas, onIos);
+  const blocks = (tookLastRow ? all.slice(0, -1) : all).flatMap((block, index) => {
     const [first, ...rest] =
       block.type === 'buttons' && index >= foot ? footRow(block.buttons, canvas) : elements(block, canvas);
     if (!first) return [];
@@ -147,6 +109,7 @@ function cardAttachment(view: View, surface: Surface, data: Canvas['data'] = {})
       version: '1.5',
       ...(view.preview && { speak: escapeUTF8(plainText(view.preview)) }),
       body: [...literal([view.title], { weight: 'Bolder', size: 'Medium' }), ...blocks],
+      ...(actions.length > 0 && { actions }),
       msteams: { width: 'Full', ...(entities.length > 0 && { entities }) },
     },
   };
@@ -184,20 +147,18 @@ export const textMessage = (text: string) => ({
   text: literalLabel(text),
 });
 
-export const dialogAnswer = (view: View) => ({
-  task: {
-    type: 'continue',
-    value: {
-      title: 'Signoff',
-      width: 'medium',
-      height: view.blocks.length > 4 ? 'large' : 'medium',
-      card: cardAttachment(view, 'dialog'),
-    },
-  },
+const dialogOf = (card: object, height: 'small' | 'medium' | 'large') => ({
+  task: { type: 'continue', value: { title: 'Signoff', width: 'medium', height, card } },
 });
 
-/** A sentence that only the person who pressed sees. A refusal is a 200 too, or Teams would not show it. */
+export const dialogAnswer = (view: View, onIos = false) =>
+  dialogOf(cardAttachment(view, 'dialog', {}, onIos), view.blocks.length > 4 ? 'large' : 'medium');
+
+/**
+ * A sentence that only the person who pressed sees. A refusal is a 200 too, or Teams would not show it.
+ * In a dialog it is a card, since iOS is reported not to show a dialog's message.
+ */
 export const noticeAnswer = (text: string, toDialog: boolean) =>
   toDialog
-    ? { task: { type: 'message', value: literalLabel(text) } }
+    ? dialogOf(cardAttachment({ title: '', blocks: [{ type: 'text', line: [text] }] }, 'dialog'), 'small')
     : { statusCode: 200, type: 'application/vnd.microsoft.activity.message', value: literalLabel(text) };

@@ -5,7 +5,9 @@ import { type Activity, conversationOf, isPersonal } from './activity.ts';
 import type { Address, Connector } from './connector.ts';
 import type { Directory } from './directory.ts';
 import { codeOf } from './failures.ts';
+import { isPress, isTargeted } from './press.ts';
 import { cardMessage, textMessage } from './render.ts';
+import { TARGETED_KEY } from './render-buttons.ts';
 import { despiteThrottling } from './throttling.ts';
 
 const THROTTLED_WAIT_MS = 30_000;
@@ -31,10 +33,11 @@ export class Replies {
   async deliver(activity: Activity, sender: Sender, reply: Reply): Promise<string | undefined> {
     try {
       if (reply.kind === 'notice') return reply.text;
+      if (isTargeted(activity)) return await this.#deliverTargeted(activity, sender, reply);
       if (reply.kind === 'dialog')
         return await this.#withoutDialog(activity, sender, reply.view, reply.opener);
       const message =
-        (reply.replace && (await this.#replace(activity, reply.view))) ||
+        (reply.replace && (await this.#replace(activity, threadOf(activity), cardMessage(reply.view)))) ||
         (await this.#post(activity, reply.view));
       if (message && !isPersonal(activity))
         await this.handlers.replyPosted('teams', conversationOf(activity), message);
@@ -45,8 +48,15 @@ export class Replies {
     }
   }
 
-  async say(activity: Activity, text: string): Promise<void> {
-    await this.#send(threadOf(activity), textMessage(text)).catch((error) => this.#report(error));
+  /** Answers a command as openly as it was typed. */
+  async say(activity: Activity, sender: Sender, text: string): Promise<void> {
+    if (isTargeted(activity)) await this.sayPrivately(activity, sender, text);
+    else await this.#send(threadOf(activity), textMessage(text)).catch((error) => this.#report(error));
+  }
+
+  async sayPrivately(activity: Activity, sender: Sender, text: string): Promise<void> {
+    if (isTargeted(activity) && (await this.#target(activity, textMessage(text)))) return;
+    if (text !== SENT_TO_CHAT) await this.whisper(sender, textMessage(text));
   }
 
   /** True if the message reached the sender's personal chat. */
@@ -54,6 +64,31 @@ export class Replies {
     if (sender.membership === 'foreigner') return false;
     try {
       await this.#send(await this.directory.addressOf(await this.directory.chatWith(sender.user)), message);
+      return true;
+    } catch (error) {
+      this.#report(error);
+      return false;
+    }
+  }
+
+  /**
+   * For the sender alone, or in their personal chat, and never for the conversation. A targeted message may be
+   * retained with the conversation, so it holds only what its readers may see.
+   */
+  async #deliverTargeted(activity: Activity, sender: Sender, reply: Exclude<Reply, { kind: 'notice' }>) {
+    const view = reply.kind === 'dialog' ? reply.opener : reply.view;
+    if (view) {
+      const message = cardMessage(view, { [TARGETED_KEY]: 'yes' });
+      if (await this.#target(activity, message, reply.kind === 'message' && reply.replace)) return undefined;
+    }
+    return (await this.whisper(sender, cardMessage(view ?? reply.view))) ? SENT_TO_CHAT : NO_CHAT;
+  }
+
+  /** True if Teams took the targeted message. */
+  async #target(activity: Activity, message: object, replace = false): Promise<boolean> {
+    const address = targetOf(activity);
+    try {
+      if (!(replace && (await this.#replace(activity, address, message)))) await this.#send(address, message);
       return true;
     } catch (error) {
       this.#report(error);
@@ -82,13 +117,11 @@ export class Replies {
     return undefined;
   }
 
-  async #replace(activity: Activity, view: View): Promise<string | undefined> {
-    const { type, replyToId } = activity;
-    if (type !== 'invoke' || !replyToId) return undefined;
+  async #replace(activity: Activity, address: Address, message: object): Promise<string | undefined> {
+    const { replyToId } = activity;
+    if (!isPress(activity) || !replyToId) return undefined;
     try {
-      await despiteThrottling(THROTTLED_WAIT_MS, () =>
-        this.connector.update(threadOf(activity), replyToId, cardMessage(view)),
-      );
+      await despiteThrottling(THROTTLED_WAIT_MS, () => this.connector.update(address, replyToId, message));
       return replyToId;
     } catch (error) {
       if (failed(error, 'gone')) return undefined;
@@ -113,3 +146,11 @@ const threadOf = ({ serviceUrl, conversation }: Activity): Address => ({
   serviceUrl,
   conversation: conversation.id,
 });
+
+/** A targeted message at the top of a channel starts no thread, so its answer goes to the top as well. */
+function targetOf(activity: Activity): Address {
+  const { serviceUrl, conversation, from } = activity;
+  const own = isPress(activity) ? activity.replyToId : activity.id;
+  const isAtTop = conversation.id.endsWith(`;messageid=${own}`);
+  return { serviceUrl, conversation: isAtTop ? conversationOf(activity) : conversation.id, onlyFor: from.id };
+}

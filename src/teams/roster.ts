@@ -131,6 +131,6 @@ export class Roster {
     if (userRole === 'anonymous' || (tenantId && tenantId !== this.tenantId)) return 'foreigners';
     if (!tenantId) return 'unknown';
     if (userRole === 'guest' || userPrincipalName?.includes('#ext#')) return 'guests';
-    return userRole === 'user' ? 'members' : 'unknown';
+    return userRole === 'user' || userRole === 'owner' ? 'members' : 'unknown';
   }
 }

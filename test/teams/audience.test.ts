@@ -43,6 +43,28 @@ test('an activity that names another tenant in our channel comes from a foreigne
   expect(await edge.readers(billing.id)).toBe('unknown');
 });
 
+test('a team’s owner is a member', async () => {
+  const { teams, bot, edge, ana } = await setup();
+  const owner = teams.addPerson('olga', { owner: true });
+  const channel = teams.addChannel('ops', { members: [ana, owner] });
+  await owner.say(channel, 'help');
+  expect([await edge.readers(channel.id), bot.heard[0].sender.membership]).toEqual(['members', 'member']);
+});
+
+test.each(['private', 'shared'])('the manifest has Teams tell who joins a %s channel', async (kind) => {
+  for (const [options, changes] of [
+    [{}, 1],
+    [{ manifest: { bots: [] } }, 0],
+  ]) {
+    const { teams, bot, ana } = await setup(options);
+    const channel = teams.addChannel('ops', { kind, members: [ana] });
+    await ana.say(channel, 'help');
+    bot.changes.length = 0;
+    await teams.join(channel, teams.addPerson('gus', { kind: 'guest' }));
+    expect(bot.changes).toHaveLength(changes);
+  }
+});
+
 test('a failed lookup proves nothing', async () => {
   const { teams, bot, edge, ana, billing } = await setup();
   teams.faults.add({ on: ['roster', 'member'], status: 500, times: Number.POSITIVE_INFINITY });

@@ -1,17 +1,43 @@
 import { AppManifestUtils } from '@microsoft/app-manifest';
 import { strFromU8, unzipSync } from 'fflate';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { COMMANDS } from '../../src/chat/command-table.ts';
 import { teamsManifest, teamsPackage } from '../../src/teams/manifest.ts';
 
 const appId = '00000000-0000-0000-0000-000000000000';
-const files = unzipSync(teamsPackage({ appId }));
+function at(time, make) {
+  vi.setSystemTime(time);
+  try {
+    return make();
+  } finally {
+    vi.useRealTimers();
+  }
+}
+
+const files = at('2027-01-01T00:00:00Z', () => unzipSync(teamsPackage({ appId })));
 const written = strFromU8(files['manifest.json']);
 
 test('the manifest passes Microsoft’s schema, which does refuse a wrong one', async () => {
   const manifest = JSON.parse(written);
   expect(await AppManifestUtils.validateAgainstSchema(manifest)).toEqual([]);
   expect(await AppManifestUtils.validateAgainstSchema({ ...manifest, accentColor: 'green' })).not.toEqual([]);
+});
+
+test('without slash commands, the manifest passes the schema from before them', async () => {
+  const manifest = teamsManifest({ appId, slashCommands: false });
+  expect(manifest.manifestVersion).toBe('1.25');
+  expect(await AppManifestUtils.validateAgainstSchema(manifest)).toEqual([]);
+});
+
+test('a package that is made later has a higher version, and any is above the first release’s', () => {
+  const times = [
+    '2027-01-09T00:00:09Z',
+    '2027-01-09T00:00:10Z',
+    '2027-01-09T23:59:59Z',
+    '2027-01-10T00:00:00Z',
+  ];
+  const versions = ['1.0.0', ...times.map((time) => at(time, () => teamsManifest({ appId }).version))];
+  expect([...new Set(versions)].sort(new Intl.Collator('en', { numeric: true }).compare)).toEqual(versions);
 });
 
 test('the committed manifest is the one that is generated (rewrite it with vitest -u)', async () => {

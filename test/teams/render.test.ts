@@ -110,7 +110,9 @@ function stringsOf({ title, blocks }) {
 
 test('any view is a valid card whose text is whole, in order and inert', () => {
   const property = fc.property(views, fc.boolean(), (shown, inDialog) => {
-    const { content } = inDialog ? dialogAnswer(shown).task.value.card : cardMessage(shown).attachments[0];
+    const { content } = inDialog
+      ? dialogAnswer(shown, true).task.value.card
+      : cardMessage(shown).attachments[0];
     expect(complaintsOfMicrosoftsParser(content)).toEqual([]);
     const { text: seen, live } = readCard(cardSchema.parse(content));
     let from = 0;
@@ -185,7 +187,8 @@ test('buttons, choices, notices and the notification keep their entities and spa
   );
   const { text: seen, inputs } = read(shown);
   expect(seen).toBe(`${words}\n[${words}]\n${words}\n: `);
-  const notices = [noticeAnswer(words, true).task.value, noticeAnswer(words, false).value];
+  const notices = [noticeAnswer(words, false).value];
   const others = [...notices, textMessage(words).text, cardMessage(shown).summary].map(asLabel);
-  expect([...inputs[0].titles, ...others]).toEqual(Array(5).fill(words));
+  const inDialog = readCard(noticeAnswer(words, true).task.value.card.content).text;
+  expect([...inputs[0].titles, inDialog, ...others]).toEqual(Array(5).fill(words));
 });

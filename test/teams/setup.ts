@@ -1,9 +1,11 @@
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { pino } from 'pino';
 import { onTestFinished } from 'vitest';
 import { startTeamsSimulator } from '../../src/playground/teams/index.ts';
 import { createTeams } from '../../src/teams/index.ts';
+import { teamsManifest } from '../../src/teams/manifest.ts';
 
 export function memoryStore() {
   const pages = new Map();
@@ -43,6 +45,7 @@ export async function startBot(teams, store = memoryStore(), settings = {}) {
     heard: [],
     changes: [],
     posted: [],
+    seen: [],
     reply: () => ({ kind: 'notice', text: 'Done.' }),
   };
   const handle = async (input) => {
@@ -53,6 +56,7 @@ export async function startBot(teams, store = memoryStore(), settings = {}) {
     command: handle,
     press: handle,
     readersChanged: async (...change) => void bot.changes.push(change),
+    messageSeen: async (sighting) => void bot.seen.push(sighting),
     replyPosted: async (...reply) => void bot.posted.push(reply),
   });
   onTestFinished(async () => {
@@ -63,7 +67,9 @@ export async function startBot(teams, store = memoryStore(), settings = {}) {
 }
 
 export async function setup(options = {}) {
-  const teams = await startTeamsSimulator({ rateLimits: false, ...options });
+  const { appId = randomUUID() } = options;
+  const manifest = teamsManifest({ appId });
+  const teams = await startTeamsSimulator({ rateLimits: false, appId, manifest, ...options });
   onTestFinished(() => teams.stop());
   const bot = await startBot(teams);
   teams.setBotUrl(bot.url);

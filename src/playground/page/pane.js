@@ -154,7 +154,7 @@ export function createPane(platform, setup, viewer) {
       : `${as} is not in ${place}, and sees none of it.`;
     composer.hidden = !items || place === 'compare' || (place === 'home' && platform === 'slack');
     const inChannel = platform === 'teams' && place.startsWith('#');
-    input.placeholder = `${inChannel ? '@Signoff, then a' : 'Type a'} command`;
+    input.placeholder = `${inChannel ? '/ or @Signoff, then a' : 'Type a'} command`;
     sync(posts, items ?? [], drawPost);
     // Or the refusal of a press on an older card would be below the screen.
     if (newest !== items?.at(-1)?.id && Date.now() < answerBy) toNewest();

@@ -49,7 +49,17 @@ export function administration(world: World, sender: ActivitySender) {
     );
   }
 
-  const entry = ({ teamsId, id }: Account) => [{ id: teamsId, aadObjectId: id }];
+  function tellOfMember(
+    conversation: Conversation,
+    change: 'Added' | 'Removed',
+    person: Account,
+    options?: EventOptions,
+  ) {
+    const needsPermission = conversation.kind === 'private' || conversation.kind === 'shared';
+    const silent = options?.silent || (needsPermission && !world.hearsOfChannelMembers);
+    const fields = { [`members${change}`]: [{ id: person.teamsId, aadObjectId: person.id }] };
+    return tell(conversation, 'conversationUpdate', `Member${change}`, fields, { ...options, silent });
+  }
 
   return {
     addPerson: (name: string, options: PersonOptions = {}) => new Person(world, sender, name, options),
@@ -94,24 +104,12 @@ export function administration(world: World, sender: ActivitySender) {
 
     join(conversation: Conversation, person: Account, options?: EventOptions) {
       conversation.membership.members.add(person);
-      return tell(
-        conversation,
-        'conversationUpdate',
-        'MemberAdded',
-        { membersAdded: entry(person) },
-        options,
-      );
+      return tellOfMember(conversation, 'Added', person, options);
     },
 
     leave(conversation: Conversation, person: Account, options?: EventOptions) {
       conversation.membership.members.delete(person);
-      return tell(
-        conversation,
-        'conversationUpdate',
-        'MemberRemoved',
-        { membersRemoved: entry(person) },
-        options,
-      );
+      return tellOfMember(conversation, 'Removed', person, options);
     },
 
     /** Shares a channel with another team, whose people get no member event of their own. */

@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { attachmentSchema, CARD_TYPE, type Card, cardSchema, isTooBig } from './card-schema.ts';
 import { asLabel } from './clients.ts';
+import { readCard } from './reading.ts';
 import type { Delivery } from './sender.ts';
 
 /** What the bot's answer to an invoke shows to the person who pressed. */
 export interface Shown {
-  /** A short text: a toast, or a message in the dialog's place. */
+  /** A short text: a toast, or all that a dialog has to say. */
   notice?: string;
   card?: Card;
   /** Set when Teams would show its own error: no answer in five seconds, or an invalid one. */
@@ -42,10 +43,13 @@ const dialogAnswer = z
       }),
     ]),
   })
-  .transform(
-    ({ task }): Shown =>
-      task.type === 'message' ? { notice: asLabel(task.value) } : { card: task.value.card.content },
-  );
+  .transform(({ task }): Shown => {
+    // iOS is reported to close the dialog and show no message.
+    if (task.type === 'message') return {};
+    const card = task.value.card.content;
+    const { text, passages, buttons } = readCard(card);
+    return { card, ...(passages.length === 1 && buttons.length === 0 && { notice: text }) };
+  });
 
 export function readAnswer({ status, body, activity }: Delivery): Shown {
   if (status !== 200) return { error: status ? `The bot answered ${status}` : 'Unable to reach app' };

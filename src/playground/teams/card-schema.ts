@@ -23,20 +23,27 @@ const input = {
   value: z.string().optional(),
 };
 
+const submit = z.strictObject({ type: z.literal('Action.Submit'), ...submission });
 const execute = z.strictObject({
   type: z.literal('Action.Execute'),
   verb: z.string().optional(),
+  fallback: submit.optional(),
   ...submission,
 });
 
 const action = z.discriminatedUnion('type', [
   execute,
-  z.strictObject({ type: z.literal('Action.Submit'), ...submission }),
+  submit,
   z.strictObject({ type: z.literal('Action.OpenUrl'), url: z.string(), ...button }),
 ]);
 const MOST_VISIBLE_ACTIONS = 6;
 export const MOST_REFRESHED = 60;
 const actions = z.array(action).max(MOST_VISIBLE_ACTIONS);
+const showCard = z.strictObject({
+  type: z.literal('Action.ShowCard'),
+  card: z.strictObject({ type: z.literal('AdaptiveCard'), actions }),
+  ...button,
+});
 
 const run = z.strictObject({
   type: z.literal('TextRun'),
@@ -104,7 +111,10 @@ export const cardSchema = z
     $schema: z.string().optional(),
     version: z.enum(['1.4', '1.5']),
     body: z.array(block),
-    actions: actions.optional(),
+    actions: z
+      .array(z.union([action, showCard]))
+      .max(MOST_VISIBLE_ACTIONS)
+      .optional(),
     refresh: z
       .strictObject({
         action: execute,

@@ -23,6 +23,8 @@ const activitySchema = z
   })
   .refine(({ text, attachments }) => !text !== !attachments, 'Send either text or one card');
 
+const targetSchema = z.looseObject({ recipient: z.looseObject({ id: z.string() }).optional() });
+
 const newChatSchema = z.looseObject({
   isGroup: z.literal(false).optional(),
   members: z.tuple([z.looseObject({ id: z.string() })]),
@@ -41,10 +43,11 @@ function contentOf(body: string): Content {
   return { text, textFormat, summary, card: attachments?.[0].content };
 }
 
-function rosterEntry({ kind, teamsId, name, id, tenantId }: Account) {
+function rosterEntry({ kind, owner, teamsId, name, id, tenantId }: Account) {
   if (kind === 'anonymous') return { id: teamsId, name, userRole: 'anonymous' };
   const login = kind === 'guest' ? `${name}_example.org#EXT#@example.com` : `${name}@example.com`;
-  const userRole = kind === 'guest' ? 'guest' : 'user';
+  const role = owner ? 'owner' : 'user';
+  const userRole = kind === 'guest' ? 'guest' : role;
   return { id: teamsId, name, objectId: id, tenantId, userRole, userPrincipalName: login };
 }
 
@@ -55,25 +58,35 @@ const isListed = ({ membership, partialRoster }: Conversation, account: Account)
 export class Connector {
   constructor(private readonly world: World) {}
 
-  post(id: string, thread: string | undefined, body: string) {
+  /** Only the query makes a message targeted. Without it, one that names a recipient is public. */
+  post(id: string, thread: string | undefined, body: string, targeted: boolean) {
     const conversation = this.#reachable(id);
-    if (thread && !this.world.find(conversation, thread)) throw new Refusal(404, 'ConversationNotFound');
-    return { id: this.world.post(conversation, 'bot', contentOf(body), thread).id };
+    const root = thread && this.world.find(conversation, thread);
+    // A targeted message starts no thread.
+    if (thread && (!root || root.onlyFor)) throw new Refusal(404, 'ConversationNotFound');
+    const onlyFor = targeted
+      ? this.world.accounts.get(parse(targetSchema, body).recipient?.id ?? '')
+      : undefined;
+    if (targeted && !(onlyFor && conversation.membership.members.has(onlyFor)))
+      throw new Refusal(400, 'BadArgument');
+    return { id: this.world.post(conversation, 'bot', contentOf(body), thread, onlyFor).id };
   }
 
-  update(id: string, messageId: string, body: string) {
-    this.world.edit(this.#own(id, messageId), contentOf(body));
+  update(id: string, messageId: string, body: string, targeted: boolean) {
+    if (targeted && parse(targetSchema, body).recipient) throw new Refusal(400, 'BadArgument');
+    this.world.edit(this.#own(id, messageId, targeted), contentOf(body));
     return { id: messageId };
   }
 
   delete(id: string, messageId: string) {
-    this.world.remove(this.#own(id, messageId));
+    this.world.remove(this.#own(id, messageId, false));
     return {};
   }
 
-  #own(id: string, messageId: string) {
+  #own(id: string, messageId: string, targeted: boolean) {
     const message = this.world.find(this.#reachable(id), messageId);
-    if (!message) throw new Refusal(404, 'ActivityNotFoundInConversation');
+    if (!message || Boolean(message.onlyFor) !== targeted)
+      throw new Refusal(404, 'ActivityNotFoundInConversation');
     if (message.from !== 'bot') throw new Refusal(403, 'NotEnoughPermissions');
     return message;
   }

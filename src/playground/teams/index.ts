@@ -8,7 +8,7 @@ import { RateLimits } from './rate-limits.ts';
 import { type Activity, ActivitySender, type SendOptions } from './sender.ts';
 import { type Received, type Services, serve } from './server.ts';
 import { Tokens } from './tokens.ts';
-import { type Change, type Identity, type Message, opaqueId, World } from './world.ts';
+import { type Change, type Identity, type Manifest, type Message, opaqueId, World } from './world.ts';
 
 export type { Dialog, Person } from './person.ts';
 export type { Message } from './world.ts';
@@ -17,6 +17,8 @@ export interface TeamsSimulatorOptions extends Partial<Identity> {
   /** The bot's messaging endpoint, ending in `/api/messages`. It can be set later. */
   botUrl?: string;
   port?: number;
+  /** That of the installed app. Default: one that allows everything. */
+  manifest?: Manifest;
   /** Microsoft's published rate limits. Default true. */
   rateLimits?: boolean;
   /** Keeps all that the bot sends in `log`. Default true. */
@@ -26,7 +28,7 @@ export interface TeamsSimulatorOptions extends Partial<Identity> {
 /** One Microsoft 365 tenant on loopback: its login, its signing keys, its connector and its people. */
 export async function startTeamsSimulator(options: TeamsSimulatorOptions = {}) {
   const { appId = randomUUID(), appPassword = `sample-${opaqueId()}`, tenantId = randomUUID() } = options;
-  const world = new World({ appId, appPassword, tenantId });
+  const world = new World({ appId, appPassword, tenantId }, options.manifest);
   const log: Received[] = [];
   const services: Services = {
     world,

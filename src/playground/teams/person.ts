@@ -1,12 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { readAnswer } from './answers.ts';
 import { type Card, MOST_REFRESHED } from './card-schema.ts';
-import { actionsOf, inputsOf, type Reading, readCard } from './reading.ts';
+import { actionsOf, inputsOf, type Reading, readCard, topActionsOf } from './reading.ts';
 import type { Activity, ActivitySender, Delivery, SendOptions } from './sender.ts';
 import { type Account, type Conversation, Message, opaqueId, type PersonKind, type World } from './world.ts';
 
 export interface PersonOptions {
   kind?: PersonKind;
+  owner?: boolean;
+  /** Their client has the faults that are reported of phones: no `Action.Execute`, and no `ActionSet` in a dialog. */
+  phone?: boolean;
   /** The Entra object id. Default: a random one. */
   id?: string;
   /** Whether the app is already in their personal scope. Default: true for members and guests. */
@@ -23,7 +26,7 @@ export interface Dialog {
 export interface Outcome extends Delivery {
   /** What the bot posted in the conversation while this person waited for its answer. */
   replies: Message[];
-  /** A short text for this person alone: a toast, or a message in the dialog's place. */
+  /** A short text for this person alone: a toast, or all that a dialog has to say. */
   notice?: string;
   dialog?: Dialog;
   /** Set when Teams would show its own error: no answer in five seconds, or an invalid one. */
@@ -65,8 +68,10 @@ export class Person implements Account {
   readonly id: string;
   readonly teamsId = `29:${opaqueId()}`;
   readonly kind: PersonKind;
+  readonly owner: boolean;
   readonly tenantId: string;
   readonly chat: Conversation;
+  readonly #phone: boolean;
   readonly #world: World;
   readonly #sender: ActivitySender;
 
@@ -74,13 +79,15 @@ export class Person implements Account {
     world: World,
     sender: ActivitySender,
     readonly name: string,
-    { kind = 'member', id = randomUUID(), installed }: PersonOptions,
+    { kind = 'member', id = randomUUID(), installed, owner = false, phone = false }: PersonOptions,
   ) {
     const local = kind === 'member' || kind === 'guest';
     this.#world = world;
     this.#sender = sender;
     this.id = id;
     this.kind = kind;
+    this.owner = owner;
+    this.#phone = phone;
     this.tenantId = local ? world.identity.tenantId : OTHER_TENANT;
     this.chat = world.add({
       id: `a:${opaqueId()}`,
@@ -110,10 +117,34 @@ export class Person implements Account {
       textFormat: 'plain',
       text: mentions ? `${tag}\u00a0${escapeHtml(words)}\n` : escapeHtml(words),
       attachments: [{ contentType: 'text/html', content: `<p>${escapeHtml(typed.text)}</p>` }],
-      entities: [
-        ...(mentions ? [{ type: 'mention', text: tag, mentioned: bot }] : []),
-        { type: 'clientInfo' },
-      ],
+      entities: [...(mentions ? [{ type: 'mention', text: tag, mentioned: bot }] : []), this.#clientInfo],
+    };
+    return this.#deliver(activity, conversation, options);
+  }
+
+  /** Picks a command from the `/` menu, which leaves out the slash. Only the bot and this person see it. */
+  slash(
+    conversation: Conversation,
+    words: string,
+    options: SendOptions & { thread?: Message } = {},
+  ): Promise<Outcome> {
+    this.#mustBeIn(conversation);
+    if (conversation.kind === 'personal' || !this.#world.hasSlashCommands)
+      throw new Error(`Signoff has no slash commands in ${conversation.name}`);
+    const thread = options.thread?.thread ?? options.thread?.id;
+    const { id } = this.#world.post(
+      conversation,
+      this,
+      { text: `/${words}`, textFormat: 'plain' },
+      thread,
+      this,
+    );
+    const activity = {
+      ...this.#sender.activity('message', this, conversation, thread ?? id),
+      id,
+      recipient: { ...this.#world.bot, isTargeted: true },
+      text: escapeHtml(words),
+      entities: [this.#clientInfo],
     };
     return this.#deliver(activity, conversation, options);
   }
@@ -122,7 +153,8 @@ export class Person implements Account {
   press(target: Message | Dialog, label: string, options: PressOptions = {}): Promise<Outcome> {
     const inDialog = !(target instanceof Message);
     const card = inDialog ? target.card : target.content.card;
-    const action = card && actionsOf(card).filter(({ title }) => title === label)[options.nth ?? 0];
+    const working = inDialog && this.#phone ? topActionsOf : actionsOf;
+    const action = card && working(card).filter(({ title }) => title === label)[options.nth ?? 0];
     if (!card || !action || action.type === 'Action.OpenUrl') {
       throw new Error(`There is no button "${label}" on:\n${target.seen.text}`);
     }
@@ -131,6 +163,10 @@ export class Person implements Account {
     if (inDialog) {
       if (action.type !== 'Action.Submit') throw new Error('Only Action.Submit works in a dialog');
       return this.invoke(target.origin, 'task/submit', data, options);
+    }
+    if (action.type === 'Action.Execute' && this.#phone) {
+      if (!action.fallback) throw new Error('An Action.Execute with no fallback does nothing on a phone');
+      return this.#submit(target, action.fallback.data, options);
     }
     if (action.type === 'Action.Execute') return this.invoke(target, 'adaptiveCard/action', data, options);
     if ((msteams as { type?: string } | undefined)?.type !== 'task/fetch') {
@@ -157,13 +193,31 @@ export class Person implements Account {
         ? { action: { type: 'Action.Execute', data }, trigger: 'manual' }
         : { data, context: { theme: 'default' } };
     const base = this.#sender.activity('invoke', this, conversation, thread ?? id);
-    return this.#deliver({ ...base, name, value, replyToId: id }, conversation, options, message);
+    return this.#deliver(
+      { ...base, name, value, replyToId: id, entities: [this.#clientInfo] },
+      conversation,
+      options,
+      message,
+    );
   }
 
   /** The whole conversation as plain text; nothing, for someone who is not in it. */
   sees(conversation: Conversation): string {
     if (!conversation.membership.members.has(this)) return '';
-    return conversation.messages.map(({ seen }) => seen.text).join('\n\n');
+    return conversation.messages
+      .filter((message) => message.isShownTo(this))
+      .map(({ seen }) => seen.text)
+      .join('\n\n');
+  }
+
+  get #clientInfo() {
+    return { type: 'clientInfo', platform: this.#phone ? 'iOS' : 'Web' };
+  }
+
+  /** A plain Action.Submit is a message with no text, whose answer shows nothing. */
+  #submit({ conversation, id, thread }: Message, value: unknown, options: SendOptions): Promise<Outcome> {
+    const base = this.#sender.activity('message', this, conversation, thread ?? id);
+    return this.#deliver({ ...base, value, replyToId: id }, conversation, options);
   }
 
   #mustBeIn({ membership, name }: Conversation): void {
@@ -184,7 +238,9 @@ export class Person implements Account {
       ...delivery,
       ...shown,
       ...(card && origin && isDialog && { dialog: { card, seen: readCard(card), origin } }),
-      replies: conversation.messages.slice(before).filter(({ from }) => from === 'bot'),
+      replies: conversation.messages
+        .slice(before)
+        .filter((message) => message.from === 'bot' && message.isShownTo(this)),
       redeliver: (again) => this.#deliver(activity, conversation, { ...options, ...again }, origin),
     };
   }

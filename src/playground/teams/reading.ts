@@ -71,9 +71,13 @@ class Reader {
   }
 }
 
+/** The buttons at the card's top level, with those that one of them unfolds. */
+export const topActionsOf = ({ actions = [] }: Card): Action[] =>
+  actions.flatMap((action) => (action.type === 'Action.ShowCard' ? action.card.actions : action));
+
 export function actionsOf(card: Card): Action[] {
   const inBody = leavesOf(card.body).flatMap((leaf) => (leaf.type === 'ActionSet' ? leaf.actions : []));
-  return [...inBody, ...(card.actions ?? [])];
+  return [...inBody, ...topActionsOf(card)];
 }
 
 export function inputsOf(card: Card): Reading['inputs'] {
@@ -89,7 +93,7 @@ export function inputsOf(card: Card): Reading['inputs'] {
 
 export function readCard(card: Card): Reading {
   const reader = new Reader(card);
-  const footer: Block[] = card.actions ? [{ type: 'ActionSet', actions: card.actions }] : [];
+  const footer: Block[] = card.actions ? [{ type: 'ActionSet', actions: topActionsOf(card) }] : [];
   const passages = [...card.body, ...footer].map((block) => ({
     text: reader.block(block),
     boxed: block.type === 'Container',

@@ -75,6 +75,7 @@ function route(services: Services, request: IncomingMessage, body: string): Rout
     decodeURIComponent(part ?? ''),
   );
   const [id = '', thread] = address.split(';messageid=');
+  const targeted = url.searchParams.get('isTargetedActivity') === 'true';
   const connector = new Connector(world);
   const guarded = (operation: Operation, status: number, call: () => object): Route => ({
     operation,
@@ -90,9 +91,9 @@ function route(services: Services, request: IncomingMessage, body: string): Rout
     case 'POST ':
       return guarded('createConversation', 201, () => connector.createConversation(body));
     case 'POST activities':
-      return guarded('post', 201, () => connector.post(id, thread, body));
+      return guarded('post', 201, () => connector.post(id, thread, body, targeted));
     case 'PUT activities':
-      return guarded('update', 200, () => connector.update(id, item, body));
+      return guarded('update', 200, () => connector.update(id, item, body, targeted));
     case 'DELETE activities':
       return guarded('delete', 200, () => connector.delete(id, item));
     case 'GET pagedmembers':

@@ -8,6 +8,8 @@ export type PersonKind = 'member' | 'guest' | 'foreigner' | 'anonymous';
 export interface Account {
   name: string;
   kind: PersonKind;
+  /** They own the teams that they are in, which a roster may give as their role. */
+  owner: boolean;
   /** The Entra object id, which goes in `signoff.yaml`. */
   id: string;
   /** The `29:` id that Teams gives this person for this bot. */
@@ -55,7 +57,13 @@ export class Message {
     public content: Content,
     /** The id of the first message of the thread that this one answers. */
     readonly thread?: string,
+    /** The one person who sees a targeted message. */
+    readonly onlyFor?: Account,
   ) {}
+
+  isShownTo(account: Account): boolean {
+    return !this.onlyFor || this.onlyFor === account;
+  }
 
   /** What a reader sees, and what in it would fire. */
   get seen(): Reading {
@@ -74,6 +82,13 @@ export interface Identity {
   tenantId: string;
 }
 
+/** As much of an app's manifest as changes what Teams does. */
+export interface Manifest {
+  bots: { supportsTargetedMessages?: boolean }[];
+  webApplicationInfo?: { id: string };
+  authorization?: { permissions: { resourceSpecific: { name: string }[] } };
+}
+
 /** Everything that exists in the simulated tenant. */
 export class World {
   /** By Entra object id and by `29:` id. */
@@ -83,7 +98,24 @@ export class World {
   readonly #messages = new Map<string, Message>();
   #lastId = Date.now();
 
-  constructor(readonly identity: Identity) {}
+  /** With no manifest, the app may do everything. */
+  constructor(
+    readonly identity: Identity,
+    private readonly manifest?: Manifest,
+  ) {}
+
+  get hasSlashCommands(): boolean {
+    return !this.manifest || this.manifest.bots.some((bot) => bot.supportsTargetedMessages);
+  }
+
+  /** Whether the bot is told who joins and leaves a private or shared channel. */
+  get hearsOfChannelMembers(): boolean {
+    if (!this.manifest) return true;
+    const { webApplicationInfo, authorization } = this.manifest;
+    const granted =
+      webApplicationInfo?.id === this.identity.appId && authorization?.permissions.resourceSpecific;
+    return (granted || []).some(({ name }) => name === 'ChannelMember.Read.Group');
+  }
 
   get bot() {
     return { id: `28:${this.identity.appId}`, name: 'Signoff' };
@@ -99,8 +131,14 @@ export class World {
     return added;
   }
 
-  post(conversation: Conversation, from: Account | 'bot', content: Content, thread?: string): Message {
-    const message = new Message(this.nextId(), conversation, from, content, thread);
+  post(
+    conversation: Conversation,
+    from: Account | 'bot',
+    content: Content,
+    thread?: string,
+    onlyFor?: Account,
+  ): Message {
+    const message = new Message(this.nextId(), conversation, from, content, thread, onlyFor);
     conversation.messages.push(message);
     this.#messages.set(message.id, message);
     this.announce({ type: 'posted', conversation, message });
