@@ -76,6 +76,9 @@ SLACK_SIGNING_SECRET=
 TEAMS_APP_ID=
 TEAMS_APP_PASSWORD=
 TEAMS_TENANT_ID=
+# Either of these can stand in for the password.
+# TEAMS_APP_CERTIFICATE=
+# TEAMS_MANAGED_IDENTITY=
 
 # PostgreSQL 15 or later, as postgres://USER:PASSWORD@HOST/DATABASE. Without it, one process uses an embedded database.
 DATABASE_URL=

@@ -21,7 +21,11 @@ export interface SlackSettings {
 
 export interface TeamsSettings {
   appId: string;
-  appPassword: string;
+  /** Exactly one of these three is set. */
+  appPassword?: string;
+  /** The path of a PEM file that holds a certificate and its private key. */
+  appCertificate?: string;
+  managedIdentity?: boolean;
   tenantId: string;
   loginUrl?: string;
   openIdUrl?: string;
@@ -138,10 +142,23 @@ function slackSettings(read: Reader, proxy: ProxySettings | undefined): SlackSet
 }
 
 function teamsSettings(read: Reader, proxy: ProxySettings | undefined): TeamsSettings | undefined {
-  const names = ['TEAMS_APP_ID', 'TEAMS_APP_PASSWORD', 'TEAMS_TENANT_ID'];
-  const [appId, appPassword, tenantId] = names.map(read.text);
-  if (!appId && !appPassword && !tenantId) return undefined;
-  if (!appId || !appPassword || !tenantId) {
+  const names = ['TEAMS_APP_ID', 'TEAMS_TENANT_ID'];
+  const [appId, tenantId] = names.map(read.text);
+  const identity = read.text('TEAMS_MANAGED_IDENTITY')?.toLowerCase() ?? 'false';
+  if (identity !== 'true' && identity !== 'false')
+    return read.refuse('TEAMS_MANAGED_IDENTITY must be true or false');
+  const login = {
+    appPassword: read.text('TEAMS_APP_PASSWORD'),
+    appCertificate: read.text('TEAMS_APP_CERTIFICATE'),
+    managedIdentity: identity === 'true',
+  };
+  const logins = Object.values(login).filter(Boolean).length;
+  if (!appId && !tenantId && logins === 0) return undefined;
+  if (logins !== 1)
+    read.refuse(
+      'Teams needs exactly one of TEAMS_APP_PASSWORD, TEAMS_APP_CERTIFICATE and TEAMS_MANAGED_IDENTITY',
+    );
+  if (!appId || !tenantId) {
     return read.refuse(`Teams needs ${names.filter((name) => !read.text(name)).join(' and ')} too`);
   }
   const serviceHosts =
@@ -154,7 +171,7 @@ function teamsSettings(read: Reader, proxy: ProxySettings | undefined): TeamsSet
   }
   return {
     appId: appId.toLowerCase(),
-    appPassword,
+    ...login,
     tenantId: tenantId.toLowerCase(),
     loginUrl: read.url('TEAMS_LOGIN_URL'),
     openIdUrl: read.url('TEAMS_OPENID_URL'),

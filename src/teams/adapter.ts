@@ -46,7 +46,7 @@ export class Adapter extends CloudAdapter {
     private readonly cloud: Cloud,
     fetchKeys: () => Promise<unknown[]>,
   ) {
-    const { appId, appPassword, tenantId, loginUrl, openIdUrl, authority } = cloud;
+    const { appId, tenantId, loginUrl, openIdUrl, authority } = cloud;
     super(
       BotFrameworkAuthenticationFactory.create(
         '',
@@ -58,7 +58,8 @@ export class Adapter extends CloudAdapter {
         openIdUrl,
         openIdUrl,
         '',
-        new PasswordServiceClientCredentialFactory(appId, appPassword, tenantId),
+        // It only tells botbuilder which app id to expect. Signoff's own connector does all the logging in.
+        new PasswordServiceClientCredentialFactory(appId, '', tenantId),
         new AuthenticationConfiguration(),
       ),
     );

@@ -3,7 +3,7 @@ import type { TeamsSettings } from '../config/settings.ts';
 /** Where and as whom Signoff talks to Microsoft. */
 export interface Cloud {
   appId: string;
-  appPassword: string;
+  login: Pick<TeamsSettings, 'appPassword' | 'appCertificate' | 'managedIdentity'>;
   tenantId: string;
   loginUrl: string;
   openIdUrl: string;
@@ -19,10 +19,10 @@ const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/;
 
 /** Settings that are left out are those of Microsoft's public cloud. */
 export function cloudOf(settings: TeamsSettings): Cloud {
-  const { appId, appPassword, tenantId, serviceHosts = [] } = settings;
+  const { appId, appPassword, appCertificate, managedIdentity, tenantId, serviceHosts = [] } = settings;
   // botbuilder takes an empty app id to mean that anyone may call.
-  if (![appId, appPassword, tenantId].every((value) => value?.trim())) {
-    throw new Error('Teams needs all of TEAMS_APP_ID, TEAMS_APP_PASSWORD and TEAMS_TENANT_ID');
+  if (!appId.trim() || !tenantId.trim() || !(appPassword?.trim() || appCertificate || managedIdentity)) {
+    throw new Error('Teams needs all of TEAMS_APP_ID, TEAMS_TENANT_ID and a way to log in');
   }
   const loginUrl = (settings.loginUrl ?? 'https://login.microsoftonline.com').replace(/\/$/, '');
   const domain = new URL(loginUrl).hostname.endsWith('.us') ? 'us' : 'com';
@@ -35,7 +35,7 @@ export function cloudOf(settings: TeamsSettings): Cloud {
   );
   return {
     appId: appId.toLowerCase(),
-    appPassword,
+    login: { appPassword, appCertificate, managedIdentity },
     tenantId: tenantId.toLowerCase(),
     loginUrl: `${loginUrl}/${tenantId}`,
     openIdUrl: settings.openIdUrl ?? `https://${keysHost}/v1/.well-known/openidconfiguration`,

@@ -5,13 +5,13 @@ import { DeliveryError } from '../chat/platform.ts';
 import type { Network } from '../network/index.ts';
 import type { Cloud } from './cloud.ts';
 import { networkError, refusalError } from './failures.ts';
+import { logIn, type Token } from './login.ts';
 
 const TIMEOUT_MS = 10_000;
 const MOST_UTF16_UNITS = 50_000;
 const PAGE_SIZE = 500;
 
 const lowerCase = z.string().toLowerCase().nullish();
-const grant = z.object({ access_token: z.string(), expires_in: z.coerce.number() });
 const openId = z.object({ jwks_uri: z.url() });
 const keySet = z.object({ keys: z.array(z.unknown()) });
 const created = z.object({ id: z.string().min(1) });
@@ -53,9 +53,9 @@ function read<T>(schema: z.ZodType<T>, body: string): T {
  * botbuilder's client is not used: it repeats a post after a 5xx, and cannot be told not to.
  */
 export class Connector {
-  readonly #tokens = new Lookups<z.output<typeof grant>>(
-    ({ expires_in }) => expires_in * 900,
-    () => this.#logIn(),
+  readonly #tokens = new Lookups<Token>(
+    ({ lifetimeMs }) => Math.max(1, Math.round(lifetimeMs * 0.9)),
+    () => logIn(this.cloud, this.network),
   );
 
   constructor(
@@ -125,35 +125,11 @@ export class Connector {
   }
 
   async token(): Promise<string> {
-    try {
-      return (await this.#tokens.get('bot')).access_token;
-    } catch (error) {
-      // Whatever became of the login, the request that needed it was not sent.
-      throw error instanceof DeliveryError && error.failure === 'refused'
-        ? error
-        : new DeliveryError('later', 'login_unavailable');
-    }
+    return (await this.#tokens.get('bot')).value;
   }
 
   close(): Promise<void> {
     return this.network.close();
-  }
-
-  async #logIn() {
-    const { loginUrl, appId, appPassword, authority } = this.cloud;
-    const form = {
-      grant_type: 'client_credentials',
-      client_id: appId,
-      client_secret: appPassword,
-      scope: `${authority}/.default`,
-    };
-    const { status, body } = await this.#request(`${loginUrl}/oauth2/v2.0/token`, {
-      method: 'POST',
-      headers: { 'content-type': 'application/x-www-form-urlencoded' },
-      body: new URLSearchParams(form).toString(),
-    });
-    if (status !== 400 && status !== 401) return read(grant, body);
-    throw new DeliveryError('refused', /"error"\s*:\s*"(\w{1,64})"/.exec(body)?.[1] ?? 'login_refused');
   }
 
   async #call(method: string, url: string, payload?: object): Promise<string> {

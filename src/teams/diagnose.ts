@@ -1,4 +1,5 @@
 import type { Config } from '../config/schema/index.ts';
+import type { Cloud } from './cloud.ts';
 import type { Connector } from './connector.ts';
 import type { Directory } from './directory.ts';
 import { codeOf, NOT_INSTALLED } from './failures.ts';
@@ -7,13 +8,23 @@ import { despiteThrottling } from './throttling.ts';
 const THROTTLED_WAIT_MS = 10_000;
 
 const LOGIN_FIXES: Record<string, string> = {
-  invalid_client: 'Set TEAMS_APP_PASSWORD to the value (not the id) of a client secret that has not expired.',
   unauthorized_client: 'Check that TEAMS_APP_ID is an app registered in the tenant TEAMS_TENANT_ID.',
   login_unavailable: 'Check that this machine can reach Microsoft’s login host.',
+  unusable_certificate:
+    'Set TEAMS_APP_CERTIFICATE to a PEM file that Signoff can read, with the certificate and its unencrypted RSA key.',
 };
 
-export const loginProblem = (code: string): string =>
-  `Signoff could not log in to Teams (${code}). ${LOGIN_FIXES[code] ?? 'Check TEAMS_TENANT_ID and TEAMS_APP_ID.'}`;
+function loginFix({ login }: Cloud, code: string): string {
+  if (login.managedIdentity)
+    return 'Check that Signoff runs in Azure, with the user-assigned identity whose client id is TEAMS_APP_ID.';
+  if (code !== 'invalid_client') return LOGIN_FIXES[code] ?? 'Check TEAMS_TENANT_ID and TEAMS_APP_ID.';
+  return login.appCertificate
+    ? 'Upload the certificate in TEAMS_APP_CERTIFICATE to the app’s registration, and check that it has not expired.'
+    : 'Set TEAMS_APP_PASSWORD to the value (not the id) of a client secret that has not expired.';
+}
+
+export const loginProblem = (cloud: Cloud, code: string): string =>
+  `Signoff could not log in to Teams (${code}). ${loginFix(cloud, code)}`;
 
 const failureOf = (request: () => Promise<unknown>) =>
   despiteThrottling(THROTTLED_WAIT_MS, request).then(() => undefined, codeOf);
@@ -35,11 +46,12 @@ function personProblem(name: string, code: string): string {
 /** Asks Teams itself, and sends nothing that anyone sees. */
 export async function diagnose(
   config: Config,
+  cloud: Cloud,
   connector: Connector,
   directory: Directory,
 ): Promise<string[]> {
   const login = await failureOf(() => connector.token());
-  if (login) return [loginProblem(login)];
+  if (login) return [loginProblem(cloud, login)];
   const problems: string[] = [];
   if (await failureOf(() => connector.signingKeys())) {
     problems.push(

@@ -48,7 +48,7 @@ export function createTeams(options: { settings: TeamsSettings; store: TeamsStor
     readers: (conversation) => roster.readers(conversation),
     isMember: (conversation, user) => roster.isMember(conversation, user),
     forgetReaders: (conversation) => roster.forget(conversation),
-    diagnose: (config) => diagnose(config, connector, directory),
+    diagnose: (config) => diagnose(config, cloud, connector, directory),
     connected: async () => activities !== undefined && answers(),
     requestListener: createEndpoint({
       cloud,
@@ -65,7 +65,7 @@ export function createTeams(options: { settings: TeamsSettings; store: TeamsStor
     async requireLogin() {
       await connector.token().catch((error) => {
         if (error instanceof DeliveryError && error.failure === 'refused')
-          throw new Error(loginProblem(error.code));
+          throw new Error(loginProblem(cloud, error.code));
       });
     },
     async stop() {

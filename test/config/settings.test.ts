@@ -52,11 +52,21 @@ test('both platforms are read, and every secret is listed', () => {
 });
 
 test.each([
+  [{ TEAMS_APP_CERTIFICATE: 'bot.pem' }, { appCertificate: 'bot.pem', managedIdentity: false }],
+  [{ TEAMS_MANAGED_IDENTITY: 'True' }, { managedIdentity: true }],
+])('%j stands in for the Teams password', (env, login) => {
+  expect(readSettings({ ...TEAMS, TEAMS_APP_PASSWORD: '', ...env }).teams).toMatchObject(login);
+});
+
+test.each([
   [{ SLACK_BOT_TOKEN: 'xoxb-1' }, 'SLACK_APP_TOKEN (for Socket Mode) or SLACK_SIGNING_SECRET'],
   [{ SLACK_APP_TOKEN: 'xapp-1' }, 'needs SLACK_BOT_TOKEN'],
   [{ SLACK_BOT_TOKEN: 'xoxb-1', SLACK_APP_TOKEN: 'xoxb-1' }, 'starts with xapp-'],
   [{ ...TEAMS, TEAMS_TENANT_ID: '' }, 'Teams needs TEAMS_TENANT_ID'],
   [{ ...TEAMS, TEAMS_LOGIN_URL: 'http://example.com' }, 'TEAMS_LOGIN_URL: use https://'],
+  [{ ...TEAMS, TEAMS_APP_PASSWORD: '' }, 'exactly one of TEAMS_APP_PASSWORD'],
+  [{ ...TEAMS, TEAMS_APP_CERTIFICATE: 'bot.pem' }, 'exactly one of TEAMS_APP_PASSWORD'],
+  [{ ...TEAMS, TEAMS_MANAGED_IDENTITY: 'yes' }, 'must be true or false'],
   [{ PORT: '80a' }, 'PORT must be a number'],
   [{ SIGNOFF_LOG_LEVEL: 'loud' }, 'SIGNOFF_LOG_LEVEL must be one of'],
   [{ DATABASE_URL: 'mysql://x' }, 'postgres://'],

@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { randomUUID, X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -72,6 +72,7 @@ export async function startTeamsSimulator(options: TeamsSimulatorOptions = {}) {
     setRegion(region: string) {
       sender.serviceUrl = `http://${host}/${region}/`;
     },
+    uploadCertificate: (pem: string) => void services.tokens.certificates.push(new X509Certificate(pem)),
     revokeBotTokens: () => services.tokens.revokeAll(),
     deleteMessage: (message: Message) => world.remove(message),
     /** Signs and delivers an activity of the caller's own making. */

@@ -64,7 +64,13 @@ function route(services: Services, request: IncomingMessage, body: string): Rout
   const { world, tokens, rateLimits } = services;
   const url = new URL(request.url ?? '/', `http://${request.headers.host}`);
   const tenant = LOGIN.exec(url.pathname)?.[1];
-  if (tenant) return { operation: 'login', apply: () => tokens.grant(tenant, new URLSearchParams(body)) };
+  if (tenant)
+    return {
+      operation: 'login',
+      apply: () => tokens.grant(tenant, new URLSearchParams(body), url.origin + url.pathname),
+    };
+  if (url.pathname === '/identity' && request.headers['x-identity-header'])
+    return { operation: 'login', apply: () => tokens.grantToIdentity(url.searchParams) };
   if (url.pathname.startsWith('/openid/')) {
     const document =
       url.pathname === '/openid/keys' ? tokens.keySet() : { jwks_uri: `${url.origin}/openid/keys` };

@@ -1,4 +1,11 @@
-import { generateKeyPairSync, type KeyPairKeyObjectResult, sign } from 'node:crypto';
+import {
+  constants,
+  generateKeyPairSync,
+  type KeyPairKeyObjectResult,
+  sign,
+  verify,
+  type X509Certificate,
+} from 'node:crypto';
 import { type Identity, opaqueId } from './world.ts';
 
 const ISSUER = 'https://api.botframework.com';
@@ -29,6 +36,8 @@ export type BadToken =
 
 /** Microsoft's two authorities: the one that signs what the bot receives, and the one it logs in to. */
 export class Tokens {
+  /** Those uploaded to the app's registration. */
+  readonly certificates: X509Certificate[] = [];
   readonly #granted = new Set<string>();
   #current = { serviceUrl: '', header: '', renewAt: 0 };
 
@@ -54,16 +63,29 @@ export class Tokens {
   }
 
   /** The client-credentials grant. */
-  grant(tenantId: string, form: URLSearchParams): { status: number; body: object } {
+  grant(tenantId: string, form: URLSearchParams, endpoint: string): { status: number; body: object } {
     const refuse = (status: number, error: string) => ({ status, body: { error } });
     if (tenantId !== this.identity.tenantId) return refuse(400, 'invalid_request');
     if (form.get('grant_type') !== 'client_credentials') return refuse(400, 'unsupported_grant_type');
     if (form.get('client_id') !== this.identity.appId) return refuse(400, 'unauthorized_client');
-    if (form.get('client_secret') !== this.identity.appPassword) return refuse(401, 'invalid_client');
+    const isTheApp = form.get('client_secret') === this.identity.appPassword || this.#asserts(form, endpoint);
+    if (!isTheApp) return refuse(401, 'invalid_client');
     if (form.get('scope') !== `${ISSUER}/.default`) return refuse(400, 'invalid_scope');
-    const token = opaqueId();
-    this.#granted.add(`Bearer ${token}`);
-    return { status: 200, body: { token_type: 'Bearer', expires_in: HOUR_S - 1, access_token: token } };
+    return {
+      status: 200,
+      body: { token_type: 'Bearer', expires_in: HOUR_S - 1, access_token: this.#issue() },
+    };
+  }
+
+  /** What an Azure host's own endpoint says to a program that asks for its managed identity's token. */
+  grantToIdentity(query: URLSearchParams): { status: number; body: object } {
+    if (query.get('client_id') !== this.identity.appId || query.get('resource') !== ISSUER)
+      return { status: 400, body: { error: 'invalid_request', error_description: 'Identity not found' } };
+    const expires_on = `${Math.floor(Date.now() / 1000) + 24 * HOUR_S}`;
+    return {
+      status: 200,
+      body: { token_type: 'Bearer', expires_on, resource: ISSUER, access_token: this.#issue() },
+    };
   }
 
   accepts(authorization = ''): boolean {
@@ -72,6 +94,38 @@ export class Tokens {
 
   revokeAll(): void {
     this.#granted.clear();
+  }
+
+  #issue(): string {
+    const token = opaqueId();
+    this.#granted.add(`Bearer ${token}`);
+    return token;
+  }
+
+  /** Whether the form holds a JWT for this endpoint, signed with the key of one of the app's certificates. */
+  #asserts(form: URLSearchParams, endpoint: string): boolean {
+    if (form.get('client_assertion_type') !== 'urn:ietf:params:oauth:client-assertion-type:jwt-bearer')
+      return false;
+    const [head = '', body = '', signature = ''] = form.get('client_assertion')?.split('.') ?? [];
+    const [header, claims] = [head, body].map((part) =>
+      JSON.parse(Buffer.from(part, 'base64url').toString()),
+    );
+    const thumbprint = Buffer.from(header['x5t#S256'] ?? '', 'base64url')
+      .toString('hex')
+      .toUpperCase();
+    const key = this.certificates.find(
+      (one) => one.fingerprint256.replaceAll(':', '') === thumbprint,
+    )?.publicKey;
+    if (!key || header.alg !== 'PS256' || claims.aud !== endpoint || !(claims.exp * 1000 > Date.now()))
+      return false;
+    if (claims.iss !== this.identity.appId || claims.sub !== this.identity.appId) return false;
+    const padding = constants.RSA_PKCS1_PSS_PADDING;
+    return verify(
+      'sha256',
+      Buffer.from(`${head}.${body}`),
+      { key, padding },
+      Buffer.from(signature, 'base64url'),
+    );
   }
 
   #sign(serviceurl: string, claims: object = {}, header: object = {}): string {
