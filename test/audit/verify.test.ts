@@ -179,13 +179,13 @@ test.skipIf(!postgresAvailable)(
     expect(await verify(world)).toMatchObject({ code: 0, text: expect.stringMatching(/Not yet sealed +2/) });
     await sql`commit`;
 
-    const busy = (via) => async () => {
+    const busy = (via, amount) => async () => {
       for (let made = 0; made < 15; made++) {
-        await finishedCall({ biller: world.agent('biller', via) });
+        await finishedCall({ biller: world.agent('biller', via) }, { args: { invoice: 'INV-8', amount } });
         await textAt(via, '/metrics');
       }
     };
-    await Promise.all([world, second, world, second].map((via) => busy(via)()));
+    await Promise.all([world, second, world, second].map((via, place) => busy(via, place)()));
     await expect
       .poll(async () => (await verify(second)).text)
       .toMatch(/verifies.\n +Sealed events +124\n +Not yet sealed +0/);

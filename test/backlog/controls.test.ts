@@ -131,7 +131,10 @@ test('a cancel tells old work from new when the clock stands still, or goes back
   const task = await biller.startTask();
   await world.sql(clockAheadBy(-60_000));
   await world.advance(-60_000);
-  const calls = [await biller.submit(ALLOWED), await biller.submit({ ...ALLOWED, ...task.within })];
+  const calls = [
+    await biller.submit(ALLOWED),
+    await biller.submit({ args: { invoice: 'INV-2', amount: 5 }, ...task.within }),
+  ];
 
   expect(await biller.claim(old)).toMatchObject(CANCELLED);
   expect((await biller.claim(calls[0])).state).toBe('running');

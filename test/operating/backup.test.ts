@@ -161,8 +161,8 @@ test.skipIf(!postgresAvailable)('a backup made while calls pour in is of one mom
   const world = await startWorld({ database: 'postgres' });
   const file = path.join(world.folder, 'live');
   let backedUp = false;
-  const load = [1, 2, 3].map(async () => {
-    while (!backedUp) await finishedCall(world);
+  const load = [1, 2, 3].map(async (amount) => {
+    while (!backedUp) await finishedCall(world, { args: { invoice: 'INV-LOAD', amount } });
   });
   await finishedCall(world);
   await signoff(world.env, 'backup', file);
