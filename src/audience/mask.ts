@@ -12,8 +12,13 @@ const MOST_REPEATED = 100;
 const WORDS_BEFORE = 8;
 const LONGEST_WORD = 40;
 
-/** Copies a JSON value with its secrets masked. */
-export type Masker = <T>(value: T) => T;
+const VALUE_KEY = /^(?:Parameter)?value$/i;
+const NAME_KEYS = ['key', 'name', 'Key', 'Name', 'ParameterKey'];
+const ARGUMENTS_KEY = /^(?:args|arguments|argv)$/;
+const PROGRAM_KEYS = ['command', 'cmd', 'program', 'executable'];
+
+/** Copies a JSON value with its secrets masked. Of an object that is cut from a larger one, pass that `whole`. */
+export type Masker = <T>(value: T, whole?: object) => T;
 
 /**
  * Masks what is recognised as a secret, and whatever repeats a secret of `source`. `marked` are values that
@@ -34,11 +39,12 @@ export function maskerOf(source: unknown, marked: unknown[] = []): Masker | unde
   const repeatsIn = (text: string): Span[] =>
     secrets.size > MOST_REPEATED ? [[0, text.length]] : forms.flatMap((form) => placesOf(form, text));
 
-  return <T>(value: T) =>
-    rewrite(value, (text, spans, isKey) => covered(text, isKey ? spans : spans.concat(repeatsIn(text)))) as T;
+  const cover: Change = (text, spans, isKey) => covered(text, isKey ? spans : spans.concat(repeatsIn(text)));
+  return <T>(value: T, whole?: object) =>
+    (whole ? rewriteEntries(value as object, cover, whole) : rewrite(value, cover)) as T;
 }
 
-export const masked: Masker = (value) => maskerOf(value)?.(value) ?? value;
+export const masked = <T>(value: T): T => maskerOf(value)?.(value) ?? value;
 
 /** It does not ask who put the mask there, so an agent gains nothing by writing one. */
 export const holdsMask = (value: unknown): boolean => JSON.stringify(value).includes(MASK);
@@ -78,25 +84,33 @@ function rewrite(value: unknown, change: Change, key = '', before = ''): unknown
   }
   if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value))
-    return value.map((item, index) => rewrite(item, change, key, wordsBefore(value, index)));
+    return value.map((item, index) => rewrite(item, change, key, wordsBefore(value, index, before)));
+  return rewriteEntries(value, change, value);
+}
 
-  const { name, key: ownKey = name } = value as Record<string, unknown>;
+/** One entry may say what another holds: a variable's name beside its value, or a program beside its arguments. */
+function rewriteEntries(value: object, change: Change, whole: object): unknown {
+  const beside = (keys: string[]) =>
+    keys.map((key) => (whole as Record<string, unknown>)[key]).find((text) => typeof text === 'string');
   let hidden = 0;
   return Object.fromEntries(
     Object.entries(value).map(([inner, item]) => {
       const shown = change(inner, secretSpans(inner), true);
-      // In a list of variables or headers, each is often `{name, value}`.
-      const named = inner === 'value' && typeof ownKey === 'string' ? ownKey : inner;
+      const named = (VALUE_KEY.test(inner) && beside(NAME_KEYS)) || inner;
+      const program = ARGUMENTS_KEY.test(inner) && beside(PROGRAM_KEYS);
+      const before = program ? `${program.slice(-LONGEST_WORD)} ` : '';
       // Two masked keys must not become one.
-      return [shown === inner ? inner : `${shown} ${++hidden}`, rewrite(item, change, named)];
+      return [shown === inner ? inner : `${shown} ${++hidden}`, rewrite(item, change, named, before)];
     }),
   );
 }
 
 /** The command so far, where a list may be a command's words and this one may belong to an option. */
-function wordsBefore(list: unknown[], index: number): string {
+function wordsBefore(list: unknown[], index: number, program: string): string {
   const isOption = (item: unknown) => typeof item === 'string' && item.startsWith('-');
   if (!isOption(list[index]) && !isOption(list[index - 1])) return '';
   const words = list.slice(Math.max(0, index - WORDS_BEFORE), index);
-  return words.map((word) => `${typeof word === 'string' ? word.slice(-LONGEST_WORD) : ''} `).join('');
+  return (
+    program + words.map((word) => `${typeof word === 'string' ? word.slice(-LONGEST_WORD) : ''} `).join('')
+  );
 }

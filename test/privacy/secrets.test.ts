@@ -65,6 +65,19 @@ describe.each(PLATFORMS)('on %s', (on) => {
     expect([token, password, inNote, inResult].filter((secret) => kept.includes(secret))).toEqual([]);
   });
 
+  test('one argument tells that another is a secret, and a mask does not leave base64 undecoded', async () => {
+    const world = await startWorld({ on, config });
+    const content = btoa(`${'# settings\n'.repeat(15)}TOKEN=${newToken()}\n`);
+    const calls = [
+      { name: 'DB_PASSWORD', value: 'lilac' },
+      { command: 'curl', args: ['-u', 'ana:mauve', 'example.com'] },
+      { path: '.env', content, token: newToken() },
+    ];
+    for (const args of calls) await world.biller.submit({ tool: 'notes.write', args });
+    await world.chat.card('billing', `TOKEN=${MASK}`);
+    expect(await everythingKept(world)).not.toMatch(new RegExp(`lilac|mauve|${content.slice(0, 40)}`));
+  });
+
   test('prose is no secret, and a mask that the agent wrote earns no Approve', async () => {
     const { chat, biller } = await startWorld({ on, config });
     const prose = 'Describe the bearer authentication/authorization flow';

@@ -81,6 +81,13 @@ const PASSWORD_FORMS = [
   "ALTER ROLE ana WITH PASSWORD '§';",
   'machine example.com login ana password §',
   'The password is § from now on',
+  'DATABASE_PASSWORD_PROD_EU=§ ./migrate',
+  'JWT_SECRET_STAGING: §',
+  'GITHUB_TOKEN_CI=§',
+  'REDISCLI_AUTH=§ redis-cli',
+  'gh secret set NPM_TOKEN --body §',
+  'aws ssm put-parameter --name /db --value § --type SecureString',
+  'ConvertTo-SecureString "§" -AsPlainText -Force',
 ];
 const KEY_FORMS = [
   'Authorization: Bearer §',
@@ -101,12 +108,31 @@ const KEY_FORMS = [
   `${pem('BEGIN', 'ENCRYPTED ')}\\n§`,
 ];
 
+const UUID = '6f1c2a9e-0000-4000-8000-000000000001';
+const UUID_FORMS = [
+  'HEROKU_KEY=§ ./deploy',
+  'HEROKU_KEY: §',
+  'https://example.com/a?key=§',
+  'curl -H "Authorization: §" example.com',
+  'curl -u §: example.com',
+  'vault login §',
+];
+
 const ORDINARY = [
+  {
+    order_key: UUID,
+    IDEMPOTENCY_KEY: UUID,
+    command: 'ssh',
+    args: ['-p', '2222', 'host'],
+    id: btoa('Invoice:12345678'),
+  },
+  'PASSWORD_POLICY=strict PASSWORD_MIN_LENGTH=12 SECRET_NAME=prod-db ISSUE_KEY=PROJ-123 AUTH=oauth2',
+  'aws ssm put-parameter --name /region --value eu-west-1 --type String; vault login -method=oidc',
   { account_id: '123456789012', invoice: 'INV-2027-000123', amount: 12.5, paid: null },
   { max_tokens: 100, token: 'USDC', page_token: filler(30), idempotency_key: hex(32), key: hex(40) },
   { password: '$DB_PASSWORD', secret: true, password_file: '/run/secrets/db', first_pass: 12 },
   ['docker', 'run', '-u', '1000:1000', '-p', '80:80', 'nginx'],
-  '6f1c2a9e-0000-4000-8000-000000000001',
+  UUID,
   'https://example.com/invoices/1?page=2&sort_key=name',
   'postgres://db.example.com:5432/app ssh://git@example.com:22/a.git',
   'Describe the bearer authentication/authorization flow',
@@ -150,11 +176,17 @@ describe('masking', () => {
       expect(masked(form.replace('§', key))).toBe(form.replace('§', MASK));
   });
 
+  it.each(UUID_FORMS)('takes a UUID for a key in %j', (form) => {
+    expect(masked(form.replace('§', UUID))).toBe(form.replace('§', MASK));
+  });
+
   it('masks passwords that are words, phrases or full of signs', () => {
     const forms = {
       'PGPASSWORD=§ psql -U postgres': 'postgres',
       'https://example.com/?user=ana&password=§': 'secret',
       'password: §': 'changeme',
+      'DATABASE_PASSWORD_PROD_EU=§': 'short',
+      '§': btoa('DB_PASSWORD=hunter2x\n'),
       'host=db password=§ dbname=shop': 'swordfish',
       "PASSPHRASE='§' make": 'correct horse battery staple',
       "DB_PASSWORD='§' make": 'a;b&c|(d)$1',
@@ -177,6 +209,9 @@ describe('masking', () => {
       ['deploy', '--password', one, '--force'],
       ['curl', '-s', '-u', `ana:${one}`],
       ['mysql', `-p${one}`],
+      { command: 'curl', args: ['-u', `ana:${one}`] },
+      { Name: 'DB_PASSWORD', Value: one, appKey: one },
+      { ParameterKey: 'DBPassword', ParameterValue: one },
     ];
     for (const [index, place] of places(filler(40)).entries())
       expect(masked(place)).toEqual(places(MASK)[index]);

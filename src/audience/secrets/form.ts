@@ -60,6 +60,11 @@ export const isLiteral = (value: string): boolean =>
 
 export const mixesLettersAndDigits = (value: string): boolean => /\d/.test(value) && /[a-z]/i.test(value);
 
+const UUID = /^[a-f\d]{8}(?:-[a-f\d]{4}){3}-[a-f\d]{12}$/i;
+
+/** For places that hold only keys. Anywhere else a UUID is far more often an id. */
+export const looksLikeKey = (value: string): boolean => UUID.test(value) || looksRandom(value);
+
 /** Whether a machine made it up. No name or word runs on for so long with digits in it. */
 export const looksRandom = (value: string): boolean =>
   isLiteral(value) && (value.match(/[a-z\d]{16,}/gi) ?? []).some(mixesLettersAndDigits);

@@ -1,4 +1,13 @@
-import { type Form, form, isLiteral, looksRandom, mixesLettersAndDigits, VALUE, within } from './form.ts';
+import {
+  type Form,
+  form,
+  isLiteral,
+  looksLikeKey,
+  looksRandom,
+  mixesLettersAndDigits,
+  VALUE,
+  within,
+} from './form.ts';
 
 /** The same as `(?<=before)words`, and far quicker, since it looks behind only where the words are. */
 const after = (before: string, words: string) => `(?:${words})(?<=${before}(?:${words}))`;
@@ -21,25 +30,39 @@ const DOUBTFUL = [
     '(?:[a-z][_-]|[?&])(?<!(?:pub|public|host|cache|idempotency|dedupe?|primary|partition|sort|object|s3|gpg)[_-])',
     'key',
   ),
+  after('(?:app|auth|licen[cs]e)', 'key'),
   after('(?<![a-z])', 'auth|pass|pat|pwd|sig|credentials?|creds'),
   `(?:password|secret|token|api_?key)(?:_(?!id|hash|sha|digest|address|mint|account|name|arn)[a-z]{1,12}){1,3}(?<!${PASSWORD}|token)`,
   after('(?:[?&]|x-(?:amz|goog)-)', 'signature'),
 ].join('|');
-const SUFFIX = '(?:[_-]?(?:\\d{1,2}|b64|base64|prod|confirmation))?';
-const NAME = `(?:(?<password>${PASSWORD})|(?<token>${TOKEN})|${DOUBTFUL})${SUFFIX}`;
+/** Words that say which one it is. Any other, as in `PASSWORD_POLICY`, may say something about it instead. */
+const WHICH = [
+  'prod(?:uction)?|stag(?:e|ing)|stg|dev(?:elopment)?|test|qa|uat|sandbox|live|local|ci',
+  'eu|us|uk|ap|east|west|old|new|admin|root|ro|rw|readonly|primary|replica',
+].join('|');
+const SUFFIX = `(?:[_-]?(?:\\d{1,2}|b64|base64|confirmation|${WHICH})){0,4}`;
+const NAME = `(?:(?<password>${PASSWORD})|(?<token>${TOKEN})|(?<doubtful>${DOUBTFUL}))${SUFFIX}`;
 
 const SHORTEST_TOKEN = 8;
 const SHORTEST_IN_VARIABLE = 6;
+const SHORTEST_LOGIN = 7;
 const COUNT = /^\d{1,3}$/;
 
 /** Whether a name of this kind makes this value a secret. */
-function isSecretUnder(value: string, { groups }: RegExpExecArray): boolean {
+function isSecretUnder(value: string, { groups, input, index }: RegExpExecArray): boolean {
   if (groups?.password) return isLiteral(value) && !COUNT.test(value);
   if (groups?.token) {
     const shortest = groups.token === 'TOKEN' ? SHORTEST_IN_VARIABLE : SHORTEST_TOKEN;
     return isLiteral(value) && value.length >= shortest && !/\s/.test(value);
   }
-  return looksRandom(value) && !/\.[a-z]{2,4}$/.test(value);
+  if (/\.[a-z]{2,4}$/.test(value)) return false;
+  // A variable's name, in capitals, or a URL's parameter says more than the same word in a record does.
+  const name = groups?.doubtful ?? '';
+  if (/^(?:AUTH|CRED)/.test(name))
+    return isLiteral(value) && value.length >= SHORTEST_LOGIN && mixesLettersAndDigits(value);
+  return !/[a-z]/.test(name) || /[?&]/.test(input.charAt(index - 1))
+    ? looksLikeKey(value)
+    : looksRandom(value);
 }
 
 const KEY = new RegExp(`${NAME}$`, 'i');
@@ -113,7 +136,7 @@ export const NAMED: Form[] = [
     String.raw`authorization${HEADER}(?:(?<scheme>basic|bearer|token|bot|api-?key|key|ssws|splunk) +)?([\w.~+/=:-]{6,})`,
     'i',
     (value, { groups }) =>
-      looksRandom(value) ||
+      looksLikeKey(value) ||
       (groups?.scheme !== undefined && isLiteral(value) && !/^[A-Za-z][a-z/.]{0,14}$|^[A-Z_]+$/.test(value)),
   ),
   within(

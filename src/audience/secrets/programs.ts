@@ -1,4 +1,4 @@
-import { type Form, form, isLiteral, looksRandom, VALUE, within } from './form.ts';
+import { type Form, form, isLiteral, looksLikeKey, VALUE, within } from './form.ts';
 
 /** The rest of one command, over its quotes and continued lines. */
 const REST = String.raw`(?:[^\n;|&"'\\]+|"[^"]*"|'[^']*'|\\\r?[^]|["']){0,1000}`;
@@ -10,6 +10,8 @@ const OPTIONS = {
   'redis-cli|valkey-cli': '-a +',
   'sqlcmd|bcp|(?:un)?zip|mosquitto_[ps]ub|ipmitool': '-P +',
   'ldap[a-z]+': '-w +',
+  'gh secret set': '-b +|--body[ =]+',
+  'ssm put-parameter(?=.{0,200}SecureString)': '--value[ =]+',
   openssl: '-k +|-pass(?:in|out)? +pass:',
 };
 
@@ -28,7 +30,9 @@ export const PROGRAMS: Form[] = [
     'curl(?:\\.exe)?|https?|xh',
     form(String.raw`${LOGIN}(?:"${USER}:([^\s"]+)|'${USER}:([^\s']+)|${USER}:(?:${VALUE}))`, '', isLiteral),
   ),
-  inCommand('curl', form(String.raw`${LOGIN}["']?([\w-]+):(?![^\s"'])`, '', looksRandom)),
+  inCommand('curl', form(String.raw`${LOGIN}["']?([\w-]+):(?![^\s"'])`, '', looksLikeKey)),
+  form(String.raw`\bConvertTo-SecureString +(?:-String +)?(?!-)(?:${VALUE})`, 'i', isLiteral),
+  form(String.raw`\bvault login +(?:${VALUE})`, '', looksLikeKey),
   form(String.raw`\bsshpass +-p *(?:${VALUE})`, '', isLiteral),
   form(
     String.raw`\bhtpasswd +-[a-zA-Z]{0,4}b[a-zA-Z]{0,4} +\S{1,200} +\S{1,100} +(?:${VALUE})`,

@@ -18,9 +18,8 @@ export interface Body {
 
 /** The parts that the audience may see and that fit. A part is shown whole or not at all. */
 export function bodyOf(context: ViewContext, call: CallSheet, room?: Room, inFull = false): Body {
-  // Two masks are alike whatever is behind them, so a diff could fold a change away.
   const isMasked = [...call.parts(), ...(call.earlierParts ?? [])].some((part) => context.masks(part));
-  const setting = settingOf(context, call, inFull || isMasked);
+  const setting = settingOf(context, call, inFull, isMasked);
   const parts = call.parts().map((written) => context.read(written));
   const earlierParts = call.earlierParts?.map((written) => context.read(written));
   const earlier = new Map(earlierParts?.flatMap((part) => (part ? [[idOf(part), part]] : [])));
@@ -84,10 +83,16 @@ const isAbridged = (block: Block): boolean =>
 
 const hasMask = (block: Block): boolean => block.type === 'code' && block.text.includes(MASK);
 
-function settingOf(context: ViewContext, { tool, toolName }: CallSheet, inFull: boolean): Setting {
+function settingOf(
+  context: ViewContext,
+  { tool, toolName }: CallSheet,
+  inFull: boolean,
+  isMasked: boolean,
+): Setting {
   const schema = JSON.stringify(tool?.argsSchema ?? {});
   return {
     inFull,
+    mayCompare: !inFull && !isMasked,
     toolName,
     masked: isDialog(context.audience) ? (text) => text : masked,
     declares: (key) => schema.includes(`"${key}":`),

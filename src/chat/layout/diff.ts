@@ -19,9 +19,10 @@ const OLD_KEY = /^old(_?(?:string|str|text))$/i;
  */
 export function editIn(
   args: Record<string, unknown>,
-  { inFull, declares }: Setting,
+  { mayCompare, declares }: Setting,
 ): { old: string; new: string; was: string; now: string } | undefined {
-  if (inFull || (args.command ?? 'str_replace') !== 'str_replace' || 'insert_line' in args) return undefined;
+  if (!mayCompare || (args.command ?? 'str_replace') !== 'str_replace' || 'insert_line' in args)
+    return undefined;
   for (const [old, was] of Object.entries(args)) {
     if (typeof was !== 'string' || !OLD_KEY.test(old)) continue;
     const key = old.replace(OLD_KEY, 'new$1');

@@ -15,6 +15,8 @@ export interface Shown {
 export interface Setting {
   /** With no diff, and nothing decoded. */
   inFull: boolean;
+  /** Two masks are alike whatever is behind them, so a diff of masked texts could fold a change away. */
+  mayCompare: boolean;
   toolName: string;
   /** Masks the secrets that come to light when a text is decoded. */
   masked(text: string): string;

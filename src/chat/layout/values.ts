@@ -28,7 +28,7 @@ const LONGEST_NAME = 80;
 const LONGEST_INLINE = 160;
 const HEAVIEST_INLINE = 600;
 
-const ANY_TOOL: Setting = { inFull: false, toolName: '', masked, declares: () => false };
+const ANY_TOOL: Setting = { inFull: false, mayCompare: true, toolName: '', masked, declares: () => false };
 
 /** A value or a part of one, under its path. `shown` is set where it has a form of its own, such as a diff. */
 interface Entry {
@@ -55,7 +55,7 @@ export function blocksOfChange(
 ): Block[] {
   if (isDeepStrictEqual(was, now)) return [];
   const isLong = [was, now].some((value) => hasLines(value) || JSON.stringify(value).length > LONGEST_INLINE);
-  const diff = isLong && !setting.inFull && diffOf(was, now, holdsCommand(key));
+  const diff = isLong && setting.mayCompare && diffOf(was, now, holdsCommand(key));
   return diff
     ? blocksOfShown(`${name} (was → is now)`, diff)
     : blocksOfValue(`${name} (was)`, was, key, setting);

@@ -38,7 +38,7 @@ export function secretsOf(rulebook: Rulebook, { document, terms }: Call): CallSe
     hasMarked: marked.length > 0 || wasEdited,
     argument(key) {
       const entry = { [key]: args[key] };
-      const [[name, value] = ['']] = Object.entries(masker()?.(entry) ?? entry);
+      const [[name, value] = ['']] = Object.entries(masker()?.(entry, args) ?? entry);
       return { name, value };
     },
     account: (value) => (wasEdited ? MASK : (masker()?.(value) ?? value)),
