@@ -6,9 +6,14 @@ const JOINING = String.raw`[[\p{scx=Arabic}\p{scx=Devanagari}\p{scx=Bengali}\p{s
 const SPELLING = String.raw`(?<=${JOINING})[\u200C\u200D](?=${JOINING})`;
 const EMOJI = String.raw`(?=\p{Extended_Pictographic}|[#*0-9]\uFE0F)\p{RGI_Emoji}`;
 
+/** Cyrillic and Greek letters that are drawn as Latin ones. Beside a Latin letter, they would pass for one. */
+const TWIN = String.raw`[\u0405\u0406\u0408\u0410\u0412\u0415\u041A\u041C-\u041E\u0420-\u0423\u0425\u0430\u0435\u043E\u0440\u0441\u0443\u0445\u0455\u0456\u0458\u04BB\u04CF\u0501\u051B\u051D\u0391\u0392\u0395-\u0397\u0399\u039A\u039C\u039D\u039F\u03A1\u03A4\u03A5\u03A7\u03BF]`;
+/** The letter of an escape such as `\n` is no part of the word after it. */
+const DISGUISED = String.raw`${TWIN}(?:(?=[A-Za-z])|(?<=(?<![\\%])[A-Za-z].))`;
+
 const SIGNS: Record<string, string> = { '\t': '⇥', ' ': '␣' };
 
-const suspect = new RegExp(`${INVISIBLE}|${LOOKS_ESCAPED}`, 'v');
+const suspect = new RegExp(`${INVISIBLE}|${LOOKS_ESCAPED}|${DISGUISED}`, 'v');
 let harmlessOrSuspect: RegExp | undefined;
 
 /** How one character is written where it could not be seen. */
@@ -16,8 +21,8 @@ export const escaped = (character: string): string =>
   SIGNS[character] ?? `\\u{${character.codePointAt(0)?.toString(16).toUpperCase()}}`;
 
 /**
- * Writes a tab as `⇥`, and each invisible or direction-changing character as `\u{202E}`. Whatever would read
- * as such an escape is itself escaped, so two different texts never come out the same.
+ * Writes a tab as `⇥`, and each invisible, disguised or direction-changing character as `\u{202E}`. Whatever
+ * would read as such an escape is itself escaped, so two different texts never come out the same.
  */
 export function visible(text: string): string {
   if (!suspect.test(text)) return text;

@@ -21,6 +21,7 @@ const ORDINARY = [
   '🇩🇪',
   '🏴\u{E0067}\u{E0062}\u{E0073}\u{E0063}\u{E0074}\u{E007F}',
   'C:\\users naïve\n',
+  'IT-отдел "Привет\\nСаша" 5μm kΩ Οδός',
 ];
 
 const textOf = (...units) => fc.string({ unit: fc.oneof(...units), maxLength: 30 });
@@ -57,6 +58,14 @@ it('leaves ordinary Arabic, Hebrew, Persian and emoji as they are', () => {
     fc.property(texts, (text) => visible(text) === text),
     RUNS,
   );
+});
+
+it('shows a Cyrillic or Greek letter that passes for part of a Latin word', () => {
+  expect(['pay@p\u0430ypal.com', '\u0430pple.com', 'repo/\u039Fps'].map(visible)).toEqual([
+    'pay@p\\u{430}ypal.com',
+    '\\u{430}pple.com',
+    'repo/\\u{39F}ps',
+  ]);
 });
 
 // Time that grew with the square of the size would take many minutes here.
