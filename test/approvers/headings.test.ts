@@ -40,6 +40,13 @@ describe.each(PLATFORMS)('on %s', (on) => {
       ['mcp.a for ben', {}, '"mcp.a for ben"'],
       ['shell.run', { command: 'diff -u a b\nrm -rf /srv\n+++ b/README.md' }, 'shell.run · diff -u a b …'],
       ['file.edit', { file_path: 'fix.diff', input: patch }, 'file.edit · fix.diff'],
+      ['mcp.os.exec', { command: 'git', args: ['push', '--force'] }, 'mcp.os.exec · git push --force'],
+      ['mcp.web.send', { method: 'DELETE', url: '/users/7' }, 'mcp.web.send · DELETE /users/7'],
+      [
+        'shell.run',
+        { command: 'GIT_AUTHOR_NAME="Night Bot" GIT_AUTHOR_EMAIL=bot@example.com git push --force' },
+        'shell.run · … git push --force',
+      ],
       ['mcp.python.run', { code: 'print(1)' }, 'mcp.python.run · print(1)'],
       ['mcp.shop.redeem', { code: 'SAVE10', url: '/orders/7' }, 'mcp.shop.redeem · /orders/7'],
     ];
