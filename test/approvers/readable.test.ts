@@ -30,6 +30,18 @@ const ONE_CHANGED = {
   new_string: SIXTY.replace('* 30', '* 80'),
 };
 
+test.each([
+  ['values', Array.from({ length: 30_000 }, (_, index) => `row ${index}`)],
+  ['words', 'password=hunter2x '.repeat(30_000)],
+])('an argument of too many %s to scan for secrets is left to Review', (_, bulk) => {
+  const sheet = sheetOf({ bulk, path: 'a.csv' });
+  expect(sheet.parts().map((part) => billing.read(part).value)).toEqual([undefined, 'a.csv']);
+  expect(plainText(cardOf(billing, sheet))).toContain(
+    'path: a.csv\nThe call is too long to show whole here.',
+  );
+  expect(sheet.parts().map((part) => ana.read(part).value)).toEqual([bulk, 'a.csv']);
+});
+
 describe('text', () => {
   test('a shell command is a block of code, with its own quotes and no others', () => {
     const command = '"$HOME/bin/tidy" --all && [ -f done ] || echo "not yet"';

@@ -29,7 +29,9 @@ export function bodyOf(context: ViewContext, call: CallSheet, room?: Room, inFul
   let lacks: Body['lacks'];
   let left = room;
   const add = ({ value }: Part, more: () => Block[]) => {
-    const drawn = left && (left.blocks <= 0 || countOfValues(value) > left.weight) ? undefined : more();
+    const isTooLong =
+      value === undefined || (left && (left.blocks <= 0 || countOfValues(value) > left.weight));
+    const drawn = isTooLong ? undefined : more();
     const size = drawn && left && sizeOf(drawn);
     if (!drawn || (size && left && !fits(size, left))) lacks ??= 'room';
     else {
@@ -57,10 +59,12 @@ export function bodyOf(context: ViewContext, call: CallSheet, room?: Room, inFul
     const before = earlier.get(idOf(part));
     earlier.delete(idOf(part));
     const name = `${nameOf(call, part)}${knowsEarlier && !before ? ' (added)' : ''}`;
-    add(part, () => [
-      ...blocksOf(name, part),
-      ...(before ? blocksOfChange(name, before.value, part.value, part.name, setting) : []),
-    ]);
+    if (before && before.value === undefined) lacks ??= 'room';
+    else
+      add(part, () => [
+        ...blocksOf(name, part),
+        ...(before ? blocksOfChange(name, before.value, part.value, part.name, setting) : []),
+      ]);
   }
   if (lacks !== 'permission')
     for (const part of earlier.values())

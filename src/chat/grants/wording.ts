@@ -3,7 +3,7 @@ import type { GrantSheet } from '../../operations/sheets/grant.ts';
 import { excerpt, type ViewContext } from '../view-context.ts';
 
 export const briefly = (value: unknown): string =>
-  (typeof value === 'string' && excerpt(value, 120)) || excerpt(JSON.stringify(value), 120);
+  (typeof value === 'string' && excerpt(value, 120)) || excerpt(JSON.stringify(value) ?? '…', 120);
 
 /** What a grant lets the agent do. A reader who may stop the agent but not read its calls gets no text of theirs. */
 export function permissionOf(
@@ -31,7 +31,8 @@ export const argumentsOf = (context: ViewContext, call: CallSheet | undefined): 
 
 /** A few of one grant's arguments, first those that tell it from the others in its list. */
 export function tellingArguments(own: string[], all: string[][]): string {
-  const sharers = (line: string) => all.filter((lines) => lines.includes(line)).length;
+  const sets = all.map((lines) => new Set(lines));
+  const sharers = (line: string) => sets.filter((lines) => lines.has(line)).length;
   const first = own.toSorted((one, other) => sharers(one) - sharers(other)).slice(0, MOST_ARGUMENTS);
   const more = own.length - first.length;
   return [...first, ...(more > 0 ? [`and ${more} more`] : [])].join(' · ');

@@ -1,4 +1,5 @@
 import { MASK, type Masker, masked, maskerOf } from '../../audience/mask.ts';
+import { asMuchAsCanBeScanned } from '../../audience/scan-limit.ts';
 import type { Rulebook } from '../../config/rulebook.ts';
 import { replaceSecrets, takesSecrets } from '../../policy/secret-arguments.ts';
 import type { Call } from '../../rules/calls/call.ts';
@@ -7,14 +8,17 @@ import type { Call } from '../../rules/calls/call.ts';
 export interface CallSecrets {
   /** Whether its schema marks, or marked, any of its values. */
   hasMarked: boolean;
+  /** A piece that was too long to scan has no `value`. */
   argument(name: string): { name: string; value: unknown } | undefined;
   /** Its summary or its plan. */
-  account(value: unknown): unknown;
+  account(value: unknown): { value: unknown } | undefined;
   /** Whatever else may repeat its secrets, such as its result. */
   other<T>(value: T): T | undefined;
 }
 
 const nothing = () => undefined;
+
+const LONGEST_NAME = 200;
 
 export function secretsOf(rulebook: Rulebook, { document, terms }: Call): CallSecrets {
   const tool = rulebook.tools.find(document.tool);
@@ -29,19 +33,30 @@ export function secretsOf(rulebook: Rulebook, { document, terms }: Call): CallSe
   });
   // After an edit, the agent's account may quote a secret that the call no longer has.
   const wasEdited = terms.replaces !== undefined && takesSecrets(tool);
-  let scanned: { mask: Masker | undefined } | undefined;
-  function masker() {
-    scanned ??= { mask: maskerOf([args, document.summary, document.plan], marked) };
-    return scanned.mask;
+  let scanned: { mask: Masker | undefined; some: Record<string, unknown>; isWhole: boolean } | undefined;
+  function scan() {
+    if (scanned) return scanned;
+    const { summary = '', plan = '' } = document;
+    const { kept, isWhole } = asMuchAsCanBeScanned(args, [summary, plan]);
+    scanned = { mask: maskerOf(isWhole ? [args, summary, plan] : kept, marked), some: kept, isWhole };
+    return scanned;
   }
   return {
     hasMarked: marked.length > 0 || wasEdited,
     argument(key) {
+      const { mask, some } = scan();
+      if (!Object.hasOwn(some, key))
+        return { name: key.length > LONGEST_NAME ? '…' : masked(key), value: undefined };
       const entry = { [key]: args[key] };
-      const [[name, value] = ['']] = Object.entries(masker()?.(entry, args) ?? entry);
+      const [[name, value] = ['']] = Object.entries(mask?.(entry, args) ?? entry);
       return { name, value };
     },
-    account: (value) => (wasEdited ? MASK : (masker()?.(value) ?? value)),
-    other: (value) => (masker() ?? masked)(value),
+    account(value) {
+      if (wasEdited) return { value: MASK };
+      // It may quote a secret from what was not scanned.
+      const { mask, isWhole } = scan();
+      return { value: isWhole ? (mask?.(value) ?? value) : undefined };
+    },
+    other: (value) => (scan().mask ?? masked)(value),
   };
 }

@@ -29,6 +29,7 @@ import { type CallSecrets, secretsOf } from './call-secrets.ts';
 export interface Part {
   kind: 'tool' | 'resource' | 'argument' | 'summary' | 'plan';
   name: string;
+  /** Undefined outside a dialog, if it is too long to scan for secrets. */
   value: unknown;
 }
 
@@ -160,7 +161,7 @@ function maskedPart({ kind, name, value }: Part, secrets: CallSecrets): Part | u
   if (kind === 'tool') return { kind, name, value: masked(value) };
   if (kind === 'summary' || kind === 'plan') {
     const account = secrets.account(value);
-    return account === undefined ? undefined : { kind, name, value: account };
+    return account && { kind, name, ...account };
   }
   const argument = secrets.argument(name);
   return argument && { kind, ...argument };
