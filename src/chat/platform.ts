@@ -18,7 +18,13 @@ export interface Platform {
   /** Removes one of the bot's own messages. One that is not there throws `gone`. */
   delete(conversation: string, message: string): Promise<void>;
   /** Looks for a post, other than the `known`, that landed after `since`. Teams keeps no history to look in. */
-  find?(conversation: string, key: string, since: number, known?: string[]): Promise<string | undefined>;
+  find?(
+    conversation: string,
+    key: string,
+    since: number,
+    known?: string[],
+    leisure?: Leisure,
+  ): Promise<string | undefined>;
   /** Asks whether a view would be accepted, and shows it to nobody. Teams has no validator. */
   validate?(view: View, surface: Surface): Promise<void>;
   /** The bot's one-to-one conversation with a person. Refuses people of other organisations. */
@@ -40,6 +46,12 @@ export interface Platform {
 }
 
 export type Surface = 'message' | 'dialog' | 'home';
+
+/** For a search that can wait. It may use any reading of the history since it fell `due`. Both times are Signoff's. */
+export interface Leisure {
+  due: number;
+  now: number;
+}
 
 /** `guests` are in the organisation's own workspace; `foreigners` belong to another organisation. */
 export type Readers = 'members' | 'guests' | 'foreigners' | 'unknown';

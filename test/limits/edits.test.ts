@@ -111,3 +111,32 @@ test('a card that can no longer be edited is deleted, and posted again if it sti
   await world.settled();
   expect(await world.sql('select subject from jobs')).toEqual([]);
 });
+
+test('a job in doubt looks for its post and repeats its edits once, however long its next post waits', async () => {
+  const world = await startWorld({ config: { agents: { biller: { deliver: 'both' } } } });
+  const { sim } = world.slack;
+  const posts = { method: 'chat.postMessage', conversation: 'CBILLING' };
+  sim.fail({ ...posts, kind: 'drop' });
+  sim.fail({ ...posts, kind: 'rate_limit', times: 2 });
+  await world.biller.submit();
+  await world.slack.card('billing', REFUND.invoice);
+  const looks = sent(world, 'conversations.history').filter(({ args }) => args.channel === 'CBILLING');
+  expect([looks.length, sent(world, 'chat.update').length]).toEqual([1, 2]);
+});
+
+test('the later looks for many posts in doubt share one reading of the history', async () => {
+  const world = await startWorld();
+  const { slack, biller } = world;
+  for (const invoice of ['INV-1', 'INV-2', 'INV-3']) {
+    slack.sim.fail({ method: 'chat.postMessage', kind: 'drop' });
+    await biller.submit({ args: { ...REFUND, invoice } });
+    await slack.card('billing', invoice);
+  }
+  await world.settled();
+  const looks = () =>
+    sent(world, 'conversations.history').filter(({ args }) => args.channel === 'CBILLING').length;
+  const before = looks();
+  await world.advance(60_000);
+  await world.settled();
+  expect(looks() - before).toBe(1);
+});

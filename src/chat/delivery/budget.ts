@@ -4,7 +4,7 @@ import { DeliveryError } from '../platform.ts';
 import { Allowance, type Claim, type Limit } from './allowance.ts';
 
 /** `readers` stands for the lookups that tell who reads a conversation. */
-export type Request = 'post' | 'update' | 'delete' | 'readers';
+export type Request = 'post' | 'update' | 'delete' | 'find' | 'readers';
 
 /** The published limits that a request counts against. A refusal is put down to the first. */
 export type Limits = (request: Request, conversation: string) => Limit[];
@@ -101,6 +101,11 @@ export class Budget extends EventEmitter<{ used: [Usage] }> {
       ({ allowance, closedUntil }) =>
         closedUntil <= performance.now() && allowance.left > allowance.limit.burst / 2,
     );
+  }
+
+  /** Whether such requests are being refused, and work that can wait should leave what there is. */
+  isScarce(request: Request, conversation: string): boolean {
+    return this.isPaced(request, conversation) && !this.hasSpare(request, conversation);
   }
 
   shareALimit(one: Request, other: Request, conversation: string): boolean {

@@ -2,8 +2,9 @@ import { hash, randomUUID } from 'node:crypto';
 import { copiesOf, enqueue, type JobHandler, type LeasedJob } from '../../operations/outbox.ts';
 import { backoffMs } from '../../rules/jobs.ts';
 import type { Chat } from '../feature.ts';
-import { DeliveryError } from '../platform.ts';
+import { DeliveryError, type Leisure } from '../platform.ts';
 import { adopt, type Whereabouts } from './adopt.ts';
+import { Throttled } from './budget.ts';
 
 /** Allows for the platform's clock being behind the database's. */
 const CLOCK_SLACK_MS = 60_000;
@@ -18,15 +19,27 @@ interface Search {
 /** The tag on a subject's posts. */
 export const keyOf = (subject: string): string => hash('sha256', subject).slice(0, 32);
 
-/** The message that a run which ended in doubt may have posted. */
+/**
+ * The message that a run which ended in doubt may have posted. Unless a post depends on the answer, a rate
+ * limit leaves it to the later look.
+ */
 export async function findLost(
   chat: Chat,
   where: Whereabouts,
   { agent, waitingSince }: LeasedJob,
+  wanted: boolean,
 ): Promise<string | undefined> {
-  if (!chat.platforms[where.platform]?.find) return undefined;
+  const platform = chat.platforms[where.platform];
+  if (!platform?.find) return undefined;
   const search: Search = { where, since: waitingSince };
-  const found = await look(chat, search, []);
+  const mayLook = wanted || !platform.budget.isScarce('find', where.conversation);
+  const found = !mayLook
+    ? undefined
+    : await look(chat, search, []).catch((error) => {
+        if (!(error instanceof DeliveryError) || error.retryAfterMs === undefined) throw error;
+        if (wanted) throw new Throttled(error.retryAfterMs);
+        return undefined;
+      });
   // Under a subject of its own, so that a look which is due sooner does not stand in for it.
   if (!found)
     await enqueue(chat.core, [
@@ -38,20 +51,26 @@ export async function findLost(
 /** The handler of `search` jobs. */
 export const adoptLatePosts =
   (chat: Chat): JobHandler =>
-  async ({ agent, payload, failures }) => {
+  async ({ agent, payload, failures, waitingSince }) => {
     const search = payload as Search;
     const { where } = search;
     const copies = await copiesOf(chat.core, where.subject);
     const known = copies.flatMap(({ address, message }) => (address === where.address && message) || []);
+    const next = () => look(chat, search, known, { due: waitingSince, now: chat.core.store.now() });
     try {
-      for (let late = await look(chat, search, known); late; late = await look(chat, search, known)) {
+      for (let late = await next(); late; late = await next()) {
         await adopt(chat, where, late, agent);
         known.push(late);
       }
       return undefined;
     } catch (error) {
       if (!(error instanceof DeliveryError)) throw error;
-      return { retryInMs: Math.max(error.retryAfterMs ?? 0, backoffMs(failures)), error: error.code };
+      const { retryAfterMs, code } = error;
+      return {
+        retryInMs: retryAfterMs ?? backoffMs(failures),
+        error: code,
+        deferred: retryAfterMs !== undefined,
+      };
     }
   };
 
@@ -59,6 +78,7 @@ async function look(
   { core, platforms }: Chat,
   { where, since }: Search,
   known: string[],
+  leisure?: Leisure,
 ): Promise<string | undefined> {
   // For a while after a clock is set back, Signoff's time is ahead of everyone else's.
   const ahead = Math.max(0, core.store.now() - Date.now());
@@ -68,6 +88,7 @@ async function look(
       keyOf(where.subject),
       since - ahead - CLOCK_SLACK_MS,
       known,
+      leisure,
     );
   } catch (error) {
     // Without the right to read history, a second card is better than none.

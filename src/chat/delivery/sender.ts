@@ -34,6 +34,8 @@ export interface Routes {
 export class MessageSender {
   /** A lookup failed, so a copy shows less than it might. */
   guessed = false;
+  /** The places where no earlier post is in doubt any more. */
+  readonly searched = new Set<string>();
   private readonly showingText = new Set<string>();
 
   constructor(
@@ -54,7 +56,8 @@ export class MessageSender {
     const where = { subject: job.subject, platform: platform.name, address, conversation, bare };
     const blank = { ...where, postedAt: this.chat.core.store.now(), digest: '', exposed: false };
 
-    const lost = job.dirty && (await findLost(this.chat, where, job));
+    const lost = job.dirty && (await findLost(this.chat, where, job, wanted));
+    this.searched.add(placeOf(destination));
     if (lost) return { ...blank, message: lost, exposed: !isDirect(destination) };
     if (!wanted) return undefined;
     if (plan.fold?.when === 'now') return { ...blank, message: null };

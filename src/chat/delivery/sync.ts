@@ -129,7 +129,8 @@ class MessageSync {
       if (!wanted && error instanceof DeliveryError && error.failure === 'refused') return;
       // Until a post in doubt has been looked for, it stays in doubt.
       this.outcome.dirty ||=
-        this.job.dirty || (error instanceof DeliveryError && error.failure === 'uncertain');
+        (this.job.dirty && !this.sender.searched.has(placeOf(destination))) ||
+        (error instanceof DeliveryError && error.failure === 'uncertain');
       const code = this.fail(error);
       if (code === undefined || !wanted) return;
       this.failures.push(

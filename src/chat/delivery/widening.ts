@@ -86,11 +86,8 @@ export const redrawIfWider =
     const platform = chat.platforms[subject.slice(0, cut) as PlatformName];
     const conversation = subject.slice(cut + 1);
     if (!platform) return undefined;
-    const { budget } = platform;
     const givesWay = () =>
-      priority !== PRIORITY.takedown &&
-      budget.isPaced('readers', conversation) &&
-      !budget.hasSpare('readers', conversation);
+      priority !== PRIORITY.takedown && platform.budget.isScarce('readers', conversation);
     const later = { retryInMs: Math.random() * SPARE_WITHIN_MS, error: 'rate_limited', deferred: true };
 
     if (givesWay()) return later;
