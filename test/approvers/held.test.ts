@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { PLATFORMS, startWorld, until } from '../support/world.ts';
+import { openReview } from './support.ts';
 
 /** Each puts a hold on a task's call, and gives what the card is to say and the way to lift it. */
 const HOLDS = {
@@ -83,4 +84,12 @@ test('a call whose environment goes silent says so, until a worker is back', asy
   await callCard(chat, 'INV-1001', (text) => text.toContain('On hold: The task’s environment went silent.'));
   await biller.post(`${task.path}/lease`, { environment: 'laptop' });
   await callCard(chat, 'INV-1001', (text) => text.not.toContain('On hold'));
+});
+
+test('the Review of a paused agent’s call does not offer to pause it', async () => {
+  const { chat, biller } = await startWorld();
+  await biller.submit();
+  expect((await openReview(chat, 'ana')).buttons).toContain('Pause biller');
+  await chat.as('ana').type('billing', 'pause biller');
+  expect((await openReview(chat, 'ana', 'On hold')).buttons).not.toContain('Pause biller');
 });

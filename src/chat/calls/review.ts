@@ -105,6 +105,7 @@ export function pageOf(
         pending && context.button('Deny', ['deny', ref, list], { style: 'danger' }),
         pending && submit?.label !== 'Share with approvers' && shareButton(context, call),
         pending &&
+          !call.hold &&
           mayStop(context.rulebook, context.reader ?? '', { agents: [agent] }) &&
           context.button(`Pause ${agent}`, ['pause', 'agent', agent]),
       ),
