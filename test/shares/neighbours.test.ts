@@ -99,6 +99,8 @@ describe.skipIf(!postgresAvailable)('on PostgreSQL', () => {
       // The agent's state is read again before each refusal.
       denials: () => biller.claim('no-such-call'),
     };
+    // The first look opens the database, which reads tables that are about to be locked.
+    expect(await waitingForLocks(world)).toBe(0);
     for (const [table, read] of Object.entries(blockers)) {
       const thaw = await freeze(world, `lock table ${table}`);
       const reads = times(24, read);
