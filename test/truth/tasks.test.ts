@@ -88,3 +88,16 @@ describe.each(PLATFORMS)('on %s', (on) => {
     expect(await stage.takesCalls(task)).toBe(true);
   });
 });
+
+test.each(PLATFORMS)(
+  'on %s, pausing a task of a paused agent does not say that its other writes ask',
+  async (on) => {
+    const stage = await startStage(on);
+    const [first, second] = [await STATES.running(stage), await STATES.running(stage)];
+    expect((await stage.says('ana', `pause ${first.ref}`)).text).toContain('outside any task need a person');
+    await stage.says('ana', 'pause biller');
+    const { text } = await stage.says('ana', `pause ${second.ref}`);
+    expect(text).toMatch(/The rest of biller is held too: ana paused biller\./);
+    expect(text).not.toContain('need a person');
+  },
+);

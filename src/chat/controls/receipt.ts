@@ -61,7 +61,9 @@ export function holdView(
   const waiting = countOf(calls.filter(({ state }) => state === 'pending'));
   const meanwhile = whole
     ? WHILE_HELD
-    : `Meanwhile the writes of ${agent?.name} outside any task need a person.`;
+    : agent?.holds[0]
+      ? `The rest of ${agent.name} is held too: ${whyHeld(agent.holds)}`
+      : `Meanwhile the writes of ${agent?.name} outside any task need a person.`;
   const answerable =
     waiting > 0 &&
     `${counted(waiting, 'waiting call')} can still be answered, but none runs until this is lifted.`;
