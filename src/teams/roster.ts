@@ -11,8 +11,8 @@ import { despiteThrottling } from './throttling.ts';
 
 /** Teams allows a conversation one roster read a second, taken over an hour. This uses half of that. */
 const FRESH_MS_PER_READ = 2_000;
-const STANDING_FRESH_MS = 60_000;
-const STANDING_WAIT_MS = 1_500;
+const MEMBERSHIP_FRESH_MS = 60_000;
+const MEMBERSHIP_WAIT_MS = 1_500;
 const THROTTLED_WAIT_MS = 2_000;
 const MOST_PAGES = 100;
 /** Teams refreshes a card for everyone in a conversation of this many, and otherwise for this many who are named. */
@@ -50,7 +50,7 @@ export class Roster {
       byUser: new Lookups(FRESH_MS_PER_READ, async (user) =>
         this.connector.member(await this.directory.addressOf(conversation), user),
       ),
-      bySender: new Lookups(STANDING_FRESH_MS, (id, address) => this.connector.member(address, id)),
+      bySender: new Lookups(MEMBERSHIP_FRESH_MS, (id, address) => this.connector.member(address, id)),
     }),
     dispose({ byUser, bySender }) {
       byUser.forget();
@@ -102,7 +102,7 @@ export class Roster {
     const conversation = conversationOf(activity);
     const { bySender } = this.#members.memo(conversation);
     const lookup = bySender.get(from.id, { serviceUrl, conversation }).catch(() => undefined);
-    const member = await within(STANDING_WAIT_MS, lookup);
+    const member = await within(MEMBERSHIP_WAIT_MS, lookup);
     if (member) return STANDING[this.#classify(member)];
     // The people that a shared channel's roster leaves out are those of other organisations.
     return (await this.directory.isShared(conversation)) ? 'foreigner' : 'guest';
