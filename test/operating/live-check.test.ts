@@ -39,7 +39,7 @@ async function follow(chat, { answers = {}, via = undefined, skip = '' } = {}) {
     await ana.raw.look((await chat.card('@ana', 'are samples')).raw);
   const replies = [await ana.press(card, 'Approve', { via })];
   if (skip !== 'pause') replies.push(await ana.type('@ana', `pause ${code}`, { via }));
-  replies.push(await ana.type('billing', `cancel ${code}`, { via }));
+  if (skip !== 'cancel') replies.push(await ana.type('billing', `cancel ${code}`, { via }));
   const dialog = await ana.press(guide, 'Say what you see', { via });
   await ana.click(dialog, 'Send', { inputs: { ...YES, ...answers }, via });
   return { card, dialog, replies };
@@ -145,6 +145,15 @@ test('says so when a press cannot edit its card', async () => {
   expect(notPassed(await ended)).toMatchObject([
     { result: 'failed', what: 'A press can carry its card’s edit' },
   ]);
+});
+
+test('takes Teams’ slash command', async () => {
+  const world = await startWorld({ on: 'teams' });
+  const { ended } = await startCheck(world);
+  const { text } = await world.chat.card('@ana', 'Check this installation');
+  await world.teams.people.ana.slash(world.teams.channels.billing, /(?<=\/)cancel check\d+/.exec(text)[0]);
+  await follow(world.chat, { skip: 'cancel' });
+  expect(notPassed(await ended)).toEqual([]);
 });
 
 test('takes no press for a refresh', async () => {
