@@ -47,6 +47,10 @@ const SENDERS = {
     signature: { header: 'X-Shop-Hmac', encoding: 'base64' },
     sign: (body, [secret]) => ({ 'x-shop-hmac': hmac(secret, body, 'base64') }),
   },
+  padded: {
+    signature: { header: 'X-Signature', encoding: 'base64url' },
+    sign: (body, [secret]) => ({ 'x-signature': `${hmac(secret, body, 'base64url')}=` }),
+  },
   pager: {
     signature: { header: 'x-pager-signature', encoding: 'hex', algorithm: 'sha512' },
     sign: (body, secrets) => ({
@@ -187,11 +191,22 @@ test('a form’s fields are the event, and JSON under a form’s type is still J
   const { send, inputs } = await listeningTo('shop', { id: '/id' });
   for (const body of ['id=1&tag=a&tag=b+c', '{"id": 2, "query": "a=b"}', '\ufeff {"id": 3, "query": "a=b"}'])
     expect((await send(body, { headers: FORM })).outcome).toBe('started');
-  expect(await send('id=4&text=%00', { headers: FORM })).toMatchObject({ http: 400 });
   expect(await inputs()).toEqual(
     expect.arrayContaining([
       { id: '1', tag: ['a', 'b c'] },
       { id: 2, query: 'a=b' },
+    ]),
+  );
+});
+
+test('an event is not lost for a NUL or half an emoji, and the rest of its text stays as it is', async () => {
+  const { send, inputs } = await listeningTo('shop');
+  await send(String.raw`{"cut": "ü \ud83d", "odd": "\u0000\uDC4B", "kept": "\ud83d\udc4b \\u0000 👋"}`);
+  await send('text=%C3%BC%00', { headers: FORM });
+  expect(await inputs()).toEqual(
+    expect.arrayContaining([
+      { cut: 'ü \ufffd', odd: '\ufffd\ufffd', kept: '👋 \\u0000 👋' },
+      { text: 'ü\ufffd' },
     ]),
   );
 });

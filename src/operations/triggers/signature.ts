@@ -29,15 +29,16 @@ export function signerOf(
   if (!source) throw unsigned();
   const { signing, key, encoding, algorithm = 'sha256' } = senderOf(source);
   const { signatures, preamble = '', time } = signing(headers);
-  const given = signatures.map((signature) =>
-    Buffer.from(encoding === 'hex' ? signature.toLowerCase() : signature),
-  );
+  // Libraries differ in the case of hex, and in whether they pad base64.
+  const comparable = (signature: string) =>
+    Buffer.from(encoding === 'hex' ? signature.toLowerCase() : signature.replace(/==?$/, ''));
+  const given = signatures.map(comparable);
   const secret = [source.secret]
     .flat()
     .map((variable) => expand(variable, core.env).trim())
     .find((one) => {
       const hmac = createHmac(algorithm, key?.(one) ?? one);
-      const expected = Buffer.from(hmac.update(preamble).update(bytes).digest(encoding));
+      const expected = comparable(hmac.update(preamble).update(bytes).digest(encoding));
       return given.some(
         (signature) => signature.length === expected.length && timingSafeEqual(signature, expected),
       );
