@@ -15,11 +15,11 @@ const EMAIL = /^[a-z\d][a-z\d._+-]*@([a-z\d-]+\.)+[a-z]{2,}$/i;
 const CLOUD_REGION = /^[a-z]{2}(-[a-z]+){1,2}-\d$/;
 /** No user, query or fragment, and a path of words: a webhook's address is a secret by its random part. */
 const PLAIN_URL =
-  /^https?:\/\/[a-z\d.-]+(:\d+)?(\/([a-z]{1,16}([_-][a-z]{1,16}){0,2}|v?\d{1,2}(\.\d)?))*\/?$/;
+  /^https?:\/\/[a-z\d.-]+(:\d+)?(\/([A-Za-z][a-z]{0,15}([_-][a-z]{1,16}){0,2}|v?\d{1,2}(\.\d)?))*\/?$/;
 
-/** Longer than an account's number, and not a word. */
+/** Longer than an account's number, and not a word, which may end in a short number such as a year. */
 const looksRandom = (value: string): boolean =>
-  (value.match(/[A-Za-z\d]{13,}/g) ?? []).some((run) => !/^[A-Z]?[a-z]{1,23}$/.test(run));
+  (value.match(/[A-Za-z\d]{13,}/g) ?? []).some((run) => !/^[A-Z]?[a-z]{1,23}\d{0,4}$/.test(run));
 
 /**
  * Whether a variable that is handed to a tool is evidently no secret, so that calls and results may name it. In

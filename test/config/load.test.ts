@@ -83,6 +83,9 @@ describe('variables', () => {
     ['API_BASE', 'http://127.0.0.1:8080/rest/api/3/'],
     ['TRACKER_USER', 'user1@example.com'],
     ['GIT_AUTHOR_EMAIL', 'first.last@example.com'],
+    ['TRACKER_EMAIL', 'firstandlast1985@example.com'],
+    ['TRACKER_URL', 'https://samplecompany2.example.com'],
+    ['TRACKER_URL', 'https://dev.example.com/Sample'],
     ['TARGET', 'eu-west-1'],
     ['DB_HOST', 'db.internal:5432'],
     ['SLACK_TEAM_ID', 'T01SAMPLE00'],
@@ -103,6 +106,8 @@ describe('variables', () => {
     ['TRACKER_URL', 'https://user:sample@tracker.example.com'],
     ['TRACKER_URL', 'https://hooks.example.com/catch/123456/abcde'],
     ['TRACKER_URL', 'https://4f9a2c71b83e55d0.example.com'],
+    ['TRACKER_URL', 'https://tracker.example.com/aBcDeFgH'],
+    ['TRACKER_EMAIL', 'inbox+k3v9d2mq7x4w1z@example.com'],
     ['WEBHOOK_URL', 'https://hooks.example.com/alerts'],
   ])('%s=%s stays a secret (%#)', (...given) => expect(isSecret(...given)).toBe(true));
 
