@@ -46,6 +46,7 @@ oauth_config:
     bot:
       - commands
       - chat:write
+      - app_mentions:read
       - im:write
       - users:read
       - usergroups:read
@@ -60,6 +61,8 @@ settings:
   event_subscriptions:
     bot_events:
       - app_home_opened
+      - app_mention
+      - message.im
       - member_joined_channel
       - member_left_channel
       - channel_shared
@@ -70,5 +73,5 @@ settings:
   interactivity:
     is_enabled: true
   socket_mode_enabled: true
-  org_deploy_enabled: false
+  org_deploy_enabled: true
   token_rotation_enabled: false

@@ -1,9 +1,13 @@
 import type { Audience } from '../audience/audience.ts';
 import type { Rulebook } from '../config/rulebook.ts';
 import type { PlatformName } from '../config/schema/people.ts';
+import { within } from '../operations/within.ts';
 import type { Chat, Visit } from './feature.ts';
 import type { Place, Readers, Sender } from './platform.ts';
 import { ViewContext } from './view-context.ts';
+
+/** A stop is confirmed within three seconds, whatever the platform's lookups do. */
+const RECEIPT_PATIENCE_MS = 1_000;
 
 /** `outsiders: allowed` trusts a channel's guests. It never trusts another organisation or a failed lookup. */
 export function sharedAudience(
@@ -64,8 +68,14 @@ export function visitOf(
     return { kind: 'person', person, member, channels: named.filter((_, index) => read[index]) };
   }
 
+  async function promptly(): Promise<ViewContext> {
+    if (!platform || place.kind !== 'shared') return new ViewContext(core, await audience());
+    const readers = (await within(RECEIPT_PATIENCE_MS, platform.readers(place.conversation))) ?? 'unknown';
+    return new ViewContext(core, sharedAudience(core.rulebook, platform.name, place.conversation, readers));
+  }
+
   return {
-    ...{ ...chat, person, sender, place, audience },
+    ...{ ...chat, person, sender, place, audience, promptly },
     here: async (channels) => new ViewContext(core, await audience(channels)),
     privately: () => new ViewContext(core, personAudience(person, member, canOpenDialog)),
   };

@@ -22,6 +22,8 @@ export interface Visit extends Chat {
   audience(channels?: (string | null)[]): Promise<Audience>;
   /** Draws a `message` reply. */
   here(channels?: (string | null)[]): Promise<ViewContext>;
+  /** The same for a stop's receipt. If the platform is slow to say who reads it, it is drawn as for outsiders. */
+  promptly(): Promise<ViewContext>;
   /** Draws a `dialog` reply. */
   privately(): ViewContext;
 }

@@ -33,7 +33,7 @@ export async function refreshGroups(chat: Chat, reason: keyof typeof REUSED_FOR_
 
 async function lookUp({ core, platforms }: Chat, askedAt: number): Promise<void> {
   try {
-    const members = await platforms.slack?.userGroups?.();
+    const members = await platforms.slack?.userGroups?.(userGroupsIn(core.rulebook.config));
     if (members) await confirmGroups(core, members, askedAt);
   } catch (error) {
     if (!(error instanceof DeliveryError)) throw error;

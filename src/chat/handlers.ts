@@ -1,5 +1,6 @@
 import { openHomeTab } from '../operations/home-tabs.ts';
 import { ADMIN_KEY } from '../rules/changes.ts';
+import { mayStop } from '../rules/rights.ts';
 import { Problem } from '../wire/problems.ts';
 import { visitOf } from './audiences.ts';
 import type { CommandName } from './command-table.ts';
@@ -14,7 +15,7 @@ import { unknownCommand } from './help.ts';
 import { plainText } from './layout/plain-text.ts';
 import { aside } from './layout/words.ts';
 import { checkedCommand, checkedSighting } from './live-check/answers.ts';
-import { parseCommand } from './parse.ts';
+import { isStopCommand, parseCommand } from './parse.ts';
 import type { ChatHandlers, Place, Press, Reply, Sender } from './platform.ts';
 import { clearOf, readSpot, withSpots } from './slips.ts';
 import { readButton } from './view-context.ts';
@@ -31,7 +32,8 @@ export function chatHandlers(chat: Chat, started: Promise<void>, presses: Presse
         return refuse('Signoff could not confirm that, so do not count on it. Try again in a moment.');
       });
   return {
-    command: ({ sender, place, text }) => answer({ sender, place }, (visit) => runCommand(visit, text)),
+    command: ({ sender, place, text }) =>
+      answer({ sender, place, stops: isStopCommand(text) }, (visit) => runCommand(visit, text)),
     press(press) {
       presses.note(press);
       return answer(press, (visit) => runPress(visit, press));
@@ -62,19 +64,22 @@ export async function runAsAdmin(
   };
 }
 
-type Arrival = { sender: Sender; place: Place; canOpenDialog?: boolean };
+type Arrival = { sender: Sender; place: Place; canOpenDialog?: boolean; stops?: boolean };
 
 const refuse = (why: string): Reply => ({ kind: 'notice', text: why, refused: true });
 
 async function receive(
   chat: Chat,
-  { sender, place, canOpenDialog }: Arrival,
+  { sender, place, canOpenDialog, stops }: Arrival,
   handle: (visit: Visit) => Promise<Reply>,
 ): Promise<Reply> {
   if (sender.membership === 'foreigner')
     return refuse('You belong to another organisation, so Signoff takes no answers or commands from you.');
-  await refreshGroups(chat, 'click');
-  const person = chat.core.rulebook.directory.personAt(sender.platform, sender.user);
+  const { rulebook } = chat.core;
+  const person = rulebook.directory.personAt(sender.platform, sender.user);
+  // Someone whom the config itself lets stop work does not wait for Slack to say who is in its user groups.
+  if (!(stops && mayStop(rulebook.withoutGroups, person, { agents: rulebook.agentNames() })))
+    await refreshGroups(chat, 'click');
   const reply = await handle(visitOf(chat, person, sender, place, canOpenDialog)).catch((error) => {
     if (error instanceof Problem) return refuse(error.message);
     throw error;

@@ -25,6 +25,10 @@ export function parseCommand(text: string): Parsed {
   return { name: NAMES.get(commandWord(word)), word: commandWord(word), rest };
 }
 
+const STOPS: CommandName[] = ['pause', 'cancel', 'disconnect', 'schedule-disable', 'credential-revoke'];
+
+export const isStopCommand = (text: string): boolean => STOPS.includes(parseCommand(text).name ?? 'help');
+
 export function firstWord(text: string): [word: string, rest: string] {
   const trimmed = text.trim();
   const end = trimmed.search(/\s/);

@@ -33,12 +33,14 @@ export interface Platform {
   readers(conversation: string): Promise<Readers>;
   /** Never throws: a failed lookup is false. */
   isMember(conversation: string, user: string): Promise<boolean>;
+  /** Those of these users whom a mention in a channel would not notify. Never throws: a failed lookup is nobody. */
+  absentFrom?(conversation: string, users: string[]): Promise<string[]>;
   /** Drops what is cached about who reads a conversation, or about all of them. */
   forgetReaders(conversation?: string): void;
   /** Replaces what a person's Home tab shows. Teams has none. */
   publishHome?(user: string, view: View): Promise<void>;
-  /** The members of every user group that is not disabled, by its id. Teams has none. */
-  userGroups?(): Promise<Map<string, string[]>>;
+  /** The members of every user group that is not disabled, or at least of the `wanted`, by its id. Teams has none. */
+  userGroups?(wanted?: string[]): Promise<Map<string, string[]>>;
   /** What is wrong with the installation, a sentence each, with the fix. */
   diagnose(config: Config): Promise<string[]>;
   /** It answers now and takes the bot's login, and any socket is open. Never throws, and never takes long. */

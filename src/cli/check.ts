@@ -72,8 +72,10 @@ export async function run(args: string[]): Promise<number> {
         `Note: ${name} was not checked. Only a running Signoff, asked with SIGNOFF_ADMIN_KEY, has its login.`,
       );
   }
-  const inSlack = settings.slack ? await diagnoseSlack(settings.slack, config) : [];
-  if (settings.slack) count += print('Slack', inSlack);
+  const slack = settings.slack && (await diagnoseSlack(settings.slack, config));
+  const inSlack = slack?.problems ?? [];
+  if (slack) count += print('Slack', inSlack);
+  for (const note of slack?.notes ?? []) console.log(`Note: ${note}`);
   if (settings.teams) {
     // A running server has the embedded database locked, so it is asked first.
     const served = (await serverDiagnosis())?.filter((problem) => !inSlack.includes(problem));

@@ -7,11 +7,11 @@ import { askServer } from './server-link.ts';
 const SERVER_WAIT_MS = 60_000;
 const log = pino({ level: 'silent' });
 
-export async function diagnoseSlack(settings: SlackSettings, config: Config): Promise<string[]> {
+export async function diagnoseSlack(settings: SlackSettings, config: Config) {
   const { createSlack } = await import('../slack/index.ts');
   const slack = createSlack({ settings, commandPrefix: config.command_prefix, log });
   try {
-    return await slack.diagnose(config);
+    return { problems: await slack.diagnose(config), notes: await slack.advise(config) };
   } finally {
     await slack.stop();
   }

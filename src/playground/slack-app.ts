@@ -73,8 +73,13 @@ export async function startSlackApp(cast: Cast, commandPrefix: string, onChange:
       const conversation = conversationOf(person, place);
       if (!conversation) return `${person} is not in ${place}.`;
       const line = text.trim().replace(/^\S+/, (command) => command.toLowerCase());
+      if (!line.startsWith('/')) {
+        const ack = await as(person).say(conversation, line);
+        if (!ack) return 'In a channel, Signoff hears only slash commands and mentions. Try @Signoff help.';
+        return ack.ok ? undefined : NO_ANSWER;
+      }
       if (!commands.includes(line.split(/\s/)[0] ?? ''))
-        return `In Slack, Signoff hears only its slash commands. Try ${commands[0]} help.`;
+        return `Slack has no such command. Try ${commands[0]} help.`;
       return (await as(person).type(conversation, line)).ok ? undefined : NO_ANSWER;
     },
 

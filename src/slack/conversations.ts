@@ -1,9 +1,13 @@
-import type { ConversationsInfoResponse, ConversationsMembersResponse, WebClient } from '@slack/web-api';
+import type { ConversationsInfoResponse, WebClient } from '@slack/web-api';
 import type { Logger } from 'pino';
 import { Lookups } from '../chat/lookups.ts';
 import { DeliveryError, type Place, type Readers } from '../chat/platform.ts';
+import { within } from '../operations/within.ts';
+import type { ChannelIds } from './channel-ids.ts';
 import { rethrow, toDeliveryError } from './errors.ts';
+import type { Organisation } from './organisation.ts';
 import type { People } from './people.ts';
+import { heedingRetryAfter } from './retry-after.ts';
 
 /** Events drop these at once. The times bound how long a lost event can go unnoticed. */
 const INFO_MS = 5_000;
@@ -12,6 +16,9 @@ const INFO_SPACING_MS = 1_500;
 const LONGEST_INFO_MS = 60_000;
 const ROSTER_MS = 60_000;
 const DIRECT_MS = 24 * 60 * 60_000;
+/** A command waits this long to learn whether it was typed in the bot's own direct conversation. */
+const PLACE_PATIENCE_MS = 1_000;
+const MOST_JUDGEMENTS = 5;
 
 type Info = NonNullable<ConversationsInfoResponse['channel']> & { user?: string };
 
@@ -39,12 +46,14 @@ export class Conversations {
   );
   private readonly rosters = new Lookups(ROSTER_MS, async (channel): Promise<Roster> => {
     const count = (await this.infos.get(channel)).num_members;
-    const members = new Set<string>();
-    for await (const page of this.web.paginate('conversations.members', { channel, limit: 1000 })) {
-      for (const member of (page as ConversationsMembersResponse).members ?? []) members.add(member);
-    }
-    return { members, count };
+    return { members: await this.readMembers(channel), count };
   });
+  private readonly membersPage = heedingRetryAfter((args: { channel: string; cursor?: string }) =>
+    this.web.conversations.members({ ...args, limit: 1000 }),
+  );
+  private readonly open = heedingRetryAfter((users: string) => this.web.conversations.open({ users }));
+  /** The judgements under way. */
+  private readonly judging = new Set<{ channel: string; overtaken: boolean }>();
   /** The person in one of the bot's own direct conversations, which never changes. */
   private readonly partners = new Lookups(DIRECT_MS, async (channel) => {
     try {
@@ -56,7 +65,7 @@ export class Conversations {
     }
   });
   private readonly directs = new Lookups(DIRECT_MS, async (user) => {
-    const { channel } = await this.web.conversations.open({ users: user });
+    const { channel } = await this.open(user);
     if (!channel?.id) throw new DeliveryError('later', 'unreadable_response');
     this.partners.set(channel.id, user);
     return channel.id;
@@ -64,16 +73,22 @@ export class Conversations {
 
   constructor(
     private readonly web: WebClient,
+    private readonly organisation: Organisation,
     private readonly people: People,
+    private readonly ids: ChannelIds,
     private readonly log: Logger,
   ) {}
 
   async readers(conversation: string): Promise<Readers> {
     try {
-      const partner = await this.partner(conversation);
-      if (partner) return await this.people.widest([partner]);
-      if (reachesOutside(await this.infos.get(conversation))) return 'foreigners';
-      return await this.judge(await this.roster(conversation));
+      // A judgement that a change has overtaken may not show it, so it is thrown away.
+      for (let tries = 0; tries < MOST_JUDGEMENTS; tries++) {
+        const judgement = { channel: await this.ids.current(conversation), overtaken: false };
+        this.judging.add(judgement);
+        const readers = await this.readersOf(judgement.channel).finally(() => this.judging.delete(judgement));
+        if (!judgement.overtaken) return readers;
+      }
+      throw new DeliveryError('later', 'members_keep_changing');
     } catch (error) {
       const { code } = toDeliveryError(error);
       this.log.warn({ platform: 'slack', conversation, code }, 'Could not tell who reads a conversation');
@@ -84,15 +99,41 @@ export class Conversations {
   async isMember(conversation: string, user: string): Promise<boolean> {
     try {
       const partner = await this.partner(conversation);
-      return partner ? partner === user : (await this.roster(conversation)).members.has(user);
+      return partner ? partner === user : (await this.membersOf(conversation)).has(user);
     } catch {
       return false;
     }
   }
 
+  async absentFrom(conversation: string, users: string[]): Promise<string[]> {
+    const members = await this.membersOf(conversation).catch(() => undefined);
+    return users.filter((user) => members && !members.has(user));
+  }
+
+  async describe(conversation: string): Promise<Info> {
+    return this.infos.get(await this.ids.current(conversation));
+  }
+
+  /** Asks Slack, whatever is cached. */
+  async readMembers(conversation: string): Promise<Set<string>> {
+    const channel = await this.ids.current(conversation);
+    const members = new Set<string>();
+    let cursor: string | undefined;
+    do {
+      const page = await this.membersPage({ channel, cursor });
+      for (const member of page.members ?? []) members.add(member);
+      cursor = page.response_metadata?.next_cursor || undefined;
+    } while (cursor);
+    return members;
+  }
+
   async place(conversation: string, user: string): Promise<Place> {
-    const partner = await this.partner(conversation).catch(() => undefined);
-    return { kind: partner === user ? 'direct' : 'shared', conversation };
+    const partner = await within(PLACE_PATIENCE_MS, this.partner(conversation)).catch(() => undefined);
+    if (partner === user) return { kind: 'direct', conversation };
+    return {
+      kind: 'shared',
+      conversation: await this.ids.asConfigured(conversation).catch(() => conversation),
+    };
   }
 
   async direct(user: string): Promise<string> {
@@ -102,9 +143,23 @@ export class Conversations {
   }
 
   forget(conversation?: string): void {
-    this.infos.forget(conversation);
-    this.rosters.forget(conversation);
-    if (conversation === undefined) this.people.forget();
+    const channel = this.ids.forget(conversation);
+    this.infos.forget(channel);
+    this.rosters.forget(channel);
+    if (channel === undefined) this.people.forget();
+    for (const judgement of this.judging)
+      judgement.overtaken ||= (channel ?? judgement.channel) === judgement.channel;
+  }
+
+  private async readersOf(channel: string): Promise<Readers> {
+    const partner = await this.partner(channel);
+    if (partner) return this.people.widest([partner]);
+    if (reachesOutside(await this.infos.get(channel))) return 'foreigners';
+    return this.judge(await this.roster(channel));
+  }
+
+  private async membersOf(conversation: string): Promise<Set<string>> {
+    return (await this.roster(await this.ids.current(conversation))).members;
   }
 
   /** The id's first letter only spares a lookup. Slack's answer alone makes a conversation direct. */
@@ -121,7 +176,7 @@ export class Conversations {
   }
 
   private judge(roster: Roster): Promise<Readers> {
-    roster.readers ??= this.people
+    roster.readers ??= this.organisation
       .identity()
       .then(({ user_id }) => this.people.widest([...roster.members].filter((member) => member !== user_id)))
       .catch((error) => {

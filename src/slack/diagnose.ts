@@ -3,12 +3,14 @@ import type { Config } from '../config/schema/index.ts';
 import type { Client, SlackSettings } from './client.ts';
 import type { Conversations } from './conversations.ts';
 import { toDeliveryError } from './errors.ts';
+import type { Organisation } from './organisation.ts';
 import type { People } from './people.ts';
-import { SCOPES } from './wiring.ts';
+import { OPTIONAL_SCOPES, SCOPES } from './wiring.ts';
 
 interface Parts {
   settings: SlackSettings;
   client: Client;
+  organisation: Organisation;
   people: People;
   conversations: Conversations;
 }
@@ -28,13 +30,13 @@ export function tokenProblem(name: keyof typeof TOKEN_FIXES, error: unknown): st
 }
 
 export async function diagnose(parts: Parts, config: Config): Promise<string[]> {
-  const { settings, client, people } = parts;
+  const { settings, client, organisation, people } = parts;
   if (settings.botToken.startsWith('xoxp-')) {
     return [`SLACK_BOT_TOKEN is a person’s token. ${TOKEN_FIXES.SLACK_BOT_TOKEN}`];
   }
   let granted: string[] | undefined;
   try {
-    granted = (await people.identity()).response_metadata?.scopes;
+    granted = (await organisation.identity()).response_metadata?.scopes;
   } catch (error) {
     return [tokenProblem('SLACK_BOT_TOKEN', error)];
   }
@@ -45,6 +47,7 @@ export async function diagnose(parts: Parts, config: Config): Promise<string[]> 
   await people.widest(named.map(({ slack }) => slack)).catch(() => {});
   const problems = await Promise.all([
     ...missingScopes(granted),
+    checkWorkspaces(parts),
     settings.appToken && checkAppToken(settings.appToken, client),
     ...named.map(({ name, slack }) => checkPerson(parts, `${name} (${slack})`, slack)),
     checkGroups(parts, config),
@@ -55,13 +58,22 @@ export async function diagnose(parts: Parts, config: Config): Promise<string[]> 
   return problems.flat().filter((problem) => typeof problem === 'string');
 }
 
+export const lacksScope = (scope: keyof typeof SCOPES): string =>
+  `The Slack app lacks the scope ${scope}, so it cannot ${SCOPES[scope]}. Paste the output of signoff manifest slack under App Manifest, and reinstall the app.`;
+
 function missingScopes(granted: string[] | undefined): string[] {
-  return Object.entries(SCOPES)
-    .filter(([scope]) => granted && !granted.includes(scope))
-    .map(
-      ([scope, use]) =>
-        `The Slack app lacks the scope ${scope}, so it cannot ${use}. Add it under OAuth & Permissions and reinstall the app.`,
-    );
+  return (Object.keys(SCOPES) as (keyof typeof SCOPES)[])
+    .filter((scope) => granted && !granted.includes(scope) && !OPTIONAL_SCOPES.includes(scope))
+    .map(lacksScope);
+}
+
+function checkWorkspaces({ organisation }: Parts): Promise<Problem> {
+  const none =
+    'The Slack app is installed for the organisation, but in no workspace. Have an Org Admin add it to workspaces, under Integrations in the admin dashboard.';
+  return organisation.workspaces().then(
+    ({ length }) => (length === 0 ? none : undefined),
+    (error) => lookupProblem('its workspaces', error),
+  );
 }
 
 function checkAppToken(appToken: string, { options }: Client): Promise<Problem> {
@@ -90,7 +102,7 @@ async function checkPerson({ people }: Parts, who: string, id: string): Promise<
   }
 }
 
-async function checkGroups({ people }: Parts, { groups }: Config): Promise<Problem[]> {
+async function checkGroups({ organisation }: Parts, { groups }: Config): Promise<Problem[]> {
   const named = Object.entries(groups).flatMap(([name, group]) =>
     'slack_group' in group
       ? { id: group.slack_group, group: `the user group ${name} (${group.slack_group})` }
@@ -98,7 +110,7 @@ async function checkGroups({ people }: Parts, { groups }: Config): Promise<Probl
   );
   if (named.length === 0) return [];
   try {
-    const members = await people.userGroups();
+    const members = await organisation.userGroups();
     return named.map(({ id, group }) => {
       if (!members.has(id)) return `Slack does not know ${group}. Use “Copy group ID” in its menu.`;
       return members.get(id)?.length ? undefined : `Nobody is in ${group}. Add people to it in Slack.`;
@@ -112,7 +124,7 @@ async function checkChannel(parts: Parts, name: string, id: string, outsiders?: 
   const channel = `the channel ${name}`;
   const invite = 'Type /invite @Signoff there.';
   try {
-    const { channel: info = {} } = await parts.client.web.conversations.info({ channel: id });
+    const info = await parts.conversations.describe(id);
     if (info.is_archived) return `Slack has archived ${channel}. Unarchive it or name another.`;
     if (info.is_im || info.is_mpim)
       return `In Slack, ${channel} is a direct message. Name a channel instead.`;
@@ -121,7 +133,7 @@ async function checkChannel(parts: Parts, name: string, id: string, outsiders?: 
     return lookupProblem(
       channel,
       error,
-      `The bot cannot see ${channel}. Check its ID. Is it private? ${invite}`,
+      `The bot cannot see ${channel}. Check its ID, which sharing can change. Is it private? ${invite}`,
     );
   }
   const readers = await parts.conversations.readers(id);

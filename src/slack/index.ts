@@ -3,15 +3,22 @@ import { App, HTTPReceiver } from '@slack/bolt';
 import type { Logger } from 'pino';
 import { whetherAnswering } from '../chat/health.ts';
 import type { ChatHandlers, Platform } from '../chat/platform.ts';
+import type { Config } from '../config/schema/index.ts';
+import type { Sweep } from '../worker/ticker.ts';
+import { advise } from './advice.ts';
+import { ChannelIds } from './channel-ids.ts';
 import { createClient, type SlackSettings } from './client.ts';
 import { Conversations } from './conversations.ts';
 import { diagnose, tokenProblem } from './diagnose.ts';
 import { rethrow, toDeliveryError } from './errors.ts';
 import { listen } from './listeners.ts';
 import { createMessages } from './messages.ts';
+import { Organisation } from './organisation.ts';
 import { People } from './people.ts';
 import { renderHome } from './render.ts';
 import { createSocket } from './socket.ts';
+import { memoryStore, type SlackStore } from './store.ts';
+import { upkeep } from './upkeep.ts';
 import { validate } from './validate.ts';
 import { EVENTS_PATH } from './wiring.ts';
 
@@ -22,16 +29,32 @@ export interface Slack extends Required<Platform> {
   start(handlers: ChatHandlers): Promise<void>;
   /** Finishes the replies that are under way, then closes every connection. */
   stop(): Promise<void>;
+  /** What works, but may not be what was meant, a sentence or two each. */
+  advise(config: Config): Promise<string[]>;
+  /** They keep who is who known. */
+  sweeps: Sweep[];
   /** In HTTP mode only. It takes `POST /slack/events` with the body unread. */
   requestListener?: RequestListener;
 }
 
-export function createSlack(options: { settings: SlackSettings; commandPrefix: string; log: Logger }): Slack {
-  const { settings, commandPrefix, log } = options;
+interface Options {
+  settings: SlackSettings;
+  commandPrefix: string;
+  log: Logger;
+  store?: SlackStore;
+  /** The ids of the channels in the active config. */
+  channels?: () => Promise<string[]>;
+}
+
+export function createSlack(options: Options): Slack {
+  const { settings, commandPrefix, log, store = memoryStore(), channels = async () => [] } = options;
   const client = createClient(settings, log);
   const { web } = client;
-  const people = new People(web);
-  const conversations = new Conversations(web, people, log);
+  const organisation = new Organisation(web);
+  const people = new People(web, organisation, store);
+  const ids = new ChannelIds(store, channels);
+  const conversations = new Conversations(web, organisation, people, ids, log);
+  const parts = { settings, client, store, log, organisation, people, ids, conversations };
   const socket = settings.appToken ? createSocket(settings.appToken, client) : undefined;
   const receiver = socket?.receiver ?? httpReceiver(settings, client.options.logger);
   const answers = whetherAnswering(client.answers);
@@ -47,7 +70,7 @@ export function createSlack(options: { settings: SlackSettings; commandPrefix: s
 
   async function identify(): Promise<void> {
     try {
-      await people.identity();
+      await organisation.identity();
     } catch (error) {
       if (state === 'stopped') return;
       tolerateOutage('SLACK_BOT_TOKEN', error);
@@ -73,7 +96,7 @@ export function createSlack(options: { settings: SlackSettings; commandPrefix: s
       await handling;
       underWay.delete(handling);
     });
-    listen(app, { client, people, conversations, handlers }, commandPrefix);
+    listen(app, { ...parts, handlers }, commandPrefix);
     state = 'listening';
     try {
       await identify();
@@ -103,19 +126,22 @@ export function createSlack(options: { settings: SlackSettings; commandPrefix: s
   return {
     name: 'slack',
     budget: client.budget,
-    ...createMessages(client, people),
+    ...createMessages(client, organisation, ids),
     validate: (view, surface) => validate(web, view, surface),
     directConversation: (user) => conversations.direct(user),
     readers: (conversation) => conversations.readers(conversation),
     isMember: (conversation, user) => conversations.isMember(conversation, user),
+    absentFrom: (conversation, users) => conversations.absentFrom(conversation, users),
     forgetReaders: (conversation) => conversations.forget(conversation),
     async publishHome(user, view) {
       await client
         .withFallback(renderHome(view), (form) => web.views.publish({ user_id: user, view: form }))
         .catch(rethrow);
     },
-    userGroups: () => people.userGroups(),
-    diagnose: (config) => diagnose({ settings, client, people, conversations }, config),
+    userGroups: (wanted) => organisation.userGroups(wanted).catch(rethrow),
+    diagnose: (config) => diagnose(parts, config),
+    advise: (config) => advise(parts, config),
+    sweeps: upkeep(parts, channels),
     connected: async () => state === 'listening' && (socket?.connected() ?? true) && answers(),
     start,
     stop,

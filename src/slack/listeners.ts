@@ -1,11 +1,16 @@
 import type { App, BlockButtonAction, ViewOutput, ViewSubmitAction } from '@slack/bolt';
 import type { SlackEvent } from '@slack/types';
+import type { Logger } from 'pino';
 import type { ChatHandlers, Sender } from '../chat/platform.ts';
+import type { ChannelIds } from './channel-ids.ts';
 import type { Client } from './client.ts';
 import type { Conversations } from './conversations.ts';
-import type { People } from './people.ts';
+import type { Organisation } from './organisation.ts';
+import { type People, patienceFor } from './people.ts';
 import { OPENS_DIALOG } from './render.ts';
 import { type Opener, Replies } from './replies.ts';
+import type { SlackStore } from './store.ts';
+import { takeAsCommand } from './typed-messages.ts';
 import { typedWords } from './typed-words.ts';
 import { type EVENTS, slashCommands } from './wiring.ts';
 
@@ -14,19 +19,30 @@ const STALE_MANIFEST =
 
 interface Parts {
   client: Client;
+  organisation: Organisation;
   people: People;
+  ids: ChannelIds;
+  store: SlackStore;
+  log: Logger;
   conversations: Conversations;
   handlers: ChatHandlers;
 }
 
+/** A subscription to `message.im` brings events of the type `message`. */
+type TypeOf<Subscription> = Subscription extends `${infer Type}.${string}` ? Type : Subscription;
+
 type EventListeners = {
-  [Name in (typeof EVENTS)[number]]: (event: Extract<SlackEvent, { type: Name }>) => Promise<unknown>;
+  [Name in TypeOf<(typeof EVENTS)[number]>]: (event: Extract<SlackEvent, { type: Name }>) => Promise<unknown>;
 };
 
 /** Turns Slack's verified requests into calls of the handlers. Bolt runs every listener for each, so they are few. */
 export function listen(app: App, parts: Parts, commandPrefix: string): void {
   listenForCommands(app, parts, commandPrefix);
   listenForPresses(app, parts);
+  parts.people.onChange = () => {
+    parts.conversations.forget();
+    return parts.handlers.readersChanged('slack');
+  };
   const listeners = eventListeners(parts) as Record<string, (event: never) => Promise<unknown>>;
   app.event(/./, async ({ event }) => void (await listeners[event.type]?.(event as never)));
 }
@@ -41,10 +57,11 @@ function listenForCommands(
   app.command(/./, ({ command, ack, respond }) => {
     const verb = verbs.get(command.command);
     if (verb === undefined) return ack(STALE_MANIFEST);
-    const { user_id, team_id, channel_id, trigger_id } = command;
+    const { user_id, team_id, enterprise_id, channel_id, trigger_id } = command;
     const text = `${verb} ${typedWords(command.text ?? '')}`.trim();
     const work = Promise.all([
-      people.sender(user_id, team_id),
+      // On Grid, a command may come from any workspace, and only from the organisation's own people.
+      people.sender(user_id, enterprise_id || team_id, patienceFor(text)),
       conversations.place(channel_id, user_id),
     ]).then(([sender, place]) => handlers.command({ sender, place, text }));
     return replies.toCommand({ work, ack }, { trigger: trigger_id, respond });
@@ -115,26 +132,36 @@ function listenForPresses(app: App, { client, people, conversations, handlers }:
 }
 
 /** Slack may send an event twice. Each of these is safe to repeat, so none is dropped. */
-function eventListeners({ people, conversations, handlers }: Parts): EventListeners {
-  const readersChanged = (conversation?: string) => {
+function eventListeners(parts: Parts): EventListeners {
+  const { organisation, people, conversations, ids, handlers, log } = parts;
+  const readersChanged = (conversation: string) => {
     conversations.forget(conversation);
     return handlers.readersChanged('slack', conversation);
   };
-  const channelChanged = ({ channel }: { channel: string }) => readersChanged(channel);
+  async function channelChanged({ channel }: { channel: string }): Promise<void> {
+    await readersChanged(channel);
+    // Its earlier cards are stored under its earlier id.
+    const former = await ids.former(channel);
+    if (former) await readersChanged(former);
+  }
   return {
     async app_home_opened({ user, tab }) {
       if (tab !== 'home') return;
       // The event does not name the person's workspace; looking them up finds a foreigner out.
-      await handlers.homeOpened(await people.sender(user, (await people.identity()).team_id));
+      await handlers.homeOpened(await people.sender(user, (await organisation.identity()).team_id));
     },
+    app_mention: (event) => takeAsCommand(parts, event),
+    message: (event) => takeAsCommand(parts, event),
     member_joined_channel: channelChanged,
     member_left_channel: channelChanged,
     channel_shared: channelChanged,
     channel_unshared: channelChanged,
-    channel_id_changed: ({ old_channel_id }) => readersChanged(old_channel_id),
-    async user_change({ user }) {
-      if (await people.hasMoved(user)) await readersChanged();
+    async channel_id_changed({ old_channel_id: oldId, new_channel_id: newId }) {
+      await ids.changed(oldId, newId);
+      log.warn({ platform: 'slack', oldId, newId }, 'Slack gave a channel a new ID. Put it in the config.');
+      await channelChanged({ channel: newId });
     },
+    user_change: ({ user }) => people.heardOf(user),
     subteam_members_changed: ({ subteam_id }) => handlers.groupChanged(subteam_id),
   };
 }

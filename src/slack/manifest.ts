@@ -24,7 +24,7 @@ export function slackManifest({ commandPrefix, url }: { commandPrefix: string; u
       event_subscriptions: { ...request, bot_events: [...EVENTS] },
       interactivity: { is_enabled: true, ...request },
       socket_mode_enabled: !requestUrl,
-      org_deploy_enabled: false,
+      org_deploy_enabled: true,
       token_rotation_enabled: false,
     },
   };

@@ -1,30 +1,37 @@
 import { DeliveryError, type Platform } from '../chat/platform.ts';
+import type { ChannelIds } from './channel-ids.ts';
 import type { Client } from './client.ts';
 import { rethrow } from './errors.ts';
 import { History, METADATA_TYPE } from './history.ts';
-import type { People } from './people.ts';
+import type { Organisation } from './organisation.ts';
 import { renderMessage } from './render.ts';
 
 export function createMessages(
   client: Client,
-  people: People,
+  organisation: Organisation,
+  ids: ChannelIds,
 ): Required<Pick<Platform, 'post' | 'update' | 'updatePressed' | 'delete' | 'find'>> {
   const { web, send, respond } = client;
-  const history = new History(client, () => people.identity());
+  const history = new History(client, () => organisation.identity());
   return {
     async post(channel, view, key) {
       const metadata = { event_type: METADATA_TYPE, event_payload: { key } };
-      const { ts } = await send('chat.postMessage', { channel, metadata, ...renderMessage(view) });
+      const { ts } = await send('chat.postMessage', {
+        channel: await ids.current(channel),
+        metadata,
+        ...renderMessage(view),
+      });
       if (!ts) throw new DeliveryError('uncertain', 'unreadable_response');
       return ts;
     },
     async update(channel, ts, view) {
-      await send('chat.update', { channel, ts, ...renderMessage(view) });
+      await send('chat.update', { channel: await ids.current(channel), ts, ...renderMessage(view) });
     },
     updatePressed: (url, view) => respond(url, { ...renderMessage(view), replace_original: true }),
     async delete(channel, ts) {
-      await web.chat.delete({ channel, ts }).catch(rethrow);
+      await web.chat.delete({ channel: await ids.current(channel), ts }).catch(rethrow);
     },
-    find: (channel, key, since, known = [], leisure) => history.find(channel, key, since, known, leisure),
+    find: async (channel, key, since, known = [], leisure) =>
+      history.find(await ids.current(channel), key, since, known, leisure),
   };
 }

@@ -1,117 +1,188 @@
-import type { AuthTestResponse, WebClient } from '@slack/web-api';
+import type { WebClient } from '@slack/web-api';
 import { Lookups } from '../chat/lookups.ts';
+import { isStopCommand } from '../chat/parse.ts';
 import { DeliveryError, type Sender } from '../chat/platform.ts';
-import { rethrow } from './errors.ts';
+import { within } from '../operations/within.ts';
+import { toDeliveryError } from './errors.ts';
+import { Listing } from './listing.ts';
+import { type Membership, membershipOf, type Organisation, type Profile } from './organisation.ts';
+import { heedingRetryAfter } from './retry-after.ts';
+import type { Change, SlackStore, StoredUser } from './store.ts';
 
-const MEMBERSHIP_MS = 10 * 60_000;
-/** `users.info` allows 100 calls a minute. `users.list` allows 20, of up to 1,000 people each. */
-const LIST_ABOVE = 20;
-const ASK_SINGLY_UP_TO = 60;
+const MINUTE = 60_000;
+/** Events correct an answer at once, and the listing within minutes. If neither does, it counts this long. */
+const TRUSTED_MS = 15 * MINUTE;
+/** The listing would have renewed an answer of this age, so the person is not in it and needs `users.info`. */
+const UNLISTED_MS = 8 * MINUTE;
+const RENEW_AFTER_MS = 10 * MINUTE;
+const WANTED_FOR_MS = 7 * 24 * 60 * MINUTE;
+/** `users.info` allows 100 calls a minute, of which the background takes 60. */
+const RENEWAL = { people: 5, everyMs: 4_500 };
+const ASK_SINGLY_UP_TO = 80;
+const ASK_AGAIN_UP_TO = 20;
+/** How long a card waits for the listing, or for a second opinion on what is stored. */
+const PATIENCE_MS = 1_000;
+const SENDER_PATIENCE_MS = 1_000;
+/** Who may stop something is in the config, so a stop allows only the time to read what is stored. */
+const STOP_PATIENCE_MS = 200;
 
-type Membership = Sender['membership'] | 'deactivated';
+export const patienceFor = (command: string): number =>
+  isStopCommand(command) ? STOP_PATIENCE_MS : SENDER_PATIENCE_MS;
 
-interface Profile {
-  id?: string;
-  team_id?: string;
-  deleted?: boolean;
-  is_restricted?: boolean;
-  is_ultra_restricted?: boolean;
-  enterprise_user?: { enterprise_id?: string };
-}
+const asReader = (membership: Membership) => (membership === 'deactivated' ? 'member' : membership);
 
-/** `is_stranger` is no help here: it is false for an outsider who shares a channel with the bot. */
-function membershipOf(profile: Profile, home: AuthTestResponse): Membership {
-  const sameOrganisation =
-    home.enterprise_id && profile.enterprise_user?.enterprise_id === home.enterprise_id;
-  if (profile.team_id !== home.team_id && !sameOrganisation) return 'foreigner';
-  if (profile.deleted) return 'deactivated';
-  return profile.is_restricted || profile.is_ultra_restricted ? 'guest' : 'member';
-}
+/** No audience was judged by someone who was not known, and one who leaves makes none wider. */
+const altersAudiences = ({ previous, membership }: Change): boolean =>
+  previous !== null &&
+  membership !== null &&
+  membership !== 'deactivated' &&
+  asReader(previous) !== membership;
 
-/** Who belongs to the organisation that installed the bot. */
+/** Who belongs to the organisation that installed the bot. The answers are stored, so all replicas have them. */
 export class People {
-  private readonly self = new Lookups(0, () => this.web.auth.test());
-  private readonly memberships = new Lookups(MEMBERSHIP_MS, async (user) => {
-    const [home, info] = await Promise.all([this.identity(), this.web.users.info({ user })]);
-    return membershipOf(info.user ?? {}, home);
+  readonly listing: Listing;
+  /** Called when someone turns out to be another kind of reader than they were. */
+  onChange: () => Promise<void> = async () => {};
+  /** Events that were sent before then may have reached nobody. */
+  private readonly startedAt: number;
+  private readonly memberships = new Lookups(MINUTE, async (user) => {
+    const [membership = 'guest'] = await this.membershipsOf([user]);
+    return membership;
   });
-  private cursor: string | undefined;
-  private listing: Promise<void> | undefined;
+  private readonly info = heedingRetryAfter((user: string) => this.web.users.info({ user }));
+  private readonly asking = new Map<string, Promise<void>>();
 
-  constructor(private readonly web: WebClient) {}
-
-  /** The bot and its workspace. */
-  identity(): Promise<AuthTestResponse> {
-    return this.self.get('');
+  constructor(
+    private readonly web: WebClient,
+    private readonly organisation: Organisation,
+    private readonly store: SlackStore,
+  ) {
+    this.listing = new Listing(web, organisation, store, (people, askedAt) => this.record(people, askedAt));
+    this.startedAt = store.now();
   }
 
   membership(user: string): Promise<Membership> {
     return this.memberships.get(user);
   }
 
-  /** `team` is the workspace that the request came from. Bolt accepts any. */
-  async sender(user: string, team: string | undefined): Promise<Sender> {
-    return { platform: 'slack', user, membership: await this.senderMembership(user, team) };
+  /**
+   * `team` is the workspace or organisation that the request came from, if it says. Bolt accepts any.
+   * Someone for whom Slack does not answer within `patienceMs` is a guest at best.
+   */
+  async sender(user: string, team: string | undefined, patienceMs = SENDER_PATIENCE_MS): Promise<Sender> {
+    return { platform: 'slack', user, membership: await this.senderMembership(user, team, patienceMs) };
   }
 
   /** Whether any of these people is a guest or a foreigner, and which is the worst. */
   async widest(users: string[]): Promise<'members' | 'guests' | 'foreigners'> {
-    const unknown = () => users.filter((user) => !this.memberships.peek(user));
-    try {
-      for (let more = true; more && unknown().length > LIST_ABOVE; more = this.cursor !== undefined) {
-        this.listing ??= this.listNextPage().finally(() => {
-          this.listing = undefined;
-        });
-        await this.listing;
-      }
-    } catch (error) {
-      if (unknown().length > ASK_SINGLY_UP_TO) throw error;
-    }
-    // Each try learns some more people, so a channel too large for one try is judged on a later one.
-    await Promise.all(
-      unknown()
-        .slice(0, ASK_SINGLY_UP_TO)
-        .map((user) => this.membership(user)),
-    );
-    if (unknown().length > 0) throw new DeliveryError('later', 'members_not_yet_known');
-    const memberships = await Promise.all(users.map((user) => this.membership(user)));
+    const memberships = await this.membershipsOf(users);
     if (memberships.includes('foreigner')) return 'foreigners';
     return memberships.includes('guest') ? 'guests' : 'members';
   }
 
-  /** One request, however many groups there are: a request for each would soon use up the 20 a minute. */
-  async userGroups(): Promise<Map<string, string[]>> {
-    const { team_id } = await this.identity().catch(rethrow);
-    const list = await this.web.usergroups.list({ include_users: true, team_id }).catch(rethrow);
-    return new Map(list.usergroups?.map(({ id = '', users = [] }) => [id, users]));
+  /** Slack reports every new status and photo, and may do so late or out of order. */
+  async heardOf(profile: Profile): Promise<void> {
+    const { id = '' } = profile;
+    const membership = membershipOf(profile, await this.organisation.identity());
+    const [stored] = await this.store.read([id]);
+    if (stored?.membership === membership) return;
+    // A report may make someone an outsider. To be trusted more, they are looked up.
+    if (membership === 'foreigner' || (membership === 'guest' && stored?.membership !== 'foreigner'))
+      await this.record({ [id]: membership });
+    else if (stored?.membership) await this.ask(id);
+    this.memberships.forget(id);
   }
 
-  /** Slack reports every new status and photo. This says whether a report can alter an audience. */
-  async hasMoved(profile: Profile): Promise<boolean> {
-    const known = this.memberships.peek(profile.id ?? '');
-    return membershipOf(profile, await this.identity()) !== (known ?? 'member');
+  /** Has the background look up those of these people whom the listing does not keep known. */
+  async want(users: string[], stored?: StoredUser[]): Promise<void> {
+    const since = this.store.now() - UNLISTED_MS;
+    const rows = stored ?? (await this.store.read(users));
+    const listed = new Set(rows.filter(({ askedAt }) => askedAt > since).map(({ id }) => id));
+    const unlisted = users.filter((user) => !listed.has(user));
+    if (unlisted.length > 0) await this.store.want(unlisted);
+  }
+
+  /** Looks up the next few of the wanted, unless a replica has just done so. */
+  async renew(): Promise<void> {
+    const { store } = this;
+    const [since, before] = [store.now() - WANTED_FOR_MS, store.now() - RENEW_AFTER_MS];
+    const due = await store.wanted(since, before, RENEWAL.people);
+    if (due.length === 0 || !(await store.take('renewal', RENEWAL.everyMs))) return;
+    for (const user of due) {
+      await this.ask(user).catch(async (error) => {
+        const { code, retryAfterMs } = toDeliveryError(error);
+        // Otherwise they would stay at the head of the queue.
+        if (/^user_not_/.test(code)) return this.record({ [user]: null }, store.now());
+        if (retryAfterMs) await store.release('renewal', store.now() + retryAfterMs, null);
+        throw error;
+      });
+    }
   }
 
   forget(): void {
     this.memberships.forget();
-    this.cursor = undefined;
   }
 
-  private async senderMembership(user: string, team: string | undefined): Promise<Sender['membership']> {
-    const home = await this.identity().catch(() => undefined);
+  /** Throws unless all are known. It answers from the store, where an event outranks a lookup that it overtook. */
+  private async membershipsOf(users: string[]): Promise<Membership[]> {
+    let known = await this.trusted(users);
+    await this.want(users, known);
+    const inherited = () => known.filter(({ askedAt }) => askedAt < this.startedAt).map(({ id }) => id);
+    if (users.length - known.length > ASK_SINGLY_UP_TO || inherited().length > ASK_AGAIN_UP_TO) {
+      await within(PATIENCE_MS, Promise.allSettled([this.listing.advance()]));
+      known = await this.trusted(users);
+    }
+    const ids = new Set(known.map(({ id }) => id));
+    const unknown = users.filter((user) => !ids.has(user));
+    const again = inherited().length > ASK_AGAIN_UP_TO ? [] : inherited();
+    if (unknown.length <= ASK_SINGLY_UP_TO && unknown.length + again.length > 0) {
+      await Promise.all([
+        ...unknown.map((user) => this.ask(user)),
+        within(PATIENCE_MS, Promise.allSettled(again.map((user) => this.ask(user)))),
+      ]);
+      known = await this.trusted(users);
+    }
+    if (known.length < users.length) throw new DeliveryError('later', 'members_not_yet_known');
+    return known.flatMap(({ membership }) => membership ?? []);
+  }
+
+  private async trusted(users: string[]): Promise<StoredUser[]> {
+    const rows = await this.store.read(users);
+    const since = this.store.now() - TRUSTED_MS;
+    return rows.filter(({ membership, askedAt }) => membership && askedAt > since);
+  }
+
+  /** Callers who ask at once share one request. */
+  private ask(user: string): Promise<void> {
+    const lookUp = async () => {
+      const askedAt = this.store.now();
+      const [home, info] = await Promise.all([this.organisation.identity(), this.info(user)]);
+      await this.record({ [user]: membershipOf(info.user ?? {}, home) }, askedAt);
+    };
+    const asking = this.asking.get(user) ?? lookUp().finally(() => this.asking.delete(user));
+    this.asking.set(user, asking);
+    return asking;
+  }
+
+  private async record(people: Record<string, Membership | null>, askedAt?: number): Promise<void> {
+    if ((await this.store.record(people, askedAt)).some(altersAudiences)) await this.onChange();
+  }
+
+  private async senderMembership(
+    user: string,
+    team: string | undefined,
+    patienceMs: number,
+  ): Promise<Sender['membership']> {
+    const home = await within(patienceMs, this.organisation.identity()).catch(() => undefined);
     if (!home) return 'guest';
-    const local = team === home.team_id;
-    if (!local && !home.enterprise_id) return 'foreigner';
-    const membership = await this.membership(user).catch(() => (local ? 'guest' : 'foreigner'));
-    return membership === 'deactivated' ? 'guest' : membership;
-  }
-
-  /** Goes on where the last page ended, so that a rate limit delays a large directory and no more. */
-  private async listNextPage(): Promise<void> {
-    const home = await this.identity();
-    const page = await this.web.users.list({ limit: 1000, cursor: this.cursor, team_id: home.team_id });
-    for (const profile of page.members ?? [])
-      this.memberships.set(profile.id ?? '', membershipOf(profile, home));
-    this.cursor = page.response_metadata?.next_cursor || undefined;
+    const local = team !== undefined && (team === home.team_id || team === home.enterprise_id);
+    if (team && !local && !home.enterprise_id) return 'foreigner';
+    const membership =
+      this.memberships.peek(user) ?? (await within(patienceMs, this.membership(user)).catch(() => undefined));
+    if (membership) return membership === 'deactivated' ? 'guest' : membership;
+    if (local) return 'guest';
+    // However old the answer, it says which organisation someone belongs to.
+    const [stored] = await this.store.read([user]).catch(() => []);
+    return (stored?.membership ?? 'foreigner') === 'foreigner' ? 'foreigner' : 'guest';
   }
 }

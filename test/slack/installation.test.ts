@@ -23,7 +23,7 @@ test('the docs give a reason for every scope', () => {
 test.each(['', 'acme-'])(
   'every command and event in the manifest is heard (prefix "%s")',
   async (commandPrefix) => {
-    const { sim, slack, ana, heard } = await running({ commandPrefix });
+    const { sim, ana, heard } = await running({ commandPrefix });
     const { features, settings } = slackManifest({ commandPrefix });
     for (const { command } of features.slash_commands) {
       expect(command).toMatch(/^\/[a-z-]{1,31}$/);
@@ -31,18 +31,18 @@ test.each(['', 'acme-'])(
       expect((await ana.type('CTEAM', command)).ok).toBe(true);
     }
     const { bot_events } = settings.event_subscriptions;
+    const happenings = {
+      app_home_opened: () => ana.openHome(),
+      app_mention: () => ana.say('CTEAM', '@Signoff help'),
+      'message.im': () => ana.say(ana.direct, 'help'),
+      channel_id_changed: () => sim.invite('CTEAM', 'CNEW'),
+      user_change: () => sim.changeUser('UANA', 'guest'),
+    };
     for (const type of bot_events) {
-      await sim.emit({
-        type,
-        tab: 'home',
-        channel: 'CTEAM',
-        user: type === 'user_change' ? { id: 'UBEN' } : 'UANA',
-      });
+      const before = Object.values(heard).flat().length;
+      await (happenings[type]?.() ?? sim.emit({ type, channel: 'CTEAM' }));
+      await expect.poll(() => Object.values(heard).flat().length, { message: type }).toBeGreaterThan(before);
     }
-    await slack.stop();
-    expect([...heard.homeOpened, ...heard.readersChanged, ...heard.groupChanged]).toHaveLength(
-      bot_events.length,
-    );
   },
 );
 
@@ -104,6 +104,32 @@ test('each fault of an installation is named once, with its fix', async () => {
       /cannot see the channel hidden .*\/invite/,
       /archived the channel old/,
       /Guests can read the channel open .*outsiders: allowed/,
+    ].map((pattern) => expect.stringMatching(pattern)),
+  );
+});
+
+test('a public channel, approvers outside a channel and a scope of a newer manifest are notes, not faults', async () => {
+  const sim = await simulator({
+    users: [...USERS, { id: 'UCY' }],
+    groups: { SONCALL: ['UANA', 'UCY'] },
+    scopes: Object.keys(SCOPES).filter((scope) => scope !== 'app_mentions:read'),
+    channels: [{ id: 'CTEAM' }, { id: 'CPAY', kind: 'private', members: ['UANA'] }],
+  });
+  const { slack } = edge(sim.settings('socket'));
+  const agent = { allowed_tools: ['refunds.*'], approvers: ['oncall'] };
+  const config = {
+    people: { ana: { slack: 'UANA' }, ben: { slack: 'UBEN' } },
+    groups: { oncall: { slack_group: 'SONCALL' } },
+    channels: { team: { slack: 'CTEAM' }, pay: { slack: 'CPAY' } },
+    agents: { helper: { ...agent, channel: 'team' }, biller: { ...agent, channel: 'pay' } },
+    rules: [{ tools: ['refunds.create'], approvers: ['ben'] }],
+  };
+  expect(await slack.diagnose(config)).toEqual([]);
+  expect(await slack.advise(config)).toEqual(
+    [
+      /lacks the scope app_mentions:read/,
+      /channel team \(CTEAM\) is public, so every full member of the workspace can read/,
+      /^slack:UCY and ben can approve calls in pay \(CPAY\) but are not in .* direct message/,
     ].map((pattern) => expect.stringMatching(pattern)),
   );
 });

@@ -255,7 +255,7 @@ describe('a sender’s membership', () => {
 
   test('is guest while the lookup fails, and the failure is not remembered', async () => {
     const { sim, ana, heard } = await running();
-    sim.fail({ method: 'users.info', kind: 'rate_limit' });
+    sim.fail({ method: 'users.info', kind: 'http' });
     for (let round = 0; round < 3; round++) await ana.type('CTEAM', '/approvals');
     expect(heard.command.map(({ sender }) => sender.membership)).toEqual(['guest', 'member', 'member']);
     expect(calls(sim, 'users.info')).toHaveLength(2);

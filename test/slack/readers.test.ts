@@ -41,13 +41,15 @@ test.each([
   expect(heard.readersChanged).toEqual([where]);
 });
 
-test('a member’s new photo redraws nothing, and a channel’s new id does', async () => {
+test('a new photo, a guest’s new status and a person who leaves redraw nothing', async () => {
   const { sim, slack, heard } = await running();
   await slack.readers('CTEAM');
   await sim.changeUser('UBEN', 'member');
-  await sim.emit({ type: 'channel_id_changed', old_channel_id: 'G1', new_channel_id: 'C1' });
+  await sim.changeUser('UGUEST', 'guest');
+  await sim.changeUser('UGUEST', 'guest');
+  await sim.changeUser('UANA', 'deactivated');
   await slack.stop();
-  expect(heard.readersChanged).toEqual(['G1']);
+  expect(heard.readersChanged).toEqual([]);
 });
 
 test('a guest whose joining was never announced is noticed within seconds', async () => {
@@ -57,7 +59,7 @@ test('a guest whose joining was never announced is noticed within seconds', asyn
   await expect.poll(() => slack.readers('CTEAM')).toBe('guests');
 });
 
-test('a lookup begun before a change is not reused after it', async () => {
+test('a lookup that a change overtook is thrown away', async () => {
   const { sim, slack } = await running();
   const lift = sim.fail({ method: 'users.info', kind: 'stall' });
   const before = slack.readers('CTEAM');
@@ -66,13 +68,36 @@ test('a lookup begun before a change is not reused after it', async () => {
   slack.forgetReaders('CTEAM');
   const after = slack.readers('CTEAM');
   lift();
-  expect([await before, await after, await slack.readers('CTEAM')]).toEqual(['members', 'guests', 'guests']);
+  expect([await before, await after, await slack.readers('CTEAM')]).toEqual(['guests', 'guests', 'guests']);
 });
 
+test('an old report that someone is a member does not undo a newer one that they are a guest', async () => {
+  const { sim, slack, heard } = await running();
+  await slack.readers('CTEAM');
+  const user = sim.workspace.describeUser({ id: 'UBEN' });
+  await sim.changeUser('UBEN', 'guest');
+  await expect.poll(() => heard.readersChanged).toHaveLength(1);
+  await sim.emit({ type: 'user_change', user });
+  await expect.poll(() => calls(sim, 'users.info')).toHaveLength(3);
+  expect(await slack.readers('CTEAM')).toBe('guests');
+
+  await sim.changeUser('UBEN', 'member');
+  await expect.poll(() => slack.readers('CTEAM')).toBe('members');
+});
+
+test.each(['conversations.members', 'users.info'])(
+  '%s is not asked again before its Retry-After',
+  async (method) => {
+    const { sim, slack } = await running({ channels: [{ id: 'CTEAM', members: ['UANA'] }] });
+    sim.fail({ method, kind: 'rate_limit', seconds: 30 });
+    expect([await slack.readers('CTEAM'), await slack.readers('CTEAM')]).toEqual(['unknown', 'unknown']);
+    expect(calls(sim, method)).toHaveLength(1);
+  },
+);
+
 test('a failed lookup is not remembered', async () => {
-  const { sim, slack } = await running();
   for (const method of ['conversations.info', 'conversations.members', 'users.info']) {
-    slack.forgetReaders();
+    const { sim, slack } = await running();
     sim.fail({ method, kind: 'http' });
     expect([await slack.readers('CTEAM'), await slack.readers('CTEAM')]).toEqual(['unknown', 'members']);
   }
@@ -94,8 +119,10 @@ test('a directory too long for the rate limit is resumed, not restarted', async 
   const users = crowd(2_500);
   const { sim, slack } = await running({ users, channels: [{ id: 'CALL' }] });
   sim.fail({ method: 'users.list', kind: 'stall', ms: 0 });
-  sim.fail({ method: 'users.list', kind: 'rate_limit' });
-  expect([await slack.readers('CALL'), await slack.readers('CALL')]).toEqual(['unknown', 'members']);
+  sim.fail({ method: 'users.list', kind: 'rate_limit', seconds: 2 });
+  expect([await slack.readers('CALL'), await slack.readers('CALL')]).toEqual(['unknown', 'unknown']);
+  expect(calls(sim, 'users.list')).toHaveLength(2);
+  await expect.poll(() => slack.readers('CALL')).toBe('members');
   expect(calls(sim, 'users.list')).toHaveLength(4);
 });
 

@@ -36,16 +36,16 @@ function withWaiting(chat) {
   });
 }
 
-export async function startSlack({ rateLimits = false, transport = 'http', groups = {} } = {}) {
+export async function startSlack({ rateLimits = false, transport = 'http', users = [], ...options } = {}) {
   const sim = await startSlackSimulator({
-    users: Object.entries(PEOPLE).map(([name, kind]) => ({ id: slackUser(name), name, kind })),
+    users: [...Object.entries(PEOPLE).map(([name, kind]) => ({ id: slackUser(name), name, kind })), ...users],
     channels: Object.entries(CHANNELS).map(([name, members]) => ({
       id: slackChannel(name),
       name,
       members: members.map(slackUser),
     })),
-    groups,
     rateLimits,
+    ...options,
   });
   const idOf = (place) =>
     place.startsWith('@') ? sim.as(slackUser(place.slice(1))).direct : slackChannel(place);
@@ -85,6 +85,7 @@ export async function startSlack({ rateLimits = false, transport = 'http', group
       forge: (screen, action) => answerTo(() => person.forge(screen.raw, action)),
       type: (place, words, { via } = {}) =>
         answerTo(() => person.type(idOf(place), `/signoff ${words}`, routeOf(via))),
+      say: (place, words, options) => answerTo(() => person.say(idOf(place), words, options)),
       raw: person,
     };
   }

@@ -18,6 +18,8 @@ import type { ChatHandlers, Platform } from '../../chat/platform.ts';
 import { forPeople } from '../../operations/core/core.ts';
 import { sweepHomeTabs } from '../../operations/home-tabs.ts';
 import { teamsStore } from '../../store/chat.ts';
+import { slackStore } from '../../store/slack.ts';
+import type { Sweep } from '../../worker/ticker.ts';
 import type { Context, PartMaker } from '../part.ts';
 
 interface Edge extends Platform {
@@ -25,6 +27,7 @@ interface Edge extends Platform {
   /** For a platform whose `start` accepts a login that is refused. */
   requireLogin?(): Promise<void>;
   stop(): Promise<void>;
+  sweeps?: Sweep[];
   requestListener?: RequestListener | undefined;
 }
 
@@ -59,6 +62,7 @@ export const chat: PartMaker = async (context) => {
       home: drawHomeTabs(context),
     },
     sweeps: [
+      ...edges.flatMap(({ sweeps = [] }) => sweeps),
       { name: 'groups', everySeconds: 1, run: () => tendGroups(context) },
       { name: 'audiences', everySeconds: 60, run: () => checkAllAudiences(context) },
       ...(context.platforms.slack
@@ -73,12 +77,17 @@ export const chat: PartMaker = async (context) => {
   };
 };
 
-async function edgesOf({ core, config, settings: { slack, teams } }: Context): Promise<Edge[]> {
+async function edgesOf({ core, config, started, settings: { slack, teams } }: Context): Promise<Edge[]> {
   const { log } = core;
   const edges: Edge[] = [];
   if (slack) {
     const { createSlack } = await import('../../slack/index.ts');
-    edges.push(createSlack({ settings: slack, commandPrefix: config.command_prefix, log }));
+    const store = slackStore(core.store);
+    const channels = async () => {
+      await started;
+      return Object.values(core.rulebook.config.channels).flatMap((channel) => channel.slack ?? []);
+    };
+    edges.push(createSlack({ settings: slack, commandPrefix: config.command_prefix, log, store, channels }));
   }
   if (teams) {
     const { createTeams } = await import('../../teams/index.ts');

@@ -10,6 +10,7 @@ import {
   toPeople,
 } from '../delivery/plan.ts';
 import type { Chat } from '../feature.ts';
+import { withAbsent } from './absent.ts';
 import { cardOf, reminderOf } from './card.ts';
 import { foldInto } from './summary.ts';
 
@@ -30,6 +31,16 @@ function routeOf(
     destinations: [...(byChannel ? shared : []), ...(deliver === 'both' || !byChannel ? direct() : [])],
     instead: (failed) => (isDirect(failed) ? notices(failed) : direct()),
   };
+}
+
+/** The route of a message that asks these people for something. Nothing is looked up for one that is not `wanted`. */
+async function askingRoute(chat: Chat, call: CallSheet, wanted: boolean, people = call.eligible) {
+  const route = routeOf(chat, call, people);
+  // Those to whom it was escalated have a card of their own.
+  const escalated = call.sent.includes('escalation') ? (call.ask?.escalateTo ?? []) : [];
+  const told = chat.core.rulebook.directory.peopleIn(escalated);
+  const untold = people.filter((person) => !told.includes(person));
+  return { ...(wanted ? await withAbsent(chat, call, untold, route) : route), wanted };
 }
 
 type Plan = Omit<MessagePlan, 'view'> & Partial<MessagePlan>;
@@ -57,21 +68,20 @@ export async function reportOn({ core }: Chat, calls: CallOutline[], failures: s
   await Promise.all(untold.map((call) => noteUndelivered(core, call, failures)));
 }
 
-export const planCall = plannerOf((chat, call) => ({
-  ...routeOf(chat, call),
-  wanted: call.state === 'pending' || call.state === 'handed_off',
+export const planCall = plannerOf(async (chat, call) => ({
+  ...(await askingRoute(chat, call, call.state === 'pending' || call.state === 'handed_off')),
   fold: foldOf(call),
   report: (failures) => reportOn(chat, [call], failures),
 }));
 
-export const planReminder = plannerOf((chat, call) => ({
-  ...routeOf(
+export const planReminder = plannerOf(async (chat, call) => ({
+  ...(await askingRoute(
     chat,
     call,
+    call.state === 'pending',
     call.eligible.filter((person) => !call.votes.some((vote) => vote.person === person)),
-  ),
-  formerly: routeOf(chat, call).destinations,
-  wanted: call.state === 'pending',
+  )),
+  formerly: [...routeOf(chat, call).destinations, ...toPeople(chat, call.eligible)],
   fold: foldOf({ ...call, crowded: false }),
   view: (context) => reminderOf(context, call),
 }));
@@ -84,8 +94,7 @@ export const planEscalation = plannerOf((chat, call) => ({
 
 /** An edit notifies nobody, so an outcome in doubt gets a message of its own, unless it is one of many. */
 export const planAlert = plannerOf(async (chat, call) => ({
-  ...routeOf(chat, call, [...call.owners, ...call.eligible]),
-  wanted: call.inDoubt,
+  ...(await askingRoute(chat, call, call.inDoubt, [...call.owners, ...call.eligible])),
   fold: foldInto(
     'doubts',
     call.agent,

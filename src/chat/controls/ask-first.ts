@@ -20,10 +20,10 @@ import type { Reply } from '../platform.ts';
 import type { Block } from '../view.ts';
 
 /** What any button that would cancel an agent's whole work does first. A typed command is no slip, and acts at once. */
-export async function askToCancelAll({ core, person, here }: Visit, agent: string): Promise<Reply> {
+export async function askToCancelAll({ core, person, promptly }: Visit, agent: string): Promise<Reply> {
   const reach = await reachOf(core, { kind: 'agent', name: agent });
   refuseUnlessKeeper(core.rulebook, person, reach);
-  const context = await here();
+  const context = await promptly();
   const { tasks, calls } = await receiptFor(core, context.audience, { reach, changed: false });
   const blocks = present(
     ...whatCloses(calls, tasks.count),
@@ -37,10 +37,10 @@ export async function askToCancelAll({ core, person, here }: Visit, agent: strin
 }
 
 /** The same for a button that would revoke, since no restore brings back what that closes. */
-export async function askToRevoke({ core, person, here }: Visit, target: Revocable): Promise<Reply> {
+export async function askToRevoke({ core, person, promptly }: Visit, target: Revocable): Promise<Reply> {
   const { kind, name } = target;
   refuseUnlessKeeper(core.rulebook, person, { owned: ownersOf(core.rulebook, target) });
-  const context = await here();
+  const context = await promptly();
   const blocks = present(
     ...whatCloses(await callsOn(core, context.audience, target)),
     buttons(

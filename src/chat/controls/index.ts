@@ -5,12 +5,11 @@ import type { Target } from '../../operations/controls/target.ts';
 import type { ActionHandler, CommandHandler, Feature, Visit } from '../feature.ts';
 import { text } from '../layout/words.ts';
 import type { Reply } from '../platform.ts';
-import { reachableTask } from '../tasks/steer.ts';
 import type { View } from '../view.ts';
 import { askToCancelAll, keepWork } from './ask-first.ts';
 import { picker } from './picker.ts';
 import { cancelView, holdView, restartView } from './receipt.ts';
-import { environmentsNamed, workNamed } from './targets.ts';
+import { environmentsNamed, refuseUnlessInReach, workNamed } from './targets.ts';
 
 const OPERATIONS = { pause, resume, cancel, disconnect, reconnect };
 type Verb = keyof typeof OPERATIONS;
@@ -22,7 +21,7 @@ async function act(visit: Visit, verb: Verb, target: Target, replace?: boolean):
 }
 
 async function receiptOf(visit: Visit, verb: Verb, effect: Effect): Promise<View> {
-  const context = await visit.here();
+  const context = await visit.promptly();
   if (verb === 'resume' || verb === 'reconnect')
     return restartView(visit, context, verb, await outlookFor(visit.core, context.audience, effect));
   const receipt = await receiptFor(visit.core, context.audience, effect);
@@ -49,7 +48,7 @@ const action =
   (verb: Verb): ActionHandler =>
   async (visit, [kind, name = '']) => {
     if (verb === 'cancel' && kind === 'agent') return askToCancelAll(visit, name);
-    if (kind === 'task' || kind === 'environment') await reachableTask(visit, await visit.here(), name);
+    if (kind === 'task' || kind === 'environment') await refuseUnlessInReach(visit, name);
     return act(visit, verb, { kind: kind as Target['kind'], name });
   };
 

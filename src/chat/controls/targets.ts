@@ -1,10 +1,11 @@
 import type { Home } from '../../audience/audience.ts';
 import { type Binding, findEnvironments } from '../../operations/controls/environments.ts';
 import { EVERYTHING, type Target } from '../../operations/controls/target.ts';
-import { type TaskSheet, tasksCalled } from '../../operations/sheets/task.ts';
+import { type TaskSheet, taskSheet, tasksCalled } from '../../operations/sheets/task.ts';
 import type { Visit } from '../feature.ts';
 import { nameAmong, plainName } from '../parse.ts';
-import { isWithinReach } from '../tasks/entry.ts';
+import { isKeeperOf, isWithinReach } from '../tasks/entry.ts';
+import { reachableTask } from '../tasks/steer.ts';
 import type { ViewContext } from '../view-context.ts';
 
 /** The tasks that these words name exactly, by ref or by an id that the audience may see. */
@@ -29,7 +30,21 @@ export async function workNamed(visit: Visit, words: string): Promise<Target[]> 
   const agent = nameAmong(words, visit.core.rulebook.agentNames());
   // An agent chooses its tasks' ids, so it must not be able to make its own name ambiguous.
   if (agent) return [{ kind: 'agent', name: agent }];
-  return (await tasksNamed(visit, words)).tasks.map(({ ref }) => ({ kind: 'task', name: ref }));
+  const own = await ownTaskNamed(visit, plainName(words));
+  const tasks = own ? [own] : (await tasksNamed(visit, words)).tasks;
+  return tasks.map(({ ref }) => ({ kind: 'task', name: ref }));
+}
+
+/** The one task of that name, if the person may stop it and may know it by that name. It asks no platform. */
+async function ownTaskNamed(visit: Visit, name: string): Promise<TaskSheet | undefined> {
+  const [task, another] = await tasksCalled(visit.core, name);
+  if (!task || another || !isKeeperOf(visit, task)) return undefined;
+  return task.ref === name.toLowerCase() || visit.privately().read(task.id) !== undefined ? task : undefined;
+}
+
+export async function refuseUnlessInReach(visit: Visit, ref: string): Promise<void> {
+  const task = await taskSheet(visit.core, ref);
+  if (!task || !isKeeperOf(visit, task)) await reachableTask(visit, await visit.here(), ref);
 }
 
 /** A binding for each environment of that name within the person's reach. Two are enough to show that it is ambiguous. */
@@ -44,6 +59,10 @@ export async function environmentsIn(
 
 export async function environmentsNamed(visit: Visit, words: string): Promise<Target[]> {
   if (words === '') return [];
-  const bindings = await environmentsIn(visit, await visit.here(), plainName(words));
+  const { core, person } = visit;
+  const name = plainName(words);
+  const where = (home: Home) => isKeeperOf(visit, { home });
+  const own = (await findEnvironments(core, { name, person, where, limit: 2 })).bindings;
+  const bindings = own.length > 0 ? own : await environmentsIn(visit, await visit.here(), name);
   return bindings.map(({ task }) => ({ kind: 'environment', name: task.ref }));
 }

@@ -20,7 +20,7 @@ type Control = (visit: Visit, target: Revocable) => Promise<Reply>;
 async function revokeIt(visit: Visit, target: Revocable, replace?: boolean): Promise<Reply> {
   // The control goes first: it never waits for a platform to say who reads its receipt.
   const revoked = await revoke(visit.core, visit.person, target);
-  const context = await visit.here();
+  const context = await visit.promptly();
   return {
     kind: 'message',
     replace,

@@ -4,6 +4,7 @@ import { describeHold } from '../../rules/holds.ts';
 import { maySteer } from '../../rules/rights.ts';
 import { personAudience } from '../audiences.ts';
 import { offers, reasonsOf } from '../controls/offers.ts';
+import type { Visit } from '../feature.ts';
 import { buttons, present, span, text } from '../layout/words.ts';
 import type { Block, Button, Line, Span } from '../view.ts';
 import { excerpt, type ViewContext } from '../view-context.ts';
@@ -98,3 +99,7 @@ export function isWithinReach(
   if (mayKnowOf(context.audience, home)) return true;
   return home.keepers.includes(person) && (home.label.level !== 'private' || context.reader !== undefined);
 }
+
+/** It is within their reach whoever reads the place, so their stop need not wait for a platform to say. */
+export const isKeeperOf = ({ person, place }: Visit, { home }: Pick<TaskSheet, 'home'>): boolean =>
+  home.keepers.includes(person) && (home.label.level !== 'private' || place.kind !== 'shared');

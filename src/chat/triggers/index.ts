@@ -17,7 +17,7 @@ async function act(visit: Visit, verb: Verb, before: TriggerSheet): Promise<Repl
   const { operate, receipt } = SWITCHES[verb];
   const switched = await operate(visit.core, visit.person, before.name);
   const [after = before] = await triggerSheets(visit.core, { names: [before.name] });
-  return { kind: 'message', view: await receipt(visit, await visit.here(), after, switched) };
+  return { kind: 'message', view: await receipt(visit, await visit.promptly(), after, switched) };
 }
 
 const command =

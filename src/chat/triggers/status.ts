@@ -10,7 +10,7 @@ import type { Visit } from '../feature.ts';
 import { fits, type Room, sizeOf } from '../layout/pages.ts';
 import { aside, buttons, counted, DIVIDER, present } from '../layout/words.ts';
 import { nameAmong, plainName } from '../parse.ts';
-import { entryOfTask, isWithinReach } from '../tasks/entry.ts';
+import { entryOfTask, isKeeperOf, isWithinReach } from '../tasks/entry.ts';
 import type { Block, View } from '../view.ts';
 import type { ViewContext } from '../view-context.ts';
 import { entryOfTrigger } from './entry.ts';
@@ -23,10 +23,8 @@ export async function triggerNamed(visit: Visit, words: string): Promise<Trigger
   const name = nameAmong(words, configuredNames(visit.core.rulebook)) ?? plainName(words).toLowerCase();
   const [trigger] = await triggerSheets(visit.core, { names: [name] });
   if (!trigger) return undefined;
-  const { label, channel, keepers } = trigger.home;
-  // Whoever may stop it does not wait for a platform to say who reads the conversation.
-  if (label.level !== 'private' && keepers.includes(visit.person)) return trigger;
-  return isWithinReach(await visit.here([channel]), visit.person, trigger) ? trigger : undefined;
+  if (isKeeperOf(visit, trigger)) return trigger;
+  return isWithinReach(await visit.here([trigger.home.channel]), visit.person, trigger) ? trigger : undefined;
 }
 
 async function entriesOf(

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { type Ack, AppLink, type Route } from './app-link.ts';
+import { type Ack, AppLink, type Envelope, type Route } from './app-link.ts';
 import type { Fault } from './faults.ts';
 import { Person, type Stage } from './person.ts';
 import type { Surface } from './surface.ts';
@@ -18,6 +18,8 @@ export interface SlackSimulatorOptions {
   scopes?: readonly string[];
   /** Puts the workspace in an Enterprise Grid organisation with this id. */
   enterprise?: string;
+  /** Installs the app for that whole organisation, and adds it to both workspaces. */
+  orgWide?: boolean;
   /** Enforces Slack's published rate limits. Off, if left out. */
   rateLimits?: boolean;
   /** Keeps `requests`. On, if left out. */
@@ -45,7 +47,7 @@ export class SlackSimulator {
     { users = [], channels = [], groups = {}, scopes, ...options }: SlackSimulatorOptions,
   ) {
     const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
-    const workspace = new Workspace(options.enterprise);
+    const workspace = new Workspace(options.enterprise, options.orgWide);
     const tickets = new Tickets(workspace);
     const link = new AppLink(server);
     const api = new WebApi(
@@ -155,6 +157,13 @@ export class SlackSimulator {
     return this.announce({ type: 'channel_shared', channel, connected_team_id: 'T0FOREIGN' }, how);
   }
 
+  /** Invites another organisation to an old private channel, which gives it a new id. */
+  invite(old_channel_id: string, new_channel_id: string, how?: Announcement) {
+    this.workspace.changeId(old_channel_id, new_channel_id);
+    this.changeChannel(new_channel_id, { shared: 'pending' });
+    return this.announce({ type: 'channel_id_changed', old_channel_id, new_channel_id }, how);
+  }
+
   /** Changes a channel with no event. */
   changeChannel(channel: string, change: Omit<Channel, 'id' | 'members'>): void {
     Object.assign(this.workspace.conversation(channel), change);
@@ -180,6 +189,11 @@ export class SlackSimulator {
     const event_id = this.workspace.newId('Ev');
     const payload = { type: 'event_callback', team_id: TEAM, api_app_id: APP.id, event_id, event };
     return this.stage.link.send('events_api', payload, route);
+  }
+
+  /** Sends a payload exactly as it is given. */
+  send(envelope: Envelope, payload: Args): Promise<Ack> {
+    return this.stage.link.send(envelope, payload);
   }
 
   /** Makes the next matching requests fail. Returns the function that lifts the fault. */

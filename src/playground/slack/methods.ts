@@ -1,7 +1,7 @@
 import { checkBlocks, checkView, type KitView, Refusal } from './block-kit.ts';
 import type { Surface } from './surface.ts';
 import type { Tickets } from './tickets.ts';
-import { APP, type Args, type Conversation, TEAM, type Workspace } from './workspace.ts';
+import { APP, type Args, type Conversation, SIBLING_TEAM, TEAM, type Workspace } from './workspace.ts';
 
 export interface Installation {
   workspace: Workspace;
@@ -36,15 +36,33 @@ function visible({ channel }: Args, installation: Installation, access?: 'read' 
   return conversation;
 }
 
-function page<T>(key: string, items: T[], { cursor, limit }: Args) {
-  const start = Number(cursor || 0);
+/** Slack says only that cursors expire. */
+const CURSOR_MS = 10 * 60_000;
+
+function page<T>(
+  { now }: Workspace,
+  key: string,
+  items: T[],
+  { cursor, limit }: Args,
+  describe: (item: T) => unknown = (item) => item,
+) {
+  const [start = 0, issuedAt = now()] = cursor ? String(cursor).split(':').map(Number) : [];
+  if (now() - issuedAt > CURSOR_MS) throw new Refusal('invalid_cursor');
   const end = start + Math.min(Number(limit || 100), 1000);
   const has_more = end < items.length;
   return {
-    [key]: items.slice(start, end),
+    [key]: items.slice(start, end).map(describe),
     has_more,
-    response_metadata: { next_cursor: has_more ? `${end}` : '' },
+    response_metadata: { next_cursor: has_more ? `${end}:${now()}` : '' },
   };
+}
+
+/** An org-wide token must name the workspace that it means. Any other token means its own. */
+function teamMeant({ team_id }: Args, { orgWide }: Workspace): string {
+  if (!orgWide) return TEAM;
+  if (!team_id) throw new Refusal('missing_argument');
+  if (team_id !== TEAM && team_id !== SIBLING_TEAM) throw new Refusal('team_access_not_granted');
+  return team_id;
 }
 
 function describeConversation(conversation: Conversation, args: Args) {
@@ -101,13 +119,21 @@ export const METHODS: Record<string, Method> = {
     perMinute: 600,
     run: (_, { workspace }) => ({
       team: 'Sample workspace',
-      team_id: TEAM,
+      team_id: workspace.orgWide ? workspace.enterprise : TEAM,
       user: 'signoff',
       user_id: APP.user,
       bot_id: APP.bot,
       enterprise_id: workspace.enterprise,
-      is_enterprise_install: false,
+      is_enterprise_install: workspace.orgWide,
     }),
+  },
+  'auth.teams.list': {
+    perMinute: TIER_2,
+    run: (args, { workspace }) =>
+      page(workspace, 'teams', workspace.orgWide ? [TEAM, SIBLING_TEAM] : [TEAM], args, (id) => ({
+        id,
+        name: id,
+      })),
   },
   'apps.connections.open': { perMinute: TIER_3, run: (_, { socketUrl }) => ({ url: socketUrl() }) },
   'blocks.validate': {
@@ -131,6 +157,16 @@ export const METHODS: Record<string, Method> = {
       const { id } = visible(args, installation);
       const message = installation.workspace.write(id, args, {});
       return { channel: id, ts: message.id, message: describeMessage(message) };
+    },
+  },
+  'chat.postEphemeral': {
+    perMinute: TIER_4,
+    scope: 'chat:write',
+    run(args, installation) {
+      const { id, members } = visible(args, installation);
+      const user = String(args.user);
+      if (!members.has(user)) throw new Refusal('user_not_in_channel');
+      return { message_ts: installation.workspace.write(id, args, { user }).id };
     },
   },
   'chat.update': {
@@ -171,7 +207,7 @@ export const METHODS: Record<string, Method> = {
     perMinute: TIER_4,
     run(args, installation) {
       const { members, botAbsent } = visible(args, installation, 'read');
-      return page('members', botAbsent ? [...members] : [APP.user, ...members], args);
+      return page(installation.workspace, 'members', botAbsent ? [...members] : [APP.user, ...members], args);
     },
   },
   'conversations.history': {
@@ -181,7 +217,7 @@ export const METHODS: Record<string, Method> = {
         .filter(({ kind, id }) => kind === 'message' && Number(id) > Number(args.oldest ?? 0))
         .reverse()
         .map((message) => describeMessage(message, args.include_all_metadata === 'true'));
-      return page('messages', messages, args);
+      return page(installation.workspace, 'messages', messages, args);
     },
   },
   'conversations.open': {
@@ -203,26 +239,27 @@ export const METHODS: Record<string, Method> = {
     perMinute: TIER_2,
     scope: 'users:read',
     run(args, { workspace }) {
-      const own = [...workspace.users.values()].filter(({ id }) => workspace.teamOf(id) === TEAM);
-      return page(
-        'members',
-        own.map((user) => workspace.describeUser(user)),
-        args,
-      );
+      const team = teamMeant(args, workspace);
+      const own = [...workspace.users.values()].filter(({ id }) => workspace.teamOf(id) === team);
+      return page(workspace, 'members', own, args, (user) => workspace.describeUser(user));
     },
   },
   'usergroups.list': {
     perMinute: TIER_2,
     scope: 'usergroups:read',
-    run: (args, { workspace }) => ({
-      usergroups: [...workspace.groups].map(([id, users]) => ({
-        id,
-        team_id: TEAM,
-        is_usergroup: true,
-        date_delete: 0,
-        users: args.include_users === 'true' ? users : undefined,
-      })),
-    }),
+    run(args, { workspace }) {
+      const team_id = teamMeant(args, workspace);
+      const own = [...workspace.groups].filter(([id]) => (workspace.groupTeams.get(id) ?? TEAM) === team_id);
+      return {
+        usergroups: own.map(([id, users]) => ({
+          id,
+          team_id,
+          is_usergroup: true,
+          date_delete: 0,
+          users: args.include_users === 'true' ? users : undefined,
+        })),
+      };
+    },
   },
   'views.open': {
     perMinute: TIER_4,

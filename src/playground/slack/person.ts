@@ -66,6 +66,44 @@ export class Person {
       .join('\n\n');
   }
 
+  /** The messages that alert them: any in their direct chat, and mentions in channels that they are in. */
+  get notifications(): Surface[] {
+    return [...this.stage.workspace.conversations.values()]
+      .filter(({ members }) => members.has(this.id))
+      .flatMap(({ kind, timeline }) =>
+        [...timeline.values()].filter(
+          (one) => one.kind === 'message' && (kind === 'direct' || one.live.mentions.includes(this.id)),
+        ),
+      );
+  }
+
+  /**
+   * Writes a message, in which `@Signoff` mentions the bot. Resolves with nothing if the app is not told of it.
+   * `ts` makes it one that was written earlier, and that Slack delivers late or again.
+   */
+  async say(
+    conversation: string,
+    words: string,
+    { thread, ts, ...route }: Route & { thread?: string; ts?: string } = {},
+  ): Promise<Ack | undefined> {
+    const { workspace, emit } = this.stage;
+    const { kind, botAbsent, shared } = workspace.conversation(conversation);
+    const text = escaped(words).replace(/@signoff\b/gi, `<@${APP.user}>`);
+    const team = workspace.teamOf(this.id);
+    const message = {
+      user: this.id,
+      text,
+      team,
+      ...(shared && { user_team: team, source_team: team }),
+      channel: conversation,
+      ts: ts ?? workspace.timestamp(),
+      thread_ts: thread,
+    };
+    if (botAbsent) return undefined;
+    if (kind === 'direct') return emit({ type: 'message', channel_type: 'im', ...message }, route);
+    return text.includes(`<@${APP.user}>`) ? emit({ type: 'app_mention', ...message }, route) : undefined;
+  }
+
   /** Types a slash command, such as `/pause biller`. */
   async type(conversation: string, line: string, gesture: Gesture = {}): Promise<Ack> {
     const { workspace, tickets, link, url } = this.stage;
@@ -76,15 +114,11 @@ export class Person {
     const ticket = tickets.issue(origin);
     const payload = {
       command,
-      text: text
-        .replaceAll('&', '&amp;')
-        .replaceAll('<', '&lt;')
-        .replaceAll('>', '&gt;')
-        .replace(URLS, '<$&>'),
+      text: escaped(text),
       api_app_id: APP.id,
       team_id: gesture.team ?? workspace.teamOf(this.id),
       ...(workspace.enterprise && { enterprise_id: workspace.enterprise }),
-      is_enterprise_install: 'false',
+      is_enterprise_install: String(workspace.orgWide),
       channel_id: conversation,
       channel_name: kind === 'direct' ? 'directmessage' : (name ?? conversation),
       user_id: this.id,
@@ -177,9 +211,9 @@ export class Person {
     return {
       type,
       api_app_id: APP.id,
-      team: { id: gesture.team ?? TEAM },
+      team: workspace.orgWide ? null : { id: gesture.team ?? TEAM },
       enterprise: workspace.enterprise ? { id: workspace.enterprise } : null,
-      is_enterprise_install: false,
+      is_enterprise_install: workspace.orgWide,
       user: {
         id: this.id,
         name: workspace.nameOf(this.id),
@@ -191,6 +225,9 @@ export class Person {
 }
 
 const URLS = /\bhttps?:\/\/[^\s|]+/g;
+
+const escaped = (text: string) =>
+  text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;').replace(URLS, '<$&>');
 
 function filled(surface: Surface, fill: Record<string, string> = {}) {
   const { inputs } = surface;

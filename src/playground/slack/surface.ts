@@ -8,6 +8,8 @@ export interface Content {
   conversation?: string;
   /** The only person who sees it, unless it is a message. */
   user?: string;
+  /** The `ts` of the message under which it is. */
+  thread?: string;
   blocks: KitBlock[];
   /** A message's top-level text, and how Slack was told to parse it. */
   fallback?: { text: string; format: boolean; autolink: boolean; names: boolean };

@@ -152,6 +152,9 @@ export class WebApi {
       return { conversation: origin.conversation, user: tickets.soleReader(origin, args) };
     if (origin) return { user: origin.user };
     if (args.view_id) return { user: workspace.modalById(args.view_id)?.content.user };
-    return { conversation: args.channel as string | undefined, user: args.user_id as string | undefined };
+    return {
+      conversation: args.channel as string | undefined,
+      user: (args.user_id ?? (args.channel && args.user)) as string | undefined,
+    };
   }
 }

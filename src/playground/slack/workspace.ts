@@ -4,6 +4,7 @@ import { type Content, Surface } from './surface.ts';
 
 export const APP = { id: 'A0SIGNOFF', bot: 'B0SIGNOFF', user: 'U0SIGNOFF' };
 export const TEAM = 'T0HOME';
+export const SIBLING_TEAM = 'T0SIBLING';
 
 export interface User {
   id: string;
@@ -40,6 +41,8 @@ const isOff = (flag: unknown) => flag === false || flag === 'false' || flag === 
 export class Workspace extends EventEmitter<{ change: [Surface] }> {
   readonly users = new Map<string, User>([[APP.user, { id: APP.user, name: 'signoff', kind: 'bot' }]]);
   readonly groups = new Map<string, string[]>();
+  /** The workspace of each user group that is another's. */
+  readonly groupTeams = new Map<string, string>();
   readonly conversations = new Map<string, Conversation>();
   readonly modals = new Map<string, Surface>();
   readonly homes = new Map<string, Surface>();
@@ -49,7 +52,10 @@ export class Workspace extends EventEmitter<{ change: [Surface] }> {
   private lastMicros = 0;
   private serial = 0;
 
-  constructor(readonly enterprise: string | undefined) {
+  constructor(
+    readonly enterprise: string | undefined,
+    readonly orgWide = false,
+  ) {
     super();
     this.setMaxListeners(0);
   }
@@ -61,7 +67,7 @@ export class Workspace extends EventEmitter<{ change: [Surface] }> {
   teamOf(user: string): string {
     const kind = this.users.get(user)?.kind;
     if (kind === 'foreigner') return 'T0FOREIGN';
-    return kind === 'sibling' ? 'T0SIBLING' : TEAM;
+    return kind === 'sibling' ? SIBLING_TEAM : TEAM;
   }
 
   describeUser({ id, name, kind }: User) {
@@ -101,6 +107,15 @@ export class Workspace extends EventEmitter<{ change: [Surface] }> {
     return conversation;
   }
 
+  /** Gives a conversation a new id for good. Its messages stay, and the old id finds nothing. */
+  changeId(oldId: string, id: string): void {
+    const conversation = Object.assign(this.conversation(oldId), { id });
+    this.conversations.delete(oldId);
+    this.conversations.set(id, conversation);
+    for (const [ts, { content }] of conversation.timeline)
+      conversation.timeline.set(ts, this.surface({ ...content, conversation: id }));
+  }
+
   /** Posts a message, to one `user` if it is ephemeral, or draws `previous` anew. */
   write(
     conversation: string,
@@ -115,6 +130,7 @@ export class Workspace extends EventEmitter<{ change: [Surface] }> {
       id: previous?.id ?? this.timestamp(),
       conversation,
       user: previous ? previous.user : user,
+      thread: previous ? previous.thread : (args.thread_ts as string | undefined),
       blocks,
       fallback: {
         text,
@@ -159,7 +175,7 @@ export class Workspace extends EventEmitter<{ change: [Surface] }> {
     return new Surface(content, this.nameOf);
   }
 
-  private timestamp(): string {
+  timestamp(): string {
     this.lastMicros = Math.max(this.lastMicros + 1, Date.now() * 1000);
     return String(this.lastMicros).replace(/\d{6}$/, '.$&');
   }
