@@ -53,16 +53,16 @@ function look({ history }, watch) {
   return judgeCards(history).untrue.length === 0 && messages.every(({ found }) => found);
 }
 
-/** Gives Signoff a bounded time to bring everything to rest. What is still wrong then is for the checker. */
+/** Waits for all to come to rest, or for chat to stop changing under its limits. What is still wrong then is for the checker. */
 async function awaitRest(run, watch) {
-  const giveUpAt = now() + MEND_WITHIN_MS;
+  const began = now();
   const mayChange = ({ final }, kind) =>
     final && (kind === 'tasks' || isOpen(final) || final.state === 'unknown');
   for (;;) {
     await readRecords(run, mayChange);
     const ended = !Object.values(run.history.calls).some(({ final }) => final && isOpen(final));
     const atRest = look(run, watch) && ended && now() - watch.changedAt > QUIET_MS;
-    if (atRest || now() > giveUpAt) return atRest;
+    if (atRest || now() > Math.max(began, watch.changedAt) + MEND_WITHIN_MS) return atRest;
     await sleep(2_000);
   }
 }

@@ -16,7 +16,7 @@ import { startProvider } from './provider.ts';
 const START_WITHIN_MS = 90_000;
 
 /** Starts everything on loopback, and adds to `undo` the way to end each part. */
-export async function setStage({ plant, history, log }, undo) {
+export async function setStage({ plant, rateLimits, history, log }, undo) {
   const product = buildProduct(plant);
   undo.push(product.remove);
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'signoff-soak-'));
@@ -25,7 +25,11 @@ export async function setStage({ plant, history, log }, undo) {
   undo.push(cluster.remove);
   const relay = await startRelay(cluster.url);
   undo.push(relay.close);
-  const [slack, teams, provider] = await Promise.all([startSlack(), startTeams(), startProvider(history)]);
+  const [slack, teams, provider] = await Promise.all([
+    startSlack({ rateLimits }),
+    startTeams({ rateLimits }),
+    startProvider(history),
+  ]);
   undo.push(slack.stop, teams.stop, provider.stop);
 
   const config = stringify(configFor(provider.url), { aliasDuplicateObjects: false });
