@@ -66,7 +66,7 @@ async function inTeams(rig: Rig): Promise<Limited> {
 }
 
 async function approveSteadily({ agents, onDrawn, requests }: Limited, minutes: number): Promise<Figure[]> {
-  const drawn = new EventEmitter();
+  const drawn = new EventEmitter().setMaxListeners(CHANNELS);
   const cards = new Map<string, Card>();
   onDrawn((card) => {
     drawn.emit(cards.has(card.id) ? card.id : card.agent, card);
