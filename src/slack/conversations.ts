@@ -1,5 +1,6 @@
 import type { ConversationsInfoResponse, WebClient } from '@slack/web-api';
 import type { Logger } from 'pino';
+import type { Budget } from '../chat/delivery/budget.ts';
 import { Lookups } from '../chat/lookups.ts';
 import { DeliveryError, type Place, type Readers } from '../chat/platform.ts';
 import { within } from '../operations/within.ts';
@@ -14,6 +15,8 @@ const INFO_MS = 5_000;
 /** Slack allows 50 `conversations.info` a minute, and a refused one would hold a card's arguments back. */
 const INFO_SPACING_MS = 1_500;
 const LONGEST_INFO_MS = 60_000;
+/** For an answer that came when the replicas had few lookups left. The roster still shows who joins meanwhile. */
+const SCARCE_INFO_MS = 300_000;
 const ROSTER_MS = 60_000;
 const DIRECT_MS = 24 * 60 * 60_000;
 /** A command waits this long to learn whether it was typed in the bot's own direct conversation. */
@@ -38,7 +41,10 @@ const reachesOutside = (info: Info) =>
 /** Who reads a conversation. */
 export class Conversations {
   private readonly infos: Lookups<Info> = new Lookups(
-    () => Math.max(INFO_MS, Math.min(this.infos.keysInUse() * INFO_SPACING_MS, LONGEST_INFO_MS)),
+    () =>
+      this.budget.hasSpare('readers', '')
+        ? Math.max(INFO_MS, Math.min(this.infos.keysInUse() * INFO_SPACING_MS, LONGEST_INFO_MS))
+        : SCARCE_INFO_MS,
     async (channel): Promise<Info> => {
       const response = await this.web.conversations.info({ channel, include_num_members: true });
       return response.channel ?? {};
@@ -76,6 +82,7 @@ export class Conversations {
     private readonly organisation: Organisation,
     private readonly people: People,
     private readonly ids: ChannelIds,
+    private readonly budget: Budget,
     private readonly log: Logger,
   ) {}
 

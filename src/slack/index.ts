@@ -53,7 +53,7 @@ export function createSlack(options: Options): Slack {
   const organisation = new Organisation(web);
   const people = new People(web, organisation, store);
   const ids = new ChannelIds(store, channels);
-  const conversations = new Conversations(web, organisation, people, ids, log);
+  const conversations = new Conversations(web, organisation, people, ids, client.budget, log);
   const parts = { settings, client, store, log, organisation, people, ids, conversations };
   const socket = settings.appToken ? createSocket(settings.appToken, client) : undefined;
   const receiver = socket?.receiver ?? httpReceiver(settings, client.options.logger);

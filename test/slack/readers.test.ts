@@ -156,3 +156,14 @@ test('with many channels in use, each is looked up less often, to stay under Sla
   await slack.readers('C19');
   expect(lookupsOf('C19')).toBe(1);
 });
+
+test('when other replicas have used most of the lookups, an answer is kept for longer', async () => {
+  const { sim, slack } = await running({ channels: [{ id: 'CKEPT' }, { id: 'CTEAM' }] });
+  const { slack: unhurried } = await running({ sim });
+  slack.budget.count({ request: 'readers', conversation: '', party: '', count: 40 });
+  await slack.readers('CKEPT');
+  const lookupsOf = (id) => calls(sim, 'conversations.info').filter(({ args }) => args.channel === id).length;
+  await expect.poll(() => unhurried.readers('CTEAM').then(() => lookupsOf('CTEAM'))).toBe(2);
+  await slack.readers('CKEPT');
+  expect(lookupsOf('CKEPT')).toBe(1);
+});
