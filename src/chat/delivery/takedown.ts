@@ -11,6 +11,8 @@ export const TAKEDOWN = { agent: SIGNOFF, priority: PRIORITY.takedown };
 /** The newest fall due at once, and the rest in order. The budget sets their real pace. */
 const AT_ONCE = 30;
 const SPACING_MS = 20;
+/** Without it, a busy process would start older ones together with the newest, and they would take the first edits. */
+const HEAD_START_MS = 2_000;
 /** Ten minutes of Slack's edits. */
 const ALWAYS_EDITED = 500;
 
@@ -36,7 +38,7 @@ export async function redrawExposed(
       ...TAKEDOWN,
       kind: 'draw',
       subject,
-      delayMs: afterMs + Math.max(0, index - AT_ONCE) * SPACING_MS,
+      delayMs: afterMs + (index < AT_ONCE ? 0 : HEAD_START_MS + (index - AT_ONCE) * SPACING_MS),
       payload: index < edited ? undefined : conversationOf({ platform, conversation }),
     }),
   );
