@@ -13,6 +13,7 @@ import { createCore } from '../operations/core/core.ts';
 import { recoverJobs } from '../operations/outbox.ts';
 import { activateAtReload, activateAtStart } from '../operations/setup/activate.ts';
 import { Presence } from '../operations/setup/presence.ts';
+import { sweepLocks } from '../operations/sweep.ts';
 import { isSame } from '../rules/activation.ts';
 import { Runner } from '../runner/index.ts';
 import { openDatabase } from '../store/database/index.ts';
@@ -107,6 +108,7 @@ export async function startSignoff(
         { name: 'clock', everySeconds: 1, run: timekeeper(core) },
         { name: 'lineage', everySeconds: 1, run: () => lineage.settle() },
         { name: 'pulse', everySeconds: 1, run: () => core.pulse() },
+        { name: 'locks', everySeconds: 2, run: () => sweepLocks(core) },
         { name: 'leases', everySeconds: 2, run: () => outbox.renew() },
       ],
       log,

@@ -1,6 +1,7 @@
 import { lapse } from '../rules/calls/lapse.ts';
 import { dropLapsed } from '../store/agent-state.ts';
 import { dueCalls, findCalls } from '../store/calls.ts';
+import { endSilentTransactions } from '../store/fence.ts';
 import { dueTasks } from '../store/tasks.ts';
 import { changeCall, changeCalls } from './calls/change.ts';
 import type { Core } from './core/core.ts';
@@ -45,3 +46,8 @@ export const sweepTasks = (core: Core): Promise<void> =>
   );
 
 export const sweepLapsed = (core: Core): Promise<void> => dropLapsed(core.store.db);
+
+/** On a connection that is not itself waiting for such a lock. The embedded database has no other replica. */
+export async function sweepLocks({ store: { database } }: Core): Promise<void> {
+  if (database.kind === 'postgres') await endSilentTransactions(database.reserved.db);
+}

@@ -1,4 +1,5 @@
 import { sql } from 'drizzle-orm';
+import { IDLE_TRANSACTION_MS } from './database/database.ts';
 import type { Db } from './database/index.ts';
 import { isAmong } from './sql.ts';
 import { agents } from './tables/setup.ts';
@@ -33,4 +34,17 @@ export async function raiseEpochs(tx: Db, scope: Scope): Promise<void> {
     .update(agents)
     .set({ epoch: sql`${agents.epoch} + 1` })
     .where(scope === 'all' ? undefined : isAmong(agents.name, scope));
+}
+
+/**
+ * Takes their locks from replicas that fell silent between the messages of one statement. PostgreSQL calls such a
+ * session active, so none of its own time limits ends it. A backup, which may wait like this for its disk, holds no such lock.
+ */
+export async function endSilentTransactions(db: Db): Promise<void> {
+  await db.execute(sql`
+    select pg_terminate_backend(pid) from pg_stat_activity as session
+    where datname = current_database() and usename = current_user
+      and application_name = current_setting('application_name') and state = 'active' and wait_event = 'ClientRead'
+      and state_change < now() - ${IDLE_TRANSACTION_MS}::int * interval '1 ms'
+      and (backend_xid is not null or exists (select from pg_locks where pid = session.pid and locktype = 'advisory'))`);
 }

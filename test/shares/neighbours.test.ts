@@ -1,8 +1,11 @@
 // What one agent can do to the others, under the product's own time limits on the database.
-import { describe, expect, test } from 'vitest';
+import { sql } from 'drizzle-orm';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { commitChanges } from '../../src/operations/commit/commit.ts';
+import { takeFence } from '../../src/store/fence.ts';
 import { tamper, textAt, verify } from '../audit/support.ts';
-import { postgresAvailable } from '../support/database.ts';
+import { startRelay } from '../store/relay.ts';
+import { openFresh, postgresAvailable } from '../support/database.ts';
 import { startWorld, until } from '../support/world.ts';
 import {
   freeze,
@@ -79,6 +82,30 @@ describe.skipIf(!postgresAvailable)('on PostgreSQL', () => {
     expect(new Set((await Promise.all(own)).map(({ state }) => state))).toEqual(
       new Set(['allowed', 'running']),
     );
+  });
+
+  test('a replica that falls silent in the middle of a statement loses its fence', async () => {
+    const world = await start({ database: 'postgres' });
+    let onAnswer = () => {};
+    const relay = await startRelay(world.database.env.DATABASE_URL, (bytes) => {
+      onAnswer();
+      return bytes;
+    });
+    const silent = await openFresh({ env: { DATABASE_URL: relay.url } });
+    onTestFinished(() => Promise.all([relay.close(), silent.close()]));
+    const stuck = silent.transaction(async (tx) => {
+      await takeFence(tx, ['biller']);
+      // The server has described the statement, and never gets its parameters.
+      onAnswer = relay.fallSilent;
+      await tx.execute(sql`select ${1}::int`);
+    });
+    stuck.catch(() => {});
+    const holders = () =>
+      world.sql(`select state from pg_stat_activity join pg_locks using (pid)
+        where datname = current_database() and locktype = 'advisory' and classid = 2 and mode = 'ExclusiveLock'`);
+    await until(async () => expect(await holders()).toEqual([{ state: 'active' }]));
+    await until(async () => expect(await holders()).toEqual([]));
+    expect((await world.biller.submit(SMALL_REFUND)).state).toBe('allowed');
   });
 
   test('24 slow reads of any kind leave the pool to others', async () => {
