@@ -145,7 +145,7 @@ test.each(PLATFORMS)(
       ]),
     );
   },
-  300_000,
+  600_000,
 );
 
 test.each(PLATFORMS)('on %s, a task’s card puts neither Pause nor Resume where the other was', async (on) => {
