@@ -4,6 +4,8 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: [process.env.RECORD_RELEASE ? 'test/releases/record.ts' : 'test/**/*.test.ts'],
+    // The playground always runs on the embedded database.
+    exclude: process.env.SIGNOFF_TEST_DATABASE === 'postgres' ? ['test/playground/**'] : [],
     globalSetup: 'test/support/global-setup.ts',
     maxWorkers: 2,
     experimental: { fsModuleCache: true },

@@ -15,7 +15,7 @@ import {
   textOf,
 } from './support.ts';
 
-const EMBEDDED = !postgresAvailable || process.env.SIGNOFF_TEST_DATABASE === 'embedded';
+const EMBEDDED = !postgresAvailable;
 
 async function withFiles(options) {
   const folder = scratchFolder();

@@ -109,9 +109,10 @@ function mayBeAllowed({ tool, args }) {
 async function realThings(biller) {
   const { within } = await biller.startTask();
   const ready = await biller.post('/v1/tasks', { task_id: `${within.task_id}-ready`, outcome: 'Wait' });
-  const small = { args: { ...REFUND, amount: 20 } };
+  // The same write twice would ask.
+  const small = () => ({ args: { ...REFUND, amount: 20, memo: crypto.randomUUID() } });
   const calls = await Promise.all(
-    [{}, small, { ...small, claim_id: 'mine' }, { tool: 'other' }].map(biller.submit),
+    [{}, small(), { ...small(), claim_id: 'mine' }, { tool: 'other' }].map(biller.submit),
   );
   const ids = fc.constantFrom(...calls.map(({ call }) => call.call_id));
   return {

@@ -19,9 +19,13 @@ export interface FreshDatabase {
 const serverUrl = process.env.TEST_DATABASE_URL;
 const inRepository = (name: string) => fileURLToPath(new URL(`../../${name}`, import.meta.url));
 
-export const postgresAvailable = Boolean(serverUrl);
-export const DATABASE_KINDS: DatabaseKind[] = postgresAvailable ? ['postgres', 'embedded'] : ['embedded'];
-const defaultKind = (process.env.SIGNOFF_TEST_DATABASE || DATABASE_KINDS[0]) as DatabaseKind;
+/** A run that names one kind leaves the other's tests to the other's run. */
+const named = process.env.SIGNOFF_TEST_DATABASE;
+export const postgresAvailable = Boolean(serverUrl) && named !== 'embedded';
+export const DATABASE_KINDS = [postgresAvailable && 'postgres', named !== 'postgres' && 'embedded'].filter(
+  Boolean,
+) as DatabaseKind[];
+const [defaultKind] = DATABASE_KINDS;
 
 /** An empty, migrated database of the test's own, cloned from a template. */
 export function freshDatabase(kind = defaultKind, { patient = true } = {}): Promise<FreshDatabase> {
