@@ -55,10 +55,17 @@ test('a long takedown is not queued again, and deletes the oldest once edits are
     ).not.toContain('Old text'),
   );
 
-  const oldest = () => world.sql("select version from jobs where subject in ('reply/0', 'reply/1')");
+  const oldest = () =>
+    world.sql("select version from jobs where subject in ('reply/0', 'reply/1') order by subject");
+  // The audience check comes while these still wait. One that is running is rightly queued again.
+  await until(async () => expect(await world.sql("select from jobs where kind = 'audience'")).toEqual([]));
+  const before = await oldest();
+  expect(before).toHaveLength(2);
+  await world.advance(0);
+  expect(await oldest()).toEqual(before);
+
   await world.advance(60_000);
   await until(() => expect(sent(world, 'chat.delete').length).toBeGreaterThanOrEqual(40));
-  expect(await oldest()).toEqual([{ version: 1 }, { version: 1 }]);
   expect(Math.max(...sent(world, 'chat.delete').map(({ args }) => ids.indexOf(args.ts)))).toBe(99);
 }, 60_000);
 
