@@ -1,7 +1,6 @@
 import { fileURLToPath } from 'node:url';
-import { Client } from '@modelcontextprotocol/client';
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { httpTransport } from '../../src/mcp/connect.ts';
 import { compared, inTurns, type Study, timed } from '../scenario.ts';
 import { AGENTS, configWith } from '../workload.ts';
 
@@ -28,7 +27,8 @@ export const mcp: Study = {
           if (content[0].text !== 'Echo: hello') throw new Error(`A wrong answer: ${content[0].text}`);
         });
     }
-    const gateway = () => httpTransport(new URL(`${url}/mcp`), () => AGENTS[0].key);
+    const requestInit = { headers: { authorization: `Bearer ${AGENTS[0].key}` } };
+    const gateway = () => new StreamableHTTPClientTransport(new URL(`${url}/mcp`), { requestInit });
     const direct = await echoes(
       new StdioClientTransport({ ...everything, stderr: 'ignore' }),
       'legacy',
