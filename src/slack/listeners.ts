@@ -1,31 +1,21 @@
 import type { App, BlockButtonAction, ViewOutput, ViewSubmitAction } from '@slack/bolt';
 import type { SlackEvent } from '@slack/types';
 import type { Logger } from 'pino';
-import type { ChatHandlers, Sender } from '../chat/platform.ts';
-import type { ChannelIds } from './channel-ids.ts';
-import type { Client } from './client.ts';
+import type { Sender } from '../chat/platform.ts';
 import type { Conversations } from './conversations.ts';
-import type { Organisation } from './organisation.ts';
-import { type People, patienceFor } from './people.ts';
+import { patienceFor } from './people.ts';
 import { OPENS_DIALOG } from './render.ts';
 import { type Opener, Replies } from './replies.ts';
-import type { SlackStore } from './store.ts';
-import { takeAsCommand } from './typed-messages.ts';
+import { type CommandParts, takeAsCommand } from './typed-messages.ts';
 import { typedWords } from './typed-words.ts';
 import { type EVENTS, slashCommands } from './wiring.ts';
 
 const STALE_MANIFEST =
   'Nothing was done: the Slack app’s manifest does not match Signoff’s command_prefix. Ask an admin to update it.';
 
-interface Parts {
-  client: Client;
-  organisation: Organisation;
-  people: People;
-  ids: ChannelIds;
-  store: SlackStore;
+interface Parts extends CommandParts {
   log: Logger;
   conversations: Conversations;
-  handlers: ChatHandlers;
 }
 
 /** A subscription to `message.im` brings events of the type `message`. */

@@ -37,7 +37,7 @@ export interface TypedMessage {
   thread_ts?: string;
 }
 
-interface Parts {
+export interface CommandParts {
   client: Client;
   organisation: Organisation;
   people: People;
@@ -47,7 +47,7 @@ interface Parts {
 }
 
 /** Takes a message in the bot's direct chat, or one that mentions it, as a command. Only its sender sees the reply. */
-export async function takeAsCommand(parts: Parts, message: TypedMessage): Promise<void> {
+export async function takeAsCommand(parts: CommandParts, message: TypedMessage): Promise<void> {
   const { client, organisation, people, ids, store, handlers } = parts;
   const { user, channel, ts, thread_ts } = message;
   // What an app posts in a person's name has a `bot_id` too, and no program may give a person's commands.
