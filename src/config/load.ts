@@ -4,6 +4,7 @@ import { crossCheck } from './checks/index.ts';
 import { ConfigError, type Path, type Report } from './errors.ts';
 import { type Env, expand, variablesIn } from './expand.ts';
 import { isDeferred, mapStrings, typesAt } from './outline.ts';
+import { keysOf } from './schema/agents.ts';
 import type { Config } from './schema/index.ts';
 import { hashKey, Secrets, secretsOf } from './secrets.ts';
 import { secretSettings } from './settings.ts';
@@ -111,14 +112,16 @@ function hashAgentKeys(config: Config, env: Env, report: Report): string[] {
   const holders = new Map(
     ['SIGNOFF_ADMIN_KEY', 'SIGNOFF_AUDIT_KEY'].map((name) => [env[name]?.trim(), name]),
   );
-  return Object.entries(config.agents).map(([name, agent]) => {
-    const { key } = agent;
-    const holder = holders.get(key);
-    if (holder)
-      report(['agents', name, 'key'], `is the same as ${holder}; each agent needs a key of its own`);
-    holders.set(key, `the key of ${name}`);
-    agent.key = hashKey(key);
-    return key;
+  return Object.entries(config.agents).flatMap(([name, agent]) => {
+    const keys = keysOf(agent);
+    for (const key of new Set(keys)) {
+      const holder = holders.get(key);
+      if (holder)
+        report(['agents', name, 'key'], `is the same as ${holder}; each agent needs a key of its own`);
+      holders.set(key, `the key of ${name}`);
+    }
+    agent.key = typeof agent.key === 'string' ? hashKey(agent.key) : keys.map(hashKey);
+    return keys;
   });
 }
 

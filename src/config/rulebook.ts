@@ -4,7 +4,7 @@ import { digestOf } from '../policy/digest.ts';
 import { matchesAny } from '../policy/patterns.ts';
 import { Catalog, type ProvidedTool } from './catalog.ts';
 import { Directory } from './directory.ts';
-import type { Agent } from './schema/agents.ts';
+import { type Agent, keysOf } from './schema/agents.ts';
 import type { Config } from './schema/index.ts';
 import type { RuleSettings } from './schema/rules.ts';
 
@@ -54,7 +54,9 @@ export class Rulebook {
     this.tools = new Catalog(config, provided);
     this.directory = new Directory(config, learned.slackGroups);
     this.#agents = new Map(Object.entries(config.agents));
-    this.#agentWithKey = new Map([...this.#agents].map(([name, { key }]) => [key, name]));
+    this.#agentWithKey = new Map(
+      [...this.#agents].flatMap(([name, agent]) => keysOf(agent).map((key) => [key, name])),
+    );
     this.#rules = config.rules.map((rule, index) => ({
       ...rule,
       number: index + 1,

@@ -4,6 +4,7 @@ import { unescape as percentDecoded } from 'node:querystring';
 import { type Env, variablesIn } from './expand.ts';
 import { isDeferred, mapStrings } from './outline.ts';
 import { isPublicValue } from './public-values.ts';
+import { keysOf } from './schema/agents.ts';
 import type { Config } from './schema/index.ts';
 
 const MIN_LENGTH = 8;
@@ -117,7 +118,7 @@ export const hashKey = (key: string): string => crypto.hash('sha256', key);
 
 /** The secrets that a config refers to, as far as this process's environment and files hold them. */
 export function secretsOf(config: Config, env: Env): string[] {
-  const hashes = new Set(Object.values(config.agents).map((agent) => agent.key));
+  const hashes = new Set(Object.values(config.agents).flatMap(keysOf));
   const values = Object.values(env).filter((value) => value && hashes.has(hashKey(value.trim())));
   for (const credential of Object.values(config.credentials)) {
     if (credential.env) values.push(env[credential.env]);

@@ -16,6 +16,8 @@ const KINDS: Record<string, string> = {
   record: 'keys and values',
 };
 
+const QUOTE_IT = '; put it in quotes';
+
 /** Checks each value by itself, and reports in the words of someone who writes YAML. */
 export function parseShape(written: unknown, report: Report): Config | undefined {
   const { data, error } = configSchema.safeParse(written, { reportInput: true, error: wording });
@@ -28,7 +30,7 @@ function wording(issue: z.core.$ZodRawIssue): string | undefined {
   switch (issue.code) {
     case 'invalid_type': {
       const kind = `must be ${KINDS[issue.expected] ?? issue.expected}`;
-      if (issue.expected === 'string' && typeof issue.input !== 'object') return `${kind}; put it in quotes`;
+      if (issue.expected === 'string' && typeof issue.input !== 'object') return `${kind}${QUOTE_IT}`;
       return issue.expected === 'number' ? `${kind}, in digits alone and with no quotes` : kind;
     }
     case 'invalid_value': {
@@ -83,6 +85,7 @@ function reportUnion(forms: Issue[][], path: Path, report: Report): void {
       ? issue.errors.flat().flatMap(wanted)
       : [issue.message.replace(/^must be |;.*/g, '')];
   const tried = forms.find((form) => !form.some(isOtherForm));
+  const advice = forms.flat().some(({ message }) => message.endsWith(QUOTE_IT)) ? QUOTE_IT : '';
   if (tried) reportIssues(tried, path, report);
-  else report(path, `must be ${[...new Set(forms.flat().flatMap(wanted))].join(', or ')}`);
+  else report(path, `must be ${[...new Set(forms.flat().flatMap(wanted))].join(', or ')}${advice}`);
 }

@@ -72,7 +72,8 @@ export interface Caller {
 /** Refuses a key that the config no longer holds. */
 export function settingsOf({ rulebook }: AgentState, caller: Caller): Agent {
   const settings = rulebook.agent(caller.agent);
-  if (settings?.key !== caller.key) throw new Problem('unauthorized', 'This key is no longer valid.');
+  if (!settings || rulebook.agentWithKey(caller.key) !== caller.agent)
+    throw new Problem('unauthorized', 'This key is no longer valid.');
   return settings;
 }
 

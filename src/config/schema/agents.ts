@@ -2,15 +2,20 @@ import { z } from 'zod';
 import { duration, name, names, secret, toolPatterns, url } from './primitives.ts';
 import { agentShare } from './share.ts';
 
+const key = z
+  .string()
+  .trim()
+  .min(1)
+  .regex(/^[!-~]*$/, 'a key is sent in a header, so it takes ASCII characters and no spaces')
+  .refine((text) => !/^\$[A-Z_][A-Z\d_]*$/.test(text), 'write a variable with braces: ${NAME}');
+
 export const agent = z.strictObject({
-  /** Once loaded, this is the key's SHA-256 in hex, never the key. */
+  /** Once loaded, each is the key's SHA-256 in hex, never the key. */
   key: z
-    .string()
-    .trim()
-    .min(1)
-    .regex(/^[!-~]*$/, 'a key is sent in a header, so it takes ASCII characters and no spaces')
-    .refine((key) => !/^\$[A-Z_][A-Z\d_]*$/.test(key), 'write a variable with braces: ${NAME}')
-    .describe('The bearer key that the agent sends. Write ${NAME} to read it from the environment.'),
+    .union([key, z.array(key).min(1)])
+    .describe(
+      'The bearer key that the agent sends, or a list while one is being replaced. Write ${NAME} to read it from the environment.',
+    ),
   owner: name.describe('The person who answers for this agent.'),
   channel: name.optional().describe('Where its cards go. Leave out to ask by direct message.'),
   channels: names.default([]).describe('Further channels in which its tasks may live.'),
@@ -34,3 +39,5 @@ export const agent = z.strictObject({
 });
 
 export type Agent = z.output<typeof agent>;
+
+export const keysOf = (settings: Agent | undefined): string[] => [settings?.key ?? []].flat();
