@@ -63,7 +63,7 @@ export function factsWithoutHistory(rulebook: Rulebook, agent: string, now: numb
   return { agentState, now, task: undefined, pending: 0, open: 0, usage: NOTHING_SPENT, twins: [] };
 }
 
-/** An agent, and the digest of the key that it presented. */
+/** An agent, and the digest of the key that it presented. For a personal key, `userOf(agent)` is its person. */
 export interface Caller {
   agent: string;
   key: string;

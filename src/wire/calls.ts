@@ -53,6 +53,8 @@ export type DecisionDocument = z.infer<typeof decisionDocument>;
 
 const snapshot = z.strictObject({
   principal: z.string(),
+  /** The person whose key made the call, or who started its task from chat. */
+  requester: z.string().optional(),
   tenant: z.string(),
   environment: z.string().nullable(),
   tool: z.string(),

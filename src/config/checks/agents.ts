@@ -12,7 +12,7 @@ export function checkAgents(config: Config, report: Report): void {
     checkNames(config, report, at('owner'), 'person', agent.owner);
     checkNames(config, report, at('channel'), 'channel', agent.channel);
     checkNames(config, report, at('channels'), 'channel', agent.channels);
-    checkNames(config, report, at('approvers'), 'person or group', agent.approvers);
+    checkNames(config, report, at('approvers'), 'approver', agent.approvers);
     if (headcount(config, agent.approvers) === 0)
       report(at('approvers'), 'names nobody, so no call could be approved');
     if (agent.deliver === 'both' && !agent.channel) report(at('deliver'), 'both needs a channel');

@@ -1,3 +1,4 @@
+import { REQUESTER } from '../agent-names.ts';
 import type { Report } from '../errors.ts';
 import type { Config } from '../schema/index.ts';
 import { PLATFORMS } from '../schema/people.ts';
@@ -6,6 +7,9 @@ import { checkDistinct, checkNames } from './references.ts';
 export function checkPeople(config: Config, report: Report): void {
   checkDistinct(report, { people: config.people, groups: config.groups });
   checkDistinct(report, { channels: config.channels });
+  for (const section of ['people', 'groups'] as const)
+    if (Object.hasOwn(config[section], REQUESTER))
+      report([section, REQUESTER], 'stands for the person who asked for the work; choose another name');
   checkIds(config, report, 'people', 'one person has one vote');
   checkIds(config, report, 'channels', 'give a channel one name');
   for (const [name, members] of Object.entries(config.groups)) {
@@ -45,7 +49,7 @@ function reach(config: Config, names: readonly string[]): Set<string> {
 /** How many people the names come to. A Slack user group, or a name already reported, may be any number. */
 export function headcount(config: Config, names: readonly string[]): number {
   const leaves = [...reach(config, names)].filter((name) => !Array.isArray(config.groups[name]));
-  return leaves.every((name) => Object.hasOwn(config.people, name))
+  return leaves.every((name) => name === REQUESTER || Object.hasOwn(config.people, name))
     ? leaves.length
     : Number.POSITIVE_INFINITY;
 }

@@ -1,3 +1,4 @@
+import { REQUESTER } from '../agent-names.ts';
 import type { Path, Report } from '../errors.ts';
 import type { Config } from '../schema/index.ts';
 import { suggestion } from '../suggest.ts';
@@ -5,6 +6,7 @@ import { suggestion } from '../suggest.ts';
 const SECTIONS = {
   person: ['people'],
   'person or group': ['people', 'groups'],
+  approver: ['people', 'groups'],
   channel: ['channels'],
   agent: ['agents'],
   credential: ['credentials'],
@@ -20,11 +22,14 @@ export function checkNames(
 ): void {
   const list = [names ?? []].flat();
   for (const [index, name] of list.entries()) {
+    if (kind === 'approver' && name === REQUESTER) continue;
     if (SECTIONS[kind].some((section) => Object.hasOwn(config[section], name))) continue;
     const known = SECTIONS[kind].flatMap((section) => Object.keys(config[section]));
+    if (kind === 'approver') known.push(REQUESTER);
+    const what = kind === 'approver' ? 'person or group' : kind;
     const help = /[,\s]/.test(name) ? '; write a list as [a, b]' : suggestion(name, known);
     const where = `; add it under ${SECTIONS[kind][0]}:`;
-    report(list.length > 1 ? [...path, index] : path, `no ${kind} is called "${name}"${help || where}`);
+    report(list.length > 1 ? [...path, index] : path, `no ${what} is called "${name}"${help || where}`);
   }
 }
 

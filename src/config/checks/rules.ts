@@ -2,6 +2,7 @@ import { parse } from '@marcbachmann/cel-js';
 import { fieldsRead } from '../../policy/cel-tree.ts';
 import { compileCondition, RULE_VARIABLES } from '../../policy/condition.ts';
 import { matchesAny, matchesPattern } from '../../policy/patterns.ts';
+import { REQUESTER } from '../agent-names.ts';
 import type { Report } from '../errors.ts';
 import type { Config } from '../schema/index.ts';
 import type { RuleSettings } from '../schema/rules.ts';
@@ -79,7 +80,7 @@ function checkAgainstTools(config: Config, rule: RuleSettings, report: Report): 
 function checkApprovers(config: Config, rule: RuleSettings, report: Report): void {
   for (const key of ['approvers', 'escalate_to'] as const) {
     const names = rule[key];
-    checkNames(config, report, [key], 'person or group', names);
+    checkNames(config, report, [key], 'approver', names);
     if (names && headcount(config, names) === 0) report([key], 'names nobody');
   }
   const needed = rule.quorum + Number(rule.exclude_requester);
@@ -89,6 +90,10 @@ function checkApprovers(config: Config, rule: RuleSettings, report: Report): voi
     : agentPanels(config, rule);
   for (const { who, approvers } of panels) {
     const count = headcount(config, approvers);
+    if (rule.exclude_requester && count === 1 && approvers.includes(REQUESTER)) {
+      report(['exclude_requester'], `leaves nobody to answer, since ${who} asks only the requester`);
+      continue;
+    }
     if (count >= needed) continue;
     const less = rule.exclude_requester ? ', one of whom may be the requester' : '';
     const has = `${who} has ${count} ${count === 1 ? 'approver' : 'approvers'}${less}`;

@@ -23,7 +23,9 @@ export const agent = z.strictObject({
     .enum(['channel', 'direct', 'both'])
     .default('channel')
     .describe('Ask in the channel, by direct message, or both.'),
-  approvers: names.describe('The people and groups who may answer, unless a rule names others.'),
+  approvers: names.describe(
+    'The people and groups who may answer, unless a rule names others. requester is the person who asked.',
+  ),
   allowed_tools: toolPatterns.describe('The tools that it may call at all. * matches anything.'),
   context: z
     .enum(['shared', 'per_task'])

@@ -42,7 +42,7 @@ export interface Terms {
   allowedTools: string[];
   expiresAt: number;
   snapshot: Snapshot;
-  /** The channel that it belongs to, and its task's owner and requester. */
+  /** The channel that it belongs to, its task's owner, and its `requesterOf`. */
   channel: string | null;
   owner?: string | undefined;
   requester?: string | undefined;

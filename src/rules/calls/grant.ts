@@ -23,7 +23,7 @@ export function grantable(rulebook: Rulebook, call: Call, person: string): Grant
   if (tool.action === 'destructive' || tool.alwaysAsks || label.level === 'private') return [];
   // Someone whom only escalation brought in is not asked about the next call, so cannot answer for it.
   const rule = rulebook.rulesFor(agent, document.tool).find(({ key }) => key === ask.rule);
-  const { approvers } = askUnder(rulebook, agent, rule);
+  const { approvers } = askUnder(rulebook, agent, rule, terms);
   if (!eligible(rulebook, { ...ask, approvers }).includes(person)) return [];
   return terms.snapshot.resource === null ? ['arguments'] : ['arguments', 'resource'];
 }

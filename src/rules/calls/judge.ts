@@ -1,3 +1,4 @@
+import { entryName } from '../../config/agent-names.ts';
 import type { Tool } from '../../config/catalog.ts';
 import type { Rule, Rulebook } from '../../config/rulebook.ts';
 import { digestOf } from '../../policy/digest.ts';
@@ -6,10 +7,11 @@ import { valueAt } from '../../policy/pointer.ts';
 import type { FieldError } from '../../policy/schema.ts';
 import type { CallDocument } from '../../wire/calls.ts';
 import type { Facts } from '../facts.ts';
+import { requesterOf, withRequester } from '../requester.ts';
 import { forbiddenBy } from '../tasks/intent.ts';
 import type { Task } from '../tasks/task.ts';
 import { type Cost, fitInGrant, fitInLimit, type Grant } from './allowances.ts';
-import type { Ask } from './call.ts';
+import type { Ask, Terms } from './call.ts';
 import { eligible } from './tally.ts';
 import { objectionToRepeat } from './twins.ts';
 
@@ -84,7 +86,13 @@ function applyRules(
 ): Verdict {
   const { rulebook, agent } = agentState;
   const { args } = question;
-  const variables = { args, tool: question.tool, agent, task: taskVariable(task), now: new Date(now) };
+  const variables = {
+    args,
+    tool: question.tool,
+    agent: entryName(agent),
+    task: taskVariable(task),
+    now: new Date(now),
+  };
   const passed: Verdict['passed'] = [];
   const remarks = mustAsk ? [mustAsk] : [];
   let allowed = false;
@@ -123,13 +131,20 @@ function applyRules(
 }
 
 /** Who is asked under a rule, or under none. */
-export const askUnder = (rulebook: Rulebook, agent: string, rule: Rule | undefined, task?: Task): Ask => ({
-  approvers: rule?.approvers ?? rulebook.agent(agent)?.approvers ?? [],
-  quorum: rule?.quorum ?? 1,
-  excluded: rule?.exclude_requester ? (task?.requester ?? task?.owner) : undefined,
-  escalateTo: rule?.escalate_to,
-  rule: rule?.key ?? null,
-});
+export function askUnder(rulebook: Rulebook, agent: string, rule: Rule | undefined, task?: Asker): Ask {
+  const requester = requesterOf(agent, task);
+  const named = (names: string[]) => withRequester(rulebook, agent, requester, names);
+  return {
+    approvers: named(rule?.approvers ?? rulebook.agent(agent)?.approvers ?? []),
+    quorum: rule?.quorum ?? 1,
+    excluded: rule?.exclude_requester ? (requester ?? task?.owner) : undefined,
+    escalateTo: rule?.escalate_to && named(rule.escalate_to),
+    rule: rule?.key ?? null,
+  };
+}
+
+/** A task, or the terms of a call. */
+type Asker = Pick<Terms, 'owner'> & { requester?: string | null | undefined };
 
 /** A grant stands in for one person's Approve, and only while that person could still give it. */
 function applyGrants(

@@ -1,8 +1,10 @@
 import { type Label, narrowest } from '../../audience/label.ts';
+import { entryName } from '../../config/agent-names.ts';
 import { digestOf } from '../../policy/digest.ts';
 import type { CallDocument, CallState, Snapshot, SubmitRequest } from '../../wire/calls.ts';
 import { isoTime } from '../../wire/primitives.ts';
 import { type Facts, writingLabel } from '../facts.ts';
+import { requesterOf } from '../requester.ts';
 import { boundDigest } from './bound-digest.ts';
 import type { Call, Progress, Terms } from './call.ts';
 import { fingerprintOf, judge, resourceOf, type Verdict } from './judge.ts';
@@ -34,7 +36,15 @@ export function judged(facts: Facts, submission: Submission): { call: Call; verd
   const { ref, request, mustAsk } = submission;
   const { call_id, tool: name, args, task_id, summary, lease } = request;
   const plan = submission.plan ?? request.plan;
-  const document: CallDocument = { call_id, dot_id: agent, tool: name, args, task_id, summary, plan };
+  const document: CallDocument = {
+    call_id,
+    dot_id: entryName(agent),
+    tool: name,
+    args,
+    task_id,
+    summary,
+    plan,
+  };
 
   const fingerprint = fingerprintOf(agent, document);
   const denial = agentState.denials.find((one) => one.fingerprint === fingerprint && now < one.until);
@@ -57,6 +67,7 @@ export function judged(facts: Facts, submission: Submission): { call: Call; verd
   const settings = rulebook.agent(agent);
   const overLimits = verdict.passed.filter(({ why }) => why === 'limit').map((one) => one.rule.key);
 
+  const requester = requesterOf(agent, task);
   const terms: Terms = {
     digest: boundDigest(agent, document, {
       toolDefinition: tool?.digest,
@@ -77,7 +88,8 @@ export function judged(facts: Facts, submission: Submission): { call: Call; verd
     allowedTools: settings?.allowed_tools ?? [],
     expiresAt,
     snapshot: {
-      principal: agent,
+      principal: entryName(agent),
+      requester,
       tenant: rulebook.config.tenant,
       environment: task?.environment ?? null,
       tool: name,
@@ -91,7 +103,7 @@ export function judged(facts: Facts, submission: Submission): { call: Call; verd
     },
     channel: task ? task.channel : (settings?.channel ?? null),
     owner: task?.owner,
-    requester: task?.requester ?? undefined,
+    requester,
     spent: verdict.spending?.key,
     overLimits: overLimits.length > 0 ? overLimits : undefined,
     dryRun: submission.plan === undefined ? undefined : true,

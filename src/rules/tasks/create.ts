@@ -1,4 +1,5 @@
 import { type Label, narrowest } from '../../audience/label.ts';
+import { userOf } from '../../config/agent-names.ts';
 import { digestOf } from '../../policy/digest.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { IntentDocument, TaskRequest } from '../../wire/tasks.ts';
@@ -56,7 +57,7 @@ export function create(
     origin,
     requestDigest: digestOf(request),
     owner,
-    requester: origin === 'chat' ? actor : null,
+    requester: origin === 'chat' ? actor : (userOf(agent) ?? null),
     channel,
     label: origin === 'agent' ? home : label,
     trigger: trigger?.name ?? null,

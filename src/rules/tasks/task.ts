@@ -17,7 +17,7 @@ export interface Task {
   /** Tells the same request again from another one under the same id. */
   requestDigest: string;
   owner: string;
-  /** The person who asked for it in chat. */
+  /** The person who asked for it in chat, or whose own agent it belongs to. */
   requester: string | null;
   channel: string | null;
   /** The widest label of anything that it writes. */
