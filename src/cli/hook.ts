@@ -5,6 +5,7 @@ import type { CallRecord } from '../wire/calls.ts';
 import { after } from './hooks/after.ts';
 import { callOf, HOSTS, type Host, type Input } from './hooks/hosts.ts';
 import { isSame, OpenCalls } from './hooks/open-calls.ts';
+import { sessionOf } from './hooks/session.ts';
 import { socketTransport } from './hooks/transport.ts';
 
 /** Under the shortest of the hosts' own default timeouts, past which they would run the tool. */
@@ -101,7 +102,7 @@ async function before(link: Link, host: Host, event: Input, signal: AbortSignal)
   const offered = open.list().find(({ offer }) => offer?.tool === tool && isSame(offer.args, args));
   if (offered) open.drop(offered);
   const request = offered?.offer ?? { call_id: uniqueId(), tool, args };
-  const attempt = new Attempt(link, request, uniqueId());
+  const attempt = new Attempt(link, { ...request, session: sessionOf(host, event) }, uniqueId());
 
   const editOf = ({ call }: CallRecord) =>
     call.call_id === request.call_id || isSame(call.args, args) ? undefined : inputOf(call.args);

@@ -60,7 +60,7 @@ export class Attempt {
       const isSignoffs = record.run_by === 'signoff' && ['allowed', 'running'].includes(record.state);
       if (record.superseded_by) {
         const replacement = await read(record.superseded_by);
-        this.request = { ...replacement.call, lease: this.request.lease };
+        this.request = { ...replacement.call, lease: this.request.lease, session: this.request.session };
         claims = canRun(replacement);
       } else if (record.state !== 'pending' && !isSignoffs) return { notice: noticeOf(record), record };
     }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { id, jsonObject, time } from './primitives.ts';
+import { sessionDocument } from './sessions.ts';
 
 export const CALL_STATES = [
   'pending',
@@ -30,6 +31,9 @@ export type CallDocument = z.infer<typeof callDocument>;
 
 export const submitRequest = callDocument.extend({
   lease: id.optional().describe('The task’s lease, required with task_id'),
+  session: sessionDocument
+    .optional()
+    .describe('In place of task_id and lease: the coding session, which is a task'),
   claim_id: id.optional().describe('Claims the call in the same step if it is allowed'),
 });
 export type SubmitRequest = z.infer<typeof submitRequest>;

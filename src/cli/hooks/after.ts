@@ -2,6 +2,7 @@ import { callPath, report } from '../../client/attempt.ts';
 import { isRefusal, type Link } from '../../client/link.ts';
 import type { Host, Input } from './hosts.ts';
 import { isSame, type OpenCall, OpenCalls } from './open-calls.ts';
+import { endSession } from './session.ts';
 
 const LONGEST_ERROR = 200;
 
@@ -33,6 +34,7 @@ export async function after(link: Link, host: Host, event: Input, signal: AbortS
     const isOver = (call: OpenCall) =>
       name === 'SessionEnd' || call.result || call.agent_id === event.agent_id;
     await Promise.all(open.list().filter(isOver).map(close));
+    if (name === 'SessionEnd') await endSession(link, event, signal);
     return;
   }
   const call = useOf(event, open.list());

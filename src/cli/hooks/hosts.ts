@@ -25,6 +25,8 @@ export interface Host {
   /** Undefined prints nothing, which leaves the host's own permission checks to run. */
   allow(how: { approvers: string[]; edited: Input | undefined }): Input | undefined;
   deny(reason: string): Input;
+  /** The variable in which it names the folder where the session began. */
+  folderVariable?: string;
   settingsFile: string;
   /** What a hook's entry in the settings needs besides its command. */
   entry(timeoutSeconds: number, blocks: boolean): Input;
@@ -70,6 +72,7 @@ const claudeCode: Host = {
     });
   },
   deny: denyToolUse,
+  folderVariable: 'CLAUDE_PROJECT_DIR',
   settingsFile: '~/.claude/settings.json',
   entry: (timeout, blocks) => ({ timeout, onFailure: blocks ? 'block' : undefined }),
 };
@@ -115,6 +118,7 @@ const gemini: Host = {
   canEdit: (input, edited) => Object.keys(input).every((name) => Object.hasOwn(edited, name)),
   allow: ({ edited }) => edited && { decision: 'allow', hookSpecificOutput: { tool_input: edited } },
   deny: (reason) => ({ decision: 'deny', reason }),
+  folderVariable: 'GEMINI_PROJECT_DIR',
   settingsFile: '~/.gemini/settings.json',
   entry: (timeout) => ({ name: 'signoff', timeout: timeout * 1_000 }),
 };
@@ -164,7 +168,7 @@ function otherName(host: Host, name: string): string {
 }
 
 /** Follows links as far as the path exists, so that policy and approver see the file that is really touched. */
-function realPath(file: string): string {
+export function realPath(file: string): string {
   const parent = path.dirname(file);
   if (fs.existsSync(file)) return fs.realpathSync.native(file);
   if (parent === file) return file;
