@@ -2,7 +2,6 @@ import { hash } from 'node:crypto';
 import type { AddressInfo } from 'node:net';
 import type { DestinationStream } from 'pino';
 import { createApi, drain } from '../api/server.ts';
-import { loadConfig } from '../config/load.ts';
 import { Secrets } from '../config/secrets.ts';
 import { type Env, readSettings } from '../config/settings.ts';
 import { readText } from '../config/text-file.ts';
@@ -12,6 +11,7 @@ import type { Core } from '../operations/core/core.ts';
 import { createCore } from '../operations/core/core.ts';
 import { recoverJobs } from '../operations/outbox.ts';
 import { activateAtReload, activateAtStart } from '../operations/setup/activate.ts';
+import { loadTestedConfig } from '../operations/setup/load.ts';
 import { Presence } from '../operations/setup/presence.ts';
 import { sweepLocks } from '../operations/sweep.ts';
 import { isSame } from '../rules/activation.ts';
@@ -36,7 +36,7 @@ import { webhooks } from './parts/webhooks.ts';
 const PARTS = [audit, calls, chat, grants, runner, triggers, memory, mcp, webhooks];
 
 const loadFile = (path: string, env: Env) => ({
-  ...loadConfig(path, env),
+  ...loadTestedConfig(path, env),
   digest: hash('sha256', readText(path)),
 });
 

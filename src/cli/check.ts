@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { adviceOn } from '../config/checks/advice.ts';
-import { loadConfig } from '../config/load.ts';
 import type { Config } from '../config/schema/index.ts';
 import { Secrets } from '../config/secrets.ts';
 import { type Env, loadEnv, readSettings } from '../config/settings.ts';
+import { loadTestedConfig } from '../operations/setup/load.ts';
 import { diagnoseMcpLogins, diagnoseSlack, diagnoseTeams, serverDiagnosis } from './diagnosis.ts';
 import { checkLive, planLiveCheck } from './live-check.ts';
 import { PLACEHOLDER_USER } from './starter.ts';
@@ -16,7 +16,7 @@ const USAGE = `Usage: signoff check [--config FILE] [--offline]
 Checks the settings and the config, then asks Slack, Teams and each MCP server what is wrong with the installation.
 
   --config FILE  Default: SIGNOFF_CONFIG, or signoff.yaml
-  --offline      Check the files only
+  --offline      Check the files and run the config's tests, and no more. It needs no key or token
   --live         Then have the running server send you sample cards, to prove that cards, buttons, dialogs
                  and commands work on your device. It takes about two minutes, and decides nothing
   --as PERSON    Your name in the config, if it names several people
@@ -45,8 +45,11 @@ export async function run(args: string[]): Promise<number> {
   const env = loadEnv('.');
   const settings = readSettings(env);
   const path = values.config ?? settings.configPath;
-  const { config, secrets } = loadConfig(path, env);
+  const { config, secrets, unset } = loadTestedConfig(path, env, { withoutSecrets: values.offline });
   console.log(`${path} is valid: ${summaryOf(config)}.`);
+  const { length: tests } = config.tests ?? [];
+  if (tests > 0) console.log(tests === 1 ? 'Its test passes.' : `Its ${tests} tests pass.`);
+  if (unset.length > 0) console.log(`Note: the server will need what is not set here: ${unset.join(', ')}.`);
   for (const advice of adviceOn(config)) console.log(`Note: ${advice}`);
   if (Object.values(config.people).some(({ slack }) => slack === PLACEHOLDER_USER)) {
     console.log(`Note: ${PLACEHOLDER_USER} is a placeholder. Put your Slack member ID in its place.`);

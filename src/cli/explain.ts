@@ -1,38 +1,36 @@
 import { parseArgs } from 'node:util';
 import { ConfigError } from '../config/errors.ts';
 import { loadConfig } from '../config/load.ts';
-import { NOTHING_LEARNED, Rulebook } from '../config/rulebook.ts';
 import type { Config } from '../config/schema/index.ts';
-import { loadEnv, readSettings } from '../config/settings.ts';
+import { ORIGINS } from '../config/schema/tests.ts';
+import { configPathIn, loadEnv } from '../config/settings.ts';
 import { suggestion } from '../config/suggest.ts';
 import { readText } from '../config/text-file.ts';
 import { parseYaml, type YamlFile } from '../config/yaml-file.ts';
-import { fingerprintOf, judge } from '../rules/calls/judge.ts';
-import { type Facts, factsWithoutHistory } from '../rules/facts.ts';
-import { create } from '../rules/tasks/create.ts';
+import { type ImaginedCall, judgeImagined, rulebookOf, takingAnything } from '../rules/policy/imagined.ts';
 import { submitRequest } from '../wire/calls.ts';
 import { checkExact } from '../wire/json.ts';
-import { explanation } from './explanation.ts';
+import { explanation, explanationAsData } from './explanation.ts';
 
 const USAGE = `Usage: signoff explain CALL.json [options]
 
-Says which rule decides a call, and why. CALL.json holds {"tool": "…", "args": {…}}. Nothing is stored or sent.
+Says which rule decides a call, and why. CALL.json holds {"tool": "…", "args": {…}}. Nothing is stored or sent,
+and no key is needed.
 
   --config FILE       Default: SIGNOFF_CONFIG, or signoff.yaml
   --agent NAME        Default: the call's dot_id, or the only agent
   --at TIME           The value of now, such as 2027-03-01T09:00:00Z
   --origin ORIGIN     Puts the call in a task begun by chat, agent, schedule or event
   --requester PERSON, --trigger NAME, --environment NAME
-                      The same fields of that task`;
+                      The same fields of that task
+  --json              For a program to read`;
 
 const TEXT = { type: 'string' } as const;
 const OPTIONS = {
   ...{ config: TEXT, agent: TEXT, at: TEXT, origin: TEXT, requester: TEXT, trigger: TEXT, environment: TEXT },
+  json: { type: 'boolean' },
   help: { type: 'boolean', short: 'h' },
 } as const;
-type Options = Partial<Record<Exclude<keyof typeof OPTIONS, 'help'>, string>>;
-
-const ORIGINS = ['chat', 'agent', 'schedule', 'event'] as const;
 
 export async function run(args: string[]): Promise<number> {
   const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
@@ -42,18 +40,22 @@ export async function run(args: string[]): Promise<number> {
     return values.help ? 0 : 2;
   }
   const env = loadEnv('.');
-  const { config } = loadConfig(values.config ?? readSettings(env).configPath, env);
-  const call = readCall(file);
-  const agent = agentOf(config, values.agent ?? call.dot_id);
-
-  // Only a running MCP server can say what its tools take, so here such a tool takes anything.
-  const server = Object.keys(config.mcp_servers).find((name) => call.tool.startsWith(`${name}.`));
-  const tools = server ? { [server]: [{ name: call.tool, server, schema: {} }] } : undefined;
-  const rulebook = new Rulebook(config, 0, { ...NOTHING_LEARNED, ...(tools && { tools }) });
-
-  const facts = factsFor(rulebook, agent, values, call.task_id);
-  const verdict = judge(facts, { ...call, fingerprint: fingerprintOf(agent, call) });
-  console.log(explanation(rulebook, agent, call.tool, verdict));
+  // Its tests are not run, since this is the way to see why one fails.
+  const { config } = loadConfig(values.config ?? configPathIn(env), env, { withoutSecrets: true });
+  const { tool, args: given, dot_id, task_id: taskId } = readCall(file);
+  const { requester, trigger, environment } = values;
+  const call: ImaginedCall = {
+    ...{ tool, args: given, taskId, requester, trigger, environment },
+    agent: agentOf(config, values.agent ?? dot_id),
+    now: timeOf(values.at),
+    origin: originOf(values.origin),
+  };
+  const rulebook = rulebookOf(config, [takingAnything(call)]);
+  const verdict = judgeImagined(rulebook, call);
+  const explained = [rulebook, call.agent, tool, verdict] as const;
+  console.log(
+    values.json ? JSON.stringify(explanationAsData(...explained), null, 2) : explanation(...explained),
+  );
   return 0;
 }
 
@@ -82,24 +84,14 @@ function agentOf(config: Config, name: string | undefined): string {
   throw new ConfigError([`${problem}${suggestion(name ?? '', agents)}`]);
 }
 
-function factsFor(rulebook: Rulebook, agent: string, options: Options, taskId: string | undefined): Facts {
-  const now = options.at === undefined ? Date.now() : Date.parse(options.at);
-  if (Number.isNaN(now) || !/^\d{4}-.*(Z|[+-]\d\d:\d\d)$|^$/.test(options.at ?? '')) {
-    throw new ConfigError(['--at takes a time with its zone, such as 2027-03-01T09:00:00Z']);
-  }
+function timeOf(at: string | undefined): number {
+  const now = at === undefined ? Date.now() : Date.parse(at);
+  if (!Number.isNaN(now) && /^\d{4}-.*(Z|[+-]\d\d:\d\d)$|^$/.test(at ?? '')) return now;
+  throw new ConfigError(['--at takes a time with its zone, such as 2027-03-01T09:00:00Z']);
+}
 
-  const facts = factsWithoutHistory(rulebook, agent, now);
-  const { requester, trigger, environment } = options;
-  if (!options.origin && !requester && !trigger && !environment && !taskId) return facts;
-  const wanted = options.origin ?? (requester ? 'chat' : trigger ? 'schedule' : 'agent');
+function originOf(wanted: string | undefined): ImaginedCall['origin'] {
   const origin = ORIGINS.find((known) => known === wanted);
-  if (!origin) throw new ConfigError([`--origin cannot be "${wanted}"${suggestion(wanted, ORIGINS)}`]);
-  const { task } = create(facts.agentState, now, {
-    ref: 'sample',
-    request: { task_id: taskId ?? 'sample', outcome: 'A sample task', environment },
-    origin,
-    actor: requester ?? rulebook.agent(agent)?.owner ?? agent,
-    trigger: trigger ? { name: trigger, slot: '' } : undefined,
-  });
-  return { ...facts, task };
+  if (origin || !wanted) return origin;
+  throw new ConfigError([`--origin cannot be "${wanted}"${suggestion(wanted, ORIGINS)}`]);
 }

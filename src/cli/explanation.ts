@@ -1,7 +1,9 @@
 import { visible } from '../audience/visible.ts';
 import type { Rule, Rulebook } from '../config/rulebook.ts';
+import type { RuleSettings } from '../config/schema/rules.ts';
 import { matchesAny } from '../policy/patterns.ts';
 import type { Verdict } from '../rules/calls/judge.ts';
+import { askedBy } from '../rules/policy/imagined.ts';
 
 const PASSED: Record<Verdict['passed'][number]['why'], (rule: Rule) => string> = {
   false: ({ when }) => `its condition is false: ${when}`,
@@ -18,9 +20,11 @@ export function explanation(rulebook: Rulebook, agent: string, tool: string, ver
     const fields = errors.filter(({ path }) => path !== '/tool');
     lines.push(...fields.map(({ path, message }) => `  ${path} ${message}`), 'No rule is consulted.');
   } else {
-    lines.push(...ruleLines(rulebook, agent, tool, verdict));
+    for (const { rule, decision, outcome } of consulted(rulebook, agent, tool, verdict))
+      lines.push(`  Rule ${rule} (${decision}) ${outcome}`);
+    if (!verdict.rule && ask) lines.push('  No rule decides, so people are asked.');
     if (ask) {
-      const people = rulebook.directory.expand(ask.approvers).filter((person) => person !== ask.excluded);
+      const people = askedBy(rulebook, verdict);
       const needs = decision === 'handoff' ? 'It is handed to' : `It needs approval from ${ask.quorum} of`;
       lines.push('', `${needs}: ${people.join(', ')}.`);
     }
@@ -33,25 +37,35 @@ export function explanation(rulebook: Rulebook, agent: string, tool: string, ver
   return lines.map((line) => visible(line)).join('\n');
 }
 
-function ruleLines(
-  rulebook: Rulebook,
-  agent: string,
-  tool: string,
-  { rule: decider, passed }: Verdict,
-): string[] {
+/** The same for a program. */
+export function explanationAsData(rulebook: Rulebook, agent: string, tool: string, verdict: Verdict) {
+  const { decision, reason, rule, ask, errors = [] } = verdict;
+  return {
+    ...{ decision, reason, agent, tool },
+    rule: rule?.name ?? rule?.number ?? null,
+    approvers: askedBy(rulebook, verdict),
+    quorum: ask?.quorum ?? null,
+    errors,
+    rules: verdict.errors ? [] : consulted(rulebook, agent, tool, verdict),
+  };
+}
+
+/** Each rule up to the one that decides, with what came of it. */
+function consulted(rulebook: Rulebook, agent: string, tool: string, { rule: decider, passed }: Verdict) {
   const naming = new Set(rulebook.rulesFor(agent, tool).map(({ number }) => number));
-  const lines = rulebook.config.rules.slice(0, decider?.number).map((rule, index) => {
-    const number = index + 1;
-    const say = (outcome: string) => `  Rule ${number} (${rule.decision}) ${outcome.replace(/\s+/g, ' ')}`;
+  const outcomeOf = (rule: RuleSettings, number: number): string => {
     const skipped = passed.find((entry) => entry.rule.number === number);
-    if (skipped) return say(`is passed over: ${PASSED[skipped.why](skipped.rule)}`);
+    if (skipped) return `is passed over: ${PASSED[skipped.why](skipped.rule)}`;
     if (number === decider?.number)
-      return say(`decides: it covers this call${rule.when ? ` when ${rule.when}` : ''}`);
-    if (naming.has(number)) return say('is passed over: after an allow rule, only an ask rule counts');
-    const others = matchesAny(rule.tools, tool)
-      ? `agents: ${rule.agents?.join(', ')}`
-      : `tools: ${rule.tools.join(', ')}`;
-    return say(`is for other ${others}`);
-  });
-  return decider ? lines : [...lines, '  No rule decides, so people are asked.'];
+      return `decides: it covers this call${rule.when ? ` when ${rule.when}` : ''}`;
+    if (naming.has(number)) return 'is passed over: after an allow rule, only an ask rule counts';
+    return matchesAny(rule.tools, tool)
+      ? `is for other agents: ${rule.agents?.join(', ')}`
+      : `is for other tools: ${rule.tools.join(', ')}`;
+  };
+  return rulebook.config.rules.slice(0, decider?.number).map((rule, index) => ({
+    rule: rule.name ?? index + 1,
+    decision: rule.decision,
+    outcome: outcomeOf(rule, index + 1).replace(/\s+/g, ' '),
+  }));
 }

@@ -41,16 +41,26 @@ tools:
 
 # The first rule that matches decides. With no match, the approvers are asked.
 rules:
-  - tools: [invoices.list]
+  - name: reads
+    tools: [invoices.list]
     decision: allow
-  - tools: [refunds.create]
+  - name: small-refunds
+    tools: [refunds.create]
     when: args.amount <= 50
     decision: allow
     limit: { calls: 20, per: 1h }
-  - tools: [refunds.create]
+  - name: huge-refunds
+    tools: [refunds.create]
     when: args.amount > 10000
     decision: deny
     reason: too large for an agent
+
+# These run whenever the file is loaded, so an edit that breaks one is refused.
+tests:
+  - { agent: assistant, tool: invoices.list, expect: allow }
+  - { agent: assistant, tool: refunds.create, args: { invoice: INV-1, amount: 50 }, expect: allow }
+  - { agent: assistant, tool: refunds.create, args: { invoice: INV-1, amount: 51 }, expect: ask }
+  - { agent: assistant, tool: refunds.create, args: { invoice: INV-1, amount: 10001 }, expect: deny, rule: huge-refunds }
 `;
 
 /** Also the text of `.env.example`, whose keys are empty. */

@@ -14,8 +14,23 @@ import { parseYaml, type YamlFile } from './yaml-file.ts';
 
 export type { Env };
 
-/** Reads and checks a config file whole. The config is plain JSON and holds none of the `secrets`. */
-export function loadConfig(path: string, env: Env): { config: Config; secrets: string[] } {
+export interface LoadOptions {
+  /** Keys and secrets may be unset, as in CI. Such a config can judge calls, but must not be served. */
+  withoutSecrets?: boolean | undefined;
+  /** Runs once nothing else is wrong. */
+  lastCheck?(config: Config, report: Report): void;
+}
+
+export interface Loaded {
+  /** Plain JSON, which holds none of the `secrets`. */
+  config: Config;
+  secrets: string[];
+  /** The variables that `withoutSecrets` did without. */
+  unset: string[];
+}
+
+/** Reads and checks a config file whole. */
+export function loadConfig(path: string, env: Env, { withoutSecrets, lastCheck }: LoadOptions = {}): Loaded {
   const file = openConfig(path);
   const problems = new Map<string, string>();
   // The first problem with a value is the cause of any others.
@@ -24,7 +39,10 @@ export function loadConfig(path: string, env: Env): { config: Config; secrets: s
     if (!problems.has(name)) problems.set(name, `${file.locate(at)} ${name}: ${message}`);
   };
 
-  const written = expandVariables(sectionsOf(file), env, report);
+  const sections = sectionsOf(file);
+  const unset = withoutSecrets ? secretVariables(sections).filter((name) => !env[name]) : [];
+  const standIns = Object.fromEntries(unset.map((name) => [name, `unset-${hashKey(name)}`]));
+  const written = expandVariables(sections, { ...env, ...standIns }, report);
   inlineSchemas(written, dirname(path), report);
   const config = parseShape(written, report);
   const secrets = secretSettings(env);
@@ -37,8 +55,9 @@ export function loadConfig(path: string, env: Env): { config: Config; secrets: s
     refuseSecrets(config, new Secrets(secrets), report);
     checkSigningSecrets(config, env, report);
     crossCheck(config, report);
+    if (problems.size === 0) lastCheck?.(config, report);
     if (problems.size === 0)
-      return { config: JSON.parse(JSON.stringify(config)), secrets: [...new Set(secrets)] };
+      return { config: JSON.parse(JSON.stringify(config)), secrets: [...new Set(secrets)], unset };
   }
   const known = new Secrets(secrets);
   const inFileOrder = new Intl.Collator('en', { numeric: true }).compare;
@@ -67,6 +86,17 @@ const nameOf = (path: Path) =>
   path
     .map((step, index) => (typeof step === 'number' ? `[${step}]` : `${index ? '.' : ''}${String(step)}`))
     .join('');
+
+/** Those that stand for a key or are read at each use, and so bear on no decision. */
+function secretVariables(written: unknown): string[] {
+  const names = new Set<string>();
+  mapStrings(written, (text, path) => {
+    if (!text.includes('${')) return;
+    const isKey = path[0] === 'agents' && path[2] === 'key';
+    if (isKey || isDeferred(path)) for (const name of variablesIn(text)) names.add(name);
+  });
+  return [...names];
+}
 
 function expandVariables(written: unknown, env: Env, report: Report): unknown {
   return mapStrings(written, (text, path) => {

@@ -23,11 +23,15 @@ export const NOTHING_LEARNED: Learned = { slackGroups: {}, unconfirmedGroups: {}
 export interface Rule extends RuleSettings {
   /** Its place in the config, from 1. */
   number: number;
+  /** What people call it: its name, or else its place. */
+  id: string;
   /** Stays the same while the rule matches the same calls, so moving it resets no limit or grant. */
   key: string;
   /** Undefined when the condition cannot be evaluated. */
   holds(facts: Record<string, unknown>): boolean | undefined;
 }
+
+export const idOfRule = ({ name }: RuleSettings, index: number): string => name ?? String(index + 1);
 
 export const keyOfRule = ({ tools, agents, when, limit }: RuleSettings): string =>
   digestOf([tools, agents ?? null, when ?? null, limit?.sum, limit?.per]).slice(0, 32);
@@ -60,6 +64,7 @@ export class Rulebook {
     this.#rules = config.rules.map((rule, index) => ({
       ...rule,
       number: index + 1,
+      id: idOfRule(rule, index),
       key: keyOfRule(rule),
       holds: rule.when === undefined ? () => true : compileCondition(rule.when, RULE_VARIABLES),
     }));

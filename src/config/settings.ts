@@ -68,6 +68,8 @@ export function loadEnv(folder: string): Env {
   return { ...written, ...Object.fromEntries(set) };
 }
 
+export const configPathIn = (env: Env): string => env.SIGNOFF_CONFIG?.trim() || 'signoff.yaml';
+
 export function secretSettings(env: Env): string[] {
   const passwords = [env.DATABASE_URL, ...proxyUrls(env)].map((one) => passwordIn(one));
   return [...SECRET_NAMES.map((name) => env[name]), ...passwords].flatMap((value) => value?.trim() || []);
@@ -108,7 +110,7 @@ export function readSettings(env: Env): Settings {
 
   const proxy = proxyIn(env);
   const settings = {
-    configPath: read.text('SIGNOFF_CONFIG') ?? 'signoff.yaml',
+    configPath: configPathIn(env),
     databaseUrl,
     dataDir: read.text('SIGNOFF_DATA_DIR') ?? '.signoff',
     host: read.text('HOST') ?? '127.0.0.1',

@@ -101,6 +101,7 @@ export function misnamed(config: Config, server: string, tools: ProvidedTool[]):
   const written = new Set([
     ...Object.keys(config.tools),
     ...config.rules.flatMap(({ tools }) => tools),
+    ...(config.tests ?? []).map(({ tool }) => tool),
     ...Object.values(config.agents).flatMap(({ allowed_tools }) => allowed_tools),
   ]);
   return [...written]

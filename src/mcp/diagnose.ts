@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import type { Client } from '@modelcontextprotocol/client';
+import { missingArguments } from '../config/checks/served.ts';
 import type { Env } from '../config/expand.ts';
 import { proxyIn } from '../config/proxy.ts';
 import type { Config } from '../config/schema/index.ts';
@@ -41,7 +42,7 @@ async function diagnose(name: string, target: Omit<Target, 'secret'>, secrets: S
   try {
     client = await connect({ ...target, secret: () => secret, onStderr });
     const { tools, unusable } = await readDefinitions(client, name);
-    return [...unusable, ...misnamed(config, name, tools)];
+    return [...unusable, ...misnamed(config, name, tools), ...missingArguments(config, name, tools)];
   } catch (error) {
     const printed = secrets.scrub(Buffer.concat(stderr).toString()).trim().split(/\r?\n/).slice(-SHOWN_LINES);
     const quoted = printed[0] ? ['. It printed:', ...printed].join('\n      ') : '.';

@@ -3,10 +3,10 @@ import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
 import { ConfigError, type Path } from '../config/errors.ts';
 import type { Env } from '../config/expand.ts';
-import { loadConfig } from '../config/load.ts';
 import type { Config } from '../config/schema/index.ts';
 import { readText } from '../config/text-file.ts';
 import { parseYaml, type YamlFile } from '../config/yaml-file.ts';
+import { loadTestedConfig } from '../operations/setup/load.ts';
 import { isObject } from '../policy/subschemas.ts';
 import { type Cast, castOf, type Extras } from './cast.ts';
 import { disconnect, entriesOf, inventEnv, inventIds, inventKeys, type Written } from './harmless.ts';
@@ -29,7 +29,7 @@ export function policyOf(written: Written, extras: Extras, folder: string, env: 
   const text = stringify(written, { aliasDuplicateObjects: false, lineWidth: 0 });
   writeFileSync(path, text);
   try {
-    const { config } = loadConfig(path, env);
+    const { config } = loadTestedConfig(path, env);
     return { config, cast: castOf(config, extras), env: { ...env, SIGNOFF_CONFIG: path }, keys };
   } catch (error) {
     if (!(error instanceof ConfigError && source)) throw error;
@@ -54,6 +54,8 @@ export function ownPolicy(file: string, folder: string, standIn: string): Policy
   const written = source.value;
   if (!isObject(written) || entriesOf(written.agents).length === 0)
     throw new ConfigError([`${file} has no agents: section, so nothing could ask`]);
+  // They speak of the user's own groups and servers, which are replaced here.
+  delete written.tests;
   const extras = addExtras(written);
   inventIds(written);
   inventKeys(written);

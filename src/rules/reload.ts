@@ -25,7 +25,7 @@ export const allCallsOf = (agent: string): Touched => ({
 /** Each of these is compared part by part below, or bears on no open call. A change to any other touches all. */
 const UNDERSTOOD = new Set<string>([
   ...['people', 'groups', 'channels', 'agents', 'mcp_servers', 'tools', 'rules'],
-  ...['admins', 'operators', 'credentials', 'denials_last', 'retention'],
+  ...['admins', 'operators', 'credentials', 'denials_last', 'retention', 'tests'],
   ...['schedules', 'triggers', 'event_sources'],
 ]);
 const NOT_OF_CALLS = new Set(['key', 'webhook', 'lease', 'max_attempts', 'share']);

@@ -67,6 +67,7 @@ const snapshot = z.strictObject({
   data_label: z.enum(['public', 'workspace', 'channel', 'approvers', 'private']),
   approval_mode: z.enum(['rule', 'grant', 'person', 'quorum', 'handoff', 'refused']),
   matched_rule: z.int().nullable().describe('The rule’s place in the config, from 1'),
+  rule_name: z.string().optional().describe('That rule’s name, if it has one'),
   expires_at: time,
   policy_version: z.int(),
 });

@@ -55,7 +55,7 @@ describe('init', () => {
     expect(JSON.parse(readFileSync('slack-manifest.json', 'utf8')).settings.socket_mode_enabled).toBe(true);
     expect(await output(check, '--offline')).toEqual({
       code: 0,
-      text: 'signoff.yaml is valid: 1 person, 1 agent, 2 tools, 3 rules.',
+      text: 'signoff.yaml is valid: 1 person, 1 agent, 2 tools, 3 rules.\nIts 4 tests pass.',
     });
     expect(await explained(refund(20))).toMatch(/^ALLOW/);
     expect(await explained(refund(200))).toMatch(/^ASK/);
@@ -98,6 +98,23 @@ describe('check', () => {
     const { code, text } = await output(check);
     expect(code).toBe(0);
     expect(text).toMatch(/did you mean "refunds.create".*Rule 2 never decides.*neither Slack nor Teams/s);
+  });
+
+  test('needs no secret offline, and nor does explain', async () => {
+    const webhook = { url: 'https://agent.example.com', secret: '${HOOK_SECRET}' };
+    const tests = [{ ...refund(1), expect: 'ask' }];
+    enter({ 'signoff.yaml': stringify(merged(base(), { agents: { biller: { webhook } }, tests })) });
+    expect(await output(check, '--offline')).toEqual({
+      code: 0,
+      text: expect.stringMatching(/Its test passes.*not set here: BILLER_KEY, HOOK_SECRET/s),
+    });
+    expect(await explained(refund(1))).toMatch(/^ASK/);
+    await expect(check([])).rejects.toThrow('BILLER_KEY is not set');
+  });
+
+  test('makes up no variable that a rule reads', async () => {
+    enterWith({ rules: [{ tools: '*', when: 'args.amount < ${CAP}', decision: 'allow' }] });
+    await expect(check(['--offline'])).rejects.toThrow('CAP is not set');
   });
 
   test('fails on a credential that is not there', async () => {
@@ -164,6 +181,18 @@ describe('explain', () => {
     const [, shown] = /\$ signoff explain call.json\n(.*?)```/s.exec(manual);
     enter({ 'signoff.yaml': config, 'schemas/refund.json': '{}', '.env': `BILLER_KEY=${ENV.BILLER_KEY}` });
     expect(await explained(refund(2500))).toContain(shown);
+  });
+
+  test('answers in JSON, also while a test fails', async () => {
+    const rules = [
+      { tools: '*', when: 'args.amount < 5', decision: 'allow' },
+      { name: 'large', tools: '*', decision: 'ask', quorum: 2 },
+    ];
+    enterWith({ rules, tests: [{ ...refund(9), expect: 'allow' }] });
+    expect(JSON.parse(await explained(refund(9), '--json'))).toMatchObject({
+      ...{ decision: 'ask', rule: 'large', approvers: ['ana', 'ben'], quorum: 2, errors: [] },
+      rules: [{ rule: 1, outcome: expect.stringContaining('false') }, { rule: 'large' }],
+    });
   });
 
   test('names the field that breaks the schema', async () => {

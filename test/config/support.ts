@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import { ConfigError } from '../../src/config/errors.ts';
-import { loadConfig } from '../../src/config/load.ts';
+import { loadTestedConfig } from '../../src/operations/setup/load.ts';
 
 export const ENV = { BILLER_KEY: 'biller-key-0123456789', PAYMENTS_TOKEN: 'pay-token-0123456789' };
 
@@ -61,7 +61,7 @@ export function folderWith(files = {}) {
 export function load(config, { env = {}, files = {} } = {}) {
   const text = isMap(config) ? stringify(merged(base(), config)) : config;
   const folder = folderWith({ 'signoff.yaml': text, ...files });
-  return { ...loadConfig(join(folder, 'signoff.yaml'), { ...ENV, ...env }), folder };
+  return { ...loadTestedConfig(join(folder, 'signoff.yaml'), { ...ENV, ...env }), folder };
 }
 
 export function problemsOf(work) {

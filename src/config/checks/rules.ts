@@ -19,12 +19,19 @@ export function checkRules(config: Config, report: Report): void {
     const unmatched = rule.agents?.filter((pattern) => !agents.some((name) => matchesPattern(pattern, name)));
     checkNames(config, inRule, ['agents'], 'agent', unmatched?.[0]);
     if (rule.agents?.length === 0) inRule(['agents'], 'names no agent; leave it out to cover all');
+    checkName(rule, config.rules.slice(0, index), inRule);
     checkFitsDecision(rule, inRule);
     checkAgainstTools(config, rule, inRule);
     checkApprovers(config, rule, inRule);
     checkTimes(rule, inRule);
     checkLimit(rule, inRule);
   }
+}
+
+function checkName({ name }: RuleSettings, earlier: RuleSettings[], report: Report): void {
+  const typed = (text?: string) => text?.normalize().toLowerCase();
+  if (name && earlier.some((other) => typed(other.name) === typed(name)))
+    report(['name'], `an earlier rule is called "${name}" too; rename one`);
 }
 
 function checkFitsDecision(rule: RuleSettings, report: Report): void {

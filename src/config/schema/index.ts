@@ -5,6 +5,7 @@ import { mcpServer } from './mcp.ts';
 import { channel, group, person } from './people.ts';
 import { duration, name, named, names, toolPattern } from './primitives.ts';
 import { rule } from './rules.ts';
+import { policyTest } from './tests.ts';
 import { tool } from './tools.ts';
 import { triggerKeys } from './triggers.ts';
 
@@ -42,6 +43,10 @@ export const configSchema = z.strictObject({
     .array(rule)
     .default([])
     .describe('The first rule that matches decides. With no match, people are asked.'),
+  tests: z
+    .array(policyTest)
+    .optional()
+    .describe('Sample calls and the decisions that they must get. A file in which one fails does not load.'),
   ...triggerKeys,
 });
 

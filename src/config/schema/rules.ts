@@ -1,7 +1,11 @@
 import { z } from 'zod';
-import { duration, names, pointer, toolPatterns } from './primitives.ts';
+import { duration, name, names, pointer, toolPatterns } from './primitives.ts';
 
 export const rule = z.strictObject({
+  name: name
+    .regex(/\D/, 'a number would be taken for a rule’s place; use a word, such as small-refunds')
+    .optional()
+    .describe('What cards, the ledger, metrics and tests call it. Without one, it goes by its place.'),
   tools: toolPatterns.describe('The tools that this rule covers. * matches anything.'),
   agents: names.optional().describe('The agents that it covers. * matches anything. Leave out for all.'),
   when: z.string().trim().min(1).optional().describe('A CEL condition over args, tool, agent, task and now.'),

@@ -1,5 +1,5 @@
 import { AggregatorRegistry, Counter, Histogram, Registry } from 'prom-client';
-import { isFirstOfCall } from '../../rules/audit/origins.ts';
+import { FIRST_DECISIONS, isFirstOfCall } from '../../rules/audit/origins.ts';
 import type { StoredEvent } from '../../rules/audit/seal.ts';
 import { durationsOf } from '../../rules/tasks/durations.ts';
 import { isEnd } from '../../rules/tasks/history.ts';
@@ -57,6 +57,14 @@ export async function totalsOf(db: Db, events: StoredEvent[], agents: string[] =
     for (const agent of agents) counter.inc({ agent }, 0);
     for (const event of events) if (counts(event)) counter.inc({ agent: event.agent ?? '' });
   }
+  const decisions = new Counter({
+    name: 'signoff_decisions_total',
+    help: 'Calls submitted, by the rule that decided and what they got',
+    labelNames: ['rule', 'decision'],
+    registers,
+  });
+  for (const { type, data } of events.filter(isFirstOfCall))
+    decisions.inc({ rule: String(data?.rule_name ?? data?.rule ?? ''), decision: FIRST_DECISIONS[type] });
   const observe = (name: string, help: string, milliseconds: (number | null)[]) => {
     const histogram = new Histogram({ name: `signoff_${name}_seconds`, help, buckets: SECONDS, registers });
     for (const one of milliseconds) if (one !== null) histogram.observe(one / 1_000);

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { boundDigest } from '../calls/bound-digest.ts';
 import { type Call, hasText } from '../calls/call.ts';
+import type { Verdict } from '../calls/judge.ts';
 import type { StoredEvent } from './seal.ts';
 
 /** A call's first event, with how often its task had been revised or moved by then. */
@@ -11,6 +12,15 @@ export interface Origin {
 
 export const isFirstOfCall = (event: StoredEvent): event is StoredEvent & { call: string } =>
   typeof event.call === 'string' && event.data?.digest !== undefined && event.data.mode !== undefined;
+
+/** What a call got when it was submitted, by the type of its first event. */
+export const FIRST_DECISIONS: Record<string, Verdict['decision']> = {
+  'call.allowed': 'allow',
+  'call.running': 'allow',
+  'call.pending': 'ask',
+  'call.denied': 'deny',
+  'call.handed_off': 'handoff',
+};
 
 /** Reads the ledger in order, and remembers only the tasks that were revised or moved. */
 export class Origins {
@@ -39,8 +49,9 @@ const isBlank = ({ document }: Call): boolean =>
   Object.keys(document.args).length === 0 && document.plan === undefined;
 
 function hasRecordedTerms({ agent, task, terms }: Call, event: StoredEvent): boolean {
-  const { digest, tool, mode, rule, policy, omitted } = event.data ?? {};
+  const { digest, tool, mode, rule, rule_name, policy, omitted } = event.data ?? {};
   const { approval_mode, matched_rule, policy_version } = terms.snapshot;
+  if (terms.snapshot.rule_name !== rule_name) return false;
   return isDeepStrictEqual(
     [agent, task, terms.digest, terms.tool?.name, approval_mode, matched_rule, policy_version, terms.omitted],
     [event.agent, event.task, digest, tool, mode, rule, policy, omitted],

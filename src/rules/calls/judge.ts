@@ -98,9 +98,7 @@ function applyRules(
   let allowed = false;
 
   const verdict = (decision: Verdict['decision'], rule?: Rule, spending?: Cost): Verdict => {
-    const given = rule
-      ? (rule.reason ?? `rule ${rule.number} says ${decision}`)
-      : 'no rule decides this call';
+    const given = rule ? reasonOf(rule) : 'no rule decides this call';
     const reason = [...(allowed && !rule ? [] : [given]), ...remarks].join('; ');
     if (decision === 'allow' || decision === 'deny')
       return { decision, reason, tool, rule, passed, spending };
@@ -111,7 +109,7 @@ function applyRules(
     // Once an allow rule has matched, the rest only say whom to ask.
     if (allowed && rule.decision !== 'ask') continue;
     const holds = rule.holds(variables);
-    if (holds === undefined) remarks.push(`the condition of rule ${rule.number} could not be evaluated`);
+    if (holds === undefined) remarks.push(`the condition of rule ${rule.id} could not be evaluated`);
     if (holds === false || (holds === undefined && rule.decision === 'allow')) {
       passed.push({ rule, why: holds === false ? 'false' : 'unevaluable' });
       continue;
@@ -120,7 +118,7 @@ function applyRules(
 
     const spending = rule.limit && fitInLimit(rule.key, rule.limit, args, usage, now);
     if (rule.limit && !spending) {
-      remarks.push(`it does not fit in the limit of rule ${rule.number}`);
+      remarks.push(`it does not fit in the limit of rule ${rule.id}`);
       passed.push({ rule, why: 'limit' });
     } else if (mustAsk) {
       allowed = true;
@@ -128,6 +126,11 @@ function applyRules(
     } else return verdict('allow', rule, spending);
   }
   return verdict('ask');
+}
+
+function reasonOf({ id, name, reason, decision }: Rule): string {
+  if (reason === undefined) return `rule ${id} says ${decision}`;
+  return name ? `${reason} (rule ${name})` : reason;
 }
 
 /** Who is asked under a rule, or under none. */

@@ -98,6 +98,7 @@ export function judged(facts: Facts, submission: Submission): { call: Call; verd
       data_label: label.level,
       approval_mode: modeOf(verdict),
       matched_rule: rule?.number ?? null,
+      rule_name: rule?.name,
       expires_at: isoTime(expiresAt),
       policy_version: rulebook.version,
     },

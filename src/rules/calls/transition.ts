@@ -82,6 +82,7 @@ export function begin(call: Call, { task }: When, actor: string): CallRuling {
     digest,
     mode: snapshot.approval_mode,
     rule: snapshot.matched_rule,
+    rule_name: snapshot.rule_name,
     policy: snapshot.policy_version,
     grant: snapshot.approval_mode === 'grant' ? call.terms.spent : undefined,
     replaces: call.terms.replaces?.ref,
