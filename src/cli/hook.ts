@@ -1,11 +1,9 @@
 // This runs before every tool call, so it imports no package and nothing of the server.
-import { Attempt } from '../client/attempt.ts';
-import { Link, messageOf, objectIn, SignoffError } from '../client/link.ts';
-import type { CallRecord } from '../wire/calls.ts';
-import { after } from './hooks/after.ts';
-import { callOf, HOSTS, type Host, type Input } from './hooks/hosts.ts';
-import { isSame, OpenCalls } from './hooks/open-calls.ts';
-import { sessionOf } from './hooks/session.ts';
+import { Link, messageOf, objectIn } from '../client/link.ts';
+import { after, contextAfter } from './hooks/after.ts';
+import { before } from './hooks/before.ts';
+import { HOSTS, type Host, type Input } from './hooks/hosts.ts';
+import { folderOf } from './hooks/session.ts';
 import { socketTransport } from './hooks/transport.ts';
 
 /** Under the shortest of the hosts' own default timeouts, past which they would run the tool. */
@@ -61,6 +59,9 @@ async function answer(host: Host, waitSeconds: number): Promise<void> {
   if (event && (Object.hasOwn(host.after, name) || host.ends.includes(name))) {
     // The tool has run, and to block here would hide its result or keep the turn from ending.
     try {
+      // A session's first prompt settles its folder, whether or not the server can be reached.
+      if (host.ends.includes(name)) folderOf(host, event);
+      print(contextAfter(host, event));
       return await after(connect(), host, event, AbortSignal.timeout(REPORT_MS));
     } catch (error) {
       return console.error(`Signoff has yet to hear how a call went. ${messageOf(error)}`);
@@ -69,6 +70,10 @@ async function answer(host: Host, waitSeconds: number): Promise<void> {
   const output = await decide(host, event, waitSeconds).catch((error) =>
     host.deny(`Signoff: This call was not run. ${messageOf(error)}`),
   );
+  print(output);
+}
+
+function print(output: Input | undefined): void {
   if (output) console.log(JSON.stringify(output));
 }
 
@@ -90,48 +95,4 @@ async function decide(host: Host, event: Input | undefined, waitSeconds: number)
 function connect(): Link {
   const { SIGNOFF_URL: url, SIGNOFF_KEY: key } = process.env;
   return new Link({ url, key, transport: socketTransport, firstContactMs: FIRST_CONTACT_MS, warn: () => {} });
-}
-
-/** An id need not be secret, since only the key gives access, and `crypto` is slow to load. */
-const uniqueId = () => [Date.now(), Math.random(), Math.random()].map((part) => part.toString(36)).join('-');
-
-/** What to tell the host before a tool runs. A throw is a denial too. */
-async function before(link: Link, host: Host, event: Input, signal: AbortSignal): Promise<Input | undefined> {
-  const { tool, args, input, inputOf } = callOf(host, event);
-  const open = new OpenCalls(event.session_id);
-  const offered = open.list().find(({ offer }) => offer?.tool === tool && isSame(offer.args, args));
-  if (offered) open.drop(offered);
-  const request = offered?.offer ?? { call_id: uniqueId(), tool, args };
-  const attempt = new Attempt(link, { ...request, session: sessionOf(host, event) }, uniqueId());
-
-  const editOf = ({ call }: CallRecord) =>
-    call.call_id === request.call_id || isSame(call.args, args) ? undefined : inputOf(call.args);
-  const canRun = (replacement: CallRecord) => {
-    const edited = editOf(replacement);
-    return !edited || host.canEdit(input, edited);
-  };
-  const { tool_name, tool_use_id, agent_id } = event;
-  const use = () => {
-    const { call_id } = attempt.request;
-    return { call_id, claim_id: attempt.claimId, at: Date.now(), tool_name, tool_use_id, agent_id };
-  };
-
-  try {
-    const answer = await attempt.obtain({ signal, canRun });
-    if ('permit' in answer) {
-      const edited = editOf(answer.permit);
-      open.keep({ ...use(), inputs: tool_use_id ? undefined : [input, edited ?? {}] });
-      return host.allow({ approvers: answer.permit.votes.map(({ person }) => person), edited });
-    }
-    const { notice, record } = answer;
-    if (!record) await attempt.giveUp({ withdraw: true });
-    if (record?.state !== 'allowed') return host.deny(`Signoff: ${notice.message}`);
-    open.keep({ ...use(), offer: record.call });
-    return host.deny(
-      `Signoff: An approver changed this call, so it was not run. Call ${tool_name} again with exactly this input, which is approved: ${JSON.stringify(editOf(record))}`,
-    );
-  } catch (error) {
-    if (!(error instanceof SignoffError)) await attempt.giveUp({ withdraw: true });
-    throw error;
-  }
 }

@@ -7,7 +7,15 @@ import { parse } from 'yaml';
 import { LIMITS } from '../../src/wire/primitives.ts';
 import { keyOf } from '../support/sample.ts';
 import { startWorld } from '../support/world.ts';
-import { answer, denyWithNote, editAndApprove, installPackage, start, statesIn } from './support.ts';
+import {
+  answer,
+  approveWithNote,
+  denyWithNote,
+  editAndApprove,
+  installPackage,
+  start,
+  statesIn,
+} from './support.ts';
 
 const HOSTS = {
   'claude-code': { before: 'PreToolUse', after: 'PostToolUse', end: 'Stop', shell: 'Bash' },
@@ -68,7 +76,7 @@ describe.each(Object.keys(HOSTS))('%s', (name) => {
 
     const testing = shell('npm test');
     const approved = fire('before', testing);
-    await answer(world, 'Approve', asAna);
+    await approveWithNote(world, 'Skip the slow ones', '@ana');
     expect(denialIn(await approved)).toBeUndefined();
     expect((await approved).stdout.includes('"allow"')).toBe(name === 'claude-code');
     expect(await fire('after', { ...looking, tool_response: {} })).toEqual({
@@ -77,7 +85,9 @@ describe.each(Object.keys(HOSTS))('%s', (name) => {
       stderr: '',
     });
     expect(await statesIn(world)).toEqual(['completed', 'running']);
-    await fire('after', { ...testing, tool_response: {} });
+    const reported = await fire('after', { ...testing, tool_response: {} });
+    const told = JSON.parse((name === 'gemini' ? reported : await approved).stdout);
+    expect(told.hookSpecificOutput.additionalContext).toBe('The approver’s note: Skip the slow ones');
     await world.chat.card('@ana', 'Completed');
 
     const denied = fire('before', shell('ls; rm -rf x'));
@@ -116,6 +126,7 @@ describe.each(Object.keys(HOSTS))('%s', (name) => {
     const entryOf = (event) => hooks[HOSTS[name][event]][0].hooks[0];
     expect(entryOf('before').timeout).toBe(name === 'gemini' ? 630_000 : 630);
     expect(entryOf('before').onFailure).toBe(name === 'claude-code' ? 'block' : undefined);
+    expect(entryOf('before')[name === 'gemini' ? 'name' : 'statusMessage']).toContain('waiting in chat');
     const looking = shell('ls');
     const runs = (event, command = entryOf(event).command) =>
       start('/bin/sh', ['-c', command], { env, input: `\uFEFF${inputOf(event, looking)}\r\n` });
@@ -189,6 +200,18 @@ test('Gemini’s error is a failure, and a result that could not be sent is sent
   );
   await fire('end', {}, { SIGNOFF_URL: world.url });
   expect(await statesIn(world)).toEqual(['failed', 'completed']);
+});
+
+test('the folder that Codex’s model picks for a command is not the boundary', async () => {
+  const { world, cwd, fire, shell } = await setUp('codex');
+  const outside = path.dirname(cwd);
+  fs.mkdirSync(path.join(cwd, 'src'));
+  await fire('UserPromptSubmit');
+  const asked = fire('before', { ...shell('cat signoff.yaml'), cwd: outside });
+  await editAndApprove(world, 'command', 'ls', '@ana');
+  expect(denialIn(await asked)).toContain('{"command":"ls"}');
+  expect(denialIn(await fire('before', { ...shell('ls'), cwd: path.join(cwd, 'src') }))).toBeUndefined();
+  expect(await statesIn(world)).toEqual(['superseded', 'allowed', 'running']);
 });
 
 test('a hook that is told to stop denies, and closes its card', async () => {

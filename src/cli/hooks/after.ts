@@ -13,10 +13,17 @@ const NO_RESULT = {
     'The turn ended with no result. The coding agent may have refused the tool, stopped it or run it.',
 } as const;
 
+/** What to tell a host that takes the approver's words only with the tool's result. */
+export function contextAfter(host: Host, event: Input): Input | undefined {
+  if (!host.tellAfter || !Object.hasOwn(host.after, String(event.hook_event_name))) return undefined;
+  const context = useOf(event, new OpenCalls(event).list())?.context;
+  return context ? host.tellAfter(context, event) : undefined;
+}
+
 /** Reports a tool's result, or at the end of a turn closes the calls that got none. */
 export async function after(link: Link, host: Host, event: Input, signal: AbortSignal): Promise<void> {
   const name = String(event.hook_event_name);
-  const open = new OpenCalls(event.session_id);
+  const open = new OpenCalls(event);
   const close = async (call: OpenCall) => {
     const { outcome, evidence } = call.result ?? NO_RESULT;
     try {
@@ -37,13 +44,20 @@ export async function after(link: Link, host: Host, event: Input, signal: AbortS
     if (name === 'SessionEnd') await endSession(link, event, signal);
     return;
   }
-  const call = useOf(event, open.list());
-  if (!call) return;
+  const calls = open.list();
+  // Codex turns a command that is only a patch into a call of its own, and reports that one alone.
+  const command = calls.find(
+    ({ tool_name, tool_use_id }) =>
+      tool_name === 'Bash' && tool_use_id && tool_use_id === event.parent_tool_use_id,
+  );
+  const ended = [useOf(event, calls), event.tool_name === 'apply_patch' && command].filter((call) => !!call);
   // A tool's output may hold anything that it read, so only the first line of an error leaves the machine.
   const evidence = typeof ending.error === 'string' ? ending.error.split('\n')[0] : undefined;
-  call.result = { outcome: ending.outcome, evidence: evidence?.slice(0, LONGEST_ERROR) };
-  open.keep(call);
-  await close(call);
+  for (const call of ended) {
+    call.result = { outcome: ending.outcome, evidence: evidence?.slice(0, LONGEST_ERROR) };
+    open.keep(call);
+  }
+  await Promise.all(ended.map(close));
 }
 
 function useOf({ tool_name, tool_use_id, tool_input }: Input, calls: OpenCall[]): OpenCall | undefined {

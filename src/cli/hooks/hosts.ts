@@ -1,20 +1,26 @@
-import { isObject } from '../../client/link.ts';
 import type { Outcome } from '../../wire/calls.ts';
 
-// An import of a built-in module evaluates each of its lazy exports, which costs milliseconds.
-const fs = process.getBuiltinModule('node:fs');
-const path = process.getBuiltinModule('node:path');
-
-const PATH_ARGUMENTS = ['file_path', 'dir_path', 'path'];
-
 export type Input = Record<string, unknown>;
+
+interface Ending {
+  outcome: Outcome;
+  error?: unknown;
+}
+
+interface Permit {
+  /** Who approved it, in a sentence. Undefined if no person was asked. */
+  approval: string | undefined;
+  edited: Input | undefined;
+  /** What the model should be told besides the tool's result. */
+  context: string | undefined;
+}
 
 /** One coding agent's hook protocol. */
 export interface Host {
   title: string;
   before: string;
   /** The events that follow a tool, and how each says that it went. */
-  after: Record<string, (event: Input) => { outcome: Outcome; error?: unknown }>;
+  after: Record<string, (event: Input) => Ending>;
   /** The events after which no result of an earlier tool will come. */
   ends: string[];
   /** Its tools that have a common name. A function chooses by the input. */
@@ -23,14 +29,19 @@ export interface Host {
   inert: string[];
   canEdit(input: Input, edited: Input): boolean;
   /** Undefined prints nothing, which leaves the host's own permission checks to run. */
-  allow(how: { approvers: string[]; edited: Input | undefined }): Input | undefined;
+  allow(permit: Permit): Input | undefined;
+  /** For a host that takes a permit's context only once the tool has run. */
+  tellAfter?(context: string, event: Input): Input;
   deny(reason: string): Input;
   /** The variable in which it names the folder where the session began. */
   folderVariable?: string;
   settingsFile: string;
-  /** What a hook's entry in the settings needs besides its command. */
-  entry(timeoutSeconds: number, blocks: boolean): Input;
+  /** What the hook's entry for an event needs in the settings, besides its command. */
+  entry(event: string, timeoutSeconds: number): Input;
 }
+
+/** A host shows a fixed text while a hook runs, and nothing that the hook prints until it has ended. */
+const STATUS = 'Signoff: if this lasts, a card is waiting in chat';
 
 const preToolUse = (fields: Input) => ({ hookSpecificOutput: { hookEventName: 'PreToolUse', ...fields } });
 const denyToolUse = (reason: string) =>
@@ -60,48 +71,72 @@ const claudeCode: Host = {
   inert: [
     ...['Agent', 'Task', 'TaskCreate', 'TaskGet', 'TaskList', 'TaskOutput', 'TaskUpdate', 'TodoWrite'],
     ...['AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode', 'ToolSearch'],
+    ...['CronList', 'ListAgents', 'ReportFindings', 'ScheduleWakeup', 'TaskStop'],
   ],
   canEdit: () => true,
-  allow({ approvers, edited }) {
-    if (approvers.length === 0 && !edited) return undefined;
+  allow({ approval, edited, context }) {
+    if (!approval) return context ? preToolUse({ additionalContext: context }) : undefined;
     return preToolUse({
       permissionDecision: 'allow',
-      permissionDecisionReason: `${approvers.join(' and ') || 'An approver'} approved it in Signoff.`,
+      permissionDecisionReason: approval,
       updatedInput: edited,
-      additionalContext: edited && `An approver changed this call’s input to ${JSON.stringify(edited)}`,
+      additionalContext: context,
     });
   },
   deny: denyToolUse,
   folderVariable: 'CLAUDE_PROJECT_DIR',
   settingsFile: '~/.claude/settings.json',
-  entry: (timeout, blocks) => ({ timeout, onFailure: blocks ? 'block' : undefined }),
+  entry: (event, timeout) =>
+    event === 'PreToolUse' ? { timeout, onFailure: 'block', statusMessage: STATUS } : { timeout },
 };
 
 const codex: Host = {
   title: 'Codex',
   before: 'PreToolUse',
   after: { PostToolUse: succeeded },
-  ends: ['Stop', 'UserPromptSubmit'],
+  ends: ['Stop', 'UserPromptSubmit', 'SessionEnd'],
   tools: { Bash: 'shell.run', apply_patch: 'file.patch' },
-  inert: ['update_plan'],
+  inert: [
+    ...['update_plan', 'request_user_input', 'create_goal', 'get_goal', 'update_goal'],
+    ...['spawn_agent', 'send_input', 'wait_agent', 'resume_agent', 'close_agent', 'list_agent_models'],
+  ],
   // A version that does not know `updatedInput` would run the input that was not approved.
   canEdit: () => false,
   // Codex takes a bare `allow` for a fault in the hook.
-  allow: () => undefined,
+  allow: ({ context }) => (context ? preToolUse({ additionalContext: context }) : undefined),
   deny: denyToolUse,
   settingsFile: '~/.codex/hooks.json',
-  entry: (timeout) => ({ timeout }),
+  entry(event, timeout) {
+    if (event === 'PreToolUse') return { timeout, statusMessage: STATUS };
+    // It warns at each start about a longer time for the session's end.
+    return { timeout: event === 'SessionEnd' ? 3 : timeout };
+  },
 };
+
+function geminiError({ tool_response }: Input): unknown {
+  const { error } = (tool_response ?? {}) as { error?: { message?: unknown } };
+  return error?.message ?? error;
+}
+
+/** A command that failed or was stopped has no `error`. Only the text for the model says so, in its first or last lines. */
+function geminiEnding(event: Input): Ending {
+  const error = geminiError(event);
+  if (error) return { outcome: 'failed', error };
+  const { llmContent } = (event.tool_response ?? {}) as Input;
+  if (event.tool_name !== 'run_shell_command' || typeof llmContent !== 'string') return succeeded();
+  const lines = llmContent.split('\n').filter((line) => !/^<\/?untrusted_context>$|^$/.test(line));
+  if (/^Command was (automatically )?cancelled/.test(lines[0] ?? ''))
+    return { outcome: 'unknown', error: 'The command was stopped.' };
+  const last = lines.findLast((line) => !/^(Background PIDs|Process Group PGID): /.test(line)) ?? '';
+  return /^(Exit Code: -?[1-9]\d*|Signal: \w+)$/.test(last)
+    ? { outcome: 'failed', error: last }
+    : succeeded();
+}
 
 const gemini: Host = {
   title: 'Gemini CLI',
   before: 'BeforeTool',
-  after: {
-    AfterTool({ tool_response }) {
-      const { error } = (tool_response ?? {}) as { error?: { message?: unknown } };
-      return error ? { outcome: 'failed', error: error.message ?? error } : succeeded();
-    },
-  },
+  after: { AfterTool: geminiEnding },
   ends: ['AfterAgent', 'BeforeAgent', 'SessionEnd'],
   tools: {
     run_shell_command: 'shell.run',
@@ -113,66 +148,30 @@ const gemini: Host = {
     write_file: 'file.write',
     replace: 'file.edit',
   },
-  inert: ['write_todos', 'ask_user', 'enter_plan_mode', 'exit_plan_mode'],
+  inert: [
+    ...['write_todos', 'ask_user', 'enter_plan_mode', 'exit_plan_mode', 'update_topic', 'complete_task'],
+    ...['get_internal_docs', 'list_background_processes', 'read_background_output'],
+    ...['tracker_create_task', 'tracker_update_task', 'tracker_get_task', 'tracker_list_tasks'],
+    ...['tracker_add_dependency', 'tracker_visualize'],
+  ],
   // Edited input is merged over the model's, so an argument that was removed would come back.
   canEdit: (input, edited) => Object.keys(input).every((name) => Object.hasOwn(edited, name)),
-  allow: ({ edited }) => edited && { decision: 'allow', hookSpecificOutput: { tool_input: edited } },
+  allow({ approval, edited }) {
+    if (edited)
+      return { systemMessage: approval, decision: 'allow', hookSpecificOutput: { tool_input: edited } };
+    return approval ? { systemMessage: approval } : undefined;
+  },
+  tellAfter(context, event) {
+    const error = geminiError(event);
+    // It adds no context to an error, so the error is replaced by one that has it.
+    if (typeof error === 'string') return { decision: 'deny', reason: `${error}\n\n${context}` };
+    return { hookSpecificOutput: { hookEventName: 'AfterTool', additionalContext: context } };
+  },
   deny: (reason) => ({ decision: 'deny', reason }),
   folderVariable: 'GEMINI_PROJECT_DIR',
   settingsFile: '~/.gemini/settings.json',
-  entry: (timeout) => ({ name: 'signoff', timeout: timeout * 1_000 }),
+  // The name is all that it shows while a hook runs.
+  entry: (_event, timeout) => ({ name: STATUS, timeout: timeout * 1_000 }),
 };
 
 export const HOSTS = new Map(Object.entries({ 'claude-code': claudeCode, codex, gemini }));
-
-export interface HostCall {
-  tool: string;
-  args: Input;
-  /** The host's own input, and the input that stands for other arguments. */
-  input: Input;
-  inputOf(args: Input): Input;
-}
-
-/** A host's tool call under the names that one policy can use for every host. */
-export function callOf(host: Host, { tool_name: name, tool_input: input, cwd }: Input): HostCall {
-  if (typeof name !== 'string' || name === '' || !isObject(input))
-    throw new Error('The hook’s input has no tool_name or no tool_input object.');
-  const common = Object.hasOwn(host.tools, name) ? host.tools[name] : undefined;
-  if (!common) return { tool: otherName(host, name), args: input, input, inputOf: (args) => args };
-
-  if (typeof cwd !== 'string' || !path.isAbsolute(cwd))
-    throw new Error('The hook’s input has no absolute cwd.');
-  if ('cwd' in input) throw new Error('The tool’s input has a cwd of its own, which the card would hide.');
-  const args: Input = { ...input, cwd: realPath(cwd) };
-  for (const key of PATH_ARGUMENTS) {
-    const written = input[key];
-    // Hosts differ on what `~`, `..` and a leading space lead to, so those stay as written, for a person to judge.
-    if (typeof written === 'string' && !/^[~\s]|(^|[\\/])\.\.([\\/]|$)/.test(written))
-      args[key] = realPath(path.resolve(cwd, written));
-  }
-  return {
-    tool: typeof common === 'string' ? common : common(input),
-    args,
-    input,
-    inputOf({ cwd: approved, ...edited }) {
-      if (approved !== args.cwd)
-        throw new Error(`An approver changed cwd to ${JSON.stringify(approved)}, which a hook cannot do.`);
-      return edited;
-    },
-  };
-}
-
-function otherName(host: Host, name: string): string {
-  if (name.startsWith('mcp__')) return name.replace('__', '.').replace('__', '.');
-  return `${host.inert.includes(name) ? 'session' : 'host'}.${name}`;
-}
-
-/** Follows links as far as the path exists, so that policy and approver see the file that is really touched. */
-export function realPath(file: string): string {
-  const parent = path.dirname(file);
-  if (fs.existsSync(file)) return fs.realpathSync.native(file);
-  if (parent === file) return file;
-  const isBrokenLink = fs.existsSync(parent) && fs.lstatSync(file, { throwIfNoEntry: false });
-  if (isBrokenLink) throw new Error(`${file} is a link to nothing, so what it would touch cannot be shown.`);
-  return path.join(realPath(parent), path.basename(file));
-}

@@ -1,6 +1,7 @@
 import { objectIn } from '../../client/link.ts';
 import type { CallDocument, Outcome } from '../../wire/calls.ts';
 import type { Input } from './hosts.ts';
+import { fileNameOf, stateFolder } from './state.ts';
 
 const fs = process.getBuiltinModule('node:fs');
 const path = process.getBuiltinModule('node:path');
@@ -18,6 +19,8 @@ export interface OpenCall {
   inputs?: Input[] | undefined;
   /** An edit that is approved and unclaimed, until the model makes that very call. */
   offer?: CallDocument | undefined;
+  /** What the model is to be told with the tool's result. */
+  context?: string | undefined;
   /** A result that the server has yet to take. */
   result?: { outcome: Outcome; evidence?: string | undefined } | undefined;
 }
@@ -27,13 +30,9 @@ export class OpenCalls {
   readonly #folder: string;
   readonly #prefix: string;
 
-  constructor(session: unknown) {
-    if (typeof session !== 'string' || session === '') throw new Error('The hook’s input has no session_id.');
-    const home = () => process.getBuiltinModule('node:os').homedir();
-    const state = process.env.XDG_STATE_HOME || path.join(home(), '.local', 'state');
-    this.#folder = path.join(state, 'signoff', 'hooks');
-    this.#prefix = `${encodeURIComponent(session)}+`;
-    fs.mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
+  constructor(event: Input) {
+    this.#folder = stateFolder('hooks');
+    this.#prefix = `${fileNameOf(event)}+`;
   }
 
   /** Newest first. */

@@ -18,13 +18,14 @@ export function printSettings(name: string, host: Host, wait = WAIT_SECONDS): vo
   // Whole paths, since npx would take longer than the hook, and the host's PATH may not be this one.
   const main = fileURLToPath(new URL('../main.js', import.meta.url));
   const hook = `${quoted(process.execPath)} ${quoted(main)} hook ${name}`;
-  const entries = (command: string, seconds: number, blocks = false) => ({
-    hooks: [{ type: 'command', command, ...host.entry(seconds + MARGIN_SECONDS, blocks) }],
-  });
+  const entry = (event: string, command: string, seconds: number) => [
+    event,
+    [{ hooks: [{ type: 'command', command, ...host.entry(event, seconds + MARGIN_SECONDS) }] }],
+  ];
   // With no matcher, every tool is covered. `exit 2` denies when the hook cannot so much as start.
   const hooks = Object.fromEntries([
-    [host.before, [entries(`${hook} --wait ${wait} || exit 2`, wait, true)]],
-    ...[...Object.keys(host.after), ...host.ends].map((event) => [event, [entries(hook, 0)]]),
+    entry(host.before, `${hook} --wait ${wait} || exit 2`, wait),
+    ...[...Object.keys(host.after), ...host.ends].map((event) => entry(event, hook, 0)),
   ]);
   console.log(JSON.stringify({ hooks }, null, 2));
   console.error(

@@ -1,0 +1,69 @@
+import { Attempt } from '../../client/attempt.ts';
+import { type Link, SignoffError } from '../../client/link.ts';
+import { sentenceOfNote } from '../../client/note.ts';
+import type { CallRecord } from '../../wire/calls.ts';
+import { callOf } from './call.ts';
+import type { Host, Input } from './hosts.ts';
+import { isSame, OpenCalls } from './open-calls.ts';
+import { sessionOf } from './session.ts';
+
+/** An id need not be secret, since only the key gives access, and `crypto` is slow to load. */
+const uniqueId = () => [Date.now(), Math.random(), Math.random()].map((part) => part.toString(36)).join('-');
+
+/** What to tell the host before a tool runs. A throw is a denial too. */
+export async function before(
+  link: Link,
+  host: Host,
+  event: Input,
+  signal: AbortSignal,
+): Promise<Input | undefined> {
+  const session = sessionOf(host, event);
+  const { tool, args, input, inputOf } = callOf(host, event, session.folder);
+  const open = new OpenCalls(event);
+  const offered = open.list().find(({ offer }) => offer?.tool === tool && isSame(offer.args, args));
+  if (offered) open.drop(offered);
+  const request = offered?.offer ?? { call_id: uniqueId(), tool, args };
+  const attempt = new Attempt(link, { ...request, session }, uniqueId());
+
+  const editOf = ({ call }: CallRecord) =>
+    call.call_id === request.call_id || isSame(call.args, args) ? undefined : inputOf(call.args);
+  const canRun = (replacement: CallRecord) => {
+    const edited = editOf(replacement);
+    return !edited || host.canEdit(input, edited);
+  };
+  const { tool_name, tool_use_id, agent_id } = event;
+  const use = () => {
+    const { call_id } = attempt.request;
+    return { call_id, claim_id: attempt.claimId, at: Date.now(), tool_name, tool_use_id, agent_id };
+  };
+
+  try {
+    const answer = await attempt.obtain({ signal, canRun });
+    if ('permit' in answer) {
+      const edited = editOf(answer.permit);
+      const { votes, note } = answer.permit;
+      const context = contextOf(edited, note);
+      open.keep({ ...use(), inputs: tool_use_id ? undefined : [input, edited ?? {}], context });
+      const approvers = votes.map(({ person }) => person).join(' and ') || (edited && 'An approver');
+      return host.allow({ approval: approvers && `${approvers} approved it in Signoff.`, edited, context });
+    }
+    const { notice, record } = answer;
+    if (!record) await attempt.giveUp({ withdraw: true });
+    if (record?.state !== 'allowed') return host.deny(`Signoff: ${notice.message}`);
+    open.keep({ ...use(), offer: record.call });
+    return host.deny(
+      `Signoff: An approver changed this call, so it was not run. Call ${tool_name} again with exactly this input, which is approved: ${JSON.stringify(editOf(record))}`,
+    );
+  } catch (error) {
+    if (!(error instanceof SignoffError)) await attempt.giveUp({ withdraw: true });
+    throw error;
+  }
+}
+
+function contextOf(edited: Input | undefined, note: string | undefined): string | undefined {
+  const sentences = [
+    edited && `An approver changed this call’s input to ${JSON.stringify(edited)}`,
+    note && sentenceOfNote(note),
+  ];
+  return sentences.filter(Boolean).join('\n') || undefined;
+}
