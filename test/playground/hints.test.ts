@@ -54,10 +54,12 @@ describe.skipIf(!CHROMIUM).each(['Slack', 'Teams'])('on a phone with %s', (app) 
       else if (command) await tap(you.button(page.locator('#hint'), command));
       else if (person) await become(person);
       else {
+        const name = new RegExp(`^${button}(?! all| the)\\b`);
+        await (await you.newest(name, named)).waitFor();
         const note = dialog.getByLabel('Note for');
         if (hint.includes('write a note') && (await note.count()) > 0) await note.fill(NOTE);
         await soFar();
-        await press(new RegExp(`^${button}(?! all| the)\\b`), named);
+        await press(name, named);
         await soFar();
         named = pane;
       }

@@ -1,6 +1,7 @@
 import { visit } from './browser.ts';
 
 const PHONE = { width: 390, height: 844 };
+const OPENS_DIALOG = /^(Review|Details|More|Record outcome)$/;
 
 /** The playground on a phone that shows one app. */
 export async function onPhone(browser, url, name) {
@@ -20,25 +21,39 @@ export async function onPhone(browser, url, name) {
     try {
       await target.scrollIntoViewIfNeeded();
       const box = await target.boundingBox();
-      const before = await pane.locator('article, .dialog').count();
+      const foot = await target.evaluate(
+        (element) => element.closest('article')?.getBoundingClientRect().bottom,
+      );
       await target.click();
-      return { target, box, before };
+      return { target, box, foot };
     } catch (error) {
       if (await target.evaluate((element) => element.isConnected)) throw error;
       return click(button);
     }
   }
 
-  /** Presses the newest button that has this name, and waits for what follows. Resolves with where it was. */
-  async function press(name, within = pane) {
-    const scope = (await dialog.count()) > 0 ? dialog : within;
-    const [, { target, box, before }] = await answered(() => click(you.button(scope, name).last()));
+  /** The newest button that has this name, in the dialog if one is open. */
+  const newest = async (name, within = pane) =>
+    you.button((await dialog.count()) > 0 ? dialog : within, name).last();
+
+  /**
+   * Presses it and waits for what follows, which other cards that come and change must not be taken for.
+   * Resolves with where it was, and with the foot of its message.
+   */
+  async function press(name, within) {
+    const inDialog = (await dialog.count()) > 0;
+    const button = await newest(name, within);
+    const opens = !inDialog && OPENS_DIALOG.test(await button.textContent());
+    // A refusal comes in place of the dialog, for the person alone.
+    const signs = opens ? '.dialog, .only-you' : inDialog ? '.dialog' : 'article, .dialog';
+    const before = await pane.locator(signs).count();
+    const [, { target, box, foot }] = await answered(() => click(button));
     await page.waitForFunction(
-      ([pressed, app, count]) =>
-        !pressed.isConnected || app.querySelectorAll('article, .dialog').length !== count,
-      [target, await pane.elementHandle(), before],
+      ({ pressed, app, selector, count }) =>
+        pressed?.isConnected === false || app.querySelectorAll(selector).length !== count,
+      { pressed: opens ? null : target, app: await pane.elementHandle(), selector: signs, count: before },
     );
-    return box;
+    return { box, foot };
   }
 
   return {
@@ -46,6 +61,7 @@ export async function onPhone(browser, url, name) {
     tab,
     pane,
     dialog,
+    newest,
     press,
     async play(title) {
       await tab('Scenes and log');

@@ -13,6 +13,16 @@ function buttonsIn({ x, y, width, height }) {
   return [...found].filter(Boolean).map(({ textContent, value }) => [textContent, value.split(':')[0]]);
 }
 
+/** Runs in the page. A message's buttons, with heights counted from its foot. */
+function buttonsAboveFoot(message) {
+  const foot = message.getBoundingClientRect().bottom;
+  return [...message.querySelectorAll('button[value]')].map((button) => {
+    const { left, right, top, bottom } = button.getBoundingClientRect();
+    const verb = button.value.split(':')[0];
+    return { name: button.textContent, verb, left, right, top: top - foot, bottom: bottom - foot };
+  });
+}
+
 describe.skipIf(!CHROMIUM).each(['Slack', 'Teams'])('on a phone with %s', (app) => {
   let browser;
   let playground;
@@ -27,7 +37,7 @@ describe.skipIf(!CHROMIUM).each(['Slack', 'Teams'])('on a phone with %s', (app) 
   async function slipsAfter(...labels) {
     const slips = [];
     for (const label of labels) {
-      const box = await you.press(label);
+      const { box } = await you.press(label);
       for (const [next, verb] of await you.page.evaluate(buttonsIn, box))
         if (!(verb in harmless)) slips.push(`${label}, then ${next}`);
     }
@@ -67,18 +77,50 @@ describe.skipIf(!CHROMIUM).each(['Slack', 'Teams'])('on a phone with %s', (app) 
     expect(slips).toEqual([]);
   });
 
+  /**
+   * Presses each in turn as if its message were the conversation's last, and names every deciding button that its
+   * reply then has under the finger. It measures from each message's foot, since scrolling is the client's affair.
+   */
+  async function slipsInReplies(...steps) {
+    const slips = [];
+    for (const [label, title] of steps) {
+      const { box, foot } = await you.press(label);
+      const buttons = await you.card(app, title).evaluate(buttonsAboveFoot);
+      for (const { name, verb, left, right, top, bottom } of buttons) {
+        const across = left < box.x + box.width && box.x < right;
+        const down = top < box.y + box.height - foot && box.y - foot < bottom;
+        if (across && down && !(verb in harmless)) slips.push(`${label}, then ${name}`);
+      }
+    }
+    return slips;
+  }
+
   test('a reply that arrives under the finger decides nothing', async () => {
     const { play, card, type } = you;
     await play('A long task');
     await card(app, 'Working: task').waitFor();
-    const slips = await slipsAfter('Pause', 'Timeline', 'Resume');
-    for (const [command, ...labels] of [
-      ['pause', 'Pause all', 'Resume'],
-      ['schedule-disable', 'Disable morning-run', 'Enable morning-run'],
-      ['pause collector', 'Cancel its work', 'Yes, cancel all', 'Revoke its key', 'Yes, revoke'],
+    const slips = await slipsInReplies(
+      ['Pause', 'Paused task'],
+      ['Timeline', 'Queued'],
+      ['Resume', 'Resumed task'],
+    );
+    for (const [command, ...steps] of [
+      ['pause', ['Pause all', 'Paused all agents'], ['Resume', 'Resumed all agents']],
+      [
+        'schedule-disable',
+        ['Disable morning-run', 'Disabled the schedule'],
+        ['Enable morning-run', 'Enabled the schedule'],
+      ],
+      [
+        'pause collector',
+        ['Cancel its work', 'Cancel all the work of'],
+        ['Yes, cancel all', 'Cancelled the work of'],
+        ['Revoke its key', 'Revoke the key of'],
+        ['Yes, revoke', 'Revoked the key of'],
+      ],
     ]) {
       await type(command);
-      slips.push(...(await slipsAfter(...labels)));
+      slips.push(...(await slipsInReplies(...steps)));
     }
     expect(slips).toEqual([]);
   });

@@ -29,13 +29,14 @@ export async function disabledView(
   return {
     title: `${changed ? 'Disabled' : 'Already disabled:'} the ${trigger.kind} ${trigger.name}`,
     blocks: present(
-      labelled('Stopped', `its future runs, until it is enabled.${queue}`),
+      // First, so that Enable arrives well above where Disable was.
       buttons(
         ...runs.flatMap(({ controllable }) =>
           offers(context, person, { ...controllable, holds: [] }, { cancel: true }),
         ),
         switchOf(context, trigger, person),
       ),
+      labelled('Stopped', `its future runs, until it is enabled.${queue}`),
       labelled(
         'Still under way',
         total > 0
