@@ -75,8 +75,9 @@ export function visitOf(
   }
 
   return {
-    ...{ ...chat, person, sender, place, audience, promptly },
     here: async (channels) => new ViewContext(core, await audience(channels)),
     privately: () => new ViewContext(core, personAudience(person, member, canOpenDialog)),
+    ...chat,
+    ...{ person, sender, place, audience, promptly },
   };
 }

@@ -47,8 +47,8 @@ export async function finishJob(
   const persistentFailures = earlier + (persistent ? 1 : 0);
   const failed = outcome.failed || (persistent && persistentFailures >= MOST_PERSISTENT_FAILURES);
   const remains = await store.finishJob({
-    ...outcome,
     job,
+    ...outcome,
     persistentFailures,
     failed,
     retryInMs: failed ? undefined : retryInMs,

@@ -124,8 +124,8 @@ export const draw = (
 });
 
 export const redraw = (...job: Parameters<typeof draw>): Job => ({
-  ...draw(...job),
   delayMs: REDRAW_DELAY_MS,
+  ...draw(...job),
 });
 
 /** After this many in a row a job has failed, and waits for an operator. An outage or a rate limit is never one. */

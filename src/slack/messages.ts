@@ -27,7 +27,7 @@ export function createMessages(
     async update(channel, ts, view) {
       await send('chat.update', { channel: await ids.current(channel), ts, ...renderMessage(view) });
     },
-    updatePressed: (url, view) => respond(url, { ...renderMessage(view), replace_original: true }),
+    updatePressed: (url, view) => respond(url, { replace_original: true, ...renderMessage(view) }),
     async delete(channel, ts) {
       await web.chat.delete({ channel: await ids.current(channel), ts }).catch(rethrow);
     },

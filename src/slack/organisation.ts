@@ -44,6 +44,11 @@ export class Organisation {
     return this.self.get('');
   }
 
+  /** The same with no wait, once Slack has answered. */
+  get known(): AuthTestResponse | undefined {
+    return this.self.peek('');
+  }
+
   /** The ids of the workspaces that have the app, in order. */
   async workspaces(): Promise<string[]> {
     const { is_enterprise_install, team_id = '' } = await this.identity();

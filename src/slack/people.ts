@@ -173,7 +173,9 @@ export class People {
     team: string | undefined,
     patienceMs: number,
   ): Promise<Sender['membership']> {
-    const home = await within(patienceMs, this.organisation.identity()).catch(() => undefined);
+    const home =
+      this.organisation.known ??
+      (await within(patienceMs, this.organisation.identity()).catch(() => undefined));
     if (!home) return 'guest';
     const local = team !== undefined && (team === home.team_id || team === home.enterprise_id);
     if (team && !local && !home.enterprise_id) return 'foreigner';

@@ -21,7 +21,7 @@ export function voterOf({ person, sender }: Visit): Pick<Vote, 'person' | 'platf
 }
 
 const voteAs = async (visit: Visit, ref: string, vote: Vote['vote'], note?: string): Promise<CallState> =>
-  castVote(visit.core, ref, { ...voterOf(visit), vote, note });
+  castVote(visit.core, ref, { vote, note, ...voterOf(visit) });
 
 const DONE = { approve: 'approved', deny: 'denied' };
 

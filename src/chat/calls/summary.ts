@@ -28,7 +28,7 @@ const SUMMARY_DELAY_MS = 1_000;
 
 export const foldInto = (summary: 'burst' | 'doubts', agent: string, when: Fold['when']): Fold => ({
   when,
-  into: { ...draw(summary, agent, agent, PRIORITY.summary), delayMs: SUMMARY_DELAY_MS },
+  into: { delayMs: SUMMARY_DELAY_MS, ...draw(summary, agent, agent, PRIORITY.summary) },
 });
 
 interface Summary {

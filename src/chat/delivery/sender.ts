@@ -54,7 +54,7 @@ export class MessageSender {
       ? await platform.directConversation(userOf(destination))
       : address;
     const where = { subject: job.subject, platform: platform.name, address, conversation, bare };
-    const blank = { ...where, postedAt: this.chat.core.store.now(), digest: '', exposed: false };
+    const blank = { postedAt: this.chat.core.store.now(), digest: '', exposed: false, ...where };
 
     const lost = job.dirty && (await findLost(this.chat, where, job, wanted));
     this.searched.add(placeOf(destination));
@@ -157,7 +157,8 @@ export class MessageSender {
       const digest = hash('sha1', JSON.stringify(view), 'base64');
       if (context.exposed) this.showingText.add(placeOf(copy));
       const exposed = context.exposed && audience.kind === 'shared' && audience.readers !== 'outsiders';
-      return { ...copy, message: await deliver(view, { digest, exposed }), digest, exposed };
+      const message = await deliver(view, { digest, exposed });
+      return Object.assign({}, copy, { message, digest, exposed });
     };
     try {
       return await drawFor(await this.audienceOf(platform, copy));

@@ -93,7 +93,8 @@ class MessageSync {
     await this.tellOthers().catch((error) => this.fail(error));
     if (failures.length > 0)
       chat.core.log.warn({ subject: job.subject, failures }, 'A message could not be delivered');
-    return { ...outcome, retire: plan.retire && outcome.retryInMs === undefined };
+    outcome.retire = plan.retire && outcome.retryInMs === undefined;
+    return outcome;
   }
 
   /** Brings the call's record and the summary of its burst up to date. */

@@ -68,24 +68,25 @@ function diffOf(was: unknown, now: unknown, isCommand: boolean): Shown | undefin
 }
 
 function entriesOf(entry: Entry, setting: Setting): Entry[] {
-  const { path, value, isCommand } = entry;
-  if (typeof value === 'string') return [{ ...entry, shown: formOf(value, isCommand, setting) }];
+  const { path, key, value, isCommand } = entry;
+  if (typeof value === 'string')
+    return [{ path, key, value, isCommand, shown: formOf(value, isCommand, setting) }];
   if (!isContainer(value) || isOneLine(value)) return [entry];
   const isList = Array.isArray(value);
   const edit = isObject(value) && !isCommand ? editIn(value, setting) : undefined;
   const parts: Entry[] = [];
-  for (const [key, item] of Object.entries(value)) {
-    const inner = isList ? `${path}[${key}]` : `${path}.${keyName(key)}`;
+  for (const [name, item] of Object.entries(value)) {
+    const inner = isList ? `${path}[${name}]` : `${path}.${keyName(name)}`;
     if (isTooLong(inner, LONGEST_NAME)) return [entry];
     const part = {
       path: inner,
-      key: isList ? entry.key : key,
+      key: isList ? key : name,
       value: item,
-      isCommand: isCommand || holdsCommand(key),
+      isCommand: isCommand || holdsCommand(name),
     };
-    if (key === edit?.old)
+    if (name === edit?.old)
       parts.push({ ...part, path: `${inner} → ${edit.new}`, shown: diffOfTexts(edit.was, edit.now, false) });
-    else if (key !== edit?.new) for (const each of entriesOf(part, setting)) parts.push(each);
+    else if (name !== edit?.new) for (const each of entriesOf(part, setting)) parts.push(each);
   }
   if (parts.some(({ shown }) => shown)) return parts;
   if (isList && rowsOf(value, isCommand)) return [{ ...entry, isTable: true }];

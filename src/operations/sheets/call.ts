@@ -92,7 +92,6 @@ export function outlineOfCall(rulebook: Rulebook, call: CallHead): CallOutline {
   const insiders = [...insidersOf(rulebook, agent, terms.owner, ask?.approvers), ADMIN_KEY];
   const keepers = [...keepersOf(rulebook, { agents: [agent], owner: terms.owner }), ...insiders];
   return {
-    ...{ ref, agent, task, state, createdAt, changedAt, tool, ask, votes, insiders },
     toolName: terms.tool ? toolInWords(terms.tool.name) : 'an unknown tool',
     exactTool:
       name === terms.tool?.name
@@ -119,6 +118,7 @@ export function outlineOfCall(rulebook: Rulebook, call: CallHead): CallOutline {
     twin: progress.twin,
     undelivered: progress.undelivered ?? [],
     sent: progress.sent ?? [],
+    ...{ ref, agent, task, state, createdAt, changedAt, tool, ask, votes, insiders },
   };
 }
 
@@ -134,14 +134,13 @@ export function sheetOfCall(rulebook: Rulebook, call: Call): CallSheet {
     new Written(part, isShown(tool, part, secrets.hasMarked) ? label : closely, insiders, () =>
       maskedPart(part, secrets),
     );
-  return {
-    ...outline,
+  return Object.assign(outline, {
     parts: () => (parts ??= partsOf(call, tool).map(writtenPart)),
     notes: notes.map((note) => ({ ...note, text: new Written(note.text, closely, insiders, secrets.other) })),
     result:
       result &&
       new Written(result, narrowest(closely, progress.resultLabel ?? closely), insiders, secrets.other),
-  };
+  });
 }
 
 function partsOf({ document, terms }: Call, tool: Tool | undefined): Part[] {
@@ -189,7 +188,7 @@ export async function callSheet(
   const before = earlier && sheetOfCall(core.rulebook, { ...call, document: earlier.document });
   // A held agent's call is refused, so a new one has no hold unless a person's edit made it.
   const hold = justWritten && !earlier ? undefined : await holdOfCall(core, call);
-  return { ...sheetOfCall(core.rulebook, call), earlierParts: before?.parts(), hold };
+  return Object.assign(sheetOfCall(core.rulebook, call), { earlierParts: before?.parts(), hold });
 }
 
 /** For the few calls of a list that are shown. */

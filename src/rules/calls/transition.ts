@@ -46,7 +46,6 @@ export function move<C extends CallHead>(before: C, { now, task }: When, step: M
   if (moved && !NEXT[before.state].includes(state))
     throw new Error(`A ${before.state} call cannot become ${state}`);
 
-  // On Node 20, a spread that is then added to makes a new hidden class each time, which slows every step.
   const progress = Object.assign({}, before.progress, step.progress);
   const call: C = { ...before, state, progress, version: before.version + 1, changedAt: now };
   if (isInDoubt(call) && !isInFlight(call) && !progress.sent?.includes('alert')) {
@@ -55,7 +54,7 @@ export function move<C extends CallHead>(before: C, { now, task }: When, step: M
 
   const jobs = redrawsOfCall(call);
   if (moved && needsRunner(call)) jobs.push(runOf(call));
-  if (moved && isWatched(call)) jobs.push({ ...runOf(call), first: true });
+  if (moved && isWatched(call)) jobs.push({ first: true, ...runOf(call) });
   if (isInDoubt(before) !== isInDoubt(call) && isWrite(call))
     jobs.push({ kind: 'warn', subject: call.ref, agent: call.agent });
   if (moved && before.state === 'pending') jobs.push(...redrawOf(task));
@@ -72,7 +71,7 @@ export function move<C extends CallHead>(before: C, { now, task }: When, step: M
 export function begin(call: Call, { task }: When, actor: string): CallRuling {
   const { digest, snapshot } = call.terms;
   const jobs: Job[] = [];
-  if (call.progress.ask) jobs.push({ ...draw('call', call.ref, call.agent, priorityOf(call)), first: true });
+  if (call.progress.ask) jobs.push({ first: true, ...draw('call', call.ref, call.agent, priorityOf(call)) });
   if (call.state === 'pending') jobs.push(...redrawOf(task));
   if (needsRunner(call)) jobs.push({ ...runOf(call), first: true });
   const data = {

@@ -44,7 +44,7 @@ export function vote(call: Call, facts: Facts, ballot: Ballot): CallRuling {
   const notAfter = call.terms.expiresAt;
   if (ballot.vote === 'approve') {
     const to = approvals(lastKnown, ask, votes) >= ask.quorum ? 'allowed' : 'pending';
-    return { ...move(call, facts, { ...cast, to }), notAfter };
+    return { notAfter, ...move(call, facts, { to, ...cast }) };
   }
   const denial = {
     agent: call.agent,
