@@ -9,6 +9,7 @@ import { hook } from './hook.ts';
 import { httpTool } from './http-tool.ts';
 import { largeCall } from './large-call.ts';
 import { ledger } from './ledger.ts';
+import { limited } from './limited.ts';
 import { limits } from './limits.ts';
 import { manyTools } from './many-tools.ts';
 import { mcp } from './mcp.ts';
@@ -22,6 +23,7 @@ import { waiting } from './waiting.ts';
 export const CONTESTS: Contest[] = [...APPROVAL, ...ALLOWED];
 
 export const STUDIES: Study[] = [
+  limited,
   busyAgent,
   ...NEIGHBOURS,
   ledger,

@@ -19,6 +19,8 @@ export function explanation(rulebook: Rulebook, agent: string, tool: string, ver
   if (errors) {
     const fields = errors.filter(({ path }) => path !== '/tool');
     lines.push(...fields.map(({ path, message }) => `  ${path} ${message}`), 'No rule is consulted.');
+  } else if (verdict.overBudget) {
+    lines.push('A budget denies it, whatever the rules say.');
   } else {
     for (const { rule, decision, outcome } of consulted(rulebook, agent, tool, verdict))
       lines.push(`  Rule ${rule} (${decision}) ${outcome}`);
@@ -31,7 +33,7 @@ export function explanation(rulebook: Rulebook, agent: string, tool: string, ver
     if (verdict.tool?.server) lines.push('', 'The MCP server’s own schema was not checked.');
     lines.push(
       '',
-      'This leaves out what only a running server knows: controls, grants, recent denials and used limits.',
+      'This leaves out what only a running server knows: controls, grants, recent denials, and what limits and budgets have used.',
     );
   }
   return lines.map((line) => visible(line)).join('\n');

@@ -115,6 +115,7 @@ function sentenceOf({ state, state_reason, decision, votes, errors = [], run_by 
       const person = votes.find(({ vote }) => vote === 'deny')?.person;
       if (person)
         return `${person} denied this call, so it was not run. Do not try another way to do the same.`;
+      if (because) return `This call was denied and not run.${because}`;
       const faults = errors.flatMap(({ path, message }) => (path === '/tool' ? [] : ` ${path} ${message}.`));
       return `This call was denied and not run: ${decision.reason}.${faults.join('')}`;
     }

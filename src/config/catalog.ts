@@ -4,6 +4,7 @@ import { matchesPattern } from '../policy/patterns.ts';
 import { argsSchemaOf, compileSchema, type FieldError } from '../policy/schema.ts';
 import { modernised, relaxed } from '../policy/server-schema.ts';
 import type { Config } from './schema/index.ts';
+import type { Limit } from './schema/limits.ts';
 import { type ToolSettings, tool as toolSettings } from './schema/tools.ts';
 
 type Schema = Record<string, unknown>;
@@ -34,10 +35,25 @@ export interface Tool extends ToolSettings, Omit<ProvidedTool, 'schema' | 'effec
   /** Covers all that decides what running it does, and nothing else, so an unrelated edit voids nothing. */
   digest: string;
   runBy: 'agent' | 'signoff';
+  /** All the tools of one entry share it, and so its key. */
+  budget?: (Limit & { key: string }) | undefined;
   check(args: Record<string, unknown>): FieldError[];
 }
 
-const DEFAULTS = toolSettings.parse({});
+type Entry = ToolSettings & Pick<Tool, 'budget'>;
+
+export const BUDGET_PREFIX = 'budget-';
+
+/** Stays the same while the budget counts the same things, so a new `max` resets nothing. */
+export const keyOfBudget = (entry: string, { sum, per, by }: Limit): string =>
+  BUDGET_PREFIX + digestOf([entry, sum ?? null, per, by ?? null]).slice(0, 32);
+
+function entryOf(name: string, settings: ToolSettings): Entry {
+  const { budget } = settings;
+  return { ...settings, budget: budget && { ...budget, key: keyOfBudget(name, budget) } };
+}
+
+const DEFAULTS = entryOf('', toolSettings.parse({}));
 
 /** Every tool that has a schema. An exact entry wins over a pattern, and patterns go in their order. */
 export class Catalog {
@@ -45,7 +61,7 @@ export class Catalog {
   readonly #patterns: Tool[];
 
   constructor(config: Config, provided: ProvidedTool[]) {
-    const entries = new Map(Object.entries(config.tools));
+    const entries = new Map(Object.entries(config.tools).map(([name, tool]) => [name, entryOf(name, tool)]));
     const patterns = [...entries].filter(([name]) => name.includes('*'));
     for (const [name, settings] of entries) {
       if (settings.schema)
@@ -70,7 +86,7 @@ export class Catalog {
   }
 }
 
-function define(config: Config, settings: ToolSettings, source: ProvidedTool, provided: boolean): Tool {
+function define(config: Config, settings: Entry, source: ProvidedTool, provided: boolean): Tool {
   const { name, nameAtServer, description, annotations } = source;
   const server = source.server === undefined ? undefined : config.mcp_servers[source.server];
   const schema = settings.schema ?? source.schema;

@@ -34,7 +34,14 @@ export interface Rule extends RuleSettings {
 export const idOfRule = ({ name }: RuleSettings, index: number): string => name ?? String(index + 1);
 
 export const keyOfRule = ({ tools, agents, when, limit }: RuleSettings): string =>
-  digestOf([tools, agents ?? null, when ?? null, limit?.sum, limit?.per]).slice(0, 32);
+  digestOf([
+    tools,
+    agents ?? null,
+    when ?? null,
+    limit?.sum,
+    limit?.per,
+    ...(limit?.by ? [limit.by] : []),
+  ]).slice(0, 32);
 
 /** One version of the config, ready to be asked. It never changes. */
 export class Rulebook {

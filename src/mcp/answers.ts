@@ -68,7 +68,7 @@ function outcomeOf({ state, terms, progress }: Call, output: CallToolResult | un
       const person = progress.votes.find(({ vote }) => vote === 'deny')?.person;
       const errors = terms.errors?.filter(({ path }) => path !== '/tool') ?? [];
       return refusal(
-        person ? `Denied by ${person}.` : `Denied: ${terms.reason}.`,
+        person ? `Denied by ${person}.` : `Denied: ${progress.because ?? terms.reason}.`,
         ...errors.map(({ path, message }) => `${path} ${message}.`),
         'Nothing ran.',
         errors.length === 0 && 'Do not repeat this call or work around it.',

@@ -13,6 +13,7 @@ import { type Attempt, confirmRun } from '../operations/calls/run.ts';
 import { Unanswered } from '../operations/calls/unanswered.ts';
 import { scrubbed } from '../operations/secrets.ts';
 import { withLongIntegers } from '../policy/long-integers.ts';
+import { TOOL_ERROR } from '../rules/calls/budget.ts';
 import type { Call } from '../rules/calls/call.ts';
 import { reportExpired } from '../runner/credentials.ts';
 import { NotSent } from '../runner/errors.ts';
@@ -127,7 +128,7 @@ export class Upstreams {
       return { outcome: 'failed', because };
     }
     return result.isError
-      ? { outcome: 'failed', evidence: await evidence(result), because: 'The tool answered with an error' }
+      ? { outcome: 'failed', evidence: await evidence(result), because: TOOL_ERROR }
       : { outcome: 'succeeded', evidence: await evidence(result) };
   }
 

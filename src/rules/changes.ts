@@ -2,8 +2,9 @@ import type { Rulebook } from '../config/rulebook.ts';
 import type { Problem } from '../wire/problems.ts';
 import type { Activation } from './activation.ts';
 import type { Sealed } from './audit/seal.ts';
-import type { Carryover, Denial, Grant, Spending } from './calls/allowances.ts';
+import type { Denial, Grant, Spending } from './calls/allowances.ts';
 import type { Call, CallHead } from './calls/call.ts';
+import type { Carryover } from './calls/carryovers.ts';
 import type { Copy } from './copy.ts';
 import type { CredentialChange } from './credentials.ts';
 import type { Cutoff } from './cutoffs.ts';
@@ -47,7 +48,10 @@ export interface Changes {
   finishedCutoffs?: Cutoff[];
   /** Calls whose earlier spendings no longer count. It is written before `spent`. */
   released?: string[];
-  spent?: Spending[];
+  /** Calls that did not run after all, and give back what they took from a budget. */
+  refunded?: string[] | undefined;
+  /** Each takes the place of its call's earlier spending under the same key. */
+  spent?: Spending[] | undefined;
   carried?: Carryover[];
   denials?: Denial[];
   grants?: Grant[];

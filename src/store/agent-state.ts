@@ -3,8 +3,9 @@ import type { Denial } from '../rules/calls/allowances.ts';
 import type { AgentState } from '../rules/facts.ts';
 import type { Hold } from '../rules/holds.ts';
 import type { Database, Db } from './database/index.ts';
+import { dropLapsedSpendings } from './spendings.ts';
 import { isAmong, NOW } from './sql.ts';
-import { denials, spendings } from './tables/calls.ts';
+import { denials } from './tables/calls.ts';
 import { teamsActivities } from './tables/chat.ts';
 import { mcpCancellations, mcpRequests, mcpResults } from './tables/mcp.ts';
 import { holds } from './tables/setup.ts';
@@ -38,6 +39,7 @@ export const allHolds = (db: Db): Promise<Hold[]> => db.select().from(holds).ord
 
 /** Deletes what no longer counts. */
 export async function dropLapsed(db: Db): Promise<void> {
-  for (const table of [spendings, denials, mcpRequests, mcpResults, mcpCancellations, teamsActivities])
+  await dropLapsedSpendings(db);
+  for (const table of [denials, mcpRequests, mcpResults, mcpCancellations, teamsActivities])
     await db.delete(table).where(lte(table.until, NOW));
 }

@@ -1,4 +1,5 @@
 import { sql } from 'drizzle-orm';
+import type { Spending } from '../rules/calls/allowances.ts';
 import type { CallHead } from '../rules/calls/call.ts';
 import { deadlineOf, isOpen, isUnsettled, isWhole } from '../rules/calls/call.ts';
 import type { LedgerEvent } from '../rules/changes.ts';
@@ -8,6 +9,7 @@ import type { Task } from '../rules/tasks/task.ts';
 import { isLarge } from '../wire/size.ts';
 import { batched } from './batched.ts';
 import type { Database, Db } from './database/index.ts';
+import { spendingWriter } from './spending-batch.ts';
 import { compare } from './sql.ts';
 import type { calls } from './tables/calls.ts';
 
@@ -19,6 +21,8 @@ export interface Write {
   epoch?: number | undefined;
   notAfter?: number | undefined;
   noTwin?: boolean | undefined;
+  /** Only for `batchWriter`. */
+  spent?: Spending[] | undefined;
   events?: LedgerEvent[] | undefined;
   jobs?: Job[] | undefined;
 }
@@ -30,15 +34,22 @@ type Statement = (...parameters: string[]) => Promise<string | null>;
 
 /** Gathers concurrent writes into one statement, which waits for no fence: so one agent's holds up no other. */
 export function batchWriter(database: Database, processId: string): (write: Write) => Promise<WriteOutcome> {
-  const statement = database.prepare('select write_batch(false, $1, $2, $3, $4, $5, $6, $7, $8, $9)');
+  const writeCalls = 'write_batch(false, $1, $2, $3, $4, $5, $6, $7, $8, $9)';
+  const statement = database.prepare(`select ${writeCalls}`);
   const run = (writes: Write[]) => send(writes, statement, processId);
   const guarded = batched(run, ({ call, lease }) => (call ?? lease)?.agent);
+  // These wait for the lock of a limit, which a call with none must not.
+  const spending = batched(
+    spendingWriter(database, writeCalls, (writes, spend) => send(writes, spend, processId)),
+    ({ call }) => call?.agent,
+  );
   // These try no fence, so they may meet a job's row that a frozen replica has locked.
   const unguarded = batched(run);
   return (write) => {
     const row = write.call ?? write.lease;
     if (!row) return unguarded(write);
-    return isLarge(textOf(row)) ? Promise.resolve('alone') : guarded(write);
+    if (isLarge(textOf(row))) return Promise.resolve('alone');
+    return write.spent ? spending(write) : guarded(write);
   };
 }
 

@@ -10,10 +10,10 @@ import { deleteMemories, markRaised, writeMemories } from './memories.ts';
 import { overwriteCalls } from './records.ts';
 import { addSeals } from './seals.ts';
 import { confirmGroupsAt, writeSetups } from './setup.ts';
-import { carrySpendings, releaseSpendings } from './spendings.ts';
+import { carrySpendings, releaseBudgets, releaseSpendings, writeSpendings } from './spendings.ts';
 import { inChunks, inRounds, isAmong, refsOf } from './sql.ts';
 import { activations } from './tables/activations.ts';
-import { denials, grants, spendings } from './tables/calls.ts';
+import { denials, grants } from './tables/calls.ts';
 import { messages, readings } from './tables/memory.ts';
 import { copies } from './tables/outbox.ts';
 import { agents, cutoffs, holds } from './tables/setup.ts';
@@ -50,7 +50,8 @@ const WRITERS: { [Kind in Table]: Writer<Kind> } = {
   finishedCutoffs: deleteCutoffs,
   carried: carrySpendings,
   released: releaseSpendings,
-  spent: (tx, rows) => tx.insert(spendings).values(rows),
+  refunded: releaseBudgets,
+  spent: writeSpendings,
   denials: (tx, rows) => tx.insert(denials).values(rows),
   grants: (tx, rows) => tx.insert(grants).values(rows),
   revokedGrants: (tx, rows) => tx.delete(grants).where(isAmong(grants.ref, refsOf(rows))),

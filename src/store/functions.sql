@@ -1,8 +1,8 @@
 -- The current definition of each SQL function. This file runs after the migrations, whenever one was applied.
 -- A change here therefore needs a new migration, which names this file's digest: see docs/architecture.md.
 --
--- SQL compares only epochs, versions, deadlines and fingerprints. Every other rule is in TypeScript.
--- Advisory locks: (1, 0) is the fence of all agents, (2, hash) of one agent, (3, hash) is one limit or grant,
+-- SQL compares only epochs, versions, deadlines, fingerprints and totals. Every other rule is in TypeScript.
+-- Advisory locks: (1, 0) is the fence of all agents, (2, hash) of one agent, (3, hash) is one limit, budget or grant,
 -- (4, 0) the table of hints, (5, 0) the clock and (6, hash) the claim of one write.
 -- Whole-table plans are off because one made while a table was empty would otherwise outlive that.
 
@@ -211,6 +211,80 @@ BEGIN
       waiting_since = least(job.waiting_since, excluded.waiting_since);
   END IF;
   RETURN CASE WHEN missed IS NOT NULL THEN json_build_object('missed', missed, 'busy', busy) END;
+END $$;
+--> statement-breakpoint
+
+-- The limit, budget or grant that a spending's key belongs to.
+CREATE OR REPLACE FUNCTION allowance_of(key text) RETURNS text LANGUAGE sql IMMUTABLE
+RETURN split_part(key, '/', 1);
+--> statement-breakpoint
+
+CREATE OR REPLACE FUNCTION lock_allowances(keys text[]) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM pg_advisory_xact_lock(3, id)
+  FROM (SELECT DISTINCT hashtext(allowance_of(key)) AS id FROM unnest(keys) AS key ORDER BY id) AS sorted;
+END $$;
+--> statement-breakpoint
+
+-- Locks what these spendings take from. Returns null if all have room, and otherwise `full`, with the refs of the calls
+-- that have none after those before them. It comes before the fences, which is safe only because a batch merely tries those.
+CREATE OR REPLACE FUNCTION without_room(spending_rows text) RETURNS text LANGUAGE plpgsql
+SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off SET plan_cache_mode = force_generic_plan
+SET jit = off AS $$
+DECLARE
+  items json := spending_rows::json;
+  now bigint;
+BEGIN
+  PERFORM lock_allowances(ARRAY (SELECT key FROM json_to_recordset(items) AS (key text)));
+  now := signoff_now();
+  -- Counts afresh each total that leaves a doubt.
+  INSERT INTO spending_totals (key, calls, sum, until)
+  SELECT wanted.key, counted.calls, counted.sum, now + 600000
+  FROM (
+    SELECT key FROM json_to_recordset(items) AS item(key text, amount numeric, "maxCalls" bigint, "maxSum" numeric)
+    GROUP BY key
+    HAVING (
+      SELECT (total.calls + count(item.key) > min("maxCalls") OR total.sum + sum(amount) > min("maxSum")) IS TRUE
+      FROM spending_totals AS total WHERE total.key = item.key) IS NOT FALSE
+  ) AS wanted, LATERAL (
+    SELECT count(*) AS calls, coalesce(sum(amount::numeric), 0) AS sum FROM spendings WHERE key = wanted.key AND until > now
+  ) AS counted
+  ON CONFLICT (key) DO UPDATE SET calls = excluded.calls, sum = excluded.sum, until = excluded.until;
+  IF NOT FOUND THEN RETURN NULL; END IF;
+
+  RETURN (
+    SELECT json_build_object('full', json_agg(call))
+    FROM (
+      SELECT item.call, total.key IS NULL
+        OR total.calls + count(*) FILTER (WHERE own.call IS NULL) OVER so_far > "maxCalls"
+        OR total.sum + sum(item.amount - coalesce(own.amount::numeric, 0)) OVER so_far > "maxSum" AS is_past
+      FROM ROWS FROM (json_to_recordset(items) AS (call text, key text, amount numeric, "maxCalls" bigint, "maxSum" numeric))
+        WITH ORDINALITY AS item(call, key, amount, "maxCalls", "maxSum", place)
+      LEFT JOIN spending_totals AS total ON total.key = item.key
+      LEFT JOIN spendings AS own ON own.call = item.call AND own.key = item.key AND own.until > now
+      WINDOW so_far AS (PARTITION BY item.key ORDER BY place)
+    ) AS tried
+    WHERE is_past HAVING count(*) > 0);
+END $$;
+--> statement-breakpoint
+
+-- Stores the spendings of those calls that this transaction has written, and passes on the answer of `write_batch`.
+CREATE OR REPLACE FUNCTION add_spendings(spending_rows text, answer text) RETURNS text LANGUAGE plpgsql
+SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off SET plan_cache_mode = force_generic_plan
+SET jit = off AS $$
+BEGIN
+  WITH added AS (
+    INSERT INTO spendings (call, key, amount, until, channel)
+    SELECT call, key, amount, until, channel
+    FROM json_to_recordset(spending_rows::json) AS item(call text, key text, amount float8, until bigint, channel text)
+    WHERE EXISTS (SELECT FROM calls WHERE ref = item.call AND xmin = pg_current_xact_id_if_assigned()::xid)
+    ON CONFLICT (call, key) DO UPDATE SET amount = excluded.amount, until = excluded.until
+    RETURNING key, amount
+  )
+  UPDATE spending_totals AS total SET calls = total.calls + more.calls, sum = total.sum + more.sum
+  FROM (SELECT key, count(*) AS calls, sum(amount::numeric) AS sum FROM added GROUP BY key) AS more
+  WHERE total.key = more.key;
+  RETURN answer;
 END $$;
 --> statement-breakpoint
 

@@ -8,7 +8,7 @@ const NOTE = 'Checked with the bank';
 
 /** What each scene must show, in this order, to whoever follows its hint: first of all, on the way, and in the agent's log. */
 const SIGHTS = {
-  refund: [/charged twice/, /Completed: refunds.create/, /runs with "INV-\d+", 120/],
+  refund: [/charged twice.*Budget:\s+\d+ of 20000/s, /Completed: refunds.create/, /runs with "INV-\d+", 120/],
   quorum: [/yearly plan/, /Note from ana, with Approve:?\s+Checked/, new RegExp(`completed.*${NOTE}`, 's')],
   edit: [/unchanged lines.*-\s+for n in range\(3\)/s, /from ledger import record/, /file.edit: completed/],
   secret: [/curl -u deploy:‹secret›/, /sample-Pa55word/, /shell.run: completed/],

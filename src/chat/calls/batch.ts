@@ -13,6 +13,7 @@ import { type Block, ROOM } from '../view.ts';
 import type { ViewContext } from '../view-context.ts';
 import { voteOnEach } from './answers.ts';
 import { bodyOf } from './body.ts';
+import { budgetLeft } from './budget.ts';
 import { effectOf, onHold, quorumOf, titleOf, twinNews } from './wording.ts';
 
 export const BATCH_TITLE = 'Waiting for you';
@@ -145,6 +146,7 @@ function rowOf(context: ViewContext, call: CallSheet, page: Page): { blocks: Blo
       ...effectOf(call),
       ...(whole ? body.blocks : []),
       aside(`${waits ? why : answered}${pending ? quorumOf(call) : ''}`),
+      budgetLeft(context, call),
       twinNews(call),
       onHold(call),
       buttons(

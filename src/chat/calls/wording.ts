@@ -4,6 +4,7 @@ import type { CallState } from '../../wire/calls.ts';
 import { aside, labelled, listed, present, sentence, text } from '../layout/words.ts';
 import type { Block } from '../view.ts';
 import type { ViewContext } from '../view-context.ts';
+import { budgetLeft } from './budget.ts';
 import { subjectOf, toolOf } from './heading.ts';
 
 const HEADINGS: Record<Exclude<CallState, 'pending'>, string> = {
@@ -55,6 +56,7 @@ export function statusBlocks(context: ViewContext, call: CallSheet): Block[] {
     const excluded = ask.excluded ? ` Not ${ask.excluded}, who asked for the work.` : '';
     return present(
       labelled('Why it asks', reason),
+      budgetLeft(context, call),
       twinNews(call),
       onHold(call),
       text(...people, ` may answer.${excluded}${quorumOf(call)}${approved ? ` ${approved}` : ''}`),

@@ -10,7 +10,7 @@ import { suggestion } from '../suggest.ts';
 import { headcount } from './people.ts';
 import { checkCompiles, checkNames } from './references.ts';
 import { overlaps, toolsReached } from './tool-names.ts';
-import { checkArgument, firstStep } from './tools.ts';
+import { checkArgument, checkLimit } from './tools.ts';
 
 export function checkRules(config: Config, report: Report): void {
   for (const [index, rule] of config.rules.entries()) {
@@ -24,7 +24,6 @@ export function checkRules(config: Config, report: Report): void {
     checkAgainstTools(config, rule, inRule);
     checkApprovers(config, rule, inRule);
     checkTimes(rule, inRule);
-    checkLimit(rule, inRule);
   }
 }
 
@@ -81,7 +80,7 @@ function checkAgainstTools(config: Config, rule: RuleSettings, report: Report): 
     for (const field of fieldsRead(parse(when).ast, 'args'))
       checkArgument(config, report, ['when'], tools, field);
   }
-  if (limit?.sum) checkArgument(config, report, ['limit', 'sum'], tools, firstStep(limit.sum));
+  if (limit) checkLimit(config, report, ['limit'], tools, limit);
 }
 
 function checkApprovers(config: Config, rule: RuleSettings, report: Report): void {
@@ -128,10 +127,4 @@ function checkTimes(rule: RuleSettings, report: Report): void {
     const wait = rule[key];
     if (typeof wait === 'number' && wait >= rule.expires_in) report([key], 'must be shorter than expires_in');
   }
-}
-
-function checkLimit({ limit }: RuleSettings, report: Report): void {
-  if (!limit) return;
-  if (!limit.sum !== !limit.max) report(['limit'], 'sum and max go together');
-  else if (!limit.calls && !limit.sum) report(['limit'], 'needs calls, or sum and max');
 }

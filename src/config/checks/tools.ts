@@ -3,8 +3,10 @@ import { isEnvelope, listedArguments } from '../../policy/arguments.ts';
 import { valueAt } from '../../policy/pointer.ts';
 import { compileSchema } from '../../policy/schema.ts';
 import { type JsonSchema, NESTING_KEYWORDS, subschemas } from '../../policy/subschemas.ts';
+import { REQUESTER } from '../agent-names.ts';
 import type { Path, Report } from '../errors.ts';
 import type { Config } from '../schema/index.ts';
+import type { Limit } from '../schema/limits.ts';
 import { nearest, suggestion } from '../suggest.ts';
 import { checkCompiles, checkNames } from './references.ts';
 
@@ -23,9 +25,10 @@ const SHORT_FORMS = new Map([
 
 export function checkTools(config: Config, report: Report): void {
   const servers = Object.keys(config.mcp_servers);
-  for (const [name, { schema, credential, resource, show }] of Object.entries(config.tools)) {
+  for (const [name, { schema, credential, resource, show, budget }] of Object.entries(config.tools)) {
     const at = (key: string) => ['tools', name, key];
     checkNames(config, report, at('credential'), 'credential', credential);
+    if (budget) checkLimit(config, report, at('budget'), [name], budget);
     if (!schema) {
       if (servers.some((server) => name.startsWith(`${server}.`))) continue;
       report(at('schema'), 'is required; { type: object } accepts any arguments');
@@ -60,6 +63,15 @@ function checkSpelling(schema: JsonSchema, tool: string, report: Report): void {
     if (meant)
       report([...at, ...path, 'format'], `"${format}" would not be checked; did you mean "${meant}"?`);
   }
+}
+
+/** A rule's limit or a tool's budget, over these keys under `tools:`. */
+export function checkLimit(config: Config, report: Report, at: Path, tools: string[], limit: Limit): void {
+  const { calls, sum, max, by } = limit;
+  if (!sum !== !max) report(at, 'sum and max go together');
+  else if (!calls && !sum) report(at, 'needs calls, or sum and max');
+  if (sum) checkArgument(config, report, [...at, 'sum'], tools, firstStep(sum));
+  if (by && by !== REQUESTER) checkArgument(config, report, [...at, 'by'], tools, firstStep(by));
 }
 
 /** The argument that a JSON Pointer starts from. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { duration, name, names, pointer, toolPatterns } from './primitives.ts';
+import { limit } from './limits.ts';
+import { duration, name, names, toolPatterns } from './primitives.ts';
 
 export const rule = z.strictObject({
   name: name
@@ -28,15 +29,7 @@ export const rule = z.strictObject({
     ),
   escalate_to: names.optional().describe('Who else may answer once escalate_after has passed.'),
   escalate_after: duration.optional().describe('How long to wait before asking escalate_to.'),
-  limit: z
-    .strictObject({
-      calls: z.int().min(1).optional().describe('The most calls in a period.'),
-      sum: pointer.optional().describe('A JSON Pointer to the argument that is summed, up to max.'),
-      max: z.number().positive().optional().describe('The largest sum in a period.'),
-      per: duration.describe('The period.'),
-    })
-    .optional()
-    .describe('Caps an allow rule. Past the cap, the next rule applies.'),
+  limit: limit.optional().describe('Caps an allow rule. Past the cap, the next rule applies.'),
 });
 
 export type RuleSettings = z.output<typeof rule>;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { httpToolKeys } from './http.ts';
+import { limit } from './limits.ts';
 import { duration, name, names, pointer } from './primitives.ts';
 
 export const tool = z.strictObject({
@@ -21,6 +22,9 @@ export const tool = z.strictObject({
     .union([z.literal('all'), names])
     .default([])
     .describe('The arguments that the channel may see, or all. summary and plan count as arguments.'),
+  budget: limit
+    .optional()
+    .describe('A ceiling on all that runs, whoever allowed it. Past it, a call is denied.'),
   timeout: duration.prefault('5m').describe('How long from claim to result.'),
   credential: name.optional().describe('The credential that calls of this tool use.'),
   ...httpToolKeys,

@@ -1,7 +1,7 @@
 import type { Changes, Ruling } from '../../rules/changes.ts';
 import { merge } from '../../rules/changes.ts';
 import { isNewsToAgent, webhookJobs } from '../../rules/webhooks.ts';
-import type { Write } from '../../store/batch.ts';
+import type { Write, WriteOutcome } from '../../store/batch.ts';
 import { writeBatch } from '../../store/batch.ts';
 import { StaleWrite, writeChanges } from '../../store/changes.ts';
 import type { Db } from '../../store/database/index.ts';
@@ -67,6 +67,7 @@ async function commitGuarded<F, R extends Ruling>(
       epoch,
       notAfter: ruling.notAfter,
       noTwin: ruling.noTwin,
+      spent: changes.spent,
       events,
       jobs,
     };
@@ -77,7 +78,9 @@ async function commitGuarded<F, R extends Ruling>(
 
     core.cache.countUnderWay(write.call, 1);
     try {
-      if (!(await writeGuarded(core, write))) continue;
+      const outcome = await writeGuarded(core, write);
+      if (outcome === 'stale') continue;
+      if (outcome === 'alone') return undefined;
     } finally {
       core.cache.countUnderWay(write.call, -1);
     }
@@ -87,14 +90,17 @@ async function commitGuarded<F, R extends Ruling>(
   return undefined;
 }
 
-/** A write that would hold up the batch, by its size or by waiting for the fence, goes alone in its agent's queue. */
-async function writeGuarded({ store, queues }: Core, write: Write): Promise<boolean> {
+/**
+ * A write that would hold up the batch, by its size or by waiting for the fence, goes alone in its agent's queue.
+ * One that spends is left to a transaction instead, which takes the fence before the limit's lock.
+ */
+async function writeGuarded({ store, queues }: Core, write: Write): Promise<WriteOutcome> {
   const outcome = await store.write(write);
-  if (outcome !== 'alone') return outcome === 'written';
+  if (outcome !== 'alone' || write.spent) return outcome;
   const agent = (write.call ?? write.lease)?.agent ?? '';
   const alone = () => writeBatch(store.db, [write], store.processId);
   const [second] = await queues.add(queueOf.writes(agent), alone, BEFORE_TRANSACTIONS);
-  return second === 'written';
+  return second === 'written' ? second : 'stale';
 }
 
 /**

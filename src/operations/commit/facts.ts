@@ -6,6 +6,7 @@ import type { Twin } from '../../rules/calls/twins.ts';
 import type { Changes } from '../../rules/changes.ts';
 import { asCutOff, cutOff } from '../../rules/cutoffs.ts';
 import type { AgentState, Facts } from '../../rules/facts.ts';
+import { requesterOf } from '../../rules/requester.ts';
 import type { Task } from '../../rules/tasks/task.ts';
 import { readAgentState, readDenials } from '../../store/agent-state.ts';
 import { findCall } from '../../store/calls.ts';
@@ -76,13 +77,7 @@ export const NO_FACTS: FactSource<undefined> = {
 
 /** As they are now, for a rule whose changes will not be written. */
 export const readFacts = (core: Core, subject: Subject): Promise<Facts> =>
-  loadFacts(core, subject, {
-    ...fromDatabase,
-    usage: (_, keys, except) =>
-      lookUp(core, subject.agent, `usage ${keys} ${except}`, (db) =>
-        readUsage(db, keys, core.store.now(), except),
-      ),
-  });
+  loadFacts(core, subject, fromDatabase);
 
 type Awaitable<T> = T | Promise<T>;
 
@@ -95,8 +90,10 @@ interface Reader {
   denials(core: Core, agent: string, fingerprints: string[]): Promise<Denial[]>;
   /** Without it, there are none. A rule that goes by that says so, and its write is guarded. */
   twins?: ((core: Core, agent: string, fingerprints: string[]) => Promise<Twin[]>) | undefined;
-  /** Without it, nothing counts as spent. A rule that goes by that says so, and runs again behind the fence. */
-  usage?(core: Core, keys: string[], except: string | undefined): Promise<Usage>;
+  /** Without it, nothing counts as spent. What a rule then spends is guarded, and it names in `counted` what else it went by. */
+  usage?:
+    | ((core: Core, agent: string, keys: string[], except: string | undefined) => Promise<Usage>)
+    | undefined;
 }
 
 const loadFacts = async (core: Core, subject: Subject, read: Reader): Promise<Facts> =>
@@ -119,16 +116,29 @@ async function prepareFacts(core: Core, subject: Subject, read: Reader): Promise
   const cut = stored && cutOff(stored, agentState.cutoffs, storedTask);
   const call = cut?.call;
   const task = storedTask && asCutOff(storedTask, agentState.cutoffs);
-  const tool = call?.document.tool ?? submitted?.tool;
+  const keys = read.usage && allowancesOf(subject, call, agentState, task);
   const usage =
-    read.usage && tool !== undefined
-      ? await read.usage(core, allowancesFor(agentState, tool), stored?.ref)
-      : NOTHING_SPENT;
+    (keys?.length && (await read.usage?.(core, subject.agent, keys, stored?.ref))) || NOTHING_SPENT;
   return () => {
     const [pending, open] = [read.pending(core, agent), core.cache.open.estimate(subject.agent)];
     const changes = call === stored ? undefined : cut?.changes;
     return { agentState, now: read.now(core), call, task, cutOff: changes, pending, open, usage, twins };
   };
+}
+
+/** Only a call that has yet to be claimed is judged by what others have spent. */
+function allowancesOf(
+  { agent, submitted, edited }: Subject,
+  call: Call | undefined,
+  agentState: AgentState,
+  task: Task | undefined,
+): string[] {
+  const judged = call ? isUnclaimed(call) && call.document : submitted;
+  if (!judged) return [];
+  const requester = requesterOf(agent, task);
+  return [judged.args, ...(edited ? [edited] : [])].flatMap((args) =>
+    allowancesFor(agentState, judged.tool, { args, requester }),
+  );
 }
 
 /** Only a write that has yet to be claimed is judged by its twins. */
@@ -152,6 +162,8 @@ const fromDatabase: Reader = {
     lookUp(core, agent, `denials ${fingerprints}`, (db) => readDenials(db, fingerprints)),
   twins: (core, agent, fingerprints) =>
     lookUp(core, agent, `twins ${fingerprints}`, (db) => readTwins(db, fingerprints)),
+  usage: (core, agent, keys, except) =>
+    lookUp(core, agent, `usage ${keys} ${except}`, (db) => readUsage(db, keys, core.store.now(), except)),
   async task(core, { agentState, tasks }, taskId) {
     const task = await lookUpTask(core, agentState.agent, taskId);
     if (task) tasks.set(taskId, task);
@@ -163,6 +175,7 @@ const fromCache: Reader = {
   ...fromDatabase,
   agent: cachedAgent,
   twins: undefined,
+  usage: undefined,
   // A submission is taken for new until its insert says otherwise.
   call: (core, ref, isSubmitted) =>
     core.cache.calls.get(ref) ?? (isSubmitted ? undefined : fromDatabase.call(core, ref, false)),
@@ -185,7 +198,7 @@ export async function openTransaction(core: Core, db: Db, agents: Scope): Promis
     task: (_, { agentState }, taskId) => findTask(db, { agent: agentState.agent, taskId }),
     denials: (_core, _agent, fingerprints) => readDenials(db, fingerprints),
     twins: (_core, _agent, fingerprints) => readTwins(db, fingerprints),
-    usage: (_, keys, except) => lockUsage(db, keys, now, except),
+    usage: (_core, _agent, keys, except) => lockUsage(db, keys, now, except),
   };
   return { db, now, facts: (subject) => loadFacts(core, subject, behindFence) };
 }

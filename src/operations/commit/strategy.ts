@@ -10,7 +10,7 @@ export interface Strategy {
 }
 
 /** What a guarded write can carry. Any kind that is added to `Changes` is exclusive until it is listed here. */
-const GUARDED: ReadonlySet<string> = new Set<keyof Changes>(['calls', 'renewed', 'events', 'jobs']);
+const GUARDED: ReadonlySet<string> = new Set<keyof Changes>(['calls', 'renewed', 'spent', 'events', 'jobs']);
 
 const UNFENCED: Strategy = { exclusive: false, raises: [] };
 

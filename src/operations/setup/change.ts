@@ -3,7 +3,7 @@ import type { ProvidedTool } from '../../config/catalog.ts';
 import { Rulebook } from '../../config/rulebook.ts';
 import { digestOf } from '../../policy/digest.ts';
 import type { Activation } from '../../rules/activation.ts';
-import { carryovers } from '../../rules/calls/allowances.ts';
+import { carryovers } from '../../rules/calls/carryovers.ts';
 import { type Changes, type LedgerEvent, merge, type Ruling, SIGNOFF } from '../../rules/changes.ts';
 import type { Job } from '../../rules/jobs.ts';
 import { touchedBy, touchesNothing } from '../../rules/reload.ts';

@@ -3,6 +3,7 @@ import { APPROVERS, narrowest } from '../../audience/label.ts';
 import { masked } from '../../audience/mask.ts';
 import { Written } from '../../audience/written.ts';
 import type { Tool } from '../../config/catalog.ts';
+import { firstStep } from '../../config/checks/tools.ts';
 import type { Rulebook } from '../../config/rulebook.ts';
 import { toolInWords } from '../../policy/patterns.ts';
 import {
@@ -22,6 +23,7 @@ import { insidersOf, keepersOf } from '../../rules/rights.ts';
 import type { CallState, Note, Result, Snapshot } from '../../wire/calls.ts';
 import { cachedCall, refreshCall } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
+import { type BudgetSheet, budgetOfCall } from './budget.ts';
 import { holdOfCall } from './call-hold.ts';
 import { type CallSecrets, secretsOf } from './call-secrets.ts';
 
@@ -79,6 +81,8 @@ export interface CallSheet extends CallOutline {
   earlierParts?: Written<Part>[];
   /** What keeps it from being claimed, in Signoff's own words. */
   hold?: string | undefined;
+  /** While it waits for an answer. */
+  budget?: BudgetSheet | undefined;
   notes: NoteSheet[];
   result: Written<Result> | undefined;
 }
@@ -188,7 +192,20 @@ export async function callSheet(
   const before = earlier && sheetOfCall(core.rulebook, { ...call, document: earlier.document });
   // A held agent's call is refused, so a new one has no hold unless a person's edit made it.
   const hold = justWritten && !earlier ? undefined : await holdOfCall(core, call);
-  return Object.assign(sheetOfCall(core.rulebook, call), { earlierParts: before?.parts(), hold });
+  const sheet = sheetOfCall(core.rulebook, call);
+  const budget =
+    sheet.tool?.budget && call.state === 'pending'
+      ? await budgetOf(core, call, sheet.tool, sheet.insiders)
+      : undefined;
+  return Object.assign(sheet, { earlierParts: before?.parts(), hold, budget });
+}
+
+/** It is as closely held as the argument that it sums. */
+function budgetOf(core: Core, call: Call, tool: Tool, insiders: string[]) {
+  const { budget } = tool;
+  const { label } = call.progress;
+  const isShown = budget?.sum === undefined || shows(tool, firstStep(budget.sum));
+  return budget && budgetOfCall(core, call, budget, isShown ? label : narrowest(label, APPROVERS), insiders);
 }
 
 /** For the few calls of a list that are shown. */

@@ -48,6 +48,7 @@ const sampleConfig = () => ({
       effect: 'Returns money to the customer’s card',
       resource: '/invoice',
       show: ['invoice', 'amount', 'currency', 'summary'],
+      budget: { sum: '/amount', max: 20_000, per: '1h' },
       schema: object({
         invoice,
         amount: { type: 'number', exclusiveMinimum: 0 },

@@ -1,33 +1,55 @@
-import { keyOfRule, type Rule } from '../../config/rulebook.ts';
-import type { Config } from '../../config/schema/index.ts';
-import { mayOverlap } from '../../policy/patterns.ts';
+import { REQUESTER } from '../../config/agent-names.ts';
+import type { Limit } from '../../config/schema/limits.ts';
+import { digestOf } from '../../policy/digest.ts';
 import { valueAt } from '../../policy/pointer.ts';
 import type { AgentState } from '../facts.ts';
+import type { CallHead } from './call.ts';
 
-/** What one call takes from a limit or a grant. It counts until `until`. */
-export interface Spending {
-  call: string;
+/** What one call takes from an allowance: a limit, a budget or a grant. It counts until `until`. */
+export interface Cost {
+  /** The allowance's key. With `by`, a slash and a digest of the customer or requester follow. */
   key: string;
   amount: number;
   until: number;
+  /** The most that may count under the key. The write fails if others have taken the room meanwhile. */
+  maxCalls: number | undefined;
+  maxSum: number | undefined;
 }
 
-/** The same before the call has a name. */
-export type Cost = Omit<Spending, 'call'>;
+export interface Spending extends Cost {
+  call: string;
+  /** The channel that may know of the call, if any may. */
+  channel: string | null;
+}
 
-export type Limit = NonNullable<Rule['limit']>;
+/** What a limit or a budget reads of a call. */
+export interface Spender {
+  args: unknown;
+  requester: string | undefined;
+}
+
+interface Used {
+  calls: number;
+  sum: number;
+}
 
 /** What has been spent under each key and still counts. */
-export type Usage = Pick<ReadonlyMap<string, { calls: number; sum: number }>, 'get'>;
+export type Usage = Pick<ReadonlyMap<string, Used>, 'get'>;
 
 export const NOTHING_SPENT: Usage = new Map();
 
-/** The keys of every limit and grant that could allow this tool. */
-export function allowancesFor({ rulebook, agent, grants }: AgentState, tool: string): string[] {
-  const limits = rulebook.rulesFor(agent, tool).filter(({ limit }) => limit);
+/** The keys under which such a call could count: of every limit, budget and grant for its tool. */
+export function allowancesFor(
+  { rulebook, agent, grants }: AgentState,
+  tool: string,
+  spender: Spender,
+): string[] {
+  const { budget } = rulebook.tools.find(tool) ?? {};
+  const limits = [...rulebook.rulesFor(agent, tool), ...(budget ? [{ key: budget.key, limit: budget }] : [])];
+  const counted = limits.flatMap(({ key, limit }) => (limit && countKey(key, limit, spender)) ?? []);
   const digest = rulebook.tools.find(tool)?.digest;
   const granted = grants.filter(({ toolDigest }) => toolDigest === digest);
-  return [...limits.map(({ key }) => key), ...granted.map(({ ref }) => ref)];
+  return [...counted, ...granted.map(({ ref }) => ref)];
 }
 
 /** A person's standing Approve, for one tool under one rule. */
@@ -58,64 +80,65 @@ export interface Denial {
   until: number;
 }
 
-/** What this call would take from the limit that is counted under `key`, or undefined if it does not fit. */
+/** Undefined if the call does not say whose it is. Calls with no requester count together. */
+export function countKey(key: string, { by }: Limit, { args, requester }: Spender): string | undefined {
+  if (by === undefined) return key;
+  const party = by === REQUESTER ? (requester ?? '') : valueAt(args, by);
+  // An id is the same in quotes and without.
+  const isId = typeof party === 'string' || typeof party === 'number';
+  return isId ? `${key}/${digestOf(String(party)).slice(0, 32)}` : undefined;
+}
+
+export const allowanceOf = (key: string): string => key.split('/', 1)[0] ?? key;
+
+/** Keeps 0.1 + 0.2 within a cap of 0.3. */
+const rounded = (sum: number): number => Number(sum.toPrecision(15));
+
+export type Misfit = 'no_amount' | 'no_party' | 'full';
+
+/** What this call would take from the limit or budget with this key, or why it does not fit. */
 export function fitInLimit(
-  key: string,
+  allowance: string,
   limit: Limit,
-  args: unknown,
+  spender: Spender,
   usage: Usage,
   now: number,
-): Cost | undefined {
+): Cost | Misfit {
   const { calls = Number.POSITIVE_INFINITY, max = Number.POSITIVE_INFINITY, sum, per } = limit;
-  const amount = sum === undefined ? 0 : valueAt(args, sum);
+  const amount = sum === undefined ? 0 : valueAt(spender.args, sum);
   // A negative amount would make room for later calls.
-  if (typeof amount !== 'number' || amount < 0) return undefined;
+  if (typeof amount !== 'number' || amount < 0) return 'no_amount';
+  const key = countKey(allowance, limit, spender);
+  if (key === undefined) return 'no_party';
   const used = usage.get(key) ?? { calls: 0, sum: 0 };
-  // Rounding keeps 0.1 + 0.2 within a cap of 0.3.
-  const fits = used.calls < calls && Number((used.sum + amount).toPrecision(15)) <= max;
-  return fits ? { key, amount, until: now + per } : undefined;
+  if (used.calls >= calls || rounded(used.sum + amount) > max) return 'full';
+  return { key, amount, until: now + per, maxCalls: limit.calls, maxSum: limit.max };
+}
+
+/** What is left, which is 0 of whatever the limit does not count. */
+export function roomIn({ calls = 0, max = 0 }: Limit, used: Used): Used {
+  // A difference is only as precise as the larger of its terms.
+  const decimals = Math.min(Math.max(15 - String(Math.trunc(max)).length, 0), 14);
+  return {
+    calls: Math.max(calls - used.calls, 0),
+    sum: Number(Math.max(max - used.sum, 0).toFixed(decimals)),
+  };
+}
+
+/** The rows for what a call takes, or undefined if it takes nothing. */
+export function spendingsOf(
+  { ref, terms, progress }: CallHead,
+  ...costs: (Cost | undefined)[]
+): Spending[] | undefined {
+  if (!costs.some(Boolean)) return undefined;
+  const { level } = progress.label;
+  const channel = level === 'approvers' || level === 'private' ? null : terms.channel;
+  return costs.flatMap((cost) => (cost ? { call: ref, channel, ...cost } : []));
 }
 
 export function fitInGrant(grant: Grant, usage: Usage, now: number): Cost | undefined {
   const fits = now < grant.expiresAt && (usage.get(grant.ref)?.calls ?? 0) < grant.uses;
-  return fits ? { key: grant.ref, amount: 0, until: grant.expiresAt } : undefined;
+  return fits
+    ? { key: grant.ref, amount: 0, until: grant.expiresAt, maxCalls: grant.uses, maxSum: undefined }
+    : undefined;
 }
-
-/** What was spent under one key goes on counting under another. */
-export interface Carryover {
-  from: string;
-  to: string;
-  /** How much longer the new period is. */
-  longerBy: number;
-  /** Both sum the same argument. */
-  keepsAmounts: boolean;
-}
-
-/**
- * A rule has no name that outlasts an edit. So each limit that a new config drops hands its count to every limit
- * that it adds for any of the same tools and agents.
- */
-export function carryovers(before: Config, after: Config): Carryover[] {
-  const added = limitsOnlyIn(after, before);
-  return limitsOnlyIn(before, after).flatMap((old) =>
-    added
-      .filter(({ tools, agents }) => overlap(old.tools, tools) && overlap(old.agents, agents))
-      .map(({ key, limit }) => ({
-        from: old.key,
-        to: key,
-        longerBy: limit.per - old.limit.per,
-        keepsAmounts: limit.sum === old.limit.sum,
-      })),
-  );
-}
-
-const limitsOf = ({ rules }: Config) =>
-  rules.flatMap((rule) => (rule.limit ? { ...rule, limit: rule.limit, key: keyOfRule(rule) } : []));
-
-function limitsOnlyIn(one: Config, other: Config) {
-  const keys = new Set(limitsOf(other).map(({ key }) => key));
-  return limitsOf(one).filter(({ key }) => !keys.has(key));
-}
-
-const overlap = (some = ['*'], others = ['*']): boolean =>
-  some.some((one) => others.some((other) => mayOverlap(one, other)));

@@ -74,6 +74,8 @@ export interface Progress {
   /** The lease of its latest submission. */
   lease?: string | undefined;
   claim?: { id: string; endsAt: number } | undefined;
+  /** It has taken from its tool's budget. */
+  charged?: boolean | undefined;
   /** How many times Signoff has set out to send it again. */
   retries?: number | undefined;
   /** It was cancelled while it ran, so its claim may not be repeated. */

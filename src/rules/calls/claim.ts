@@ -4,6 +4,8 @@ import { SIGNOFF } from '../changes.ts';
 import type { Facts } from '../facts.ts';
 import { refuseIfHeld } from '../holds.ts';
 import { refuseIfStopped, requireLease } from '../tasks/lease.ts';
+import { spendingsOf } from './allowances.ts';
+import { chargeAgain } from './budget.ts';
 import { type Call, callRef, type Progress } from './call.ts';
 import { close, refusalOf } from './close.ts';
 import { isOverdue, lapse } from './lapse.ts';
@@ -34,12 +36,16 @@ export function claim(call: Call, facts: Facts, claimId: string): CallRuling {
   if (today.overtaken && facts.pending < LIMITS.pendingCalls) return judgeAsNew(call, facts, today.overtaken);
   if (today.void) return refusing(close(call, facts, SIGNOFF, today.void));
   if (today.waits) throw today.waits;
+  const { cost, refusal } = chargeAgain(call, facts);
+  if (refusal) return refusing(close(call, facts, SIGNOFF, refusal));
   const actor = terms.runBy === 'agent' ? call.agent : SIGNOFF;
-  const ruling = move(call, facts, { actor, to: 'running', progress: claimed(call, facts, claimId) });
-  // A limit bounds what runs, so the call's period begins again now.
-  const spent = today.cost && { released: [call.ref], spent: [{ ...today.cost, call: call.ref }] };
+  const next = claimed(call, facts, claimId);
+  if (cost) next.charged = true;
+  const ruling = move(call, facts, { actor, to: 'running', progress: next });
+  // Limits and budgets bound what runs, so the call's period begins again now.
+  const spent = spendingsOf(call, today.cost, cost);
   return {
-    ...(spent ? withChanges(ruling, spent) : ruling),
+    ...(spent ? withChanges(ruling, { spent }) : ruling),
     notAfter: Math.min(terms.expiresAt, leaseEnd ?? terms.expiresAt),
     noTwin: !progress.ask && presumesNoTwin(call, facts),
   };

@@ -11,6 +11,7 @@ import { requesterOf, withRequester } from '../requester.ts';
 import { forbiddenBy } from '../tasks/intent.ts';
 import type { Task } from '../tasks/task.ts';
 import { type Cost, fitInGrant, fitInLimit, type Grant } from './allowances.ts';
+import { chargeFor } from './budget.ts';
 import type { Ask, Terms } from './call.ts';
 import { eligible } from './tally.ts';
 import { objectionToRepeat } from './twins.ts';
@@ -32,7 +33,12 @@ export interface Verdict {
   errors?: FieldError[];
   ask?: Ask;
   grant?: Grant;
+  /** What it takes from the limit or grant that allows it. */
   spending?: Cost | undefined;
+  /** What it takes from its tool's budget, once a rule, a grant or a person allows it. */
+  charge?: Cost | undefined;
+  /** It is denied only because of that budget. */
+  overBudget?: boolean;
   /** A twin keeps any rule or grant from allowing it. */
   repeats?: boolean;
 }
@@ -40,8 +46,18 @@ export interface Verdict {
 export const fingerprintOf = (agent: string, { tool, args }: Pick<CallDocument, 'tool' | 'args'>): string =>
   digestOf({ agent, tool, args });
 
-/** Shape, then permission. */
+/** Shape, then permission, then the budget. */
 export function judge(facts: Facts, question: Question): Verdict {
+  const verdict = permit(facts, question);
+  const { decision, tool, passed } = verdict;
+  if (!tool?.budget || decision === 'deny' || decision === 'handoff') return verdict;
+  const { cost, refusal } = chargeFor(facts, tool, question.args);
+  return refusal
+    ? { decision: 'deny', reason: refusal, tool, passed, overBudget: true }
+    : Object.assign(verdict, { charge: cost });
+}
+
+function permit(facts: Facts, question: Question): Verdict {
   const { rulebook, agent } = facts.agentState;
   const tool = rulebook.tools.find(question.tool);
   const refuse = (reason: string, errors = [{ path: '/tool', message: reason }]): Verdict => {
@@ -116,8 +132,10 @@ function applyRules(
     }
     if (rule.decision !== 'allow') return verdict(rule.decision, rule);
 
-    const spending = rule.limit && fitInLimit(rule.key, rule.limit, args, usage, now);
-    if (rule.limit && !spending) {
+    const spending =
+      rule.limit &&
+      fitInLimit(rule.key, rule.limit, { args, requester: requesterOf(agent, task) }, usage, now);
+    if (typeof spending === 'string') {
       remarks.push(`it does not fit in the limit of rule ${rule.id}`);
       passed.push({ rule, why: 'limit' });
     } else if (mustAsk) {

@@ -5,6 +5,7 @@ import type { CallDocument, CallState, Snapshot, SubmitRequest } from '../../wir
 import { isoTime } from '../../wire/primitives.ts';
 import { type Facts, writingLabel } from '../facts.ts';
 import { requesterOf } from '../requester.ts';
+import { allowanceOf, type Spending, spendingsOf } from './allowances.ts';
 import { boundDigest } from './bound-digest.ts';
 import type { Call, Progress, Terms } from './call.ts';
 import { fingerprintOf, judge, resourceOf, type Verdict } from './judge.ts';
@@ -28,6 +29,10 @@ export interface Submission {
 }
 
 const STATES = { allow: 'allowed', ask: 'pending', deny: 'denied', handoff: 'handed_off' } as const;
+
+/** What a new call takes at once. One that asks takes nothing until it is approved. */
+export const spentBy = (call: Call, { spending, charge }: Verdict): Spending[] | undefined =>
+  call.progress.ask ? undefined : spendingsOf(call, spending, charge);
 
 /** The call's first version, as policy would have it. */
 export function judged(facts: Facts, submission: Submission): { call: Call; verdict: Verdict } {
@@ -105,7 +110,7 @@ export function judged(facts: Facts, submission: Submission): { call: Call; verd
     channel: task ? task.channel : (settings?.channel ?? null),
     owner: task?.owner,
     requester,
-    spent: verdict.spending?.key,
+    spent: verdict.spending && allowanceOf(verdict.spending.key),
     overLimits: overLimits.length > 0 ? overLimits : undefined,
     dryRun: submission.plan === undefined ? undefined : true,
     crowded: ask && !submission.replaces && facts.pending >= MOST_OPEN_CARDS ? true : undefined,
@@ -118,6 +123,7 @@ export function judged(facts: Facts, submission: Submission): { call: Call; verd
     lease,
     ...(state === 'pending' && nudges(verdict, now, expiresAt)),
   };
+  if (state === 'allowed' && verdict.charge) progress.charged = true;
   if (denial?.note && [null, task?.ref].includes(denial.privateTo))
     progress.notes = [{ decision: 'deny', text: denial.note }];
 

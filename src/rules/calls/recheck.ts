@@ -1,7 +1,8 @@
+import { BUDGET_PREFIX } from '../../config/catalog.ts';
 import { Problem } from '../../wire/problems.ts';
 import { SIGNOFF } from '../changes.ts';
 import type { Facts } from '../facts.ts';
-import type { Cost, Usage } from './allowances.ts';
+import { allowanceOf, type Cost, type Usage } from './allowances.ts';
 import { type Ask, type Call, isUnclaimed } from './call.ts';
 import { close } from './close.ts';
 import { judge, type Verdict } from './judge.ts';
@@ -61,11 +62,15 @@ function judgeAgain(call: Call, facts: Facts): Today {
   return stands ? { ask } : { void: 'Those who approved it are no longer enough' };
 }
 
-/** A limit that a call was past stays past, and it takes no grant but its own. What a person approved takes no room. */
+/**
+ * A limit that a call was past stays past, and it takes no grant but its own. What a person approved takes no room in
+ * a limit. Whether a budget has room is for the vote and the claim to find, since it may have some again by then.
+ */
 function usageFor({ terms, progress }: Call, { agentState, usage }: Facts): Usage {
   return {
     get(key) {
-      if (terms.overLimits?.includes(key)) return SPENT;
+      if (key.startsWith(BUDGET_PREFIX)) return undefined;
+      if (terms.overLimits?.includes(allowanceOf(key))) return SPENT;
       if (agentState.grants.some(({ ref }) => ref === key)) return key === terms.spent ? undefined : SPENT;
       return progress.ask ? undefined : usage.get(key);
     },

@@ -12,7 +12,7 @@ import { isActive } from '../tasks/task.ts';
 import { type Call, isOpen, isUnclaimed } from './call.ts';
 import { claim, claimed, refuseIfRunBySignoff } from './claim.ts';
 import { fingerprintOf, type Verdict } from './judge.ts';
-import { judged, type Submission } from './judged.ts';
+import { judged, type Submission, spentBy } from './judged.ts';
 import { digestOfRemarks, withoutText } from './omit.ts';
 import { decisionOf } from './record.ts';
 import { begin, type CallRuling, move, unchanged } from './transition.ts';
@@ -38,7 +38,7 @@ export function submit(facts: Facts, submission: Submission): CallRuling {
     Object.assign(call.progress, claimed(call, facts, request.claim_id));
   }
   const { changes } = begin(call, facts, agentState.agent);
-  if (verdict.spending) changes.spent = [{ ...verdict.spending, call: call.ref }];
+  changes.spent = spentBy(call, verdict);
   changes.counted = countsBehind(call, facts, verdict);
   return { call, notAfter, noTwin: call.state !== 'denied' && presumesNoTwin(call, facts), changes };
 }
@@ -54,9 +54,10 @@ function refuseIfTooMany(call: Call, { agentState, pending, open }: Facts): void
   if (isOpen(call) && open >= share) throw pastShare(call.agent, 'open_calls', share);
 }
 
-/** What could have given another verdict, had more been used: a limit with room left, or the nearly full count of asks. */
-function countsBehind({ state }: Call, { pending }: Facts, { passed }: Verdict): string[] {
+/** What could have given another verdict, had more been used: a limit or budget with room left, or the nearly full count of asks. */
+function countsBehind({ state }: Call, { pending }: Facts, { passed, charge }: Verdict): string[] {
   const limits = passed.flatMap(({ rule, why }) => (rule.limit && why === 'must_ask' ? rule.key : []));
+  if (state === 'pending' && charge) limits.push(charge.key);
   return state === 'pending' && pending >= COUNTED_EXACTLY_FROM ? [...limits, 'pending'] : limits;
 }
 

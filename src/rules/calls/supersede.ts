@@ -3,7 +3,7 @@ import { merge } from '../changes.ts';
 import type { Facts } from '../facts.ts';
 import { type Call, isUnclaimed } from './call.ts';
 import { refusalOf } from './close.ts';
-import { judged } from './judged.ts';
+import { judged, spentBy } from './judged.ts';
 import { begin, type CallRuling, move } from './transition.ts';
 
 export interface Replacement {
@@ -57,6 +57,6 @@ export function supersede(old: Call, facts: Facts, replacement: Replacement): Ca
     progress: { because: why, supersededBy: callId },
   });
   const released = terms.spent === undefined ? [] : [old.ref];
-  const spent = verdict.spending && [{ ...verdict.spending, call: ref }];
+  const spent = spentBy(call, verdict);
   return { call, changes: merge([retired.changes, begin(call, facts, by).changes, { released, spent }]) };
 }

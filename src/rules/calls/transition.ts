@@ -5,6 +5,7 @@ import { type Changes, type LedgerEvent, merge } from '../changes.ts';
 import type { Facts } from '../facts.ts';
 import { draw, type Job, PRIORITY, type Priority, redraw } from '../jobs.ts';
 import { redrawsOf } from '../tasks/task.ts';
+import { didNotRun } from './budget.ts';
 import { type Call, type CallHead, isInDoubt, isInFlight, isWrite, type Progress } from './call.ts';
 
 /** A ruling about one call, which is given as it will then be. */
@@ -64,7 +65,8 @@ export function move<C extends CallHead>(before: C, { now, task }: When, step: M
 
   const data = { was: moved ? before.state : undefined, because: step.progress?.because, ...step.data };
   const event = eventOf(call, moved ? state : (step.event ?? 'changed'), step.actor, now, data);
-  return { call, changes: { calls: [call], events: [event], jobs } };
+  const refunded = moved && progress.charged && didNotRun(call) ? [call.ref] : undefined;
+  return { call, changes: { calls: [call], events: [event], jobs, refunded } };
 }
 
 /** A new call's first version. */

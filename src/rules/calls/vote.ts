@@ -1,13 +1,15 @@
 import { APPROVERS } from '../../audience/label.ts';
 import { Problem } from '../../wire/problems.ts';
-import { SIGNOFF } from '../changes.ts';
+import { merge, SIGNOFF } from '../changes.ts';
 import type { Facts } from '../facts.ts';
+import { spendingsOf } from './allowances.ts';
+import { chargeAgain } from './budget.ts';
 import type { Ask, Call, Vote } from './call.ts';
 import { close, refusalOf } from './close.ts';
 import { isOverdue, lapse } from './lapse.ts';
 import { rejudge } from './recheck.ts';
 import { approvals, eligible } from './tally.ts';
-import { type CallRuling, contradict, move, withChanges } from './transition.ts';
+import { type CallRuling, contradict, type Move, move, withChanges } from './transition.ts';
 
 const MOST_NAMED = 5;
 
@@ -43,8 +45,8 @@ export function vote(call: Call, facts: Facts, ballot: Ballot): CallRuling {
   const cast = { actor: person, event: 'voted', data: { platform }, progress: { ask, votes, notes } };
   const notAfter = call.terms.expiresAt;
   if (ballot.vote === 'approve') {
-    const to = approvals(lastKnown, ask, votes) >= ask.quorum ? 'allowed' : 'pending';
-    return { notAfter, ...move(call, facts, { to, ...cast }) };
+    if (approvals(lastKnown, ask, votes) < ask.quorum) return { notAfter, ...move(call, facts, cast) };
+    return { notAfter, ...allow(call, facts, cast) };
   }
   const denial = {
     agent: call.agent,
@@ -54,6 +56,23 @@ export function vote(call: Call, facts: Facts, ballot: Ballot): CallRuling {
     until: now + agentState.rulebook.config.denials_last,
   };
   return { ...withChanges(move(call, facts, { ...cast, to: 'denied' }), { denials: [denial] }), notAfter };
+}
+
+/** The approval that decides. It takes from the tool's budget, or is in vain if others have used that up meanwhile. */
+function allow(call: Call, facts: Facts, cast: Move): CallRuling {
+  const { cost, refusal: because } = chargeAgain(call, facts);
+  if (because) {
+    const denied = move(call, facts, { actor: SIGNOFF, to: 'denied', progress: { because } });
+    const refused = contradict(denied.call, cast.actor, facts.now, 'approve', refusalOf(denied.call));
+    return { ...refused, changes: merge([denied.changes, refused.changes]) };
+  }
+  if (!cost) return move(call, facts, { to: 'allowed', ...cast });
+  const allowed = move(call, facts, {
+    ...cast,
+    to: 'allowed',
+    progress: { ...cast.progress, charged: true },
+  });
+  return withChanges(allowed, { spent: spendingsOf(call, cost) });
 }
 
 /** Who is asked today, if this person may answer now. Otherwise the ruling that refuses them. */
@@ -86,7 +105,9 @@ export function answerable(call: Call, facts: Facts, person: string, attempt: st
 
 function alreadyAnswered(call: Call): Problem {
   const last = call.progress.votes.at(-1);
-  if (!last || ['expired', 'cancelled', 'superseded'].includes(call.state)) return refusalOf(call);
+  const wasOverruled = call.state === 'denied' && last?.vote === 'approve';
+  if (!last || wasOverruled || ['expired', 'cancelled', 'superseded'].includes(call.state))
+    return refusalOf(call);
   const verb = last.vote === 'approve' ? 'approved' : 'denied';
   return new Problem(call.state, `${last.person} already ${verb} this call, and the first decision stands.`);
 }

@@ -1,11 +1,13 @@
 import { sql } from 'drizzle-orm';
 import {
+  bigint,
   boolean,
   check,
   doublePrecision,
   index,
   integer,
   json,
+  numeric,
   pgTable,
   primaryKey,
   text,
@@ -63,11 +65,28 @@ export const spendings = pgTable(
     key: text().notNull(),
     amount: doublePrecision().notNull(),
     until: instant().notNull(),
+    channel: text(),
   },
   (table) => [
     primaryKey({ columns: [table.call, table.key] }),
     index('spendings_counting').on(table.key, table.until),
   ],
+);
+
+/**
+ * At least what counts under a key, so that a call far from its limit reads no spendings. A spending that lapses or
+ * is given back stays in it, until a call that seems not to fit has it counted afresh. Any row may be deleted.
+ */
+export const spendingTotals = pgTable(
+  'spending_totals',
+  {
+    key: text().primaryKey(),
+    calls: bigint({ mode: 'number' }).notNull(),
+    sum: numeric().notNull(),
+    /** When it is swept, and so counted afresh at the latest. */
+    until: instant().notNull(),
+  },
+  (table) => [index('spending_totals_due').on(table.until)],
 );
 
 export const denials = pgTable(
