@@ -10,12 +10,14 @@ import { home } from './home.ts';
 import { inbox } from './inbox.ts';
 import { liveCheck } from './live-check/answers.ts';
 import { memory } from './memory/index.ts';
+import { questions } from './questions/index.ts';
 import { tasks } from './tasks/index.ts';
 import { triggers } from './triggers/index.ts';
 
 const FEATURES = [
   basics,
   calls,
+  questions,
   grants,
   inbox,
   home,

@@ -13,10 +13,11 @@ import { whyUnconfirmed } from './groups.ts';
 import { bookmarkOf } from './layout/lists.ts';
 import { aside, buttons, DIVIDER, present, span, text } from './layout/words.ts';
 import type { Reply } from './platform.ts';
+import { readQuestion } from './questions/card.ts';
 import { hasEndedLately } from './tasks/ended.ts';
 import { entryOfTask, lineOfTask, timelineButton } from './tasks/entry.ts';
 import type { Line, View } from './view.ts';
-import type { ViewContext } from './view-context.ts';
+import { excerpt, type ViewContext } from './view-context.ts';
 
 const MOST_CALLS = 8;
 const MOST_TASKS = 5;
@@ -71,6 +72,8 @@ export async function inboxOf(visit: Visit, on: 'dialog' | 'home' = 'dialog'): P
 /** Tells one call of a tool from the next, where its heading does not. */
 function glimpseOf(context: ViewContext, call: CallSheet): string {
   if (subjectOf(context, call)) return '';
+  const question = call.kind === 'question' && readQuestion(context, call)?.question;
+  if (question) return `${excerpt(question, 120)} · `;
   const parts = call
     .parts()
     .slice(0, 2)

@@ -62,7 +62,8 @@ export class Attempt {
         const replacement = await read(record.superseded_by);
         this.request = { ...replacement.call, lease: this.request.lease, session: this.request.session };
         claims = canRun(replacement);
-      } else if (record.state !== 'pending' && !isSignoffs) return { notice: noticeOf(record), record };
+      } else if (record.state !== 'pending' && !record.waiting && !isSignoffs)
+        return { notice: noticeOf(record), record };
     }
   }
 
@@ -108,11 +109,22 @@ function noticeOf(record: CallRecord): Notice {
   };
 }
 
-function sentenceOf({ state, state_reason, decision, votes, errors = [], run_by }: CallRecord): string {
+function sentenceOf({
+  state,
+  state_reason,
+  decision,
+  votes,
+  errors = [],
+  run_by,
+  snapshot,
+}: CallRecord): string {
   const because = state_reason ? ` ${state_reason}.` : '';
   switch (state) {
     case 'denied': {
       const person = votes.find(({ vote }) => vote === 'deny')?.person;
+      if (person && snapshot.approval_mode === 'question') return `${person} chose not to answer.`;
+      if (person && snapshot.approval_mode === 'handoff')
+        return `This call was left for a person to do, and ${person} is not doing it. Do not try another way to do the same.`;
       if (person)
         return `${person} denied this call, so it was not run. Do not try another way to do the same.`;
       if (because) return `This call was denied and not run.${because}`;
@@ -120,7 +132,7 @@ function sentenceOf({ state, state_reason, decision, votes, errors = [], run_by 
       return `This call was denied and not run: ${decision.reason}.${faults.join('')}`;
     }
     case 'handed_off':
-      return `This call was not run, because a person does it instead: ${decision.reason}.`;
+      return `This call was not run, because a person does it instead: ${decision.reason}.${because}`;
     case 'running':
       return 'Another attempt is running this call. Do not repeat it.';
     case 'completed':

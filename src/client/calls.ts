@@ -1,6 +1,7 @@
 import type { CallRecord, Outcome } from '../wire/calls.ts';
-import { Attempt, callPath, type Notice, report } from './attempt.ts';
-import { isObject, type Link, messageOf } from './link.ts';
+import type { Answered, AskArguments } from '../wire/questions.ts';
+import { type Answer, Attempt, callPath, type Notice, report } from './attempt.ts';
+import { isObject, type Link, messageOf, SignoffError } from './link.ts';
 import { resultWithNote } from './note.ts';
 
 export interface ToolCall<Args extends object = Record<string, unknown>> {
@@ -12,6 +13,11 @@ export interface ToolCall<Args extends object = Record<string, unknown>> {
   summary?: string | undefined;
   /** What would change. */
   plan?: unknown;
+}
+
+export interface Question extends AskArguments {
+  /** The same id is never asked twice, so a worker that takes over gets the same answer. */
+  call_id?: string | undefined;
 }
 
 export interface RunOptions<Result> {
@@ -82,21 +88,11 @@ export class Calls {
     fn: (args: Args, record: CallRecord) => Result,
     { signal: own, evidence, withNote }: RunOptions<Awaited<Result>> = {},
   ): Promise<Awaited<Result> | Notice> {
-    const signal = AbortSignal.any([own, this.within?.signal].filter((one) => one !== undefined));
-    signal.throwIfAborted();
-    const attempt = new Attempt(this.link, this.#requestOf(call), crypto.randomUUID());
-    // A call with an id of the caller's stays open, for the attempt that comes back to it.
-    const giveUp = () => attempt.giveUp({ withdraw: call.call_id === undefined });
-    const answer = await attempt.obtain({ signal }).catch(async (error) => {
-      if (signal.aborted) await giveUp();
-      throw error;
-    });
-    if ('notice' in answer && !answer.record) this.within?.hear(answer.notice.signoff);
-    if (signal.aborted || ('notice' in answer && !answer.record)) await giveUp();
-    signal.throwIfAborted();
+    const claim_id = crypto.randomUUID();
+    const answer = await this.#obtain(call, claim_id, own);
     if ('notice' in answer) return answer.notice;
 
-    const claim = { call_id: answer.permit.call.call_id, claim_id: attempt.claimId };
+    const claim = { call_id: answer.permit.call.call_id, claim_id };
     // Whatever becomes of the report, the caller is owed what the function did.
     const tell = (outcome: Outcome, shown: unknown) =>
       report(this.link, claim, outcome, shown).catch((error) =>
@@ -117,6 +113,24 @@ export class Calls {
     return note ? this.#withNote(result, note, withNote) : result;
   }
 
+  /**
+   * Asks a person, and waits. Without an answer, as when the question expires, it gives a notice that says why.
+   *
+   * @example
+   * const reply = await signoff.ask({ question: 'Which invoice?', choices: ['INV-1', 'INV-2'] });
+   * if (!isNotice(reply)) console.log(`${reply.by} chose ${reply.answer}`);
+   */
+  async ask<Given = string>(
+    question: string | Question,
+    { signal }: { signal?: AbortSignal | undefined } = {},
+  ): Promise<Answered<Given> | Notice> {
+    const { call_id, ...args }: Question = typeof question === 'string' ? { question } : question;
+    const answer = await this.#obtain({ tool: 'signoff.ask', args, call_id }, crypto.randomUUID(), signal);
+    if (!('notice' in answer)) throw new SignoffError('misconfigured', 'This server takes no questions.');
+    const { notice } = answer;
+    return notice.signoff === 'completed' && notice.evidence ? (notice.evidence as Answered<Given>) : notice;
+  }
+
   /** Submits a call without waiting or claiming. Its record permits nothing. */
   submit<Args extends object>(call: ToolCall<Args>): Promise<CallRecord> {
     return this.link.send('POST', '/v1/calls', { body: this.#requestOf(call), signal: this.within?.signal });
@@ -133,6 +147,22 @@ export class Calls {
 
   withdraw(callId: string): Promise<CallRecord> {
     return this.link.send('DELETE', callPath(callId));
+  }
+
+  async #obtain(call: ToolCall<object>, claimId: string, own: AbortSignal | undefined): Promise<Answer> {
+    const signal = AbortSignal.any([own, this.within?.signal].filter((one) => one !== undefined));
+    signal.throwIfAborted();
+    const attempt = new Attempt(this.link, this.#requestOf(call), claimId);
+    // A call with an id of the caller's stays open, for the attempt that comes back to it.
+    const giveUp = () => attempt.giveUp({ withdraw: call.call_id === undefined });
+    const answer = await attempt.obtain({ signal }).catch(async (error) => {
+      if (signal.aborted) await giveUp();
+      throw error;
+    });
+    if ('notice' in answer && !answer.record) this.within?.hear(answer.notice.signoff);
+    if (signal.aborted || ('notice' in answer && !answer.record)) await giveUp();
+    signal.throwIfAborted();
+    return answer;
   }
 
   #requestOf({ tool, args, call_id = crypto.randomUUID(), summary, plan }: ToolCall<object>) {

@@ -3,6 +3,7 @@ import { withLongIntegers } from '../policy/long-integers.ts';
 import { matchesPattern } from '../policy/patterns.ts';
 import { argsSchemaOf, compileSchema, type FieldError } from '../policy/schema.ts';
 import { modernised, relaxed } from '../policy/server-schema.ts';
+import { ASK_TOOL } from '../wire/questions.ts';
 import type { Config } from './schema/index.ts';
 import type { Limit } from './schema/limits.ts';
 import { type ToolSettings, tool as toolSettings } from './schema/tools.ts';
@@ -54,6 +55,8 @@ function entryOf(name: string, settings: ToolSettings): Entry {
 }
 
 const DEFAULTS = entryOf('', toolSettings.parse({}));
+/** A question changes nothing, and no entry in the config makes it anything else. */
+const OF_QUESTIONS = entryOf('', toolSettings.parse({ action: 'read' }));
 
 /** Every tool that has a schema. An exact entry wins over a pattern, and patterns go in their order. */
 export class Catalog {
@@ -69,6 +72,7 @@ export class Catalog {
     }
     for (const tool of provided) {
       const settings =
+        (tool.name === ASK_TOOL ? OF_QUESTIONS : undefined) ??
         entries.get(tool.name) ??
         patterns.find(([pattern]) => matchesPattern(pattern, tool.name))?.[1] ??
         DEFAULTS;

@@ -120,6 +120,10 @@ export class Rulebook {
     return this.#agentWithKey.get(keyDigest);
   }
 
+  someAgentMayCall(tool: string): boolean {
+    return Object.values(this.config.agents).some(({ allowed_tools }) => matchesAny(allowed_tools, tool));
+  }
+
   /** The rules that name this agent and tool, in order. */
   rulesFor(agent: string, tool: string): Rule[] {
     let rules = this.#rulesByTool.get(tool);

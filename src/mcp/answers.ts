@@ -1,10 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { isObject } from '../policy/subschemas.ts';
-import type { Call } from '../rules/calls/call.ts';
+import { type Call, kindOf } from '../rules/calls/call.ts';
 import { noteOf } from '../rules/calls/record.ts';
 
 const AGAIN = 'Call this tool again with exactly the same arguments';
+
+const WAITING = {
+  approval: 'Waiting for approval. A person has been asked, and nothing has run yet.',
+  handoff:
+    'This call will not be run. A person has been asked to do it instead, and has yet to say whether they did.',
+  question: 'Waiting for an answer. A person has been asked.',
+};
 
 const text = (words: string) => ({ type: 'text' as const, text: words });
 
@@ -18,7 +25,7 @@ export const refusal = (...sentences: (string | undefined | false)[]): CallToolR
 export function notYet({ state, terms }: Call, obstacle?: string): CallToolResult {
   if (state === 'pending') {
     return refusal(
-      'Waiting for approval. A person has been asked, and nothing has run yet.',
+      WAITING[kindOf({ terms })],
       `${AGAIN} to go on waiting; nobody is asked twice.`,
       `The request expires at ${terms.snapshot.expires_at}.`,
     );
@@ -67,6 +74,12 @@ function outcomeOf({ state, terms, progress }: Call, output: CallToolResult | un
     case 'denied': {
       const person = progress.votes.find(({ vote }) => vote === 'deny')?.person;
       const errors = terms.errors?.filter(({ path }) => path !== '/tool') ?? [];
+      const kind = kindOf({ terms });
+      if (person && kind !== 'approval')
+        return refusal(
+          `${person} ${kind === 'handoff' ? 'is not doing this' : 'chose not to answer'}.`,
+          'Do not repeat this call.',
+        );
       return refusal(
         person ? `Denied by ${person}.` : `Denied: ${progress.because ?? terms.reason}.`,
         ...errors.map(({ path, message }) => `${path} ${message}.`),
@@ -75,10 +88,15 @@ function outcomeOf({ state, terms, progress }: Call, output: CallToolResult | un
       );
     }
     case 'handed_off':
-      return refusal(
-        `A person has been asked to do this instead (${terms.reason}).`,
-        'Do not repeat this call.',
-      );
+      return {
+        isError: true,
+        content: [
+          text(
+            `This call was not run, because a person does it instead (${terms.reason}). ${because ?? ''} Do not repeat it.`,
+          ),
+          ...(output?.content ?? []),
+        ],
+      };
     default:
       return refusal(
         `The call ${state === 'expired' ? 'expired' : `was ${state}`}.`,

@@ -1,6 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import {
   Client,
+  type ElicitRequest,
+  type ElicitResult,
   isJSONRPCRequest,
   ProtocolError,
   StreamableHTTPClientTransport,
@@ -30,6 +32,8 @@ export interface Target {
   secret(): string | undefined;
   signal: AbortSignal;
   onToolsChanged?(): void;
+  /** Unset, the server is told that it cannot ask people anything. */
+  onElicit?: ((params: ElicitRequest['params'], givenUp: AbortSignal) => Promise<ElicitResult>) | undefined;
   onStderr?(chunk: Buffer): void;
 }
 
@@ -44,10 +48,16 @@ export async function connect(target: Target): Promise<Client> {
 }
 
 async function connectAs(mode: 'auto' | 'legacy', target: Target): Promise<Client> {
+  const { onElicit } = target;
   const client = new Client(IDENTITY, {
+    capabilities: onElicit ? { elicitation: { form: {} } } : {},
     versionNegotiation: { mode },
     listChanged: { tools: { autoRefresh: false, debounceMs: 0, onChanged: () => target.onToolsChanged?.() } },
   });
+  if (onElicit)
+    client.setRequestHandler('elicitation/create', ({ params }, { mcpReq }) =>
+      onElicit(params, mcpReq.signal),
+    );
   const transport = transportTo(target);
   try {
     await client.connect(transport, { timeout: START_MS, signal: target.signal });

@@ -4,12 +4,14 @@ import type { Tool } from '../config/catalog.ts';
 import type { Rulebook } from '../config/rulebook.ts';
 import { matchesAny } from '../policy/patterns.ts';
 import { isObject } from '../policy/subschemas.ts';
+import { ASK_TOOL } from '../wire/questions.ts';
 
 /** Model APIs take 64 characters, and a host may put `mcp__signoff__` in front. */
 const LONGEST_NAME = 50;
 const SUFFIX_LENGTH = 8;
 
-export const isServed = (tool: Tool | undefined): boolean => Boolean(tool?.server ?? tool?.http);
+export const isServed = (tool: Tool | undefined): boolean =>
+  Boolean(tool?.server ?? tool?.http) || tool?.name === ASK_TOOL;
 
 export const mayCall = (rulebook: Rulebook, agent: string, tool: string): boolean =>
   matchesAny(rulebook.agent(agent)?.allowed_tools ?? [], tool);

@@ -6,8 +6,10 @@ import { scrubbed } from '../operations/secrets.ts';
 import { learnTools } from '../operations/setup/change.ts';
 import { LoginExpired, NotSent } from '../runner/errors.ts';
 import { Problem } from '../wire/problems.ts';
-import { connect } from './connect.ts';
+import { ASK_TOOL } from '../wire/questions.ts';
+import { connect, type Target } from './connect.ts';
 import { misnamed, readDefinitions } from './definitions.ts';
+import { elicit, type UnderWay } from './elicitation.ts';
 import { describeFailure, isOurs } from './failures.ts';
 import { ServerLogin } from './server-login.ts';
 
@@ -24,6 +26,7 @@ export interface Surroundings {
 
 interface Link {
   secret: string | undefined;
+  mayAsk: boolean;
   client: Promise<Client>;
   ending: AbortController;
 }
@@ -32,7 +35,7 @@ interface Link {
 export class Upstream {
   readonly login: ServerLogin;
   #link: Link | undefined;
-  #busy = 0;
+  readonly #underWay = new Set<UnderWay>();
   #ended: Promise<unknown>;
   readonly #listings = new PQueue({ concurrency: 1 });
   #listedAt = 0;
@@ -66,7 +69,9 @@ export class Upstream {
       throw this.#unavailable();
     }
     // A program gets a new value only by a restart, which waits for its calls to end.
-    if (this.server.command && this.#busy === 0 && this.#link?.secret !== this.login.secret) this.#drop();
+    const isStale = this.server.command && this.#link?.secret !== this.login.secret;
+    // A server learns whether it may ask people only as it connects.
+    if (this.#underWay.size === 0 && (isStale || this.#link?.mayAsk !== this.#mayAsk)) this.#drop();
     if (!this.#link && (this.#stopped || performance.now() < this.#retryAt)) throw this.#unavailable();
     this.#link ??= this.#open();
     return this.#link.client;
@@ -84,16 +89,16 @@ export class Upstream {
     return [...this.#unusable, ...misnamed(config, this.name, learned.tools[this.name] ?? [])];
   }
 
-  busyWith<T>(request: Promise<T>): Promise<T> {
-    this.#busy++;
-    return request.finally(() => this.#busy--);
+  busyWith<T>(work: UnderWay, request: Promise<T>): Promise<T> {
+    this.#underWay.add(work);
+    return request.finally(() => this.#underWay.delete(work));
   }
 
   /** Learns the tools as they are at this moment. */
   async relist(): Promise<void> {
     const client = await this.client();
     await this.#learn(client).catch(async () => {
-      if (this.#busy > 0)
+      if (this.#underWay.size > 0)
         throw new Problem('unavailable', `The MCP server ${this.name} does not list its tools.`);
       await this.discard(client);
       await this.client();
@@ -119,10 +124,14 @@ export class Upstream {
     await this.#ended;
   }
 
+  get #mayAsk(): boolean {
+    return this.around.core.rulebook.someAgentMayCall(ASK_TOOL);
+  }
+
   #open(): Link {
     const ending = new AbortController();
     this.#listedAt = performance.now();
-    return { secret: this.login.secret, ending, client: this.#start(ending.signal) };
+    return { secret: this.login.secret, mayAsk: this.#mayAsk, ending, client: this.#start(ending.signal) };
   }
 
   async #start(signal: AbortSignal): Promise<Client> {
@@ -136,7 +145,7 @@ export class Upstream {
       const onToolsChanged = () => void this.relist().catch(() => {});
       const { config } = core.rulebook;
       const secret = () => this.login.secret;
-      const target = {
+      const target: Target = {
         server,
         config,
         env: core.env,
@@ -145,6 +154,9 @@ export class Upstream {
         secret,
         signal,
         onToolsChanged,
+        onElicit: this.#mayAsk
+          ? (params, givenUp) => elicit(core, [...this.#underWay], params, givenUp)
+          : undefined,
       };
       client = await this.login.authorizedSparingly(() => connect(target));
       await this.#learn(client);

@@ -9,7 +9,9 @@ import type { Job } from './jobs.ts';
 import type { Task } from './tasks/task.ts';
 
 const NEWS = new Set([
-  ...['allowed', 'denied', 'expired', 'cancelled', 'superseded'].map((decision) => `call.${decision}`),
+  ...['allowed', 'denied', 'expired', 'cancelled', 'superseded', 'handed_off'].map(
+    (decision) => `call.${decision}`,
+  ),
   ...['completed', 'verified', 'failed', 'unknown'].map((outcome) => `call.${outcome}`),
   ...['ready', 'cancel_requested', 'cancelled', 'revised'].map((change) => `task.${change}`),
   'hold.placed',

@@ -169,7 +169,7 @@ test('a withdrawn call closes its card, and a handed-off one asks a person to do
     decision: { decision: 'deny', reason: 'people write notes' },
   });
   expect(await chat.card('billing', 'For a person to do')).toMatchObject({
-    buttons: [],
+    buttons: ['Done', 'Not doing it'],
     text: expect.stringContaining('hello'),
   });
 });

@@ -33,6 +33,7 @@ const BEHAVIOURS = {
     await server.sendToolListChanged();
     return text('Announced');
   },
+  elicit: async (params, _request, server) => text(JSON.stringify(await server.elicitInput(params))),
 
   // What the conformance scenarios call.
   simple_text: () => text('This is a simple text response for testing.'),

@@ -74,6 +74,19 @@ export function isNamedSecret(key: string, value: string): boolean {
   return match !== null && isSecretUnder(value, match);
 }
 
+/** Whether a field of this name or title asks for a secret, whatever is typed in it. */
+export function namesSecret(name: string): boolean {
+  const key = name
+    .slice(-LONGEST_NAME)
+    .trim()
+    .replace(/[\s:?*]+/g, '_')
+    .replace(/_$/, '');
+  const groups = KEY.exec(key)?.groups;
+  return (
+    Boolean(groups?.password ?? groups?.token) || /(?<![a-z])(?:pin|otp|cvv|cvc|credentials?)$/i.test(key)
+  );
+}
+
 const TYPE = /^(?:str|string|bytes|int|number|bool|boolean|any|text|await|new|required|optional)$/i;
 const VARIABLE =
   /^(?:[a-z_]\w*(?:\??\.#?[a-z_]\w*)+|[a-z_]*(?:pass|pw|secret|token|key|cred|_)[a-z_]*|\w{1,3})[!\]}]?$/i;

@@ -1,6 +1,6 @@
 import { castVote, denyCalls, settleCall, shareCall } from '../../operations/calls/answer.ts';
 import { enqueue } from '../../operations/outbox.ts';
-import { type CallOutline, callSheet } from '../../operations/sheets/call.ts';
+import { type CallOutline, type CallSheet, callSheet } from '../../operations/sheets/call.ts';
 import { holdAfterVote } from '../../operations/sheets/call-hold.ts';
 import type { Vote } from '../../rules/calls/call.ts';
 import { redraw } from '../../rules/jobs.ts';
@@ -9,7 +9,7 @@ import { Problem } from '../../wire/problems.ts';
 import { type ActionHandler, notice, type Visit } from '../feature.ts';
 import { findingForm } from '../layout/finding-form.ts';
 import { doneInList } from '../layout/lists.ts';
-import { counted, present, sentence } from '../layout/words.ts';
+import { counted, listed, present, sentence } from '../layout/words.ts';
 import type { Reply } from '../platform.ts';
 import { readableCall } from './review.ts';
 import { titleOf } from './wording.ts';
@@ -71,6 +71,21 @@ export async function whyItWaits({ core }: Visit, ref: string): Promise<string> 
 async function redrawIfOver({ core }: Visit, ref: string): Promise<void> {
   const call = await callSheet(core, ref);
   if (call && call.state !== 'pending') await enqueue(core, [redraw('call', ref, call.agent)]);
+}
+
+/** The call, for someone who is about to fill in a form for it. The rule checks again when that is sent. */
+export async function waitingCall(visit: Visit, ref: string): Promise<CallSheet> {
+  const call = await readableCall(visit, ref);
+  if (call.state !== 'pending') {
+    await redrawIfOver(visit, ref);
+    throw new Problem(
+      call.state,
+      `This no longer waits for anyone.${call.because ? ` ${sentence(call.because)}` : ''}`,
+    );
+  }
+  if (!call.eligible.includes(visit.person))
+    throw new Problem('forbidden', `This is not yours to answer. Ask ${listed(call.ask?.approvers ?? [])}.`);
+  return call;
 }
 
 const answer =

@@ -132,7 +132,12 @@ function rowOf(context: ViewContext, call: CallSheet, page: Page): { blocks: Blo
   const { ref, state, action, replaces, notes, eligible } = call;
   const reader = context.reader ?? '';
   // What is destructive, was edited or has a note is read on its own.
-  const plain = action !== 'destructive' && !replaces && notes.length === 0 && eligible.includes(reader);
+  const plain =
+    call.kind === 'approval' &&
+    action !== 'destructive' &&
+    !replaces &&
+    notes.length === 0 &&
+    eligible.includes(reader);
   const body = plain ? bodyOf(context, call, ONE_CALL) : undefined;
   const whole = body !== undefined && body.lacks === undefined;
   const pending = state === 'pending';

@@ -2,9 +2,11 @@ import { MASK } from '../../audience/mask.ts';
 import type { CallSheet } from '../../operations/sheets/call.ts';
 import { less, sizeOf } from '../layout/pages.ts';
 import { aside, buttons, present, text } from '../layout/words.ts';
+import { questionCardOf } from '../questions/card.ts';
 import { type Block, type Button, ROOM, type View } from '../view.ts';
 import type { ViewContext } from '../view-context.ts';
 import { bodyOf } from './body.ts';
+import { handoffButtons, whatWasDone } from './handoff.ts';
 import { notesOnCard } from './notes.ts';
 import { previewOf } from './preview.ts';
 import { effectOf, heldBack, statusBlocks, titleOf } from './wording.ts';
@@ -14,9 +16,10 @@ const RESERVED = { weight: 500, blocks: 5 };
 
 /** A call's card. It has Approve only when it shows the whole call and its notes. */
 export function cardOf(context: ViewContext, call: CallSheet): View {
+  if (call.kind === 'question') return questionCardOf(context, call, shareButton(context, call));
   const head = effectOf(call);
   const notes = notesOnCard(context, call);
-  const foot = [...notes.blocks, ...statusBlocks(context, call)];
+  const foot = present(...notes.blocks, whatWasDone(context, call), ...statusBlocks(context, call));
   const title = titleOf(context, call);
   const body = bodyOf(
     context,
@@ -53,11 +56,11 @@ export const lacksPlan = (context: ViewContext, call: CallSheet): boolean =>
 
 /** Whether this person's Approve would change anything. */
 export function awaitsApprovalOf(
-  { state, eligible, votes, approvals, ask }: CallSheet,
+  { kind, state, eligible, votes, approvals, ask }: CallSheet,
   person: string,
 ): boolean {
   const isCounted = votes.some((vote) => vote.person === person) && approvals < (ask?.quorum ?? 0);
-  return state === 'pending' && eligible.includes(person) && !isCounted;
+  return kind === 'approval' && state === 'pending' && eligible.includes(person) && !isCounted;
 }
 
 function buttonsOf(context: ViewContext, call: CallSheet, whole: boolean): Button[] {
@@ -69,6 +72,12 @@ function buttonsOf(context: ViewContext, call: CallSheet, whole: boolean): Butto
       !whole && reviewButton(context, ref, reviewLabelOf(call)),
     );
   }
+  if (call.kind === 'handoff')
+    return present(
+      ...handoffButtons(context, call),
+      !whole && reviewButton(context, ref),
+      shareButton(context, call),
+    );
   const mayApprove = context.reader === undefined || awaitsApprovalOf(call, context.reader);
   const approve = whole && mayApprove && context.button('Approve', ['approve', ref], { style: 'primary' });
   return present(
@@ -79,8 +88,7 @@ function buttonsOf(context: ViewContext, call: CallSheet, whole: boolean): Butto
   );
 }
 
-const reviewLabelOf = ({ state }: CallSheet): string =>
-  state === 'pending' || state === 'handed_off' ? 'Review' : 'Details';
+const reviewLabelOf = ({ state }: CallSheet): string => (state === 'pending' ? 'Review' : 'Details');
 
 const reviewButton = (context: ViewContext, ref: string, label = 'Review', style?: Button['style']): Button =>
   context.button(label, ['review', ref, 0], { style, opensDialog: true });

@@ -31,7 +31,7 @@ interface Form extends ReturnType<typeof fieldsOf> {
 
 async function formFor(visit: Visit, [ref = '', page = '', list = '']: string[]): Promise<Form> {
   const call = await readableCall(visit, ref);
-  if (call.state !== 'pending' || !call.tool)
+  if (call.state !== 'pending' || call.kind !== 'approval' || !call.tool)
     throw new Problem(call.state, 'This call no longer waits for an answer, so it cannot be edited.');
   if (!call.eligible.includes(visit.person))
     throw new Problem('forbidden', 'Only someone who may answer this call can edit it.');

@@ -6,6 +6,7 @@ import { denyRest, denyRestForm } from './deny-rest.ts';
 import { doubts, planDoubts } from './doubts.ts';
 import { edit, editForm } from './edit.ts';
 import { fullText } from './full-text.ts';
+import { handoffActions } from './handoff.ts';
 import { planAlert, planCall, planEscalation, planReminder } from './plans.ts';
 import { review } from './review.ts';
 
@@ -25,6 +26,7 @@ export const calls: Feature = {
     edit,
     'settle-form': settleForm,
     settle,
+    ...handoffActions,
     doubts,
     batch,
     'batch-page': samePage,

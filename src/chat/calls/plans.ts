@@ -54,14 +54,14 @@ const plannerOf =
         view: (context) => cardOf(context, call),
         about: { agent: call.agent, task: call.task, call: ref },
         passing: call.state === 'allowed' || call.inFlight,
-        answeredAt: call.votes.at(-1)?.at,
+        answeredAt: call.kind !== 'approval' && call.result ? call.changedAt : call.votes.at(-1)?.at,
         ...(await plan(chat, call)),
       }
     );
   };
 
-const foldOf = ({ agent, crowded, state }: CallSheet): MessagePlan['fold'] =>
-  state === 'handed_off' ? undefined : foldInto('burst', agent, crowded ? 'now' : 'posts back up');
+const foldOf = ({ agent, crowded }: CallSheet): MessagePlan['fold'] =>
+  foldInto('burst', agent, crowded ? 'now' : 'posts back up');
 
 export async function reportOn({ core }: Chat, calls: CallOutline[], failures: string[]): Promise<void> {
   const untold = calls.filter(({ undelivered }) => String(undelivered) !== String(failures));
@@ -69,7 +69,7 @@ export async function reportOn({ core }: Chat, calls: CallOutline[], failures: s
 }
 
 export const planCall = plannerOf(async (chat, call) => ({
-  ...(await askingRoute(chat, call, call.state === 'pending' || call.state === 'handed_off')),
+  ...(await askingRoute(chat, call, call.state === 'pending')),
   fold: foldOf(call),
   report: (failures) => reportOn(chat, [call], failures),
 }));

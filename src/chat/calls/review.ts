@@ -9,10 +9,12 @@ import { backToList } from '../layout/lists.ts';
 import { less, paginate } from '../layout/pages.ts';
 import { blocksOfValue } from '../layout/values.ts';
 import { aside, buttons, labelled, present, text } from '../layout/words.ts';
+import { answerButton, declineButton } from '../questions/card.ts';
 import { type Block, ROOM, type View } from '../view.ts';
 import { excerpt, type ViewContext } from '../view-context.ts';
 import { bodyOf } from './body.ts';
 import { awaitsApprovalOf, lacksPlan, NO_PLAN, shareButton } from './card.ts';
+import { handoffButtons } from './handoff.ts';
 import { noteInput, wholeNotes } from './notes.ts';
 import { effectOf, statusBlocks, titleOf } from './wording.ts';
 
@@ -73,7 +75,8 @@ export function pageOf(
   const { ref, agent } = call;
   const isLast = page === of - 1;
   const pending = call.state === 'pending';
-  const mayAnswer = pending && whole && isLast && call.eligible.includes(context.reader ?? '');
+  const approvable = pending && call.kind === 'approval';
+  const mayAnswer = approvable && whole && isLast && call.eligible.includes(context.reader ?? '');
   const mayApprove = mayAnswer && awaitsApprovalOf(call, context.reader ?? '');
   const toPage = (label: string, to: number) => context.button(label, ['review', ref, to, list]);
   const next = isLast ? undefined : toPage('Next', page + 1);
@@ -90,10 +93,10 @@ export function pageOf(
       text({ bold: titleOf(context, call) }),
       ...(page === 0 ? [...effectOf(call), ...providersWords(call)] : []),
       ...body,
-      !isLast && pending && aside('Approve is on the last page.'),
+      !isLast && approvable && aside('Approve is on the last page.'),
       isLast && lacksPlan(context, call) && NO_PLAN,
       ...(isLast ? statusBlocks(context, call) : []),
-      pending && submit && noteInput(agent, note),
+      approvable && submit && noteInput(agent, note),
       buttons(
         page > 0 && toPage('Back', page - 1),
         backToList(context, list),
@@ -102,7 +105,11 @@ export function pageOf(
         call.inDoubt && context.button('Record outcome', ['settle-form', ref, list]),
       ),
       buttons(
-        pending && context.button('Deny', ['deny', ref, list], { style: 'danger' }),
+        ...(pending && call.kind === 'handoff' ? handoffButtons(context, call, list) : []),
+        ...(pending && call.kind === 'question'
+          ? [answerButton(context, ref, list), declineButton(context, ref, list)]
+          : []),
+        approvable && context.button('Deny', ['deny', ref, list], { style: 'danger' }),
         pending && submit?.label !== 'Share with approvers' && shareButton(context, call),
         pending &&
           !call.hold &&

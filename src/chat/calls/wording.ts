@@ -2,7 +2,7 @@ import type { CallSheet } from '../../operations/sheets/call.ts';
 import { ANSWER_LOST } from '../../rules/audit/restored.ts';
 import type { CallState } from '../../wire/calls.ts';
 import { aside, labelled, listed, present, sentence, text } from '../layout/words.ts';
-import type { Block } from '../view.ts';
+import type { Block, Line } from '../view.ts';
 import type { ViewContext } from '../view-context.ts';
 import { budgetLeft } from './budget.ts';
 import { subjectOf, toolOf } from './heading.ts';
@@ -21,14 +21,26 @@ const HEADINGS: Record<Exclude<CallState, 'pending'>, string> = {
   unknown: 'Outcome unknown',
 };
 
+const OF_QUESTIONS: Partial<Record<CallState, string>> = { completed: 'Answered', denied: 'Not answered' };
+
+function headingOf({ kind, state, result, checkFailed }: CallSheet): string {
+  if (state === 'pending') return HEADINGS.handed_off;
+  if (kind === 'question') return OF_QUESTIONS[state] ?? HEADINGS[state];
+  if (kind === 'handoff' && state === 'denied') return 'Not done';
+  if (kind === 'handoff' && result) return 'Done';
+  return state === 'completed' && checkFailed ? 'Check failed' : HEADINGS[state];
+}
+
 /** Who, which tool and in what state, then what tells this call from the next. */
 export function titleOf(context: ViewContext, call: CallSheet): string {
-  const { state, agent, checkFailed } = call;
+  const { kind, state, agent } = call;
+  if (kind === 'question')
+    return state === 'pending' ? `${agent} has a question` : `${headingOf(call)}: a question from ${agent}`;
   const tool = toolOf(context, call);
   const heading =
-    state === 'pending'
+    state === 'pending' && kind === 'approval'
       ? `${agent} asks to run ${tool}`
-      : `${state === 'completed' && checkFailed ? 'Check failed' : HEADINGS[state]}: ${tool} for ${agent}`;
+      : `${headingOf(call)}: ${tool} for ${agent}`;
   return present(heading, subjectOf(context, call)).join(' · ');
 }
 
@@ -45,13 +57,14 @@ export function effectOf({ tool, action, replaces, task }: CallSheet): Block[] {
 
 /** Where it stands, and what is wanted of whom. */
 export function statusBlocks(context: ViewContext, call: CallSheet): Block[] {
-  const { state, ask, votes, reason, because, agent } = call;
+  const { state, ask, votes, reason, because } = call;
   const voters = (vote: string) => votes.filter((cast) => cast.vote === vote).map(({ person }) => person);
   const approved = voters('approve').length > 0 && `Approved by ${listed(voters('approve'))}.`;
   const people = context.mentions(
     call.home.label.level === 'private' ? call.owners : (ask?.approvers ?? call.owners),
   );
 
+  if (call.kind !== 'approval') return statusOfRequest(call, people);
   if (state === 'pending' && ask) {
     const excluded = ask.excluded ? ` Not ${ask.excluded}, who asked for the work.` : '';
     return present(
@@ -62,12 +75,6 @@ export function statusBlocks(context: ViewContext, call: CallSheet): Block[] {
       text(...people, ` may answer.${excluded}${quorumOf(call)}${approved ? ` ${approved}` : ''}`),
       aside('With no answer it is denied at ', { time: call.expiresAt }),
     );
-  }
-  if (state === 'handed_off') {
-    return [
-      labelled('Why', reason),
-      text(...people, `: ${agent} will not do this. Do it yourself if it should be done.`),
-    ];
   }
   const told = present(
     approved,
@@ -87,6 +94,26 @@ export function statusBlocks(context: ViewContext, call: CallSheet): Block[] {
     call.inDoubt && text(...people, ': it may or may not have happened. Check, and record what you find.'),
     aside('As of ', { time: call.changedAt }),
   );
+}
+
+/** The same for a hand-off or a question, neither of which will run. */
+function statusOfRequest(call: CallSheet, people: Line): Block[] {
+  const { kind, state, agent, reason, because, votes } = call;
+  const yours = [
+    labelled('Why', reason),
+    text(...people, `: ${agent} will not do this. Do it yourself if it should be done.`),
+  ];
+  if (state === 'pending') {
+    const asked = kind === 'handoff' ? yours : [text(...people, ' may answer. An answer permits nothing.')];
+    return [...asked, aside('With no answer it expires at ', { time: call.expiresAt })];
+  }
+  // Stored when a hand-off had no buttons.
+  if (state === 'handed_off' && !call.result) return yours;
+  const decliner = votes[0]?.person;
+  const how = decliner
+    ? `${decliner} ${kind === 'handoff' ? 'is not doing it' : 'chose not to answer'}`
+    : because;
+  return present(how && text(sentence(how)), aside('As of ', { time: call.changedAt }));
 }
 
 const TWIN_NEWS = {

@@ -133,7 +133,7 @@ export class Samples {
     const messages = {
       'a diff, a table and a file': cardOf(context, call),
       'a call whose details are held back': cardOf(this.#outsiders, call),
-      'a call for a person to do': cardOf(context, { ...call, state: 'handed_off' }),
+      'a call for a person to do': cardOf(context, { ...call, kind: 'handoff' }),
       'a call of unknown outcome': cardOf(context, inDoubt),
       'a reminder': reminderOf(context, call),
       'a burst': burstCardOf(context, AGENT, [call], []),

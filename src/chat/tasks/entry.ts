@@ -19,7 +19,7 @@ export function whyOfTask(
   const asks =
     home.label.level === 'private'
       ? `A private call waits on ${waitsOn}, who alone can answer or share it`
-      : `A call needs approval from ${waitsOn}`;
+      : `${because} from ${waitsOn}`;
   const own = waitsOn && mayKnowOf(context.audience, home) ? asks : because;
   return reasonsOf(
     present(...holds.map(describeHold), (holds.length === 0 || needs || waitsOn || !active) && own),

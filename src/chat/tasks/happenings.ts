@@ -22,6 +22,11 @@ const readyAgain: Words = ({ actor, agent, data }) => {
 
 const permitted: Words = ({ tool, data }) => `${data.grant ? 'A standing grant' : 'A rule'} allowed ${tool}`;
 
+const asked: Words = ({ agent, tool, data }) => {
+  if (data.mode === 'handoff') return `${tool} was left for a person to do`;
+  return `${agent} asked ${data.replaces ? 'again ' : ''}${data.mode === 'question' ? 'a question' : `to run ${tool}`}`;
+};
+
 const closed: Words = ({ tool, data }) => `The call to ${tool} was closed. ${data.because}`;
 
 const withReason = (words: string, { because }: Happening['data']): string =>
@@ -51,13 +56,14 @@ const WORDS: Record<string, Words> = {
   'task.made_private': () => 'It became private',
   'task.flagged': () => 'A memory that it read changed',
   'message.posted': ({ actor }) => `${actor} sent a message`,
-  'call.pending': ({ agent, tool, data }) => `${agent} asked ${data.replaces ? 'again ' : ''}to run ${tool}`,
+  'call.pending': asked,
   'call.voted': ({ actor, tool }) => `${actor} approved ${tool}, which needed someone else too`,
   'call.allowed': (event) => (event.data.was ? `${event.actor} approved ${event.tool}` : permitted(event)),
   'call.running': (event) => !event.data.was && permitted(event),
   'call.denied': ({ actor, tool, data }) =>
     data.was ? `${actor} denied ${tool}` : `Signoff refused ${tool}`,
-  'call.handed_off': ({ tool }) => `${tool} was left for a person to do`,
+  'call.handed_off': ({ actor, tool, data }) =>
+    data.was ? `${actor} did ${tool} by hand` : `${tool} was left for a person to do`,
   'call.escalated': ({ tool }) => `More people were asked about ${tool}`,
   'call.shared': ({ actor, tool }) => `${actor} shared ${tool} with its approvers`,
   'call.undelivered': ({ tool, data }) =>
@@ -65,7 +71,8 @@ const WORDS: Record<string, Words> = {
   'call.expired': closed,
   'call.cancelled': closed,
   'call.superseded': closed,
-  'call.completed': ({ tool }) => `${tool} succeeded`,
+  'call.completed': ({ actor, tool, data }) =>
+    data.was === 'pending' ? `${actor} answered the question` : `${tool} succeeded`,
   'call.verified': ({ tool, data }) => withReason(`${tool} was verified`, data),
   'call.check_failed': ({ tool, data }) => withReason(`${tool} could not be verified`, data),
   'call.failed': ({ tool, data }) => withReason(`${tool} failed`, data),

@@ -1,4 +1,5 @@
 import type { Call } from '../../rules/calls/call.ts';
+import { answer, done } from '../../rules/calls/respond.ts';
 import { type Finding, settle } from '../../rules/calls/result.ts';
 import { type CallRuling, eventOf } from '../../rules/calls/transition.ts';
 import { type Ballot, share, vote } from '../../rules/calls/vote.ts';
@@ -8,6 +9,7 @@ import { findCalls } from '../../store/calls.ts';
 import { inChunks } from '../../store/sql.ts';
 import type { CallState } from '../../wire/calls.ts';
 import { found, type Problem } from '../../wire/problems.ts';
+import type { AskArguments } from '../../wire/questions.ts';
 import { commitChanges } from '../commit/commit.ts';
 import { cachedCall } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
@@ -45,6 +47,18 @@ export async function denyCalls(
   }
   return refusals;
 }
+
+/** `valuesFor` gives the values of the question's form. */
+export const answerQuestion = (
+  core: Core,
+  ref: string,
+  person: string,
+  valuesFor: (question: AskArguments) => Record<string, unknown>,
+) =>
+  act(core, ref, (call, facts) => answer(call, facts, person, valuesFor(call.document.args as AskArguments)));
+
+export const markDone = (core: Core, ref: string, person: string, what: string) =>
+  act(core, ref, (call, facts) => done(call, facts, person, what));
 
 export const shareCall = (core: Core, ref: string, person: string) =>
   act(core, ref, (call, facts) => share(call, facts, person));

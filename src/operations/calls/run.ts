@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as after } from 'node:timers/promises';
-import { type Call, isUnclaimed } from '../../rules/calls/call.ts';
+import { type Call, isUnclaimed, kindOf } from '../../rules/calls/call.ts';
 import { claim } from '../../rules/calls/claim.ts';
 import { judged } from '../../rules/calls/judged.ts';
 import { check, type Reading, report } from '../../rules/calls/result.ts';
@@ -43,7 +43,7 @@ export async function rehearseSubmit(
   });
   admit(facts.agentState, caller);
   const call = facts.call ? undefined : submit(facts, { ref, request }).call;
-  return call && isUnclaimed(call) ? call : undefined;
+  return call && isUnclaimed(call) && kindOf(call) === 'approval' ? call : undefined;
 }
 
 /** The same for a call with other arguments. */

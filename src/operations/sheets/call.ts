@@ -10,8 +10,10 @@ import {
   type Ask,
   type Call,
   type CallHead,
+  type CallKind,
   isInDoubt,
   isInFlight,
+  kindOf,
   type Progress,
   type Terms,
   type Vote,
@@ -44,6 +46,7 @@ export interface CallOutline extends Pick<Call, 'ref' | 'agent' | 'task' | 'crea
   /** Its definition, while that is still the one that the call was made against. */
   tool: Tool | undefined;
   action: Snapshot['action_class'];
+  kind: CallKind;
   state: CallState;
   reason: string;
   because: string | undefined;
@@ -101,6 +104,7 @@ export function outlineOfCall(rulebook: Rulebook, call: CallHead): CallOutline {
       name === terms.tool?.name
         ? undefined
         : new Written(name, tool && shows(tool, 'tool') ? label : narrowest(label, APPROVERS), insiders),
+    kind: kindOf(call),
     action: terms.snapshot.action_class,
     reason: terms.reason,
     because: progress.because,
@@ -133,6 +137,8 @@ export function sheetOfCall(rulebook: Rulebook, call: Call): CallSheet {
   const { label, notes = [], result } = progress;
   const closely = narrowest(label, APPROVERS);
   const secrets = secretsOf(rulebook, call);
+  // An answer is for whoever may see its question.
+  const told = outline.kind === 'question' ? label : narrowest(closely, progress.resultLabel ?? closely);
   let parts: Written<Part>[] | undefined;
   const writtenPart = (part: Part) =>
     new Written(part, isShown(tool, part, secrets.hasMarked) ? label : closely, insiders, () =>
@@ -141,9 +147,7 @@ export function sheetOfCall(rulebook: Rulebook, call: Call): CallSheet {
   return Object.assign(outline, {
     parts: () => (parts ??= partsOf(call, tool).map(writtenPart)),
     notes: notes.map((note) => ({ ...note, text: new Written(note.text, closely, insiders, secrets.other) })),
-    result:
-      result &&
-      new Written(result, narrowest(closely, progress.resultLabel ?? closely), insiders, secrets.other),
+    result: result && new Written(result, told, insiders, secrets.other),
   });
 }
 

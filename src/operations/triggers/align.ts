@@ -1,5 +1,4 @@
-import type { Rulebook } from '../../config/rulebook.ts';
-import { matchesAny } from '../../policy/patterns.ts';
+import { QUESTION_TOOL } from '../../rules/calls/question.ts';
 import { merge } from '../../rules/changes.ts';
 import { SCHEDULE_TOOL } from '../../rules/triggers/request.ts';
 import { aligned, isAligned } from '../../rules/triggers/schedule.ts';
@@ -24,7 +23,8 @@ export async function alignTriggers(core: Core): Promise<void> {
     return !trigger || !isAligned(trigger, definitionOf(rulebook, trigger));
   });
   for (const names of inChunks(outdated)) await alignSome(core, names);
-  if (letsAgentsSchedule(rulebook)) await learnTools(core, 'signoff', [SCHEDULE_TOOL]);
+  const own = [SCHEDULE_TOOL, QUESTION_TOOL].filter(({ name }) => rulebook.someAgentMayCall(name));
+  if (own.length > 0) await learnTools(core, 'signoff', own);
 }
 
 function alignSome(core: Core, names: string[]): Promise<unknown> {
@@ -46,6 +46,3 @@ function alignSome(core: Core, names: string[]): Promise<unknown> {
 }
 
 const byName = (triggers: Trigger[]) => new Map(triggers.map((trigger) => [trigger.name, trigger]));
-
-const letsAgentsSchedule = ({ config }: Rulebook): boolean =>
-  Object.values(config.agents).some(({ allowed_tools }) => matchesAny(allowed_tools, SCHEDULE_TOOL.name));

@@ -118,6 +118,18 @@ export const hasText = ({ terms }: CallHead): boolean => !terms.erased && terms.
 export const callRef = (namingKey: string, agent: string, callId: string): string =>
   hash('sha256', `${namingKey}\0${agent}\0${callId}`).slice(0, 32);
 
+/** What is wanted of a person: leave to run it, that they do it themselves, or an answer. */
+export type CallKind = 'approval' | 'handoff' | 'question';
+
+export const kindOf = ({ terms: { snapshot } }: Pick<CallHead, 'terms'>): CallKind =>
+  snapshot.approval_mode === 'handoff' || snapshot.approval_mode === 'question'
+    ? snapshot.approval_mode
+    : 'approval';
+
+/** An agent sees a hand-off as `handed_off` from the start, so that it never takes it for a call that may yet run. */
+export const stateForAgent = (call: Pick<CallHead, 'state' | 'terms'>): CallState =>
+  call.state === 'pending' && kindOf(call) === 'handoff' ? 'handed_off' : call.state;
+
 export const isUnclaimed = ({ state }: Pick<CallHead, 'state'>): boolean =>
   state === 'pending' || state === 'allowed';
 

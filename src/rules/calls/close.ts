@@ -1,5 +1,5 @@
 import { Problem } from '../../wire/problems.ts';
-import { type Call, type CallHead, isUnclaimed } from './call.ts';
+import { type Call, type CallHead, isUnclaimed, stateForAgent } from './call.ts';
 import { type CallRuling, move, unchanged, type When } from './transition.ts';
 
 /** Ends an unclaimed call. It never ran, so it is safe to call it cancelled. */
@@ -30,7 +30,9 @@ export function withdraw(call: Call, facts: When): CallRuling {
 }
 
 /** Says what a call is, to someone who took it for something else. */
-export function refusalOf({ state, progress }: Call): Problem {
+export function refusalOf(call: Call): Problem {
+  const { progress } = call;
+  const state = stateForAgent(call);
   const sentence =
     state === 'pending' ? 'The call still waits for a person' : `The call is ${state.replace('_', ' ')}`;
   return new Problem(state, `${sentence}.${progress.because ? ` ${progress.because}.` : ''}`);

@@ -3,7 +3,7 @@ import { Problem } from '../../wire/problems.ts';
 import type { Changes, LedgerEvent } from '../changes.ts';
 import type { Facts } from '../facts.ts';
 import type { Grant } from './allowances.ts';
-import type { Call } from './call.ts';
+import { type Call, kindOf } from './call.ts';
 import { askUnder, grantMatch } from './judge.ts';
 import { eligible } from './tally.ts';
 import { type CallRuling, withChanges } from './transition.ts';
@@ -18,7 +18,7 @@ export function grantable(rulebook: Rulebook, call: Call, person: string): Grant
   const { agent, document, terms, progress } = call;
   const { ask, label } = progress;
   const tool = rulebook.tools.find(document.tool);
-  if (call.state !== 'pending' || !tool || ask?.quorum !== 1) return [];
+  if (call.state !== 'pending' || kindOf(call) !== 'approval' || !tool || ask?.quorum !== 1) return [];
   // Others can list a grant, which would tell them of a private call.
   if (tool.action === 'destructive' || tool.alwaysAsks || label.level === 'private') return [];
   // Someone whom only escalation brought in is not asked about the next call, so cannot answer for it.

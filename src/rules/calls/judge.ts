@@ -6,6 +6,7 @@ import { matchesAny } from '../../policy/patterns.ts';
 import { valueAt } from '../../policy/pointer.ts';
 import type { FieldError } from '../../policy/schema.ts';
 import type { CallDocument } from '../../wire/calls.ts';
+import { ASK_TOOL, type AskArguments } from '../../wire/questions.ts';
 import type { Facts } from '../facts.ts';
 import { requesterOf, withRequester } from '../requester.ts';
 import { forbiddenBy } from '../tasks/intent.ts';
@@ -13,6 +14,7 @@ import type { Task } from '../tasks/task.ts';
 import { type Cost, fitInGrant, fitInLimit, type Grant } from './allowances.ts';
 import { chargeFor } from './budget.ts';
 import type { Ask, Terms } from './call.ts';
+import { asQuestion, faultsOfQuestion } from './question.ts';
 import { eligible } from './tally.ts';
 import { objectionToRepeat } from './twins.ts';
 
@@ -68,10 +70,13 @@ function permit(facts: Facts, question: Question): Verdict {
     return refuse(`the tool is not in the allowed_tools of ${agent}`);
   }
   if (!tool) return refuse('the tool has no schema');
+  const asks = tool.name === ASK_TOOL;
   const errors = tool.check(question.args);
+  if (asks && errors.length === 0) errors.push(...faultsOfQuestion(question.args as AskArguments));
   if (errors.length > 0) return refuse('the arguments do not match the tool’s schema', errors);
   const forbidden = facts.task && forbiddenBy(facts.task.intent, question.tool, tool.action);
   if (forbidden) return refuse(forbidden);
+  if (asks) return asQuestion(facts, applyRules(facts, tool, question, 'it is a question'));
 
   const mustAsk = question.mustAsk ?? needsPerson(facts, tool);
   const objection = objectionToRepeat(facts, tool, question.fingerprint);

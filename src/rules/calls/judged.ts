@@ -3,6 +3,7 @@ import { entryName } from '../../config/agent-names.ts';
 import { digestOf } from '../../policy/digest.ts';
 import type { CallDocument, CallState, Snapshot, SubmitRequest } from '../../wire/calls.ts';
 import { isoTime } from '../../wire/primitives.ts';
+import { ASK_TOOL } from '../../wire/questions.ts';
 import { type Facts, writingLabel } from '../facts.ts';
 import { requesterOf } from '../requester.ts';
 import { allowanceOf, type Spending, spendingsOf } from './allowances.ts';
@@ -28,7 +29,7 @@ export interface Submission {
   mustAsk?: string | undefined;
 }
 
-const STATES = { allow: 'allowed', ask: 'pending', deny: 'denied', handoff: 'handed_off' } as const;
+const STATES = { allow: 'allowed', ask: 'pending', deny: 'denied', handoff: 'pending' } as const;
 
 /** What a new call takes at once. One that asks takes nothing until it is approved. */
 export const spentBy = (call: Call, { spending, charge }: Verdict): Spending[] | undefined =>
@@ -147,7 +148,8 @@ export function judged(facts: Facts, submission: Submission): { call: Call; verd
 const briefly = (resource: unknown): unknown =>
   JSON.stringify(resource).length > LONGEST_RESOURCE ? `sha256:${digestOf(resource)}` : resource;
 
-function modeOf({ decision, rule, ask, grant }: Verdict): Snapshot['approval_mode'] {
+function modeOf({ decision, tool, rule, ask, grant }: Verdict): Snapshot['approval_mode'] {
+  if (decision === 'ask' && tool?.name === ASK_TOOL) return 'question';
   if (decision === 'ask') return ask?.quorum === 1 ? 'person' : 'quorum';
   if (decision === 'handoff') return 'handoff';
   if (grant) return 'grant';

@@ -3,7 +3,7 @@ import { Problem } from '../../wire/problems.ts';
 import { SIGNOFF } from '../changes.ts';
 import type { Facts } from '../facts.ts';
 import { allowanceOf, type Cost, type Usage } from './allowances.ts';
-import { type Ask, type Call, isUnclaimed } from './call.ts';
+import { type Ask, type Call, isUnclaimed, kindOf } from './call.ts';
 import { close } from './close.ts';
 import { judge, type Verdict } from './judge.ts';
 import { approvals, UNCONFIRMED, widened } from './tally.ts';
@@ -53,7 +53,9 @@ function judgeAgain(call: Call, facts: Facts): Today {
   if (verdict.tool?.digest !== terms.tool?.digest) return { void: 'The tool’s definition has changed' };
   if (verdict.decision === 'allow') return verdict.grant ? {} : { cost: verdict.spending };
   const overtaken = progress.ask ? undefined : whyOvertaken(call, verdict);
-  if (verdict.decision !== 'ask' || !verdict.ask)
+  const isHandoff = kindOf(call) === 'handoff';
+  if (isHandoff && verdict.decision !== 'handoff') return { void: 'The rules no longer give it to a person' };
+  if ((verdict.decision !== 'ask' && !isHandoff) || !verdict.ask)
     return { void: `It is no longer allowed: ${verdict.reason}`, overtaken };
   if (!progress.ask) return { void: `It now needs a person: ${verdict.reason}`, overtaken };
 

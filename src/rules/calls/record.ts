@@ -1,6 +1,6 @@
 import type { CallRecord, CallState, DecisionDocument } from '../../wire/calls.ts';
 import { isoTime } from '../../wire/primitives.ts';
-import type { Call } from './call.ts';
+import { type Call, stateForAgent } from './call.ts';
 
 const DECISIONS: Record<CallState, DecisionDocument['decision']> = {
   pending: 'ask',
@@ -20,7 +20,7 @@ const DECISIONS: Record<CallState, DecisionDocument['decision']> = {
 /** Only `decision` comes from anything that can change. */
 export const decisionOf = ({ document, state, terms }: Call): DecisionDocument => ({
   call_id: document.call_id,
-  decision: DECISIONS[state],
+  decision: DECISIONS[stateForAgent({ state, terms })],
   reason: terms.reason,
   allowed_tools: terms.allowedTools,
   expires_at: terms.snapshot.expires_at,
@@ -34,7 +34,8 @@ export function noteOf({ state, progress: { notes } }: Call): string | undefined
 
 /** The call as its agent sees it. */
 export function recordOf(call: Call): CallRecord {
-  const { ref, state, document, terms, progress } = call;
+  const { ref, document, terms, progress } = call;
+  const state = stateForAgent(call);
   return {
     ref,
     call: document,
@@ -42,6 +43,7 @@ export function recordOf(call: Call): CallRecord {
     decision: decisionOf(call),
     state,
     state_reason: progress.because,
+    waiting: state === call.state ? undefined : true,
     run_by: terms.runBy === 'agent' ? 'agent' : 'signoff',
     digest: terms.digest,
     idempotency_key: ref,

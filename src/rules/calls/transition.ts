@@ -14,7 +14,8 @@ export interface CallRuling<C extends CallHead = Call> extends Ruling {
 }
 
 const NEXT: Record<CallState, CallState[]> = {
-  pending: ['allowed', 'denied', 'expired', 'cancelled', 'superseded'],
+  // The last two end a question and a hand-off.
+  pending: ['allowed', 'denied', 'expired', 'cancelled', 'superseded', 'completed', 'handed_off'],
   // The last two only when a backup is restored: the call may have run since.
   allowed: ['running', 'expired', 'cancelled', 'superseded', 'unknown', 'failed'],
   running: ['completed', 'verified', 'failed', 'unknown'],

@@ -4,7 +4,7 @@ import { merge, SIGNOFF } from '../changes.ts';
 import type { Facts } from '../facts.ts';
 import { spendingsOf } from './allowances.ts';
 import { chargeAgain } from './budget.ts';
-import type { Ask, Call, Vote } from './call.ts';
+import { type Ask, type Call, type CallKind, kindOf, type Vote } from './call.ts';
 import { close, refusalOf } from './close.ts';
 import { isOverdue, lapse } from './lapse.ts';
 import { rejudge } from './recheck.ts';
@@ -12,6 +12,15 @@ import { approvals, eligible } from './tally.ts';
 import { type CallRuling, contradict, type Move, move, withChanges } from './transition.ts';
 
 const MOST_NAMED = 5;
+
+type Attempt = Vote['vote'] | 'edit' | 'answer' | 'done';
+
+/** What a person can do to each kind of call. Only an approval can lead to running. */
+const ATTEMPTS: Record<CallKind, Attempt[]> = {
+  approval: ['approve', 'deny', 'edit'],
+  handoff: ['done', 'deny'],
+  question: ['answer', 'deny'],
+};
 
 export interface Ballot extends Omit<Vote, 'at'> {
   note?: string | undefined;
@@ -76,7 +85,7 @@ function allow(call: Call, facts: Facts, cast: Move): CallRuling {
 }
 
 /** Who is asked today, if this person may answer now. Otherwise the ruling that refuses them. */
-export function answerable(call: Call, facts: Facts, person: string, attempt: string): Ask | CallRuling {
+export function answerable(call: Call, facts: Facts, person: string, attempt: Attempt): Ask | CallRuling {
   const { label } = call.progress;
   const refuse = (problem: Problem) => contradict(call, person, facts.now, attempt, problem);
   const today = call.state === 'pending' ? rejudge(call, facts) : {};
@@ -98,6 +107,8 @@ export function answerable(call: Call, facts: Facts, person: string, attempt: st
   }
 
   if (call.state !== 'pending') return refuse(alreadyAnswered(call));
+  if (!ATTEMPTS[kindOf(call)].includes(attempt))
+    return refuse(new Problem('conflict', 'That is no answer to this call. Use the buttons on its card.'));
   const lapsed = isOverdue(call, facts.now) && lapse(call, facts);
   const ended = lapsed || (today.void && close(call, facts, SIGNOFF, today.void));
   return ended ? { ...ended, refusal: refusalOf(ended.call) } : ask;
@@ -105,6 +116,8 @@ export function answerable(call: Call, facts: Facts, person: string, attempt: st
 
 function alreadyAnswered(call: Call): Problem {
   const last = call.progress.votes.at(-1);
+  if (kindOf(call) !== 'approval' && call.progress.result)
+    return new Problem(call.state, `${call.progress.because} first, and that stands.`);
   const wasOverruled = call.state === 'denied' && last?.vote === 'approve';
   if (!last || wasOverruled || ['expired', 'cancelled', 'superseded'].includes(call.state))
     return refusalOf(call);

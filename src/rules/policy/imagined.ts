@@ -3,6 +3,7 @@ import { NOTHING_LEARNED, Rulebook } from '../../config/rulebook.ts';
 import type { Config } from '../../config/schema/index.ts';
 import type { PolicyTest } from '../../config/schema/tests.ts';
 import { fingerprintOf, judge, type Verdict } from '../calls/judge.ts';
+import { QUESTION_TOOL } from '../calls/question.ts';
 import { factsWithoutHistory } from '../facts.ts';
 import { create } from '../tasks/create.ts';
 import { SCHEDULE_TOOL } from '../triggers/request.ts';
@@ -24,7 +25,10 @@ export function rulebookOf(config: Config, served: Pick<ProvidedTool, 'name' | '
     const server = serverOf(config, tool.name);
     return server ? { ...tool, server } : [];
   });
-  return new Rulebook(config, 0, { ...NOTHING_LEARNED, tools: { signoff: [SCHEDULE_TOOL], provided } });
+  return new Rulebook(config, 0, {
+    ...NOTHING_LEARNED,
+    tools: { signoff: [SCHEDULE_TOOL, QUESTION_TOOL], provided },
+  });
 }
 
 /** Only a running MCP server can say what its tool takes, so without one it takes anything. */

@@ -2,6 +2,7 @@ import { type Label, narrowest } from '../../audience/label.ts';
 import { digestOf } from '../../policy/digest.ts';
 import { matchesAny } from '../../policy/patterns.ts';
 import { Problem } from '../../wire/problems.ts';
+import { ASK_TOOL } from '../../wire/questions.ts';
 import type { IntentDocument } from '../../wire/tasks.ts';
 import { surroundingsOf } from './history.ts';
 import { refuseIfStopped } from './lease.ts';
@@ -15,7 +16,7 @@ export function forbiddenBy(intent: Intent, tool: string, action: string): strin
   const { forbidden_tools = [], allowed_tools, sources } = intent;
   if (matchesAny(forbidden_tools, tool)) return 'the task forbids this tool';
   if (allowed_tools && !matchesAny(allowed_tools, tool)) return 'what started the task may not use this tool';
-  if (action === 'read' && sources && !isAmong(sources, tool))
+  if (action === 'read' && tool !== ASK_TOOL && sources && !isAmong(sources, tool))
     return 'the tool is not among the task’s sources';
   return undefined;
 }

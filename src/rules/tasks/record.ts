@@ -1,7 +1,7 @@
 import type { Rulebook } from '../../config/rulebook.ts';
 import { isoTime } from '../../wire/primitives.ts';
 import type { Status, TaskRecord, TaskState } from '../../wire/tasks.ts';
-import type { Progress } from '../calls/call.ts';
+import { type CallHead, type CallKind, kindOf } from '../calls/call.ts';
 import { describeWait } from '../calls/tally.ts';
 import { describeHold, type Hold, holdOn } from '../holds.ts';
 import { isActive, needsPerson, type Task } from './task.ts';
@@ -9,7 +9,7 @@ import { isActive, needsPerson, type Task } from './task.ts';
 /** What a task's open calls are doing. */
 export interface Activity {
   /** The oldest of its pending calls. */
-  asking?: { createdAt: number; progress: Progress } | undefined;
+  asking?: Pick<CallHead, 'createdAt' | 'terms' | 'progress'> | undefined;
   running?: boolean | undefined;
 }
 
@@ -22,6 +22,12 @@ export interface Condition {
   /** The people and groups for whose answer it waits. */
   waitsOn?: string;
 }
+
+const WANTED: Record<CallKind, string> = {
+  approval: 'A call needs approval',
+  handoff: 'A hand-off needs action',
+  question: 'A question needs an answer',
+};
 
 const STATUSES: Record<TaskState, Status> = {
   planned: 'Waiting',
@@ -63,7 +69,7 @@ export function conditionOf(
   if (!isActive(task)) return is(state);
   if (asking)
     return {
-      ...is('waiting_for_approval', 'A call needs approval', asking.createdAt),
+      ...is('waiting_for_approval', WANTED[kindOf(asking)], asking.createdAt),
       waitsOn: describeWait(rulebook, asking.progress),
     };
   if (running) return is('waiting_for_tool');

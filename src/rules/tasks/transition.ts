@@ -114,9 +114,13 @@ export function eachCall(
   );
 }
 
-/** Ends the task's calls: at once those that were loaded, and any others by storing the cutoff. */
-export function cutOffCalls(facts: TaskFacts, terms: Pick<Cutoff, 'kind' | 'by' | 'because'>): TaskFacts {
+/** Ends the task's calls: at once those that were loaded, and any others by storing the cutoff, which spares none. */
+export function cutOffCalls(
+  facts: TaskFacts,
+  terms: Pick<Cutoff, 'kind' | 'by' | 'because'>,
+  spares?: (call: CallHead) => boolean,
+): TaskFacts {
   const cutoff = cutoffOf(facts.agentState, facts.now, { ...terms, task: facts.task.ref });
-  const cut = eachCall(facts, (call) => cutOff(call, [cutoff]));
+  const cut = eachCall(facts, (call) => !spares?.(call) && cutOff(call, [cutoff]));
   return facts.moreCalls ? including(cut, storeCutoff(cutoff)) : cut;
 }

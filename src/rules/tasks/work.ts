@@ -2,7 +2,7 @@ import { narrowest } from '../../audience/label.ts';
 import { digestOf } from '../../policy/digest.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { FinishRequest, HeartbeatRequest, LeaseRequest } from '../../wire/tasks.ts';
-import { type CallHead, isInDoubt, isInFlight, isUnclaimed } from '../calls/call.ts';
+import { type CallHead, isInDoubt, isInFlight, isUnclaimed, kindOf } from '../calls/call.ts';
 import { writingLabel } from '../facts.ts';
 import { covers, lift, refuseIfHeld } from '../holds.ts';
 import { refusalOf, refuseIfStopped, requireLease } from './lease.ts';
@@ -91,7 +91,9 @@ export function finish(facts: TaskFacts, request: FinishRequest): TaskFacts {
     data: { outcome, evidence: digestOf(finished) },
     execution: { finished, label: labelOfWork(facts) },
   });
-  return cutOffCalls(verifying, { kind: 'close', by: task.agent, because: 'The task finished without it' });
+  // An agent need not wait for a hand-off, and the person still has it to do.
+  const terms = { kind: 'close' as const, by: task.agent, because: 'The task finished without it' };
+  return cutOffCalls(verifying, terms, (call) => kindOf(call) === 'handoff');
 }
 
 /** A call that only the task's worker can report on. */
