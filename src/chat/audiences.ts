@@ -48,6 +48,14 @@ export function visitOf(
   const platform = sender && chat.platforms[sender.platform];
   const member = sender?.membership === 'member';
 
+  const drawn: ViewContext[] = [];
+
+  function contextFor(audience: Audience): ViewContext {
+    const context = new ViewContext(core, audience);
+    drawn.push(context);
+    return context;
+  }
+
   async function reads(channel: string): Promise<boolean> {
     const conversation = sender && core.rulebook.config.channels[channel]?.[sender.platform];
     if (!platform || !conversation || !(member || trustsGuests(core.rulebook, channel))) return false;
@@ -69,13 +77,14 @@ export function visitOf(
   }
 
   async function promptly(): Promise<ViewContext> {
-    if (!platform || place.kind !== 'shared') return new ViewContext(core, await audience());
+    if (!platform || place.kind !== 'shared') return contextFor(await audience());
     const readers = (await within(RECEIPT_PATIENCE_MS, platform.readers(place.conversation))) ?? 'unknown';
-    return new ViewContext(core, sharedAudience(core.rulebook, platform.name, place.conversation, readers));
+    return contextFor(sharedAudience(core.rulebook, platform.name, place.conversation, readers));
   }
 
   return {
-    here: async (channels) => new ViewContext(core, await audience(channels)),
+    here: async (channels) => contextFor(await audience(channels)),
+    needsWatching: () => drawn.some((context) => context.needsWatching),
     privately: () => new ViewContext(core, personAudience(person, member, canOpenDialog)),
     ...chat,
     ...{ person, sender, place, audience, promptly },

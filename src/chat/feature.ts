@@ -26,6 +26,8 @@ export interface Visit extends Chat {
   promptly(): Promise<ViewContext>;
   /** Draws a `dialog` reply. */
   privately(): ViewContext;
+  /** Whether anything that was drawn for the place so far is not for outsiders. */
+  needsWatching(): boolean;
 }
 
 /** `words` are what followed the command's name. A thrown `Problem` becomes a notice. */

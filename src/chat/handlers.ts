@@ -80,10 +80,12 @@ async function receive(
   // Someone whom the config itself lets stop work does not wait for Slack to say who is in its user groups.
   if (!(stops && mayStop(rulebook.withoutGroups, person, { agents: rulebook.agentNames() })))
     await refreshGroups(chat, 'click');
-  const reply = await handle(visitOf(chat, person, sender, place, canOpenDialog)).catch((error) => {
+  const visit = visitOf(chat, person, sender, place, canOpenDialog);
+  const answer = await handle(visit).catch((error) => {
     if (error instanceof Problem) return refuse(error.message);
     throw error;
   });
+  const reply = answer.kind === 'message' ? { ...answer, forAnyone: !visit.needsWatching() } : answer;
   const why = reply.kind !== 'dialog' && reply.refused && whyUnconfirmed(chat.core.rulebook, person);
   if (!why) return reply;
   if (reply.kind === 'notice') return refuse(`${reply.text} ${why}`);

@@ -31,6 +31,8 @@ export interface Platform {
   directConversation(user: string): Promise<string>;
   /** Never throws: a failed lookup is `unknown`. */
   readers(conversation: string): Promise<Readers>;
+  /** As `readers`, from a new list of the members alone. It misses an invitation, and spares the scarcer lookup. */
+  listedReaders?(conversation: string): Promise<Readers>;
   /** Never throws: a failed lookup is false. */
   isMember(conversation: string, user: string): Promise<boolean>;
   /** Those of these users whom a mention in a channel would not notify. Never throws: a failed lookup is nobody. */
@@ -55,8 +57,11 @@ export interface Leisure {
   now: number;
 }
 
-/** `guests` are in the organisation's own workspace; `foreigners` belong to another organisation. */
-export type Readers = 'members' | 'guests' | 'foreigners' | 'unknown';
+/**
+ * `guests` are in the organisation's own workspace; `foreigners` belong to another organisation. `unproven` is an
+ * answer that leaves open who some of them are, and `unknown` is no answer, so only that is worth asking again.
+ */
+export type Readers = 'members' | 'guests' | 'foreigners' | 'unproven' | 'unknown';
 
 export type DeliveryFailure =
   /** Nothing was sent, and a later try may work. */
@@ -152,8 +157,11 @@ export type Reply =
    * `quiet` says that the card itself is about to show the same, so a platform may skip it.
    */
   | { kind: 'notice'; text: string; quiet?: boolean; refused?: boolean }
-  /** Drawn for `place`, and sent only there. `replace` puts it in place of the pressed reply. */
-  | { kind: 'message'; view: View; replace?: boolean; refused?: boolean }
+  /**
+   * Drawn for `place`, and sent only there. `replace` puts it in place of the pressed reply. One that is
+   * `forAnyone` may stay whoever comes to read it.
+   */
+  | { kind: 'message'; view: View; replace?: boolean; refused?: boolean; forAnyone?: boolean }
   /**
    * For the sender's eyes only: a new dialog, or the next view of the open one. Where a typed command
    * cannot open a dialog, the platform sends `opener`, whose button does.

@@ -29,6 +29,11 @@ export class ViewContext {
     this.#key = core.setup.signingKey;
   }
 
+  /** What it has shown must be taken down if outsiders come to read the conversation. */
+  get needsWatching(): boolean {
+    return this.exposed && this.audience.kind === 'shared' && this.audience.readers !== 'outsiders';
+  }
+
   /** The one reader of a private view. */
   get reader(): string | undefined {
     return this.audience.kind === 'person' ? this.audience.person : undefined;

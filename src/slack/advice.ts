@@ -1,3 +1,4 @@
+import { MOST_ABSENT } from '../chat/calls/absent.ts';
 import { listed } from '../chat/layout/words.ts';
 import { Directory } from '../config/directory.ts';
 import type { Config } from '../config/schema/index.ts';
@@ -8,6 +9,8 @@ import type { Organisation } from './organisation.ts';
 import { OPTIONAL_SCOPES } from './wiring.ts';
 
 const MOST_NAMED = 10;
+const FEW_ABSENT = 'They get those cards by direct message. To spare them that, invite them.';
+const MANY_ABSENT = `They get a card by direct message, unless more than ${MOST_ABSENT} of its approvers are missing and those in the channel are enough to decide. To be sure that they are asked, invite them.`;
 
 interface Parts {
   organisation: Organisation;
@@ -36,8 +39,10 @@ export async function advise({ organisation, conversations }: Parts, config: Con
     return [
       info.is_private === false &&
         `The channel ${channel} is public, so every full member of the workspace can read and search its cards without joining it. To keep them to its members, make it private.`,
+      (await conversations.readers(id)) === 'foreigners' &&
+        `People of another organisation can read the channel ${channel}, so its cards show no arguments, and approvers must open Review. No setting trusts them, not even outsiders: allowed.`,
       absent.length > 0 &&
-        `${listed(names)} can approve calls in ${channel} but ${absent.length === 1 ? 'is' : 'are'} not in that channel, where a mention would not notify them. They get those cards by direct message. To spare them that, invite them.`,
+        `${listed(names)} can approve calls in ${channel} but ${absent.length === 1 ? 'is' : 'are'} not in that channel, where a mention would not notify them. ${absent.length > MOST_ABSENT ? MANY_ABSENT : FEW_ABSENT}`,
     ];
   });
   const granted = home.response_metadata?.scopes;

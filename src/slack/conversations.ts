@@ -22,6 +22,8 @@ const DIRECT_MS = 24 * 60 * 60_000;
 /** A command waits this long to learn whether it was typed in the bot's own direct conversation. */
 const PLACE_PATIENCE_MS = 1_000;
 const MOST_JUDGEMENTS = 5;
+/** Judging this many at once leaves over half a minute's `conversations.info` for new cards. */
+const FEW_CHANNELS = 20;
 
 type Info = NonNullable<ConversationsInfoResponse['channel']> & { user?: string };
 
@@ -54,9 +56,6 @@ export class Conversations {
     const count = (await this.infos.get(channel)).num_members;
     return { members: await this.readMembers(channel), count };
   });
-  private readonly membersPage = heedingRetryAfter((args: { channel: string; cursor?: string }) =>
-    this.web.conversations.members({ ...args, limit: 1000 }),
-  );
   private readonly open = heedingRetryAfter((users: string) => this.web.conversations.open({ users }));
   /** The judgements under way. */
   private readonly judging = new Set<{ channel: string; overtaken: boolean }>();
@@ -97,10 +96,29 @@ export class Conversations {
       }
       throw new DeliveryError('later', 'members_keep_changing');
     } catch (error) {
-      const { code } = toDeliveryError(error);
-      this.log.warn({ platform: 'slack', conversation, code }, 'Could not tell who reads a conversation');
-      return 'unknown';
+      return this.unknown(conversation, error);
     }
+  }
+
+  async listedReaders(conversation: string): Promise<Readers> {
+    try {
+      return await this.judge({ members: await this.readMembers(conversation), count: undefined });
+    } catch (error) {
+      return this.unknown(conversation, error);
+    }
+  }
+
+  /** The first few of this person's channels that the bot can see. A guest has no more than a few. */
+  async channelsOf(user: string): Promise<string[]> {
+    const types = 'public_channel,private_channel';
+    const pages = await Promise.all(
+      (await this.organisation.workspaces()).map((team_id) =>
+        this.web.users.conversations({ user, team_id, types, exclude_archived: true, limit: 200 }),
+      ),
+    );
+    return pages
+      .flatMap(({ channels = [] }) => channels.flatMap(({ id }) => id ?? []))
+      .slice(0, FEW_CHANNELS);
   }
 
   async isMember(conversation: string, user: string): Promise<boolean> {
@@ -127,7 +145,7 @@ export class Conversations {
     const members = new Set<string>();
     let cursor: string | undefined;
     do {
-      const page = await this.membersPage({ channel, cursor });
+      const page = await this.web.conversations.members({ channel, cursor, limit: 1000 });
       for (const member of page.members ?? []) members.add(member);
       cursor = page.response_metadata?.next_cursor || undefined;
     } while (cursor);
@@ -156,6 +174,12 @@ export class Conversations {
     if (channel === undefined) this.people.forget();
     for (const judgement of this.judging)
       judgement.overtaken ||= (channel ?? judgement.channel) === judgement.channel;
+  }
+
+  private unknown(conversation: string, error: unknown): Readers {
+    const { code } = toDeliveryError(error);
+    this.log.warn({ platform: 'slack', conversation, code }, 'Could not tell who reads a conversation');
+    return 'unknown';
   }
 
   private async readersOf(channel: string): Promise<Readers> {

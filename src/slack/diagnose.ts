@@ -1,4 +1,5 @@
 import { WebClient } from '@slack/web-api';
+import { present } from '../chat/layout/words.ts';
 import type { Config } from '../config/schema/index.ts';
 import type { Client, SlackSettings } from './client.ts';
 import type { Conversations } from './conversations.ts';
@@ -16,6 +17,12 @@ interface Parts {
 }
 
 type Problem = string | undefined;
+
+/** Stands for a lookup that was turned away, so that a large config gets one sentence and not hundreds. */
+const RATE_LIMITED = 'ratelimited';
+
+const unchecked = (count: number) =>
+  `Slack’s rate limits left ${count} of the config’s channels and people unchecked. It describes about 50 channels and 100 people a minute.`;
 
 const TOKEN_FIXES = {
   SLACK_BOT_TOKEN: 'Copy the Bot User OAuth Token (xoxb-…) from the app’s OAuth & Permissions page.',
@@ -55,7 +62,12 @@ export async function diagnose(parts: Parts, config: Config): Promise<string[]> 
       ([name, { slack, outsiders }]) => slack && checkChannel(parts, `${name} (${slack})`, slack, outsiders),
     ),
   ]);
-  return problems.flat().filter((problem) => typeof problem === 'string');
+  const found = problems.flat().filter((problem) => typeof problem === 'string');
+  const skipped = found.filter((problem) => problem === RATE_LIMITED).length;
+  return [
+    ...found.filter((problem) => problem !== RATE_LIMITED),
+    ...present(skipped > 0 && unchecked(skipped)),
+  ];
 }
 
 export const lacksScope = (scope: keyof typeof SCOPES): string =>
@@ -87,6 +99,7 @@ function checkAppToken(appToken: string, { options }: Client): Promise<Problem> 
 function lookupProblem(subject: string, error: unknown, unknown?: string): Problem {
   const { code } = toDeliveryError(error);
   if (code === 'missing_scope') return undefined;
+  if (code === RATE_LIMITED) return code;
   if (unknown && code.endsWith('_not_found')) return unknown;
   return `Slack would not describe ${subject}: ${code}.`;
 }
@@ -137,7 +150,6 @@ async function checkChannel(parts: Parts, name: string, id: string, outsiders?: 
     );
   }
   const readers = await parts.conversations.readers(id);
-  if (outsiders || readers === 'members' || readers === 'unknown') return undefined;
-  const who = readers === 'guests' ? 'Guests' : 'People of another organisation';
-  return `${who} can read ${channel}, so its cards show no arguments. To trust them, set outsiders: allowed on the channel.`;
+  if (outsiders || readers !== 'guests') return undefined;
+  return `Guests can read ${channel}, so its cards show no arguments. To trust them, set outsiders: allowed on the channel.`;
 }

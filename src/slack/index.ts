@@ -4,6 +4,7 @@ import type { Logger } from 'pino';
 import { whetherAnswering } from '../chat/health.ts';
 import type { ChatHandlers, Platform } from '../chat/platform.ts';
 import type { Config } from '../config/schema/index.ts';
+import { within } from '../operations/within.ts';
 import type { Sweep } from '../worker/ticker.ts';
 import { advise } from './advice.ts';
 import { ChannelIds } from './channel-ids.ts';
@@ -23,6 +24,8 @@ import { validate } from './validate.ts';
 import { EVENTS_PATH } from './wiring.ts';
 
 const RETRY_MS = 2_000;
+/** Longer than any one request, and shorter than a reply may wait for a rate limit. */
+const STOP_PATIENCE_MS = 12_000;
 
 export interface Slack extends Required<Platform> {
   /** Rejects if Slack refuses a token. If Slack is only out of reach, it resolves and keeps trying. */
@@ -110,7 +113,7 @@ export function createSlack(options: Options): Slack {
   async function stop(): Promise<void> {
     state = 'stopped';
     clearTimeout(retry);
-    await Promise.all(underWay);
+    await within(STOP_PATIENCE_MS, Promise.all(underWay));
     await socket?.receiver.stop();
     await client.close();
   }
@@ -130,6 +133,7 @@ export function createSlack(options: Options): Slack {
     validate: (view, surface) => validate(web, view, surface),
     directConversation: (user) => conversations.direct(user),
     readers: (conversation) => conversations.readers(conversation),
+    listedReaders: (conversation) => conversations.listedReaders(conversation),
     isMember: (conversation, user) => conversations.isMember(conversation, user),
     absentFrom: (conversation, users) => conversations.absentFrom(conversation, users),
     forgetReaders: (conversation) => conversations.forget(conversation),

@@ -2,8 +2,8 @@ import type { FetchFunction } from '@slack/web-api';
 import type { Limit } from '../chat/delivery/allowance.ts';
 import type { Budget, Limits, Request } from '../chat/delivery/budget.ts';
 
-/** Slack's Tier 3. Each method has its own, for the whole workspace. */
-const tier3 = (name: string): Limit => ({ name, burst: 50, perMinute: 50 });
+/** Each method has a tier of its own, for the whole workspace. */
+const tier = (name: string, perMinute: number): Limit => ({ name, burst: perMinute, perMinute });
 
 export const SLACK_LIMITS: Limits = (request, conversation) =>
   request === 'post'
@@ -11,10 +11,14 @@ export const SLACK_LIMITS: Limits = (request, conversation) =>
         { name: `post ${conversation}`, burst: 3, perMinute: 60 },
         { name: 'post', burst: 300, perMinute: 300 },
       ]
-    : [tier3(request)];
+    : [tier(request, request === 'roster' ? 100 : 50)];
 
 /** Every judgement of a conversation's readers starts with `info`, and nothing else that it needs is as scarce. */
-const LOOKUPS: Record<string, Request> = { 'conversations.info': 'readers', 'conversations.history': 'find' };
+const LOOKUPS: Record<string, Request> = {
+  'conversations.info': 'readers',
+  'conversations.members': 'roster',
+  'conversations.history': 'find',
+};
 
 /** Counts the scarce lookups, and makes none while Slack has asked any replica to wait. */
 export const withinBudget =

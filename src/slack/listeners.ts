@@ -29,10 +29,7 @@ type EventListeners = {
 export function listen(app: App, parts: Parts, commandPrefix: string): void {
   listenForCommands(app, parts, commandPrefix);
   listenForPresses(app, parts);
-  parts.people.onChange = () => {
-    parts.conversations.forget();
-    return parts.handlers.readersChanged('slack');
-  };
+  parts.people.onChange = (user) => personChanged(parts, user);
   const listeners = eventListeners(parts) as Record<string, (event: never) => Promise<unknown>>;
   app.event(/./, async ({ event }) => void (await listeners[event.type]?.(event as never)));
 }
@@ -121,19 +118,29 @@ function listenForPresses(app: App, { client, people, conversations, handlers }:
   });
 }
 
-/** Slack may send an event twice. Each of these is safe to repeat, so none is dropped. */
-function eventListeners(parts: Parts): EventListeners {
-  const { organisation, people, conversations, ids, handlers, log } = parts;
-  const readersChanged = (conversation: string) => {
+/** Any channel may have them, and looking at all takes minutes in a large workspace, so their own go first. */
+async function personChanged(parts: Parts, user: string | undefined): Promise<void> {
+  parts.conversations.forget();
+  await parts.handlers.readersChanged('slack');
+  const channels = user ? await parts.conversations.channelsOf(user).catch(() => []) : [];
+  for (const channel of channels) await readersChanged(parts, channel);
+}
+
+async function readersChanged({ conversations, ids, handlers }: Parts, channel: string): Promise<void> {
+  const tell = (conversation: string) => {
     conversations.forget(conversation);
     return handlers.readersChanged('slack', conversation);
   };
-  async function channelChanged({ channel }: { channel: string }): Promise<void> {
-    await readersChanged(channel);
-    // Its earlier cards are stored under its earlier id.
-    const former = await ids.former(channel);
-    if (former) await readersChanged(former);
-  }
+  await tell(channel);
+  // Its earlier cards are stored under its earlier id.
+  const former = await ids.former(channel);
+  if (former) await tell(former);
+}
+
+/** Slack may send an event twice. Each of these is safe to repeat, so none is dropped. */
+function eventListeners(parts: Parts): EventListeners {
+  const { organisation, people, ids, handlers, log } = parts;
+  const channelChanged = ({ channel }: { channel: string }) => readersChanged(parts, channel);
   return {
     async app_home_opened({ user, tab }) {
       if (tab !== 'home') return;

@@ -4,7 +4,8 @@ import { type Membership, membershipOf, type Organisation } from './organisation
 import type { SlackStore } from './store.ts';
 
 const LEASE = { name: 'listing', forMs: 30_000 };
-const PASS_EVERY_MS = 5 * 60_000;
+/** A short directory is read more often, so that a lost event is made up for sooner. */
+const passEveryMs = (pages: number) => Math.min(Math.max(pages * 15_000, 60_000), 5 * 60_000);
 /** `users.list` allows 20 calls a minute, of up to 1,000 people each, and tolerates a burst. */
 const PAGE_EVERY_MS = 3_000;
 const PAGES_AT_ONCE = 10;
@@ -60,7 +61,7 @@ export class Listing {
       const nextPageAt = pages < PAGES_AT_ONCE ? 0 : now + PAGE_EVERY_MS;
       if (next) await store.release(LEASE.name, nextPageAt, { ...next, pages });
       else {
-        await store.release(LEASE.name, Math.max(nextPageAt, progress.beganAt + PASS_EVERY_MS), null);
+        await store.release(LEASE.name, Math.max(nextPageAt, progress.beganAt + passEveryMs(pages)), null);
         await store.prune(now - KEPT_MS);
       }
     }

@@ -20,7 +20,7 @@ const WANTED_FOR_MS = 7 * 24 * 60 * MINUTE;
 const RENEWAL = { people: 5, everyMs: 4_500 };
 const ASK_SINGLY_UP_TO = 80;
 const ASK_AGAIN_UP_TO = 20;
-/** How long a card waits for the listing, or for a second opinion on what is stored. */
+/** How long a card waits in all for the listing, and for a second opinion on what is stored. */
 const PATIENCE_MS = 1_000;
 const SENDER_PATIENCE_MS = 1_000;
 /** Who may stop something is in the config, so a stop allows only the time to read what is stored. */
@@ -41,8 +41,8 @@ const altersAudiences = ({ previous, membership }: Change): boolean =>
 /** Who belongs to the organisation that installed the bot. The answers are stored, so all replicas have them. */
 export class People {
   readonly listing: Listing;
-  /** Called when someone turns out to be another kind of reader than they were. */
-  onChange: () => Promise<void> = async () => {};
+  /** Called when someone turns out to be another kind of reader than they were, with who if that is known. */
+  onChange: (user: string | undefined) => Promise<void> = async () => {};
   /** Events that were sent before then may have reached nobody. */
   private readonly startedAt: number;
   private readonly memberships = new Lookups(MINUTE, async (user) => {
@@ -125,11 +125,13 @@ export class People {
 
   /** Throws unless all are known. It answers from the store, where an event outranks a lookup that it overtook. */
   private async membershipsOf(users: string[]): Promise<Membership[]> {
+    const deadline = performance.now() + PATIENCE_MS;
+    const briefly = (work: Promise<void>[]) => within(deadline - performance.now(), Promise.allSettled(work));
     let known = await this.trusted(users);
     await this.want(users, known);
     const inherited = () => known.filter(({ askedAt }) => askedAt < this.startedAt).map(({ id }) => id);
     if (users.length - known.length > ASK_SINGLY_UP_TO || inherited().length > ASK_AGAIN_UP_TO) {
-      await within(PATIENCE_MS, Promise.allSettled([this.listing.advance()]));
+      await briefly([this.listing.advance()]);
       known = await this.trusted(users);
     }
     const ids = new Set(known.map(({ id }) => id));
@@ -138,7 +140,7 @@ export class People {
     if (unknown.length <= ASK_SINGLY_UP_TO && unknown.length + again.length > 0) {
       await Promise.all([
         ...unknown.map((user) => this.ask(user)),
-        within(PATIENCE_MS, Promise.allSettled(again.map((user) => this.ask(user)))),
+        briefly(again.map((user) => this.ask(user))),
       ]);
       known = await this.trusted(users);
     }
@@ -165,7 +167,9 @@ export class People {
   }
 
   private async record(people: Record<string, Membership | null>, askedAt?: number): Promise<void> {
-    if ((await this.store.record(people, askedAt)).some(altersAudiences)) await this.onChange();
+    if (!(await this.store.record(people, askedAt)).some(altersAudiences)) return;
+    const [user, another] = Object.keys(people);
+    await this.onChange(another ? undefined : user);
   }
 
   private async senderMembership(

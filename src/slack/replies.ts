@@ -1,10 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { RespondArguments, RespondFn, ViewResponseAction } from '@slack/bolt';
+import { despiteThrottling, REPLY_PATIENCE_MS } from '../chat/delivery/throttling.ts';
 import type { Reply } from '../chat/platform.ts';
 import type { View } from '../chat/view.ts';
 import { within } from '../operations/within.ts';
 import type { Client } from './client.ts';
-import { toDeliveryError } from './errors.ts';
+import { rethrow, toDeliveryError } from './errors.ts';
 import { noticeView, renderMessage, renderModal } from './render.ts';
 
 /** Slack allows three seconds for an ack and for a trigger, the network's time included. */
@@ -37,6 +38,9 @@ const ephemeral = (view: View, replace = false) => ({
 
 /** Acks each interaction in time and takes its reply to the sender, and to nobody else. */
 export class Replies {
+  /** For each modal, the view that is on its way there. */
+  private readonly latest = new Map<string, Reply>();
+
   constructor(private readonly client: Pick<Client, 'web' | 'withFallback'>) {}
 
   async toCommand(
@@ -115,8 +119,19 @@ export class Replies {
     return opened.view?.id;
   }
 
+  /** Until this lands, the modal shows a state that has passed. So it waits out a rate limit, unless overtaken. */
   private async update(view_id: string, reply: Reply, opener: Opener): Promise<void> {
     const { web, withFallback } = this.client;
-    await withFallback(renderModal(viewOf(reply), opener), (view) => web.views.update({ view_id, view }));
+    const isLatest = () => this.latest.get(view_id) === reply;
+    this.latest.set(view_id, reply);
+    try {
+      await despiteThrottling(REPLY_PATIENCE_MS, async () => {
+        if (!isLatest()) return;
+        const modal = renderModal(viewOf(reply), opener);
+        await withFallback(modal, (view) => web.views.update({ view_id, view })).catch(rethrow);
+      });
+    } finally {
+      if (isLatest()) this.latest.delete(view_id);
+    }
   }
 }

@@ -1,8 +1,9 @@
+import { despiteThrottling, REPLY_PATIENCE_MS } from '../chat/delivery/throttling.ts';
 import type { ChatHandlers, Place, Reply } from '../chat/platform.ts';
 import type { View } from '../chat/view.ts';
 import type { ChannelIds } from './channel-ids.ts';
 import type { Client } from './client.ts';
-import { toDeliveryError } from './errors.ts';
+import { rethrow, toDeliveryError } from './errors.ts';
 import type { Organisation } from './organisation.ts';
 import { type People, patienceFor } from './people.ts';
 import { noticeView, renderMessage } from './render.ts';
@@ -60,8 +61,12 @@ export async function takeAsCommand(parts: CommandParts, message: TypedMessage):
   const place: Place = { kind: direct ? 'direct' : 'shared', conversation: await ids.asConfigured(channel) };
   const text = typedWords((message.text ?? '').replace(new RegExp(`<@${bot}(\\|[^>]*)?>[:,]?`, 'g'), ''));
   const answer = (view: View) =>
-    client.withFallback(renderMessage(view), (form) =>
-      client.web.chat.postEphemeral({ channel, user, thread_ts, ...form }),
+    despiteThrottling(REPLY_PATIENCE_MS, () =>
+      client
+        .withFallback(renderMessage(view), (form) =>
+          client.web.chat.postEphemeral({ channel, user, thread_ts, ...form }),
+        )
+        .catch(rethrow),
     );
   if (Date.now() - Number(ts) * 1000 > LATE_MS) return void (await answer(noticeView(TOO_LATE)));
 

@@ -6,7 +6,7 @@ import { within } from '../operations/within.ts';
 import {
   type Activity,
   channelOf,
-  isFromIos,
+  isFromPhone,
   isPersonal,
   isTeamWide,
   placeOf,
@@ -24,6 +24,7 @@ const ANSWER_WITHIN_MS = 4_000;
 
 const STILL_WORKING = 'This is taking a while. Signoff is still working on it.';
 const ALREADY_TAKEN = 'Signoff already had this press. If nothing changes, press again.';
+const KEPT_TRUE = 'Signoff keeps this card up to date.';
 const UNAVAILABLE = 'Signoff could not take this press, and did nothing. Try again in a moment.';
 
 interface Parts {
@@ -59,9 +60,9 @@ export class Activities {
     if (activity.type !== 'invoke') return (await inTime(this.#hear(activity))) ?? { status: 200 };
     if (!isPress(activity)) return { status: 501 };
     const noted = this.#track(this.#noteSeen(activity));
-    // A card in the answer would stand in for the message, for this person, and could miss its next edit.
+    // Teams takes a card or a sentence. A card would stand in for the message, and could miss its next edit.
     if (isRefresh(activity))
-      return within(deadline - performance.now(), noted).then(() => notice(activity, ''));
+      return within(deadline - performance.now(), noted).then(() => notice(activity, KEPT_TRUE));
     const key = fingerprint(activity);
     const answer = (activity.id && this.#answers.get(key)) || this.#press(activity, key, deadline);
     this.#answers.set(key, answer);
@@ -144,7 +145,7 @@ export class Activities {
     }
     // What was drawn for a dialog stays in it, whatever kind of reply it came in.
     if (press.place.kind === 'dialog' || (reply.kind === 'dialog' && press.canOpenDialog))
-      return { status: 200, body: dialogAnswer(reply.view, isFromIos(activity)) };
+      return { status: 200, body: dialogAnswer(reply.view, isFromPhone(activity)) };
     return notice(
       activity,
       (await replies.deliver(activity, sender, reply)) ?? 'Signoff has answered in this conversation.',

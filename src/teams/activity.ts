@@ -36,8 +36,10 @@ export const activitySchema = z.object({
 
 export type Activity = z.output<typeof activitySchema>;
 
+export const withoutThread = (id: string) => id.replace(/;messageid=.*/, '');
+
 /** In a channel, `conversation.id` also names a thread, where later posts must not end up. */
-export const conversationOf = ({ conversation }: Activity) => conversation.id.replace(/;messageid=.*/, '');
+export const conversationOf = ({ conversation }: Activity) => withoutThread(conversation.id);
 
 /** An event about a channel may come in the team's conversation. */
 export const channelOf = (activity: Activity) =>
@@ -50,8 +52,8 @@ export const isTeamWide = ({ channelData }: Activity) =>
 export const isPersonal = ({ conversation }: Activity) =>
   conversation.conversationType === 'personal' && !conversation.isGroup;
 
-export const isFromIos = ({ entities }: Activity) =>
-  (entities ?? []).some(({ platform }) => platform?.toLowerCase() === 'ios');
+export const isFromPhone = ({ entities }: Activity) =>
+  (entities ?? []).some(({ platform }) => /^(ios|android)$/i.test(platform ?? ''));
 
 export const placeOf = (activity: Activity): Place => ({
   kind: isPersonal(activity) ? 'direct' : 'shared',

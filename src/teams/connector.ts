@@ -5,10 +5,10 @@ import { DeliveryError } from '../chat/platform.ts';
 import type { Network } from '../network/index.ts';
 import type { Cloud } from './cloud.ts';
 import { networkError, refusalError } from './failures.ts';
+import { isTooLarge } from './limits.ts';
 import { logIn, type Token } from './login.ts';
 
 const TIMEOUT_MS = 10_000;
-const MOST_UTF16_UNITS = 50_000;
 const PAGE_SIZE = 500;
 
 const lowerCase = z.string().toLowerCase().nullish();
@@ -134,7 +134,7 @@ export class Connector {
 
   async #call(method: string, url: string, payload?: object): Promise<string> {
     const json = payload && JSON.stringify(payload);
-    if (json && json.length > MOST_UTF16_UNITS) throw new DeliveryError('too_large', 'MessageSizeTooBig');
+    if (json && isTooLarge(json)) throw new DeliveryError('too_large', 'MessageSizeTooBig');
     const headers = {
       authorization: `Bearer ${await this.token()}`,
       'content-type': 'application/json; charset=utf-8',

@@ -1,9 +1,9 @@
+import { despiteThrottling } from '../chat/delivery/throttling.ts';
 import type { Config } from '../config/schema/index.ts';
 import type { Cloud } from './cloud.ts';
 import type { Connector } from './connector.ts';
 import type { Directory } from './directory.ts';
 import { codeOf, NOT_INSTALLED } from './failures.ts';
-import { despiteThrottling } from './throttling.ts';
 
 const THROTTLED_WAIT_MS = 10_000;
 

@@ -13,9 +13,9 @@ import { Connector } from './connector.ts';
 import { diagnose, loginProblem } from './diagnose.ts';
 import { Directory } from './directory.ts';
 import { createEndpoint } from './endpoint.ts';
+import { TEAMS_LIMITS } from './limits.ts';
 import { Replies } from './replies.ts';
 import { Roster } from './roster.ts';
-import { TEAMS_LIMITS } from './throttling.ts';
 
 export interface Teams extends Platform {
   start(handlers: ChatHandlers): Promise<void>;
@@ -33,13 +33,14 @@ export function createTeams(options: { settings: TeamsSettings; store: TeamsStor
   const connector = new Connector(cloud, new Network(options.settings.proxy));
   const answers = whetherAnswering(() => connector.answers());
   const directory = new Directory(cloud, store, connector);
-  const roster = new Roster(cloud.tenantId, connector, directory, log);
+  const budget = new Budget(TEAMS_LIMITS);
+  const roster = new Roster(cloud.tenantId, connector, directory, budget, log);
   const cards = new Cards(connector, directory, roster, log);
   let activities: Activities | undefined;
 
   return {
     name: 'teams',
-    budget: new Budget(TEAMS_LIMITS),
+    budget,
     post: (conversation, view, _key, tag) => cards.post(conversation, view, tag),
     update: (conversation, message, view) => cards.update(conversation, message, view),
     delete: async (conversation, message) =>
@@ -57,7 +58,7 @@ export function createTeams(options: { settings: TeamsSettings; store: TeamsStor
       handle: async (activity, arrived) => activities?.take(activity, arrived) ?? { status: 503 },
     }),
     async start(handlers) {
-      const replies = new Replies(connector, directory, handlers, log);
+      const replies = new Replies(connector, directory, budget, handlers, log);
       activities = new Activities({ handlers, store, directory, roster, replies, log });
       // So that the first card does not wait for a login.
       connector.token().catch(() => {});

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Press, Sender, Sighting } from '../chat/platform.ts';
 import { type Activity, conversationOf, isPersonal, placeOf } from './activity.ts';
-import { ACTION_KEY, TAG_KEY, TARGETED_KEY } from './render-buttons.ts';
+import { ACTION_KEY, CHOSEN_KEY, TAG_KEY, TARGETED_KEY } from './render-buttons.ts';
 
 const fields = z.record(z.string(), z.unknown());
 const execute = z.object({ action: z.object({ data: fields }) }).transform(({ action }) => action.data);
@@ -27,7 +27,8 @@ function dataOf(activity: Activity) {
   const data = Object.entries(DATA.get(kindOf(activity))?.safeParse(activity.value).data ?? {});
   const strings = data.filter((entry): entry is [string, string] => typeof entry[1] === 'string');
   const {
-    [ACTION_KEY]: action = '',
+    [CHOSEN_KEY]: chosen = '',
+    [ACTION_KEY]: action = chosen,
     [TAG_KEY]: tag,
     [TARGETED_KEY]: targeted,
     ...typed

@@ -1,7 +1,16 @@
 import { escapeUTF8 } from 'entities';
 import { literalLabel } from '../chat/layout/literal.ts';
 import type { Block, Field, Input, View } from '../chat/view.ts';
-import { actionSets, type ButtonCanvas, footRow, TAG_KEY, topLevel } from './render-buttons.ts';
+import { isTooLarge } from './limits.ts';
+import {
+  actionSets,
+  type ButtonCanvas,
+  foldedButtons,
+  footOf,
+  footRow,
+  TAG_KEY,
+  topLevelRow,
+} from './render-buttons.ts';
 import { type Element, isPlain, literal, literalCode, Mentions, plainText } from './render-text.ts';
 
 /** Columns take so much JSON that more rows than this could put a full dialog over Teams' size limit. */
@@ -87,15 +96,16 @@ function elements(block: Block, canvas: Canvas): Element[] {
 }
 
 /** `speak` is for screen readers, and is escaped because it is read as SSML. */
-function cardAttachment(view: View, surface: Canvas['surface'], data: Canvas['data'] = {}, onIos = false) {
+function cardAttachment(view: View, surface: Canvas['surface'], data: Canvas['data'] = {}, onPhone = false) {
   const mentions = new Mentions(JSON.stringify(view));
   const rows = view.blocks.flatMap((block) => (block.type === 'fields' ? block.fields : [])).length;
   const canvas = { surface, mentions, data, inColumns: rows <= MOST_ROWS_IN_COLUMNS };
   const all = withSubmit(view);
-  const foot = all.findLastIndex(({ type }) => type !== 'buttons') + 1;
-  const footRows = all.slice(foot).flatMap((block) => (block.type === 'buttons' ? [block.buttons] : []));
-  const { actions, tookLastRow } = topLevel(footRows, canvas, onIos);
-  const blocks = (tookLastRow ? all.slice(0, -1) : all).flatMap((block, index) => {
+  const foot = footOf(all);
+  const lastRow = topLevelRow(all, canvas);
+  const page = lastRow.length > 0 ? all.slice(0, -1) : all;
+  const actions = [...lastRow, ...(onPhone ? foldedButtons(page, canvas) : [])];
+  const blocks = page.flatMap((block, index) => {
     const [first, ...rest] =
       block.type === 'buttons' && index >= foot ? footRow(block.buttons, canvas) : elements(block, canvas);
     if (!first) return [];
@@ -151,8 +161,12 @@ const dialogOf = (card: object, height: 'small' | 'medium' | 'large') => ({
   task: { type: 'continue', value: { title: 'Signoff', width: 'medium', height, card } },
 });
 
-export const dialogAnswer = (view: View, onIos = false) =>
-  dialogOf(cardAttachment(view, 'dialog', {}, onIos), view.blocks.length > 4 ? 'large' : 'medium');
+/** A phone gets its second set of buttons unless they would make Teams refuse the whole dialog. */
+export function dialogAnswer(view: View, onPhone = false): ReturnType<typeof dialogOf> {
+  const card = cardAttachment(view, 'dialog', {}, onPhone);
+  const answer = dialogOf(card, view.blocks.length > 4 ? 'large' : 'medium');
+  return onPhone && isTooLarge(JSON.stringify(answer)) ? dialogAnswer(view) : answer;
+}
 
 /**
  * A sentence that only the person who pressed sees. A refusal is a 200 too, or Teams would not show it.

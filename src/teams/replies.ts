@@ -1,16 +1,15 @@
 import type { Logger } from 'pino';
+import type { Budget } from '../chat/delivery/budget.ts';
+import { despiteThrottling, REPLY_PATIENCE_MS } from '../chat/delivery/throttling.ts';
 import { type ChatHandlers, DeliveryError, type Reply, type Sender } from '../chat/platform.ts';
 import type { View } from '../chat/view.ts';
-import { type Activity, conversationOf, isPersonal } from './activity.ts';
+import { type Activity, conversationOf, isPersonal, withoutThread } from './activity.ts';
 import type { Address, Connector } from './connector.ts';
 import type { Directory } from './directory.ts';
 import { codeOf } from './failures.ts';
 import { isPress, isTargeted } from './press.ts';
 import { cardMessage, textMessage } from './render.ts';
 import { TARGETED_KEY } from './render-buttons.ts';
-import { despiteThrottling } from './throttling.ts';
-
-const THROTTLED_WAIT_MS = 30_000;
 
 const SENT_TO_CHAT = 'The answer is in your personal chat with Signoff.';
 const NO_CHAT =
@@ -25,6 +24,7 @@ export class Replies {
   constructor(
     private readonly connector: Connector,
     private readonly directory: Directory,
+    private readonly budget: Budget,
     private readonly handlers: ChatHandlers,
     private readonly log: Logger,
   ) {}
@@ -39,7 +39,7 @@ export class Replies {
       const message =
         (reply.replace && (await this.#replace(activity, threadOf(activity), cardMessage(reply.view)))) ||
         (await this.#post(activity, reply.view));
-      if (message && !isPersonal(activity))
+      if (message && !isPersonal(activity) && !reply.forAnyone)
         await this.handlers.replyPosted('teams', conversationOf(activity), message);
       return undefined;
     } catch (error) {
@@ -121,7 +121,7 @@ export class Replies {
     const { replyToId } = activity;
     if (!isPress(activity) || !replyToId) return undefined;
     try {
-      await despiteThrottling(THROTTLED_WAIT_MS, () => this.connector.update(address, replyToId, message));
+      await this.#patiently('update', address, () => this.connector.update(address, replyToId, message));
       return replyToId;
     } catch (error) {
       if (failed(error, 'gone')) return undefined;
@@ -134,7 +134,13 @@ export class Replies {
   }
 
   #send(address: Address, message: object): Promise<string> {
-    return despiteThrottling(THROTTLED_WAIT_MS, () => this.connector.post(address, message));
+    return this.#patiently('post', address, () => this.connector.post(address, message));
+  }
+
+  #patiently<T>(request: 'post' | 'update', { conversation }: Address, send: () => Promise<T>): Promise<T> {
+    return despiteThrottling(REPLY_PATIENCE_MS, () =>
+      this.budget.counted(request, withoutThread(conversation), send),
+    );
   }
 
   #report(error: unknown): void {

@@ -1,5 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
+import type { Budget } from '../chat/delivery/budget.ts';
+import { despiteThrottling } from '../chat/delivery/throttling.ts';
 import { Lookups } from '../chat/lookups.ts';
 import type { Readers, Sender } from '../chat/platform.ts';
 import { within } from '../operations/within.ts';
@@ -7,7 +9,6 @@ import { type Activity, conversationOf, tenantsOf } from './activity.ts';
 import type { Address, Connector, Member } from './connector.ts';
 import type { Directory } from './directory.ts';
 import { codeOf } from './failures.ts';
-import { despiteThrottling } from './throttling.ts';
 
 /** Teams allows a conversation one roster read a second, taken over an hour. This uses half of that. */
 const FRESH_MS_PER_READ = 2_000;
@@ -18,8 +19,8 @@ const MOST_PAGES = 100;
 /** Teams refreshes a card for everyone in a conversation of this many, and otherwise for this many who are named. */
 const MOST_REFRESHERS = 60;
 
-const WIDEST_FIRST: Readers[] = ['foreigners', 'unknown', 'guests', 'members'];
-const STANDING = { members: 'member', guests: 'guest', unknown: 'guest', foreigners: 'foreigner' } as const;
+const WIDEST_FIRST = ['foreigners', 'unproven', 'guests', 'members'] as const;
+const STANDING = { members: 'member', guests: 'guest', unproven: 'guest', foreigners: 'foreigner' } as const;
 
 interface Listing {
   readers: Readers;
@@ -48,9 +49,9 @@ export class Roster {
     max: 10_000,
     memoMethod: (conversation) => ({
       byUser: new Lookups(FRESH_MS_PER_READ, async (user) =>
-        this.connector.member(await this.directory.addressOf(conversation), user),
+        this.#readOne(await this.directory.addressOf(conversation), user),
       ),
-      bySender: new Lookups(MEMBERSHIP_FRESH_MS, (id, address) => this.connector.member(address, id)),
+      bySender: new Lookups(MEMBERSHIP_FRESH_MS, (id, address) => this.#readOne(address, id)),
     }),
     dispose({ byUser, bySender }) {
       byUser.forget();
@@ -62,6 +63,7 @@ export class Roster {
     private readonly tenantId: string,
     private readonly connector: Connector,
     private readonly directory: Directory,
+    private readonly budget: Budget,
     private readonly log: Logger,
   ) {}
 
@@ -108,6 +110,10 @@ export class Roster {
     return (await this.directory.isShared(conversation)) ? 'foreigner' : 'guest';
   }
 
+  #readOne(address: Address, user: string): Promise<Member> {
+    return this.budget.counted('roster', address.conversation, () => this.connector.member(address, user));
+  }
+
   async #readAll(conversation: string): Promise<Listing> {
     const address = await this.directory.addressOf(conversation);
     const found = new Set<Readers>();
@@ -115,7 +121,9 @@ export class Roster {
     let reads = 0;
     let next: string | null | undefined;
     do {
-      const page = await despiteThrottling(THROTTLED_WAIT_MS, () => this.connector.rosterPage(address, next));
+      const page = await despiteThrottling(THROTTLED_WAIT_MS, () =>
+        this.budget.counted('roster', conversation, () => this.connector.rosterPage(address, next)),
+      );
       for (const member of page.members.filter(({ id }) => !id.startsWith('28:'))) {
         found.add(this.#classify(member));
         ids.set(member.aadObjectId ?? member.objectId ?? member.id, member.id);
@@ -123,14 +131,14 @@ export class Roster {
       next = page.continuationToken;
     } while (++reads < MOST_PAGES && next && !found.has('foreigners'));
     // Microsoft does not promise that a shared channel's roster is whole.
-    if (next || (await this.directory.isShared(conversation))) found.add('unknown');
+    if (next || (await this.directory.isShared(conversation))) found.add('unproven');
     return { readers: WIDEST_FIRST.find((readers) => found.has(readers)) ?? 'unknown', reads, ids };
   }
 
-  #classify({ tenantId, userRole, userPrincipalName }: Member): Readers {
+  #classify({ tenantId, userRole, userPrincipalName }: Member): keyof typeof STANDING {
     if (userRole === 'anonymous' || (tenantId && tenantId !== this.tenantId)) return 'foreigners';
-    if (!tenantId) return 'unknown';
+    if (!tenantId) return 'unproven';
     if (userRole === 'guest' || userPrincipalName?.includes('#ext#')) return 'guests';
-    return userRole === 'user' || userRole === 'owner' ? 'members' : 'unknown';
+    return userRole === 'user' || userRole === 'owner' ? 'members' : 'unproven';
   }
 }

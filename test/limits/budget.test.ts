@@ -5,7 +5,7 @@ import { RateLimits as SlackLimits } from '../../src/playground/slack/rate-limit
 import { RateLimits as TeamsLimits } from '../../src/playground/teams/rate-limits.ts';
 import { PRIORITY } from '../../src/rules/jobs.ts';
 import { SLACK_LIMITS } from '../../src/slack/limits.ts';
-import { TEAMS_LIMITS } from '../../src/teams/throttling.ts';
+import { TEAMS_LIMITS } from '../../src/teams/limits.ts';
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());

@@ -85,7 +85,7 @@ test('a member who becomes a guest with no event is found by the listing, and th
   const world = await startWorld();
   expect((await newCard(world)).text).toContain(REFUND.invoice);
   await world.slack.sim.changeUser('UCY', 'guest', { silently: true });
-  await pass(world, 5 * MINUTE);
+  await pass(world, MINUTE);
   await until(() => expect(world.chat.cards('billing')[0].text).not.toContain(REFUND.invoice));
 });
 

@@ -142,3 +142,31 @@ test('a bad token, or a Slack out of reach, is the only thing reported', async (
   sim.outage();
   expect(await diagnose({})).toEqual([expect.stringContaining('could not be reached (http_503)')]);
 });
+
+test('a large config gets one line for what the rate limit left unchecked, and true notes', async () => {
+  const users = Array.from({ length: 11 }, (_, index) => ({ id: `UFAR${index}` }));
+  const many = Array.from({ length: 80 }, (_, index) => ({ id: `C${index}`, members: ['UANA'] }));
+  const sim = await simulator({
+    users: [...USERS, ...users],
+    groups: { SALL: users.map(({ id }) => id) },
+    channels: [{ id: 'CJOINT', kind: 'private', shared: 'external', members: ['UANA'] }, ...many],
+  });
+  const { slack } = edge(sim.settings('socket'));
+  for (const { id } of many)
+    sim.fail({ method: 'conversations.info', conversation: id, kind: 'error', error: 'ratelimited' });
+  const joint = { joint: { slack: 'CJOINT' } };
+  const config = {
+    people: {},
+    groups: { all: { slack_group: 'SALL' } },
+    channels: { ...joint, ...Object.fromEntries(many.map(({ id }) => [id, { slack: id }])) },
+    agents: { biller: { allowed_tools: ['*'], approvers: ['all'], channel: 'joint' } },
+    rules: [],
+  };
+  expect(await slack.diagnose(config)).toEqual([
+    expect.stringContaining('left 80 of the config’s channels and people unchecked'),
+  ]);
+  expect(await slack.advise({ ...config, channels: joint })).toEqual([
+    expect.stringMatching(/another organisation .* No setting trusts them/),
+    expect.stringContaining('unless more than 10 of its approvers are missing'),
+  ]);
+});

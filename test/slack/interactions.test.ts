@@ -278,3 +278,17 @@ test('a forged value is passed on for the handler to judge, at the replica that 
   expect(first.heard.press.map(({ action }) => action)).toEqual(['made-up']);
   expect(second.heard.press).toEqual([]);
 });
+
+test('a dialog’s next view and the answer to a mention wait out a rate limit', async () => {
+  const { sim, ana, answer } = await running();
+  answer.command = ({ text }) =>
+    text === 'approvals' ? { kind: 'dialog', view: DIALOG } : { kind: 'notice', text: 'Paused' };
+  answer.press = () => ({ kind: 'notice', text: 'Denied' });
+  for (const method of ['views.update', 'chat.postEphemeral'])
+    sim.fail({ method, kind: 'rate_limit', seconds: 1 });
+  await ana.type('CTEAM', '/approvals');
+  await ana.press(await sim.until(() => ana.modal), 'Next');
+  await ana.say('CTEAM', '@Signoff pause');
+  await sim.until(() => ana.modal.text.includes('Denied') && ana.ephemerals('CTEAM')[0]?.text === 'Paused');
+  expect(sim.requests.filter(({ error }) => error)).toHaveLength(2);
+});

@@ -88,7 +88,8 @@ test('a single-channel guest, and a channel’s new id', async () => {
   const { slack, event, heard } = await replaying();
   expect(await slack.readers('CTEAM')).toBe('members');
   await event('madeGuest');
+  await expect.poll(() => heard.readersChanged).toEqual([undefined, 'CTEAM']);
   await event('newChannelId');
-  await expect.poll(() => heard.readersChanged).toEqual([undefined, 'CTEAM', 'G0OLD']);
+  await expect.poll(() => heard.readersChanged.slice(2)).toEqual(['CTEAM', 'G0OLD']);
   expect(await slack.readers('G0OLD')).toBe('guests');
 });

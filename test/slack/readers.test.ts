@@ -29,16 +29,16 @@ test.each([
 });
 
 test.each([
-  ['a guest joins', (sim) => sim.join('CTEAM', 'UGUEST'), 'CTEAM', 'guests'],
-  ['the channel is shared', (sim) => sim.share('CTEAM'), 'CTEAM', 'foreigners'],
-  ['a member becomes a guest', (sim) => sim.changeUser('UBEN', 'guest'), undefined, 'guests'],
+  ['a guest joins', (sim) => sim.join('CTEAM', 'UGUEST'), ['CTEAM'], 'guests'],
+  ['the channel is shared', (sim) => sim.share('CTEAM'), ['CTEAM'], 'foreigners'],
+  ['a member becomes a guest', (sim) => sim.changeUser('UBEN', 'guest'), [undefined, 'CTEAM'], 'guests'],
 ])('when %s, the handler is told and reads the new audience', async (_, change, where, readers) => {
   const { sim, slack, answer, heard } = await running({ transport: 'socket' });
   const read = [await slack.readers('CTEAM')];
   answer.readersChanged = async () => read.push(await slack.readers('CTEAM'));
   await change(sim);
-  await expect.poll(() => read).toEqual(['members', readers]);
-  expect(heard.readersChanged).toEqual([where]);
+  await expect.poll(() => read).toEqual(['members', ...where.map(() => readers)]);
+  expect(heard.readersChanged).toEqual(where);
 });
 
 test('a new photo, a guest’s new status and a person who leaves redraw nothing', async () => {
@@ -76,7 +76,7 @@ test('an old report that someone is a member does not undo a newer one that they
   await slack.readers('CTEAM');
   const user = sim.workspace.describeUser({ id: 'UBEN' });
   await sim.changeUser('UBEN', 'guest');
-  await expect.poll(() => heard.readersChanged).toHaveLength(1);
+  await expect.poll(() => heard.readersChanged).toHaveLength(2);
   await sim.emit({ type: 'user_change', user });
   await expect.poll(() => calls(sim, 'users.info')).toHaveLength(3);
   expect(await slack.readers('CTEAM')).toBe('guests');

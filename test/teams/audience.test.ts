@@ -26,8 +26,8 @@ test('a shared channel whose roster hides its outsiders is never taken for membe
   const eve = teams.addPerson('eve', { kind: 'foreigner' });
   const channel = teams.addChannel('joint', { kind: 'shared', members: [ana, eve], partialRoster: true });
   await teams.install(channel);
-  expect(await edge.readers(channel.id)).toBe('unknown');
-  expect(await (await startBot(teams, bot.store)).edge.readers(channel.id)).toBe('unknown');
+  expect(await edge.readers(channel.id)).toBe('unproven');
+  expect(await (await startBot(teams, bot.store)).edge.readers(channel.id)).toBe('unproven');
   const card = await post(channel);
   await eve.press(card, 'Approve');
   await ana.press(card, 'Approve');
@@ -40,7 +40,7 @@ test('an activity that names another tenant in our channel comes from a foreigne
   await ana.say(billing, 'help', { override: { channelData: { tenant: { id: 'other' } } } });
   expect(bot.heard[0].sender.membership).toBe('foreigner');
   expect(bot.changes).toEqual([['teams', billing.id]]);
-  expect(await edge.readers(billing.id)).toBe('unknown');
+  expect(await edge.readers(billing.id)).toBe('unproven');
 });
 
 test('a team’s owner is a member', async () => {
@@ -129,4 +129,15 @@ test('a roster that was read before a change is not believed after it', async ()
   billing.membership.members.add(teams.addPerson('gus', { kind: 'guest' }));
   edge.forgetReaders(billing.id);
   expect(await readers).toBe('guests');
+});
+
+test('replies and roster reads count against the budget, so a refusal of one holds cards back too', async () => {
+  const { teams, edge, ana, billing } = await setup();
+  const used = [];
+  edge.budget.on('used', ({ request, conversation }) => used.push([request, conversation]));
+  teams.faults.add({ on: 'post', status: 429 });
+  await ana.say(billing, 'help');
+  await edge.readers(billing.id);
+  expect(used).toEqual(['roster', 'post', 'post', 'post', 'roster'].map((one) => [one, billing.id]));
+  expect(edge.budget.isPaced('post', billing.id)).toBe(true);
 });

@@ -25,7 +25,10 @@ test.each([
   ['@ana', 'direct'],
 ])('an orphan in %s comes true when someone only looks at it', async (place, deliver) => {
   const { teams, orphan } = await orphaned({ place, config: { agents: { biller: { deliver } } } });
-  expect(await teams.people.ana.look(orphan)).toMatchObject({ status: 200, notice: '' });
+  expect(await teams.people.ana.look(orphan)).toMatchObject({
+    status: 200,
+    notice: 'Signoff keeps this card up to date.',
+  });
   await until(() => expect(titles(teams, place)).toEqual(['Cancelled', 'Cancelled']));
   // An edit makes a client refresh again, which must come to an end.
   expect(await teams.people.ana.look(orphan)).toBeUndefined();

@@ -52,7 +52,7 @@ test('a refresh gives the message’s id, and is no press', async () => {
     seen: [{ platform: 'teams', conversation: CHANNEL, message: MESSAGE, tag: 'tag' }],
     heard: [],
     posts: [],
-    answer: { ...toast, value: '' },
+    answer: { ...toast, value: 'Signoff keeps this card up to date.' },
   });
 });
 

@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { inputsOf, topActionsOf } from '../../src/playground/teams/reading.ts';
+import { REFUND } from '../support/sample.ts';
 import { startWorld, until } from '../support/world.ts';
 import { setup, view } from './setup.ts';
 
@@ -47,4 +49,22 @@ test.each([
   const { dialog } = await cat.press((await teams.card('billing')).raw, 'More');
   expect((await cat.press(dialog, label)).dialog.seen.text).toMatch(new RegExp(state, 'i'));
   await until(async () => expect((await biller.read(call)).votes).toHaveLength(1));
+});
+
+test('the buttons in the rows of a list work on such a phone, and none that decides is in the open', async () => {
+  const id = '00000000-0000-4000-8000-0000000000c1';
+  const config = { people: { cat: { teams: id } }, agents: { biller: { approvers: ['cat'] } } };
+  const { biller, teams } = await startWorld({ on: 'teams', config });
+  const cat = teams.sim.addPerson('cat', { id, phone: true });
+  const calls = [await biller.submit(), await biller.submit({ args: { ...REFUND, invoice: 'INV-2' } })];
+  const inbox = (await cat.say(cat.chat, 'approvals')).replies.at(-1);
+  const { dialog } = await cat.press(inbox, 'Review all 2');
+  expect(dialog.card.actions.map(({ title }) => title)).not.toContain('Approve these');
+
+  const { titles, choices } = inputsOf(dialog.card, topActionsOf(dialog.card).at(-1)).at(-1);
+  expect(titles).toContainEqual(expect.stringMatching(/^Approve these/));
+  const deny = choices[titles.findIndex((title) => title.startsWith('Deny, row 2: biller asks'))];
+  await cat.press(dialog, 'Press it', { inputs: { 'Choose a button': deny } });
+  const read = await Promise.all(calls.map((call) => biller.read(call)));
+  expect(read.map(({ votes }) => votes.length)).toEqual([0, 1]);
 });

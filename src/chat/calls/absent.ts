@@ -3,7 +3,7 @@ import { type Destination, isDirect, type MessagePlan, toPeople, userOf } from '
 import type { Chat } from '../feature.ts';
 
 /** Beyond this many, the channel is left to answer if it can, so that one call does not alert a whole department. */
-const MOST_ABSENT = 10;
+export const MOST_ABSENT = 10;
 
 type Route = Pick<MessagePlan, 'destinations' | 'instead'>;
 

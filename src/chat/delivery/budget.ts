@@ -1,10 +1,10 @@
 import { EventEmitter } from 'node:events';
 import { LRUCache } from 'lru-cache';
-import { DeliveryError } from '../platform.ts';
 import { Allowance, type Claim, type Limit } from './allowance.ts';
+import { askedWaitMs } from './throttling.ts';
 
-/** `readers` stands for the lookups that tell who reads a conversation. */
-export type Request = 'post' | 'update' | 'delete' | 'find' | 'readers';
+/** `roster` lists a conversation's members, and `readers` is the scarcest lookup that judging who reads it needs. */
+export type Request = 'post' | 'update' | 'delete' | 'find' | 'roster' | 'readers';
 
 /** The published limits that a request counts against. A refusal is put down to the first. */
 export type Limits = (request: Request, conversation: string) => Limit[];
@@ -50,14 +50,22 @@ export class Budget extends EventEmitter<{ used: [Usage] }> {
     const waitMs = waitFor(accounts, claim);
     if (waitMs > 0) throw new Throttled(waitMs);
     for (const { allowance } of accounts) allowance.leave(claim);
-    this.use({ request, conversation, party: claim.party, count: 1 });
+    try {
+      return await this.counted(request, conversation, send, claim.party);
+    } catch (error) {
+      throw askedWaitMs(error) === undefined ? error : new Throttled(waitFor(accounts, claim));
+    }
+  }
+
+  /** Sends now, for a request that no job would repeat. Those that can wait then leave room for it. */
+  async counted<T>(request: Request, conversation: string, send: () => Promise<T>, party = ''): Promise<T> {
+    this.use({ request, conversation, party, count: 1 });
     try {
       return await send();
     } catch (error) {
-      if (!(error instanceof DeliveryError) || error.failure !== 'later' || error.retryAfterMs === undefined)
-        throw error;
-      this.use({ request, conversation, retryAfterMs: error.retryAfterMs });
-      throw new Throttled(waitFor(accounts, claim));
+      const retryAfterMs = askedWaitMs(error);
+      if (retryAfterMs !== undefined) this.use({ request, conversation, retryAfterMs });
+      throw error;
     }
   }
 

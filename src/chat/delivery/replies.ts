@@ -35,7 +35,11 @@ export const oldReplies: Feature = {
       retire: true,
       view: () => ({
         title: 'An earlier reply',
-        blocks: [aside('It was taken down because others can now read this conversation. Ask again.')],
+        blocks: [
+          aside(
+            'It was taken down, because it may not be for everyone who reads this conversation. Ask again.',
+          ),
+        ],
       }),
     }),
   },

@@ -156,7 +156,7 @@ export class MessageSender {
       const view = this.plan.view(context, copy);
       const digest = hash('sha1', JSON.stringify(view), 'base64');
       if (context.exposed) this.showingText.add(placeOf(copy));
-      const exposed = context.exposed && audience.kind === 'shared' && audience.readers !== 'outsiders';
+      const exposed = context.needsWatching;
       const message = await deliver(view, { digest, exposed });
       return Object.assign({}, copy, { message, digest, exposed });
     };

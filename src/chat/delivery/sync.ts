@@ -23,7 +23,8 @@ import { MessageSender, type Routes } from './sender.ts';
 const PATIENCE = 4;
 /** Someone may mend the installation, so a refusal is tried again, slowly, and is persistent only after a day. */
 const REFUSAL = { retryInMs: 60_000, triedForMs: 86_400_000 };
-const MOST_GUESSES = 6;
+/** With the waits between them, these outlast the first reading of the largest directory. */
+const MOST_GUESSES = 24;
 /** How long an edit waits for a passing state to end. With the redraw's own delay, a press still shows within a second. */
 const MOMENT_MS = 400;
 const COMPLETE_IN_MS = 15_000;

@@ -12,11 +12,13 @@ import {
 import { backoffMs, PRIORITY, type Priority } from '../../rules/jobs.ts';
 import { sharedAudience } from '../audiences.ts';
 import type { Chat } from '../feature.ts';
-import type { Readers } from '../platform.ts';
+import type { Platform, Readers } from '../platform.ts';
 import { redrawExposed, TAKEDOWN } from './takedown.ts';
 
 /** How many conversations the audience check asks about in a minute, between all replicas. */
-const CHECKS_A_MINUTE = { slack: 20, teams: 40 };
+const CHECKS_A_MINUTE = { slack: 50, teams: 100 };
+/** Of those, how many get the scarcer lookup too, which finds an invitation before anyone has accepted it. */
+const CHECKS_IN_FULL = 20;
 /** A little under a minute, so that each replica's sweep finds its own last turn over. */
 const CHECKED_FOR_MS = 55_000;
 /** Jobs that wait for spare lookups come back at random within this time. */
@@ -63,22 +65,34 @@ export function forgetReadersOnHints({ core, platforms }: Chat): void {
  * with lookups that new cards can spare.
  */
 export async function checkAllAudiences(chat: Chat): Promise<void> {
-  const { core } = chat;
   await redrawReassigned(chat);
-  for (const platform of Object.values(chat.platforms)) {
-    const { name, budget } = platform;
-    const since = core.store.now() - CHECKED_FOR_MS;
-    for (const conversation of await audienceChecksDue(core, name, since, CHECKS_A_MINUTE[name])) {
-      if (!budget.hasSpare('readers', conversation)) break;
-      if (!(await takeAudienceCheck(core, name, conversation, since))) continue;
-      const readers = await platform.readers(conversation);
-      if (readers !== 'unknown' && isWide(chat, name, conversation, readers))
-        await redrawExposed(chat, platform, conversation);
-    }
+  await Promise.all(Object.values(chat.platforms).map((platform) => checkThoseDue(chat, platform)));
+}
+
+async function checkThoseDue(chat: Chat, platform: Platform): Promise<void> {
+  const { core } = chat;
+  const { name, budget } = platform;
+  const since = core.store.now() - CHECKED_FOR_MS;
+  const due = await audienceChecksDue(core, name, since, CHECKS_A_MINUTE[name]);
+  for (const [place, conversation] of due.entries()) {
+    if (core.signals.draining) return;
+    if (budget.isScarce('roster', conversation)) continue;
+    if (!(await takeAudienceCheck(core, name, conversation, since))) continue;
+    const inFull = place < CHECKS_IN_FULL && budget.hasSpare('readers', conversation);
+    const readers = await readersOf(platform, conversation, inFull);
+    // As if the event had come: a replica that still trusted its own lookup would redraw nothing.
+    if (readers !== 'unknown' && isWide(chat, name, conversation, readers))
+      await readersChanged(chat, name, conversation);
   }
 }
 
-/** The handler of `audience` jobs. One that is no takedown is one of all, and leaves lookups for new cards. */
+const readersOf = (platform: Platform, conversation: string, inFull: boolean): Promise<Readers> =>
+  !inFull && platform.listedReaders ? platform.listedReaders(conversation) : platform.readers(conversation);
+
+/**
+ * The handler of `audience` jobs. One that is no takedown is one of all, after a change to some person. The list
+ * of members shows that, and it leaves lookups for new cards.
+ */
 export const redrawIfWider =
   (chat: Chat): JobHandler =>
   async ({ subject, failures, priority }) => {
@@ -86,13 +100,13 @@ export const redrawIfWider =
     const platform = chat.platforms[subject.slice(0, cut) as PlatformName];
     const conversation = subject.slice(cut + 1);
     if (!platform) return undefined;
-    const givesWay = () =>
-      priority !== PRIORITY.takedown && platform.budget.isScarce('readers', conversation);
+    const isOneOfAll = priority !== PRIORITY.takedown;
+    const givesWay = () => isOneOfAll && platform.budget.isScarce('roster', conversation);
     const later = { retryInMs: Math.random() * SPARE_WITHIN_MS, error: 'rate_limited', deferred: true };
 
     if (givesWay()) return later;
     platform.forgetReaders(conversation);
-    const readers = await platform.readers(conversation);
+    const readers = await readersOf(platform, conversation, !isOneOfAll);
     if (readers === 'unknown' && givesWay()) return later;
     if (readers === 'unknown' && failures < MOST_FAILED_LOOKUPS) return { retryInMs: backoffMs(failures) };
     if (readers === 'members' && !isWide(chat, platform.name, conversation, readers)) return undefined;

@@ -17,6 +17,7 @@ const READERS: Record<Readers, string> = {
   members: 'only members of your organisation',
   guests: 'members and guests',
   foreigners: 'people of another organisation too',
+  unproven: 'perhaps outsiders too, so its cards show no arguments',
   unknown: 'not known, so its cards show no arguments',
 };
 

@@ -230,6 +230,20 @@ export const METHODS: Record<string, Method> = {
       return { channel: { id: workspace.directWith(id).id } };
     },
   },
+  'users.conversations': {
+    perMinute: TIER_3,
+    scope: 'channels:read',
+    run(args, { workspace }) {
+      const { id } = userOf(workspace, args.user);
+      const types = String(args.types ?? 'public_channel').split(',');
+      const inTeam = teamMeant(args, workspace) === TEAM ? [...workspace.conversations.values()] : [];
+      const theirs = inTeam.filter(
+        ({ kind = 'public', members, botAbsent }) =>
+          types.includes(`${kind}_channel`) && members.has(id) && (kind === 'public' || !botAbsent),
+      );
+      return page(workspace, 'channels', theirs, args, (one) => describeConversation(one, {}));
+    },
+  },
   'users.info': {
     perMinute: TIER_4,
     scope: 'users:read',

@@ -18,7 +18,8 @@ const executeAnswer = z.discriminatedUnion('type', [
     .strictObject({
       statusCode: z.literal(200),
       type: z.literal('application/vnd.microsoft.activity.message'),
-      value: z.string(),
+      // The client is to display it, and nothing says what it does with none.
+      value: z.string().min(1),
     })
     .transform(({ value }): Shown => ({ notice: asLabel(value) })),
   z

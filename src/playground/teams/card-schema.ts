@@ -39,9 +39,17 @@ const action = z.discriminatedUnion('type', [
 const MOST_VISIBLE_ACTIONS = 6;
 export const MOST_REFRESHED = 60;
 const actions = z.array(action).max(MOST_VISIBLE_ACTIONS);
+const choiceSet = z.strictObject({
+  type: z.literal('Input.ChoiceSet'),
+  placeholder: z.string().optional(),
+  isRequired: z.boolean().optional(),
+  errorMessage: z.string().optional(),
+  choices: z.array(z.strictObject({ title: z.string(), value: z.string() })).min(1),
+  ...input,
+});
 const showCard = z.strictObject({
   type: z.literal('Action.ShowCard'),
-  card: z.strictObject({ type: z.literal('AdaptiveCard'), actions }),
+  card: z.strictObject({ type: z.literal('AdaptiveCard'), body: z.array(choiceSet).optional(), actions }),
   ...button,
 });
 
@@ -72,12 +80,7 @@ const leaves = [
   }),
   z.strictObject({ type: z.literal('ActionSet'), actions: actions.min(1), ...element }),
   z.strictObject({ type: z.literal('Input.Text'), isMultiline: z.boolean().optional(), ...input }),
-  z.strictObject({
-    type: z.literal('Input.ChoiceSet'),
-    placeholder: z.string().optional(),
-    choices: z.array(z.strictObject({ title: z.string(), value: z.string() })).min(1),
-    ...input,
-  }),
+  choiceSet,
 ] as const;
 const items = z.array(z.discriminatedUnion('type', leaves));
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { readAnswer } from './answers.ts';
-import { type Card, MOST_REFRESHED } from './card-schema.ts';
+import { type Action, type Card, MOST_REFRESHED } from './card-schema.ts';
 import { actionsOf, inputsOf, type Reading, readCard, topActionsOf } from './reading.ts';
 import type { Activity, ActivitySender, Delivery, SendOptions } from './sender.ts';
 import { type Account, type Conversation, Message, opaqueId, type PersonKind, type World } from './world.ts';
@@ -49,8 +49,8 @@ const OTHER_TENANT = '00000000-0000-4000-8000-0000000000ff';
 const escapeHtml = (text: string) =>
   text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 
-function filledIn(card: Card, given: Record<string, string> = {}): Record<string, string> {
-  const inputs = inputsOf(card);
+function filledIn(card: Card, action: Action, given: Record<string, string> = {}): Record<string, string> {
+  const inputs = inputsOf(card, action);
   const values = new Map(inputs.map(({ id, value }) => [id, value]));
   for (const [key, value] of Object.entries(given)) {
     const input = inputs.find(({ id, label }) => id === key || label === key);
@@ -159,7 +159,10 @@ export class Person implements Account {
       throw new Error(`There is no button "${label}" on:\n${target.seen.text}`);
     }
     const { msteams, ...own } = action.data ?? {};
-    const data = { ...own, ...(action.associatedInputs !== 'none' && filledIn(card, options.inputs)) };
+    const data = {
+      ...own,
+      ...(action.associatedInputs !== 'none' && filledIn(card, action, options.inputs)),
+    };
     if (inDialog) {
       if (action.type !== 'Action.Submit') throw new Error('Only Action.Submit works in a dialog');
       return this.invoke(target.origin, 'task/submit', data, options);

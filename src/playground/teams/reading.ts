@@ -80,8 +80,14 @@ export function actionsOf(card: Card): Action[] {
   return [...inBody, ...topActionsOf(card)];
 }
 
-export function inputsOf(card: Card): Reading['inputs'] {
-  return leavesOf(card.body).flatMap((leaf) => {
+/** The page's inputs, and those that unfold together with `action`, which that button sends too. */
+export function inputsOf(card: Card, action?: Action): Reading['inputs'] {
+  const folded = (card.actions ?? []).flatMap((top) =>
+    top.type === 'Action.ShowCard' && action && top.card.actions.includes(action)
+      ? (top.card.body ?? [])
+      : [],
+  );
+  return leavesOf([...card.body, ...folded]).flatMap((leaf) => {
     if (leaf.type !== 'Input.Text' && leaf.type !== 'Input.ChoiceSet') return [];
     const choices = leaf.type === 'Input.ChoiceSet' && {
       choices: leaf.choices.map(({ value }) => value),
