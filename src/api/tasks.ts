@@ -1,6 +1,7 @@
 import { createTask } from '../operations/tasks/create.ts';
 import { beat } from '../operations/tasks/heartbeat.ts';
 import { listTasks, readTask, readTaskEvents } from '../operations/tasks/read.ts';
+import { closeSession } from '../operations/tasks/session.ts';
 import { finishTask, leaseTask, narrowIntent, releaseTask } from '../operations/tasks/work.ts';
 import { isoTime, waitQuery } from '../wire/primitives.ts';
 import * as wire from '../wire/tasks.ts';
@@ -88,5 +89,13 @@ export const taskRoutes = [
     body: wire.finishRequest,
     response: wire.taskRecord,
     handle: ({ core, caller, id, body }) => finishTask(core, caller, id, body),
+  }),
+  route({
+    method: 'DELETE',
+    path: '/v1/sessions/:session_id',
+    summary: 'End a coding session, with its grants and its unclaimed calls',
+    runs: 'urgent',
+    response: wire.taskRecord,
+    handle: async ({ core, caller, id }) => readTask(core, caller, await closeSession(core, caller, id)),
   }),
 ];

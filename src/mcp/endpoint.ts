@@ -11,6 +11,7 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import type { Rulebook } from '../config/rulebook.ts';
+import { isServed, servedTools } from '../config/served-tools.ts';
 import type { Core } from '../operations/core/core.ts';
 import { valueAt } from '../policy/pointer.ts';
 import { id } from '../wire/primitives.ts';
@@ -19,7 +20,7 @@ import { problemOf, type Visit } from './auth.ts';
 import { Departures } from './departures.ts';
 import type { Exchanges } from './exchanges.ts';
 import { IDENTITY, INTRODUCTION } from './identity.ts';
-import { isServed, listFor, mayCall, servedTools } from './names.ts';
+import { listFor, mayCall } from './names.ts';
 import { reporterFor } from './progress.ts';
 
 const SESSION = 'mcp-session-id';

@@ -8,6 +8,7 @@ import {
   gt,
   isNull,
   lte,
+  max,
   ne,
   not,
   or,
@@ -221,6 +222,15 @@ export async function noLongerPending(db: Db, refs: string[]): Promise<string[]>
     .from(calls)
     .where(and(isAmong(calls.ref, refs), or(ne(calls.state, 'pending'), not(callIsNotCutOff()))));
   return rows.map(({ ref }) => ref);
+}
+
+/** When any of the task's calls last changed. */
+export async function lastCallOf(db: Db, task: string): Promise<number | undefined> {
+  const [row] = await db
+    .select({ at: max(calls.changedAt) })
+    .from(calls)
+    .where(eq(calls.task, task));
+  return row?.at ?? undefined;
 }
 
 export async function verifiedToolsOf(db: Db, task: string): Promise<string[]> {

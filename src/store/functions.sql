@@ -336,7 +336,8 @@ BEGIN
     'holds', ARRAY (SELECT to_json(holds) FROM holds WHERE agent IN (wanted, '*') AND scope <> 'trigger' ORDER BY at),
     'grants', ARRAY (
       SELECT to_json(entry) FROM (
-        SELECT ref, agent, call, tool_digest AS "toolDigest", rule, covers, match, by, uses, created_at AS "createdAt", expires_at AS "expiresAt"
+        SELECT ref, agent, call, task, permission, tool_digest AS "toolDigest", rule, covers, match, by, uses,
+          created_at AS "createdAt", expires_at AS "expiresAt"
         FROM grants WHERE agent = wanted AND expires_at > now ORDER BY expires_at) AS entry))
   FROM (SELECT
     (SELECT coalesce(max(epoch), -1) FROM cutoffs WHERE agent = wanted AND kind = 'cancel' AND task IS NULL) AS cancelled,

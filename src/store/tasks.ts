@@ -1,4 +1,19 @@
-import { and, asc, desc, eq, gt, inArray, isNull, lte, ne, notExists, or, type SQL, sql } from 'drizzle-orm';
+import {
+  and,
+  asc,
+  between,
+  desc,
+  eq,
+  gt,
+  inArray,
+  isNull,
+  lte,
+  ne,
+  notExists,
+  or,
+  type SQL,
+  sql,
+} from 'drizzle-orm';
 import { ENDED, type StoredState, type Task } from '../rules/tasks/task.ts';
 import { TRANSITIONS } from '../rules/tasks/transition.ts';
 import { taskIsNotCutOff } from './cutoffs.ts';
@@ -15,6 +30,21 @@ const has = (key: TaskKey) =>
 
 export async function findTask(db: Db, key: TaskKey): Promise<Task | undefined> {
   const [task] = await db.select().from(tasks).where(has(key));
+  return task;
+}
+
+/** Of an agent's tasks with ids in this range, the one whose id sorts last. */
+export async function lastTaskBetween(
+  db: Db,
+  agent: string,
+  [first, last]: [string, string],
+): Promise<Task | undefined> {
+  const [task] = await db
+    .select()
+    .from(tasks)
+    .where(and(eq(tasks.agent, agent), between(tasks.taskId, first, last)))
+    .orderBy(desc(tasks.taskId))
+    .limit(1);
   return task;
 }
 

@@ -108,7 +108,7 @@ export const taskRecord = z.strictObject({
   owner: z.string(),
   channel: z.string().nullable(),
   label: z.string(),
-  origin: z.enum(['agent', 'chat', 'schedule', 'event']),
+  origin: z.enum(['agent', 'chat', 'schedule', 'event', 'session']),
   trigger: z.string().optional(),
   slot: z.string().optional(),
   environment: z.string().optional(),

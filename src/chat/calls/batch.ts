@@ -148,7 +148,7 @@ function rowOf(context: ViewContext, call: CallSheet, page: Page): { blocks: Blo
     covered: whole && waits,
     blocks: present(
       text({ bold: titleOf(context, call) }),
-      ...effectOf(call),
+      ...effectOf(context, call),
       ...(whole ? body.blocks : []),
       aside(`${waits ? why : answered}${pending ? quorumOf(call) : ''}`),
       budgetLeft(context, call),

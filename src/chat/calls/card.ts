@@ -9,6 +9,7 @@ import { bodyOf } from './body.ts';
 import { handoffButtons, whatWasDone } from './handoff.ts';
 import { notesOnCard } from './notes.ts';
 import { previewOf } from './preview.ts';
+import { sessionOffer } from './session.ts';
 import { effectOf, heldBack, statusBlocks, titleOf } from './wording.ts';
 
 /** The remarks and buttons that are added after the body has taken its room. */
@@ -17,16 +18,19 @@ const RESERVED = { weight: 500, blocks: 5 };
 /** A call's card. It has Approve only when it shows the whole call and its notes. */
 export function cardOf(context: ViewContext, call: CallSheet): View {
   if (call.kind === 'question') return questionCardOf(context, call, shareButton(context, call));
-  const head = effectOf(call);
+  const head = effectOf(context, call);
   const notes = notesOnCard(context, call);
   const foot = present(...notes.blocks, whatWasDone(context, call), ...statusBlocks(context, call));
   const title = titleOf(context, call);
+  const offer = sessionOffer(context, call);
   const body = bodyOf(
     context,
     call,
-    less(less(ROOM.message, RESERVED), sizeOf([text(title), ...head, ...foot])),
+    less(less(ROOM.message, RESERVED), sizeOf([text(title), ...head, ...foot, ...(offer?.blocks ?? [])])),
   );
   const whole = body.lacks === undefined;
+  const approves =
+    whole && notes.whole && (context.reader === undefined || awaitsApprovalOf(call, context.reader));
   const remarks = present(
     body.lacks === 'permission' && heldBack(context, call),
     body.lacks === 'secret' && aside(`Only ${reviewLabelOf(call)} shows what is behind ${MASK}.`),
@@ -41,7 +45,8 @@ export function cardOf(context: ViewContext, call: CallSheet): View {
       ...body.blocks,
       ...remarks,
       ...foot,
-      buttons(...buttonsOf(context, call, whole && notes.whole)),
+      ...((approves && offer?.blocks) || []),
+      buttons(...buttonsOf(context, call, { whole: whole && notes.whole, approves }, offer?.button)),
     ),
   };
 }
@@ -63,7 +68,12 @@ export function awaitsApprovalOf(
   return kind === 'approval' && state === 'pending' && eligible.includes(person) && !isCounted;
 }
 
-function buttonsOf(context: ViewContext, call: CallSheet, whole: boolean): Button[] {
+function buttonsOf(
+  context: ViewContext,
+  call: CallSheet,
+  { whole, approves }: { whole: boolean; approves: boolean },
+  forSession: Button | undefined,
+): Button[] {
   const { ref, state } = call;
   if (state !== 'pending') {
     return present(
@@ -78,10 +88,10 @@ function buttonsOf(context: ViewContext, call: CallSheet, whole: boolean): Butto
       !whole && reviewButton(context, ref),
       shareButton(context, call),
     );
-  const mayApprove = context.reader === undefined || awaitsApprovalOf(call, context.reader);
-  const approve = whole && mayApprove && context.button('Approve', ['approve', ref], { style: 'primary' });
+  const approve = approves && context.button('Approve', ['approve', ref], { style: 'primary' });
   return present(
     approve || reviewButton(context, ref, 'Review', 'primary'),
+    approve && forSession,
     context.button('Deny', ['deny', ref], { style: 'danger' }),
     shareButton(context, call),
     approve && reviewButton(context, ref, 'More'),
@@ -106,7 +116,7 @@ export function reminderOf(context: ViewContext, call: CallSheet): View {
   if (call.state !== 'pending')
     return { title: titleOf(context, call), blocks: [aside('This no longer needs an answer.')] };
   const title = `Still waiting: ${titleOf(context, call)}`;
-  const head = effectOf(call);
+  const head = effectOf(context, call);
   const foot = statusBlocks(context, call);
   return {
     title,

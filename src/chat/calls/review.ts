@@ -16,6 +16,7 @@ import { bodyOf } from './body.ts';
 import { awaitsApprovalOf, lacksPlan, NO_PLAN, shareButton } from './card.ts';
 import { handoffButtons } from './handoff.ts';
 import { noteInput, wholeNotes } from './notes.ts';
+import { sessionOffer } from './session.ts';
 import { effectOf, statusBlocks, titleOf } from './wording.ts';
 
 /** Fixed, so that a page holds the same part of the call however its heading and footing change. */
@@ -78,6 +79,7 @@ export function pageOf(
   const approvable = pending && call.kind === 'approval';
   const mayAnswer = approvable && whole && isLast && call.eligible.includes(context.reader ?? '');
   const mayApprove = mayAnswer && awaitsApprovalOf(call, context.reader ?? '');
+  const offer = mayApprove && grantable ? sessionOffer(context, call, list) : undefined;
   const toPage = (label: string, to: number) => context.button(label, ['review', ref, to, list]);
   const next = isLast ? undefined : toPage('Next', page + 1);
   const submit =
@@ -91,12 +93,14 @@ export function pageOf(
     refresh: toPage('Refresh', page),
     blocks: present<Block>(
       text({ bold: titleOf(context, call) }),
-      ...(page === 0 ? [...effectOf(call), ...providersWords(call)] : []),
+      ...(page === 0 ? [...effectOf(context, call), ...providersWords(call)] : []),
       ...body,
       !isLast && approvable && aside('Approve is on the last page.'),
       isLast && lacksPlan(context, call) && NO_PLAN,
       ...(isLast ? statusBlocks(context, call) : []),
+      ...(offer?.blocks ?? []),
       approvable && submit && noteInput(agent, note),
+      buttons(offer?.button),
       buttons(
         page > 0 && toPage('Back', page - 1),
         backToList(context, list),

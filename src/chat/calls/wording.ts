@@ -6,6 +6,7 @@ import type { Block, Line } from '../view.ts';
 import type { ViewContext } from '../view-context.ts';
 import { budgetLeft } from './budget.ts';
 import { subjectOf, toolOf } from './heading.ts';
+import { lineOfSession } from './session.ts';
 
 const HEADINGS: Record<Exclude<CallState, 'pending'>, string> = {
   allowed: 'Approved',
@@ -23,11 +24,12 @@ const HEADINGS: Record<Exclude<CallState, 'pending'>, string> = {
 
 const OF_QUESTIONS: Partial<Record<CallState, string>> = { completed: 'Answered', denied: 'Not answered' };
 
-function headingOf({ kind, state, result, checkFailed }: CallSheet): string {
+function headingOf({ kind, state, result, checkFailed, inDoubt }: CallSheet): string {
   if (state === 'pending') return HEADINGS.handed_off;
   if (kind === 'question') return OF_QUESTIONS[state] ?? HEADINGS[state];
   if (kind === 'handoff' && state === 'denied') return 'Not done';
   if (kind === 'handoff' && result) return 'Done';
+  if (state === 'unknown' && !inDoubt) return 'No result reported';
   return state === 'completed' && checkFailed ? 'Check failed' : HEADINGS[state];
 }
 
@@ -45,13 +47,16 @@ export function titleOf(context: ViewContext, call: CallSheet): string {
 }
 
 /** What it would do, in the config's words. */
-export function effectOf({ tool, action, replaces, task }: CallSheet): Block[] {
+export function effectOf(
+  context: ViewContext,
+  { tool, action, replaces, task, session }: CallSheet,
+): Block[] {
   return present(
     action === 'destructive'
       ? labelled('Destructive', tool?.effect ?? 'this may not be undone')
       : tool?.effect && text(tool.effect),
     replaces && labelled('Asked again', sentence(replaces.why)),
-    task && aside(`In task ${task}`),
+    task && (session ? lineOfSession(context, task, session) : aside(`In task ${task}`)),
   );
 }
 

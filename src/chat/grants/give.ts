@@ -118,7 +118,7 @@ export const grantPreview: ActionHandler = async (
 
 function promiseOf(
   context: ViewContext,
-  { agent, toolName, target }: Offer,
+  { agent, toolName, target, task }: Offer,
   { covers, minutes, uses }: Choice,
 ): string {
   const seen = context.read(target);
@@ -127,7 +127,7 @@ function promiseOf(
       ? 'with exactly these arguments'
       : `on ${briefly(seen?.resource ?? 'this resource')}, whatever its other arguments are`;
   const times = counted(Number(uses), 'more time');
-  return `For ${MINUTES.get(minutes)}, ${agent} may run ${briefly(seen?.tool ?? toolName)} up to ${times} ${how}.`;
+  return `For ${MINUTES.get(minutes)}, ${agent} may run ${briefly(seen?.tool ?? toolName)} up to ${times} ${how}${task ? ', in this session only' : ''}.`;
 }
 
 export const grant: ActionHandler = async (visit, [ref = '', covers, minutes = '', uses, list], { note }) => {

@@ -1,8 +1,9 @@
 import type { Feature } from '../feature.ts';
 import { grant, grantForm, grantPreview } from './give.ts';
 import { list, revoke } from './list.ts';
+import { allowForSession } from './session.ts';
 
 export const grants: Feature = {
-  actions: { grant, 'revoke-grant': revoke },
+  actions: { grant, 'allow-session': allowForSession, 'revoke-grant': revoke },
   harmless: { 'grant-form': grantForm, 'grant-preview': grantPreview, grants: list },
 };

@@ -1,6 +1,7 @@
 import { revokeGrant } from '../../operations/calls/grant.ts';
 import { callSheet } from '../../operations/sheets/call.ts';
 import { type GrantSheet, grantsKnownTo } from '../../operations/sheets/grant.ts';
+import { lineOfSession } from '../calls/session.ts';
 import type { ActionHandler, Visit } from '../feature.ts';
 import { bookmarkOf, doneInList } from '../layout/lists.ts';
 import { aside, buttons, counted, DIVIDER, present, text } from '../layout/words.ts';
@@ -13,7 +14,7 @@ const MOST_IN_BRIEF = 3;
 const MOST_ON_A_PAGE = 10;
 
 const grantsInForce = async ({ core, person }: Visit): Promise<GrantSheet[]> =>
-  (await grantsKnownTo(core, person)).filter(({ usesLeft }) => usesLeft > 0);
+  (await grantsKnownTo(core, person)).filter(({ usesLeft }) => usesLeft !== 0);
 
 /** The inbox's part about grants. */
 export async function grantsInBrief(visit: Visit): Promise<Block[]> {
@@ -68,11 +69,14 @@ async function entriesOf({ core, privately }: Visit, grants: GrantSheet[], page:
 }
 
 function entryOf(context: ViewContext, grant: GrantSheet, args: string, page: number): Block[] {
-  const { ref, call, by, uses, usesLeft, expiresAt, target } = grant;
+  const { ref, call, by, uses, usesLeft, expiresAt, target, task, session } = grant;
   return present(
     text(`${permissionOf(context, grant)}.`),
     args && text(args),
-    aside(`From ${by}. ${usesLeft} of ${counted(uses, 'use')} left, until `, { time: expiresAt }),
+    task && lineOfSession(context, task, session),
+    uses === null
+      ? aside(`From ${by}, until the session ends.`)
+      : aside(`From ${by}. ${usesLeft} of ${counted(uses, 'use')} left, until `, { time: expiresAt }),
     buttons(
       context.read(target) &&
         context.button('See the call', ['review', call, 0, bookmarkOf(['grants', page])], {

@@ -1,5 +1,6 @@
 import type { CallSheet } from '../../operations/sheets/call.ts';
 import type { GrantSheet } from '../../operations/sheets/grant.ts';
+import { permissionInWords } from '../calls/session.ts';
 import { excerpt, type ViewContext } from '../view-context.ts';
 
 export const briefly = (value: unknown): string =>
@@ -8,8 +9,9 @@ export const briefly = (value: unknown): string =>
 /** What a grant lets the agent do. A reader who may stop the agent but not read its calls gets no text of theirs. */
 export function permissionOf(
   context: ViewContext,
-  { agent, toolName, target, covers, call }: GrantSheet,
+  { agent, toolName, target, covers, call, kind, permission }: GrantSheet,
 ): string {
+  if (kind) return `${agent} may ${permissionInWords(kind, context.read(permission))}`;
   const seen = context.read(target);
   const tool = seen ? briefly(seen.tool) : toolName;
   // The ref tells two grants apart for such a reader, and where long values differ only late.

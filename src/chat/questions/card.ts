@@ -56,7 +56,7 @@ export function questionCardOf(context: ViewContext, call: CallSheet, share: But
   const taps = whole && choices?.map((choice, index) => context.button(choice, ['choose', ref, index]));
 
   const title = titleOf(context, call);
-  const head = effectOf(call);
+  const head = effectOf(context, call);
   const body = words?.blocks ?? (call.parts().length > 0 ? [heldBack(context, call)] : []);
   const foot = present(
     isMasked && aside(`Only a dialog shows what is behind ${MASK}.`),

@@ -27,8 +27,11 @@ export function whyOfTask(
 }
 
 /** What its `since` is the time of. A worker may have waited or been paused since it picked the task up. */
-export const momentOf = ({ ended, active, status }: TaskSheet): string =>
-  ended ? 'ended' : active && status === 'Working' ? 'picked up' : 'since';
+export function momentOf({ ended, active, status, origin }: TaskSheet): string {
+  if (ended) return 'ended';
+  if (!active || status !== 'Working') return 'since';
+  return origin === 'session' ? 'began' : 'picked up';
+}
 
 /**
  * A task's ref, agent and status, then what it is for and its result, if the audience may see those. A view that

@@ -39,7 +39,10 @@ const WORDS: Record<string, Words> = {
     event.data.origin
       ? `${began(event)}, queued behind an earlier run`
       : withReason('It ran out of attempts', event.data),
-  'task.running': ({ data }) => (data.attempt === 1 ? 'A worker took it' : 'A worker took it again'),
+  'task.running': ({ data }) => {
+    if (data.origin) return 'The session made its first call';
+    return data.attempt === 1 ? 'A worker took it' : 'A worker took it again';
+  },
   'task.lease_lost': () => 'Its worker went silent',
   'task.verifying': ({ actor, data }) =>
     actor !== SIGNOFF && `${actor} ${data.outcome === 'failed' ? 'gave up' : 'finished its work'}`,
@@ -56,6 +59,8 @@ const WORDS: Record<string, Words> = {
   'task.made_private': () => 'It became private',
   'task.flagged': () => 'A memory that it read changed',
   'message.posted': ({ actor }) => `${actor} sent a message`,
+  'grant.given': ({ actor }) => `${actor} gave the session a grant`,
+  'grant.revoked': ({ actor }) => `${actor} revoked a grant`,
   'call.pending': asked,
   'call.voted': ({ actor, tool }) => `${actor} approved ${tool}, which needed someone else too`,
   'call.allowed': (event) => (event.data.was ? `${event.actor} approved ${event.tool}` : permitted(event)),

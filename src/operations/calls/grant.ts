@@ -1,4 +1,4 @@
-import { approveAndGrant, type Bounds, revocation } from '../../rules/calls/grant.ts';
+import { approveAndGrant, approveForSession, type Bounds, revocation } from '../../rules/calls/grant.ts';
 import type { Ballot } from '../../rules/calls/vote.ts';
 import { dropExpiredGrants, findGrant } from '../../store/grants.ts';
 import { found, Problem } from '../../wire/problems.ts';
@@ -17,6 +17,11 @@ export async function giveGrant(
 ): Promise<void> {
   const call = found(await cachedCall(core, ref), 'call');
   await changeCall(core, call, (stored, facts) => approveAndGrant(stored, facts, ballot, bounds));
+}
+
+export async function giveSessionGrant(core: Core, ref: string, ballot: Omit<Ballot, 'vote'>): Promise<void> {
+  const call = found(await cachedCall(core, ref), 'call');
+  await changeCall(core, call, (stored, facts) => approveForSession(stored, facts, ballot));
 }
 
 /** Once this returns, no call that the grant allowed can be claimed. Whoever may list a grant may revoke it. */

@@ -8,6 +8,7 @@ import { commit } from '../commit/commit.ts';
 import { factsAbout } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
 import { refuseSecrets } from '../secrets.ts';
+import { inSession } from '../tasks/session.ts';
 
 export interface Submitted {
   call: Call;
@@ -15,17 +16,33 @@ export interface Submitted {
   created: boolean;
 }
 
+type Extras = Pick<Submission, 'plan' | 'gateway'>;
+
 export async function submitCall(
   core: Core,
   caller: Caller,
   request: SubmitRequest,
-  extras?: Pick<Submission, 'plan' | 'gateway'>,
+  extras?: Extras,
 ): Promise<Submitted> {
   const { agent } = caller;
   if (request.dot_id !== undefined && request.dot_id !== agent) {
     throw new Problem('forbidden', `dot_id must be ${agent}, whose key this is.`);
   }
   refuseSecrets(core, request);
+  const { session } = request;
+  if (!session) return commitSubmission(core, caller, request, extras);
+  return inSession(core, caller, session, (task_id) =>
+    commitSubmission(core, caller, { ...request, task_id }, extras),
+  );
+}
+
+async function commitSubmission(
+  core: Core,
+  caller: Caller,
+  request: SubmitRequest,
+  extras?: Extras,
+): Promise<Submitted> {
+  const { agent } = caller;
   const ref = core.refOf(agent, request.call_id);
   let created = false;
   const subject = { agent, ref, submitted: request, taskId: request.task_id };

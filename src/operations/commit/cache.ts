@@ -35,6 +35,8 @@ export class Cache {
     maxSize: MOST_CACHED_BYTES,
     sizeCalculation: ({ document }) => BYTES_BESIDE_THE_DOCUMENT + sizeOf(document),
   });
+  /** The `task_id` that each coding session last had. */
+  readonly sessions = new LRUCache<string, string>({ max: 10_000 });
   readonly open = new OpenCalls();
   /** How many new pending calls of each agent are on their way to the database. */
   readonly #asking = new Map<string, number>();

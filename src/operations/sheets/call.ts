@@ -5,6 +5,7 @@ import { Written } from '../../audience/written.ts';
 import type { Tool } from '../../config/catalog.ts';
 import { firstStep } from '../../config/checks/tools.ts';
 import type { Rulebook } from '../../config/rulebook.ts';
+import type { Permission } from '../../policy/coding/permissions.ts';
 import { toolInWords } from '../../policy/patterns.ts';
 import {
   type Ask,
@@ -22,6 +23,7 @@ import { recordersOf } from '../../rules/calls/result.ts';
 import { approvals, eligible } from '../../rules/calls/tally.ts';
 import { ADMIN_KEY } from '../../rules/changes.ts';
 import { insidersOf, keepersOf } from '../../rules/rights.ts';
+import type { Session } from '../../rules/tasks/task.ts';
 import type { CallState, Note, Result, Snapshot } from '../../wire/calls.ts';
 import { cachedCall, refreshCall } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
@@ -86,6 +88,9 @@ export interface CallSheet extends CallOutline {
   hold?: string | undefined;
   /** While it waits for an answer. */
   budget?: BudgetSheet | undefined;
+  session: Written<Session> | undefined;
+  /** What Allow for this session would give, while one person's Approve is enough. */
+  offer: Written<Permission[]> | undefined;
   notes: NoteSheet[];
   result: Written<Result> | undefined;
 }
@@ -133,7 +138,7 @@ export function outlineOfCall(rulebook: Rulebook, call: CallHead): CallOutline {
 export function sheetOfCall(rulebook: Rulebook, call: Call): CallSheet {
   const outline = outlineOfCall(rulebook, call);
   const { tool, insiders } = outline;
-  const { progress } = call;
+  const { document, terms, progress } = call;
   const { label, notes = [], result } = progress;
   const closely = narrowest(label, APPROVERS);
   const secrets = secretsOf(rulebook, call);
@@ -144,7 +149,11 @@ export function sheetOfCall(rulebook: Rulebook, call: Call): CallSheet {
     new Written(part, isShown(tool, part, secrets.hasMarked) ? label : closely, insiders, () =>
       maskedPart(part, secrets),
     );
+  const labelOf = (names: string[]) => (tool && names.every((name) => shows(tool, name)) ? label : closely);
+  const offer = progress.ask?.quorum === 1 && label.level !== 'private' ? terms.offer : undefined;
   return Object.assign(outline, {
+    session: terms.session && new Written(terms.session, labelOf(['cwd']), insiders, secrets.other),
+    offer: offer && new Written(offer, labelOf(Object.keys(document.args)), insiders, secrets.other),
     parts: () => (parts ??= partsOf(call, tool).map(writtenPart)),
     notes: notes.map((note) => ({ ...note, text: new Written(note.text, closely, insiders, secrets.other) })),
     result: result && new Written(result, told, insiders, secrets.other),

@@ -24,7 +24,7 @@ import { type CallGroup, callGroups } from './call-groups.ts';
 /** A task as chat gets it: whatever was written is labelled, and the rest is safe for anyone. */
 export interface TaskSheet
   extends Condition,
-    Pick<Task, 'ref' | 'agent' | 'owner' | 'trigger' | 'createdAt'> {
+    Pick<Task, 'ref' | 'agent' | 'owner' | 'origin' | 'trigger' | 'createdAt'> {
   /** How it would be but for its holds. */
   unheld: Condition;
   controllable: Controllable;
@@ -58,7 +58,7 @@ export function sheetOfTask(
   activity: Activity,
   recorders: string[],
 ): TaskSheet {
-  const { ref, agent, owner, trigger, createdAt, intent, execution } = task;
+  const { ref, agent, owner, origin, trigger, createdAt, intent, execution } = task;
   const insiders = [...insidersOf(rulebook, agent, owner), ADMIN_KEY];
   const asked = narrowest(intent.label, task.label);
   const worked = narrowest(execution.label ?? asked, task.label);
@@ -66,7 +66,16 @@ export function sheetOfTask(
   const written = (text: string | null | undefined, label = worked) =>
     text ? new Written(text, label, insiders) : undefined;
   return {
-    ...{ ...conditionOf(rulebook, task, holds, activity), ref, agent, owner, trigger, createdAt, insiders },
+    ...{
+      ...conditionOf(rulebook, task, holds, activity),
+      ref,
+      agent,
+      owner,
+      origin,
+      trigger,
+      createdAt,
+      insiders,
+    },
     unheld: conditionOf(rulebook, task, [], activity),
     controllable: controllableTask(holds, task),
     home: homeOfTask(rulebook, task),

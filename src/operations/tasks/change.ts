@@ -3,9 +3,10 @@ import { covers, type Hold } from '../../rules/holds.ts';
 import { advance, catchUp } from '../../rules/tasks/advance.ts';
 import type { TaskRule } from '../../rules/tasks/change.ts';
 import { applyToTasks, hasLostLease } from '../../rules/tasks/change.ts';
+import { mayBeQuiet } from '../../rules/tasks/session.ts';
 import type { Task } from '../../rules/tasks/task.ts';
 import type { TaskFacts } from '../../rules/tasks/transition.ts';
-import { firstCallsOf, verifiedToolsOf } from '../../store/calls.ts';
+import { firstCallsOf, lastCallOf, verifiedToolsOf } from '../../store/calls.ts';
 import { refsOf } from '../../store/sql.ts';
 import type { TaskFilter } from '../../store/tasks.ts';
 import { anyLeased, findTask, openTasks, type TaskKey, tasksOf } from '../../store/tasks.ts';
@@ -43,6 +44,7 @@ export async function loadTasks(
         verifiedTools: typeof intent.done_when === 'object' ? await verifiedToolsOf(db, ref) : [],
         environmentLives: !place || !hasLostLease(task, now) || (await anyLeased(db, place, now)),
         bound: (hold && counts.get(hold)) ?? 0,
+        lastCallAt: mayBeQuiet(task, now) ? await lastCallOf(db, ref) : undefined,
         changes: {},
       }),
     );

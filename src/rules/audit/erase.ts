@@ -20,7 +20,14 @@ export function erasedCall(call: Call, cutoff: number): Call | undefined {
     ...call,
     version: call.version + 1,
     document: { call_id, dot_id, tool, task_id, args: {} },
-    terms: { ...terms, erased: true, errors: undefined, snapshot: { ...terms.snapshot, resource: null } },
+    terms: {
+      ...terms,
+      erased: true,
+      errors: undefined,
+      session: undefined,
+      offer: undefined,
+      snapshot: { ...terms.snapshot, resource: null },
+    },
     progress: {
       ...progress,
       notes: undefined,
@@ -34,7 +41,14 @@ export function erasedCall(call: Call, cutoff: number): Call | undefined {
 export function erasedTask(task: Task, cutoff: number): Task | undefined {
   if (!hasEnded(task) || task.changedAt >= cutoff) return undefined;
   const { version, label, notify } = task.intent;
-  const { step: _step, verifiedStep: _verifiedStep, finished, verified, ...execution } = task.execution;
+  const {
+    session: _session,
+    step: _step,
+    verifiedStep: _verifiedStep,
+    finished,
+    verified,
+    ...execution
+  } = task.execution;
   return {
     ...task,
     version: task.version + 1,

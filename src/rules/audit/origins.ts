@@ -49,12 +49,13 @@ const isBlank = ({ document }: Call): boolean =>
   Object.keys(document.args).length === 0 && document.plan === undefined;
 
 function hasRecordedTerms({ agent, task, terms }: Call, event: StoredEvent): boolean {
-  const { digest, tool, mode, rule, rule_name, policy, omitted } = event.data ?? {};
+  const { digest, tool, entry, mode, rule, rule_name, policy, omitted } = event.data ?? {};
   const { approval_mode, matched_rule, policy_version } = terms.snapshot;
   if (terms.snapshot.rule_name !== rule_name) return false;
+  if (entry !== undefined && tool !== terms.snapshot.tool) return false;
   return isDeepStrictEqual(
     [agent, task, terms.digest, terms.tool?.name, approval_mode, matched_rule, policy_version, terms.omitted],
-    [event.agent, event.task, digest, tool, mode, rule, policy, omitted],
+    [event.agent, event.task, digest, entry ?? tool, mode, rule, policy, omitted],
   );
 }
 

@@ -1,5 +1,6 @@
 import { REQUESTER } from '../../config/agent-names.ts';
 import type { Limit } from '../../config/schema/limits.ts';
+import type { Permission } from '../../policy/coding/permissions.ts';
 import { digestOf } from '../../policy/digest.ts';
 import { valueAt } from '../../policy/pointer.ts';
 import type { AgentState } from '../facts.ts';
@@ -52,20 +53,27 @@ export function allowancesFor(
   return [...counted, ...granted.map(({ ref }) => ref)];
 }
 
-/** A person's standing Approve, for one tool under one rule. */
+/** What later calls must share with the one that was approved. */
+export type Likeness = 'resource' | 'arguments';
+
+/** A person's standing Approve: for more calls like one, or for a kind of work until a session ends. */
 export interface Grant {
   ref: string;
   agent: string;
   /** The call from whose review it was given, which says in words what it covers. */
   call: string;
-  toolDigest: string;
+  /** The session in which it was given, which is the only one that it covers. */
+  task: string | null;
   /** The key of the rule that asked, so that a grant for small refunds covers no large one. */
   rule: string | null;
-  covers: 'resource' | 'arguments';
+  covers: Likeness | 'session';
+  /** Set if it covers a session. The next three are set if it does not. */
+  permission: Permission | null;
+  toolDigest: string | null;
   /** The digest of the tool's name with that resource, or the call's fingerprint. */
-  match: string;
+  match: string | null;
+  uses: number | null;
   by: string;
-  uses: number;
   createdAt: number;
   expiresAt: number;
 }
@@ -137,8 +145,9 @@ export function spendingsOf(
 }
 
 export function fitInGrant(grant: Grant, usage: Usage, now: number): Cost | undefined {
-  const fits = now < grant.expiresAt && (usage.get(grant.ref)?.calls ?? 0) < grant.uses;
+  const uses = grant.uses ?? 0;
+  const fits = now < grant.expiresAt && (usage.get(grant.ref)?.calls ?? 0) < uses;
   return fits
-    ? { key: grant.ref, amount: 0, until: grant.expiresAt, maxCalls: grant.uses, maxSum: undefined }
+    ? { key: grant.ref, amount: 0, until: grant.expiresAt, maxCalls: uses, maxSum: undefined }
     : undefined;
 }

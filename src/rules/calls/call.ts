@@ -1,8 +1,10 @@
 import { hash } from 'node:crypto';
 import type { Label } from '../../audience/label.ts';
 import type { PlatformName } from '../../config/schema/people.ts';
+import type { Permission } from '../../policy/coding/permissions.ts';
 import type { FieldError } from '../../policy/schema.ts';
 import type { CallDocument, CallState, Note, Result, Snapshot } from '../../wire/calls.ts';
+import type { Session } from '../tasks/task.ts';
 
 /** A call without what its agent sent, which may be a mebibyte. Lists and controls need no more. */
 export interface CallHead {
@@ -46,6 +48,12 @@ export interface Terms {
   channel: string | null;
   owner?: string | undefined;
   requester?: string | undefined;
+  /** Its coding session, if it has a card to say so on. */
+  session?: Session | undefined;
+  /** What Allow for this session would give. */
+  offer?: Permission[] | undefined;
+  /** It is a session's everyday work, such as an edit or a test run. Nobody need look into it if no result comes, and it has no twins. */
+  repeatable?: boolean | undefined;
   /** The key of the limit or grant that allowed it. */
   spent?: string | undefined;
   /** The keys of the limits that had no room for it. */
@@ -136,17 +144,20 @@ export const isUnclaimed = ({ state }: Pick<CallHead, 'state'>): boolean =>
 export const isInFlight = ({ state, progress }: CallHead): boolean =>
   state === 'running' || progress.checking === true;
 
-/** It may or may not have had its effect, and nothing has settled which. */
-export const isInDoubt = ({ state, progress }: CallHead): boolean =>
-  state === 'unknown' || (state === 'completed' && progress.result?.check?.passed === false);
+/** It may or may not have had its effect, and a person has yet to settle which. */
+export const isInDoubt = ({ state, terms, progress }: CallHead): boolean =>
+  (state === 'unknown' && !terms.repeatable) ||
+  (state === 'completed' && progress.result?.check?.passed === false);
 
 export const isOpen = (call: CallHead): boolean => isUnclaimed(call) || isInFlight(call) || isInDoubt(call);
 
 export const isWrite = ({ terms }: CallHead): boolean => terms.snapshot.action_class !== 'read';
 
+export const canHaveTwins = (call: CallHead): boolean => isWrite(call) && !call.terms.repeatable;
+
 /** A write that is claimed and has no result, or is in doubt. The same write again could be a second effect. */
 export const isUnsettled = (call: CallHead): boolean =>
-  isWrite(call) && (call.state === 'running' || isInDoubt(call));
+  canHaveTwins(call) && (call.state === 'running' || isInDoubt(call));
 
 /** Whether `?wait` holds a request. */
 export const isAwaited = (call: CallHead): boolean =>

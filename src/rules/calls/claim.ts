@@ -29,7 +29,8 @@ export function claim(call: Call, facts: Facts, claimId: string): CallRuling {
   // A task that has finished still waits for the calls that it has in flight.
   if (state === 'allowed') refuseIfStopped(task);
   refuseIfHeld(agentState.holds, { agent: call.agent, task, credential: terms.tool?.credential });
-  const leaseEnd = task && terms.runBy === 'agent' ? requireLease(task, progress.lease, now) : undefined;
+  const isLeased = task && task.origin !== 'session' && terms.runBy === 'agent';
+  const leaseEnd = isLeased ? requireLease(task, progress.lease, now) : undefined;
   if (state === 'running') return unchanged(call);
 
   const today = rejudge(call, facts);

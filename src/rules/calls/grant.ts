@@ -2,19 +2,23 @@ import type { Rulebook } from '../../config/rulebook.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { Changes, LedgerEvent } from '../changes.ts';
 import type { Facts } from '../facts.ts';
-import type { Grant } from './allowances.ts';
+import { sessionRefOf } from '../tasks/task.ts';
+import type { Grant, Likeness } from './allowances.ts';
 import { type Call, kindOf } from './call.ts';
 import { askUnder, grantMatch } from './judge.ts';
+import { grantOf, ruleOf, sessionGrantsFor } from './session.ts';
 import { eligible } from './tally.ts';
 import { type CallRuling, withChanges } from './transition.ts';
 import { type Ballot, vote } from './vote.ts';
 
-export interface Bounds extends Pick<Grant, 'covers' | 'uses'> {
+export interface Bounds {
+  covers: Likeness;
+  uses: number;
   lastsMs: number;
 }
 
 /** What a grant from this person could cover, narrowest first. Nothing, where one Approve may not stand for more. */
-export function grantable(rulebook: Rulebook, call: Call, person: string): Grant['covers'][] {
+export function grantable(rulebook: Rulebook, call: Call, person: string): Likeness[] {
   const { agent, document, terms, progress } = call;
   const { ask, label } = progress;
   const tool = rulebook.tools.find(document.tool);
@@ -22,7 +26,7 @@ export function grantable(rulebook: Rulebook, call: Call, person: string): Grant
   // Others can list a grant, which would tell them of a private call.
   if (tool.action === 'destructive' || tool.alwaysAsks || label.level === 'private') return [];
   // Someone whom only escalation brought in is not asked about the next call, so cannot answer for it.
-  const rule = rulebook.rulesFor(agent, document.tool).find(({ key }) => key === ask.rule);
+  const rule = ruleOf(rulebook, agent, document.tool, ask);
   const { approvers } = askUnder(rulebook, agent, rule, terms);
   if (!eligible(rulebook, { ...ask, approvers }).includes(person)) return [];
   return terms.snapshot.resource === null ? ['arguments'] : ['arguments', 'resource'];
@@ -49,6 +53,8 @@ export function approveAndGrant(
     ...{ agent, covers, match, uses },
     ref: `grant-${call.ref}`,
     call: call.ref,
+    task: sessionRefOf(facts.task),
+    permission: null,
     toolDigest: tool.digest,
     rule: progress.ask?.rule ?? null,
     by: ballot.person,
@@ -56,6 +62,45 @@ export function approveAndGrant(
     expiresAt: now + lastsMs,
   };
   return withChanges(approval, { grants: [grant], events: [eventOf('given', grant, grant.by, now)] });
+}
+
+/** The end of its session deletes such a grant. */
+const NEVER = Number.MAX_SAFE_INTEGER;
+
+/** Approves the call and gives the session what the call's card offered: both, or neither. */
+export function approveForSession(call: Call, facts: Facts, ballot: Omit<Ballot, 'vote'>): CallRuling {
+  const { now, agentState } = facts;
+  const { agent, document, terms, task } = call;
+  const approval = vote(call, facts, { ...ballot, vote: 'approve' });
+  if (approval.refusal) return approval;
+
+  const { progress } = approval.call;
+  const mayGrant = grantable(agentState.rulebook, { ...call, progress }, ballot.person).length > 0;
+  if (!terms.offer || !progress.ask || !mayGrant) throw notGrantable();
+  // Another card may have given the same since, and one Revoke must end it.
+  const held = sessionGrantsFor(
+    facts,
+    progress.ask,
+    ruleOf(agentState.rulebook, agent, document.tool, progress.ask),
+  );
+  const grants = terms.offer
+    .filter((permission) => !grantOf(held, permission))
+    .map(
+      (permission, index): Grant => ({
+        ...{ agent, task, permission, toolDigest: null, match: null, uses: null },
+        ref: `grant-${call.ref}-${index + 1}`,
+        call: call.ref,
+        covers: 'session',
+        rule: progress.ask?.rule ?? null,
+        by: ballot.person,
+        createdAt: now,
+        expiresAt: NEVER,
+      }),
+    );
+  return withChanges(approval, {
+    grants,
+    events: grants.map((grant) => eventOf('given', grant, grant.by, now)),
+  });
 }
 
 export const notGrantable = (): Problem =>
@@ -69,13 +114,15 @@ export const revocation = (grant: Grant, person: string, now: number): Changes =
 });
 
 function eventOf(name: string, grant: Grant, actor: string, at: number): LedgerEvent {
-  const { ref, agent, call, covers, uses, expiresAt } = grant;
+  const { ref, agent, task, call, covers, permission, uses, expiresAt } = grant;
+  const bounds = permission ? { kind: permission.kind } : { uses, until: expiresAt };
   return {
     at,
     type: `grant.${name}`,
     actor,
     agent,
+    task,
     call,
-    data: { grant: ref, covers, uses, until: expiresAt },
+    data: { grant: ref, covers, ...bounds },
   };
 }

@@ -1,6 +1,7 @@
 import { entryName } from '../../config/agent-names.ts';
 import type { Tool } from '../../config/catalog.ts';
 import type { Rule, Rulebook } from '../../config/rulebook.ts';
+import type { Permission } from '../../policy/coding/permissions.ts';
 import { digestOf } from '../../policy/digest.ts';
 import { matchesAny } from '../../policy/patterns.ts';
 import { valueAt } from '../../policy/pointer.ts';
@@ -10,11 +11,12 @@ import { ASK_TOOL, type AskArguments } from '../../wire/questions.ts';
 import type { Facts } from '../facts.ts';
 import { requesterOf, withRequester } from '../requester.ts';
 import { forbiddenBy } from '../tasks/intent.ts';
-import type { Task } from '../tasks/task.ts';
-import { type Cost, fitInGrant, fitInLimit, type Grant } from './allowances.ts';
+import { sessionRefOf, type Task } from '../tasks/task.ts';
+import { type Cost, fitInGrant, fitInLimit, type Grant, type Likeness } from './allowances.ts';
 import { chargeFor } from './budget.ts';
 import type { Ask, Terms } from './call.ts';
 import { asQuestion, faultsOfQuestion } from './question.ts';
+import { applySession, sessionWorkOf } from './session.ts';
 import { eligible } from './tally.ts';
 import { objectionToRepeat } from './twins.ts';
 
@@ -43,6 +45,9 @@ export interface Verdict {
   overBudget?: boolean;
   /** A twin keeps any rule or grant from allowing it. */
   repeats?: boolean;
+  /** As in `Terms`. */
+  offer?: Permission[] | undefined;
+  repeatable?: boolean;
 }
 
 export const fingerprintOf = (agent: string, { tool, args }: Pick<CallDocument, 'tool' | 'args'>): string =>
@@ -79,13 +84,15 @@ function permit(facts: Facts, question: Question): Verdict {
   if (asks) return asQuestion(facts, applyRules(facts, tool, question, 'it is a question'));
 
   const mustAsk = question.mustAsk ?? needsPerson(facts, tool);
-  const objection = objectionToRepeat(facts, tool, question.fingerprint);
+  const work = sessionWorkOf(facts, tool, question);
+  const objection = !work?.repeatable && objectionToRepeat(facts, tool, question.fingerprint);
   if (objection) {
     const reasons = mustAsk ? `${mustAsk}; ${objection}` : objection;
     return { ...applyRules(facts, tool, question, reasons), repeats: true };
   }
   const verdict = applyRules(facts, tool, question, mustAsk);
-  return mustAsk ? verdict : applyGrants(facts, tool, question, verdict);
+  const granted = mustAsk ? verdict : applyGrants(facts, tool, question, verdict);
+  return work ? applySession(facts, work, granted, mustAsk) : granted;
 }
 
 function needsPerson({ agentState, task }: Facts, tool: Tool): string | undefined {
@@ -174,7 +181,7 @@ type Asker = Pick<Terms, 'owner'> & { requester?: string | null | undefined };
 
 /** A grant stands in for one person's Approve, and only while that person could still give it. */
 function applyGrants(
-  { agentState, now, usage }: Facts,
+  { agentState, task, now, usage }: Facts,
   tool: Tool,
   question: Question,
   verdict: Verdict,
@@ -183,6 +190,7 @@ function applyGrants(
   if (verdict.decision !== 'ask' || ask?.quorum !== 1) return verdict;
   for (const grant of agentState.grants) {
     if (grant.toolDigest !== tool.digest || grant.rule !== ask.rule) continue;
+    if (grant.covers === 'session' || grant.task !== sessionRefOf(task)) continue;
     if (grant.match !== grantMatch(grant.covers, tool, question)) continue;
     const spending = fitInGrant(grant, usage, now);
     if (spending && eligible(agentState.rulebook, ask).includes(grant.by)) {
@@ -200,7 +208,7 @@ function applyGrants(
 }
 
 /** Undefined when the call names no resource. */
-export function grantMatch(covers: Grant['covers'], tool: Tool, call: Question): string | undefined {
+export function grantMatch(covers: Likeness, tool: Tool, call: Question): string | undefined {
   if (covers === 'arguments') return call.fingerprint;
   const resource = resourceOf(tool, call.args);
   return resource === null ? undefined : digestOf([call.tool, resource]);

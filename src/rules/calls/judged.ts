@@ -111,7 +111,10 @@ export function judged(facts: Facts, submission: Submission): { call: Call; verd
     channel: task ? task.channel : (settings?.channel ?? null),
     owner: task?.owner,
     requester,
-    spent: verdict.spending && allowanceOf(verdict.spending.key),
+    session: ask && task?.execution.session,
+    offer: verdict.offer,
+    repeatable: verdict.repeatable || undefined,
+    spent: verdict.spending ? allowanceOf(verdict.spending.key) : verdict.grant?.ref,
     overLimits: overLimits.length > 0 ? overLimits : undefined,
     dryRun: submission.plan === undefined ? undefined : true,
     crowded: ask && !submission.replaces && facts.pending >= MOST_OPEN_CARDS ? true : undefined,
@@ -153,7 +156,7 @@ function modeOf({ decision, tool, rule, ask, grant }: Verdict): Snapshot['approv
   if (decision === 'ask') return ask?.quorum === 1 ? 'person' : 'quorum';
   if (decision === 'handoff') return 'handoff';
   if (grant) return 'grant';
-  return rule ? 'rule' : 'refused';
+  return rule || decision === 'allow' ? 'rule' : 'refused';
 }
 
 function nudges({ rule }: Verdict, now: number, expiresAt: number): Partial<Progress> {

@@ -8,7 +8,8 @@ import type { Facts } from '../facts.ts';
 import { refuseIfHeld } from '../holds.ts';
 import { pastShare } from '../shares.ts';
 import { refuseIfStopped, requireLease } from '../tasks/lease.ts';
-import { isActive } from '../tasks/task.ts';
+import { isSameSession } from '../tasks/session.ts';
+import { isActive, type Task } from '../tasks/task.ts';
 import { type Call, isOpen, isUnclaimed } from './call.ts';
 import { claim, claimed, refuseIfRunBySignoff } from './claim.ts';
 import { fingerprintOf, type Verdict } from './judge.ts';
@@ -27,7 +28,7 @@ export function submit(facts: Facts, submission: Submission): CallRuling {
   const tool = agentState.rulebook.tools.find(request.tool);
   refuseIfStopped(task);
   refuseIfHeld(agentState.holds, { agent: agentState.agent, task, credential: tool?.credential });
-  const notAfter = task && requireLease(task, request.lease, now);
+  const notAfter = task && leaseEndFor(task, request, now);
 
   const { call: whole, verdict } = judged(facts, submission);
   const call = whole.state === 'denied' && isLarge(whole.document) ? withoutText(whole, request) : whole;
@@ -42,6 +43,10 @@ export function submit(facts: Facts, submission: Submission): CallRuling {
   changes.counted = countsBehind(call, facts, verdict);
   return { call, notAfter, noTwin: call.state !== 'denied' && presumesNoTwin(call, facts), changes };
 }
+
+/** A session has no lease. Only a call that names the session is in it. */
+const leaseEndFor = (task: Task, { session, lease }: SubmitRequest, now: number): number | undefined =>
+  session && task.origin === 'session' ? undefined : requireLease(task, lease, now);
 
 function refuseIfTooMany(call: Call, { agentState, pending, open }: Facts): void {
   if (call.state === 'pending' && pending >= LIMITS.pendingCalls) {
@@ -66,7 +71,7 @@ export function resubmit(stored: Call, facts: Facts, request: SubmitRequest): Ca
   if (!isSameCall(stored, request))
     throw new Problem('call_id_reused', 'Another call already has this call_id.');
   const { task, now } = facts;
-  const notAfter = task && isActive(task) ? requireLease(task, request.lease, now) : undefined;
+  const notAfter = task && isActive(task) ? leaseEndFor(task, request, now) : undefined;
   const takenOver = notAfter !== undefined && isUnclaimed(stored) && stored.progress.lease !== request.lease;
   const progress = takenOver ? { ...stored.progress, lease: request.lease } : stored.progress;
 
@@ -79,8 +84,10 @@ export function resubmit(stored: Call, facts: Facts, request: SubmitRequest): Ca
 }
 
 function isSameCall({ agent, document, terms }: Call, request: SubmitRequest): boolean {
-  if (terms.fingerprint !== fingerprintOf(agent, request) || document.task_id !== request.task_id)
-    return false;
+  const isInPlace = request.session
+    ? isSameSession(document.task_id, request.task_id)
+    : document.task_id === request.task_id;
+  if (!isInPlace || terms.fingerprint !== fingerprintOf(agent, request)) return false;
   if (terms.omitted !== undefined) return terms.omitted === digestOfRemarks(request);
   return (
     document.summary === request.summary &&

@@ -1,3 +1,4 @@
+import { masked } from '../../audience/mask.ts';
 import type { CallState } from '../../wire/calls.ts';
 import type { Problem } from '../../wire/problems.ts';
 import type { Ruling } from '../changes.ts';
@@ -78,7 +79,7 @@ export function begin(call: Call, { task }: When, actor: string): CallRuling {
   if (call.state === 'pending') jobs.push(...redrawOf(task));
   if (needsRunner(call)) jobs.push({ ...runOf(call), first: true });
   const data = {
-    tool: call.terms.tool?.name,
+    ...toolInLedger(call, task),
     // The config, which is sealed, has the schema of each tool that an agent runs, but not an MCP server's.
     schema: call.terms.runBy === 'agent' ? undefined : call.terms.tool?.schema,
     digest,
@@ -94,6 +95,21 @@ export function begin(call: Call, { task }: When, actor: string): CallRuling {
     call,
     changes: { calls: [call], events: [eventOf(call, call.state, actor, call.createdAt, data)], jobs },
   };
+}
+
+/** Under a pattern, an agent may write anything as the name. A session's names come from its coding agent's own list of tools. */
+function toolInLedger(
+  { terms: { tool, snapshot } }: Call,
+  task: When['task'],
+): { tool: string | undefined; entry?: string } {
+  const name = snapshot.tool;
+  if (!tool || tool.name === name) return { tool: tool?.name };
+  const isFit =
+    task?.origin === 'session' &&
+    snapshot.data_label !== 'private' &&
+    /^[\w.:/-]+$/.test(name) &&
+    masked(name) === name;
+  return isFit ? { tool: name, entry: tool.name } : { tool: tool.name };
 }
 
 export const unchanged = <C extends CallHead>(call: C): CallRuling<C> => ({ call, changes: {} });

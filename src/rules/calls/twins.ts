@@ -2,7 +2,7 @@ import type { Tool } from '../../config/catalog.ts';
 import type { CallState } from '../../wire/calls.ts';
 import { SIGNOFF } from '../changes.ts';
 import type { Facts } from '../facts.ts';
-import { type CallHead, isInDoubt, isWrite, type Progress } from './call.ts';
+import { type CallHead, canHaveTwins, isInDoubt, type Progress } from './call.ts';
 import { type CallRuling, move, unchanged, type When } from './transition.ts';
 
 /** An unsettled write with the same agent, tool and arguments as the call that is being judged. */
@@ -26,7 +26,7 @@ const isDoubted = ({ state }: Twin): boolean => state !== 'running';
 
 /** Whether a ruling on this call takes it to have no twin, which its commit must then make sure of. */
 export const presumesNoTwin = (call: CallHead, { twins }: Facts): boolean =>
-  isWrite(call) && !twins.some(({ fingerprint }) => fingerprint === call.terms.fingerprint);
+  canHaveTwins(call) && !twins.some(({ fingerprint }) => fingerprint === call.terms.fingerprint);
 
 /** What waiting calls are told of a write that is in doubt, or was. `twins` are those still unsettled. */
 export function newsOf(write: CallHead, twins: Twin[]): Progress['twin'] {

@@ -28,6 +28,8 @@ export function advance(facts: TaskFacts): TaskFacts {
   switch (state) {
     case 'ready':
     case 'running':
+      // Its calls' own alerts are enough, since no worker would take a session up again.
+      if (task.origin === 'session') return facts;
       // A worker can still report late on its own writes, but never on one that Signoff made.
       return !inFlight && doubts.some(({ terms }) => terms.runBy !== 'agent') ? reconcile() : facts;
     case 'cancel_requested':

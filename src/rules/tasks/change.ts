@@ -2,18 +2,23 @@ import type { Changes, Ruling } from '../changes.ts';
 import { merge, SIGNOFF } from '../changes.ts';
 import { covers, lift } from '../holds.ts';
 import { advance, loseLease } from './advance.ts';
+import { endIfQuiet } from './session.ts';
 import type { Task } from './task.ts';
 import { hasEnded } from './task.ts';
 import type { TaskFacts } from './transition.ts';
 
 export type TaskRule = (facts: TaskFacts) => TaskFacts;
 
-export const hasLostLease = ({ state, deadline }: Task, now: number): boolean =>
-  (state === 'running' || state === 'cancel_requested') && deadline !== null && deadline <= now;
+export const hasLostLease = ({ state, origin, deadline }: Task, now: number): boolean =>
+  (state === 'cancel_requested' || (state === 'running' && origin !== 'session')) &&
+  deadline !== null &&
+  deadline <= now;
 
 /** Applies a rule to tasks. What time has done to each comes first, and afterwards each goes as far as its calls let it. */
 export function applyToTasks(before: TaskFacts[], rule: TaskRule): Ruling & { after: TaskFacts[] } {
-  const after = before.map((one) => advance(rule(hasLostLease(one.task, one.now) ? loseLease(one) : one)));
+  const after = before.map((one) =>
+    advance(rule(hasLostLease(one.task, one.now) ? loseLease(one) : endIfQuiet(one))),
+  );
   return { after, changes: merge([...after.map(({ changes }) => changes), ...liftIdleHolds(before, after)]) };
 }
 

@@ -7,7 +7,7 @@ import type { Changes } from '../changes.ts';
 import { type AgentState, labelOfChannel, writingLabel } from '../facts.ts';
 import { draw } from '../jobs.ts';
 import { surroundingsOf } from './history.ts';
-import type { Task } from './task.ts';
+import type { Session, Task } from './task.ts';
 import { hasCard } from './task.ts';
 
 export interface NewTask {
@@ -18,6 +18,7 @@ export interface NewTask {
   actor: string;
   /** The label of what the request says, where the agent did not write it. */
   label?: Label | undefined;
+  session?: { place: Session; deadline: number };
   trigger?: {
     name: string;
     slot: string;
@@ -32,7 +33,7 @@ export function create(
   details: NewTask,
 ): { task: Task; changes: Changes } {
   const { agent, rulebook } = agentState;
-  const { ref, request, origin, actor, trigger } = details;
+  const { ref, request, origin, actor, trigger, session } = details;
   const settings = rulebook.agent(agent);
   if (!settings) throw new Problem('not_found', `There is no agent called ${agent}.`);
 
@@ -46,30 +47,33 @@ export function create(
   }
 
   const home: Label = wanted === null ? { level: 'private', person: owner } : labelOfChannel(channel);
-  const said = details.label ?? (origin === 'agent' ? writingLabel(agentState, { label: home }) : home);
+  const isAgents = origin === 'agent' || origin === 'session';
+  const said = details.label ?? (isAgents ? writingLabel(agentState, { label: home }) : home);
   const label = narrowest(home, said);
+  const waiting = trigger?.queued ? 'planned' : 'ready';
   const task: Task = {
     ref,
     agent,
     taskId: task_id,
-    state: trigger?.queued ? 'planned' : 'ready',
+    state: session ? 'running' : waiting,
     version: 1,
     origin,
     requestDigest: digestOf(request),
     owner,
     requester: origin === 'chat' ? actor : (userOf(agent) ?? null),
     channel,
-    label: origin === 'agent' ? home : label,
+    label: isAgents ? home : label,
     trigger: trigger?.name ?? null,
     slot: trigger?.slot ?? null,
     environment: environment ?? null,
-    deadline: null,
+    deadline: session?.deadline ?? null,
     createdEpoch: agentState.epoch,
     createdAt: now,
     changedAt: now,
     intent: { ...terms, version: 1, allowed_tools: trigger?.allowed_tools, input: trigger?.input, label },
     execution: {
-      attempt: 0,
+      session: session?.place,
+      attempt: session ? 1 : 0,
       losses: 0,
       binding: environment ? 1 : undefined,
       blocked: trigger?.queued ? 'queued' : undefined,

@@ -45,6 +45,7 @@ export function revise(facts: TaskFacts, actor: string, revision: Revision, labe
 export function rebind(facts: TaskFacts, actor: string, environment: string): TaskFacts {
   const { task } = facts;
   refuseIfStopped(task);
+  if (task.origin === 'session') throw new Problem('conflict', 'A coding session cannot be moved.');
   const binding = (task.execution.binding ?? 0) + 1;
   const moved = move(facts, {
     actor,

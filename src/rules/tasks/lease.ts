@@ -6,9 +6,14 @@ export function refuseIfStopped(task: Task | undefined): void {
   if (task && !isActive(task)) throw refusalOf(task);
 }
 
-export function refusalOf({ state, execution }: Task): Problem {
+export function refusalOf({ state, origin, execution }: Task): Problem {
   const code = state === 'cancel_requested' || execution.cancelledBy ? 'cancelled' : state;
   const because = execution.because ? ` ${execution.because}.` : '';
+  if (origin === 'session' && code === 'cancelled')
+    return new Problem(
+      code,
+      `${execution.cancelledBy ?? 'Someone'} cancelled this session. Stop, and tell the user.`,
+    );
   return new Problem(code, `The task’s state is ${state}.${because}`);
 }
 

@@ -1,4 +1,5 @@
 import type { Label } from '../../audience/label.ts';
+import type { SessionDocument } from '../../wire/sessions.ts';
 import type { Checkpoint, IntentDocument, TaskRecord, TaskState } from '../../wire/tasks.ts';
 import { SIGNOFF } from '../changes.ts';
 import { type Job, redraw } from '../jobs.ts';
@@ -25,7 +26,7 @@ export interface Task {
   trigger: string | null;
   slot: string | null;
   environment: string | null;
-  /** The end of its lease, or of its wait for a person to verify it. */
+  /** The end of its lease, or of its wait for a person to verify it. For a session, when it may have gone quiet. */
   deadline: number | null;
   /** Its agent's epoch when it was made, which a cutoff goes by. */
   createdEpoch: number;
@@ -41,7 +42,12 @@ export interface Intent extends IntentDocument {
   label: Label;
 }
 
+/** Where a coding session runs, in its agent's words. */
+export type Session = Omit<SessionDocument, 'id'>;
+
 export interface Execution {
+  /** Set when its origin is `session`, until retention erases it. */
+  session?: Session | undefined;
   /** The latest lease. It is live until `deadline`, while the task is running or being cancelled. */
   lease?: string | undefined;
   /** Counts the bindings to an environment. */
@@ -72,6 +78,10 @@ export const ACTIVE: StoredState[] = ['planned', 'ready', 'running'];
 export const ENDED: StoredState[] = ['succeeded', 'failed', 'cancelled'];
 
 export const hasEnded = ({ state }: Task): boolean => ENDED.includes(state);
+
+/** What a grant is bound to: one session, or the work outside all sessions. */
+export const sessionRefOf = (task: Task | undefined): string | null =>
+  task?.origin === 'session' ? task.ref : null;
 
 export const isCancellable = (task: Task): boolean => !hasEnded(task) && !task.execution.cancelledBy;
 

@@ -18,7 +18,8 @@ import {
 export const TRANSITIONS: Record<StoredState, StoredState[]> = {
   planned: ['ready', 'cancel_requested'],
   ready: ['running', 'cancel_requested', 'reconciliation_required'],
-  running: ['ready', 'planned', 'verifying', 'cancel_requested', 'reconciliation_required'],
+  // Only a session goes straight to the last, since it has no definition of done.
+  running: ['ready', 'planned', 'verifying', 'cancel_requested', 'reconciliation_required', 'succeeded'],
   verifying: ['succeeded', 'failed', 'cancel_requested', 'reconciliation_required'],
   cancel_requested: ['cancelled', 'reconciliation_required'],
   reconciliation_required: ['ready', 'verifying', 'cancel_requested', 'cancelled'],
@@ -39,6 +40,8 @@ export interface TaskFacts extends Facts {
   environmentLives: boolean;
   /** How many open tasks are bound to its environment, if that is held, counting to one more than were loaded. */
   bound: number;
+  /** When any of its calls last changed, if it is a session that may have gone quiet. */
+  lastCallAt?: number | undefined;
   changes: Changes;
 }
 
@@ -93,9 +96,14 @@ export function move(facts: TaskFacts, step: Move): TaskFacts {
   return including(
     { ...facts, task },
     { tasks: [task], events: [event], jobs },
+    isActive(before) && !isActive(task) ? endOfGrants(facts) : {},
     ...spentHolds.map((hold) => lift(hold, step.actor, now)),
   );
 }
+
+export const endOfGrants = ({ agentState, task }: TaskFacts): Changes => ({
+  revokedGrants: agentState.grants.filter((grant) => grant.task === task.ref),
+});
 
 export const including = (facts: TaskFacts, ...more: Changes[]): TaskFacts => ({
   ...facts,

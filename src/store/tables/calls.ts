@@ -12,6 +12,7 @@ import {
   primaryKey,
   text,
 } from 'drizzle-orm/pg-core';
+import type { Permission } from '../../policy/coding/permissions.ts';
 import type { Grant } from '../../rules/calls/allowances.ts';
 import type { Progress, Terms } from '../../rules/calls/call.ts';
 import type { CallDocument, CallState } from '../../wire/calls.ts';
@@ -110,14 +111,16 @@ export const grants = pgTable(
     ref: text().primaryKey(),
     agent: text().notNull(),
     call: text().notNull(),
-    toolDigest: text().notNull(),
+    toolDigest: text(),
     rule: text(),
     covers: text().$type<Grant['covers']>().notNull(),
-    match: text().notNull(),
+    match: text(),
     by: text().notNull(),
-    uses: integer().notNull(),
+    uses: integer(),
     createdAt: instant().notNull(),
     expiresAt: instant().notNull(),
+    task: text(),
+    permission: json().$type<Permission>(),
   },
   (table) => [index('grants_standing').on(table.agent, table.expiresAt)],
 );
