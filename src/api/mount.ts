@@ -64,7 +64,7 @@ export function mount(
         });
       });
     },
-    async handler({ caller, inFlight, params, body, query, headers }, reply) {
+    async handler({ caller, inFlight, params, body, query, headers, raw }, reply) {
       const [id = ''] = Object.values(params);
       checkExact([id, query]);
       const wait = query.wait ? { ms: query.wait * 1_000, signal: new HangUp(reply.raw) } : undefined;
@@ -74,7 +74,11 @@ export function mount(
       };
       inFlight.retain();
       try {
-        const answer = await run({ core, caller, id, body, query, headers, wait, respond }, inFlight);
+        const address = isAgents ? '' : (raw.socket.remoteAddress ?? '');
+        const answer = await run(
+          { core, caller, id, body, query, headers, address, wait, respond },
+          inFlight,
+        );
         return isAgents ? inFlight.answer(answer, urgent) : answer;
       } finally {
         inFlight.release();

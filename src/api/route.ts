@@ -13,6 +13,8 @@ export interface Exchange<Body, Query> {
   body: Body;
   query: Query;
   headers: IncomingHttpHeaders;
+  /** Where the connection comes from, which may be a proxy. Empty on an agent's routes. */
+  address: string;
   /** Set when the request says `?wait=`. */
   wait: Wait | undefined;
   /** For an answer other than 200 with JSON. */

@@ -26,6 +26,7 @@ import { audit } from './parts/audit.ts';
 import { calls } from './parts/calls.ts';
 import { chat } from './parts/chat.ts';
 import { grants } from './parts/grants.ts';
+import { keys } from './parts/keys.ts';
 import { mcp } from './parts/mcp.ts';
 import { memory } from './parts/memory.ts';
 import { runner } from './parts/runner.ts';
@@ -33,7 +34,7 @@ import { triggers } from './parts/triggers.ts';
 import { webhooks } from './parts/webhooks.ts';
 
 /** Stopped last to first, so that the audit seals what the others write as they end. */
-const PARTS = [audit, calls, chat, grants, runner, triggers, memory, mcp, webhooks];
+const PARTS = [audit, calls, chat, grants, keys, runner, triggers, memory, mcp, webhooks];
 
 const loadFile = (path: string, env: Env) => ({
   ...loadTestedConfig(path, env),

@@ -16,6 +16,8 @@ export const COMMANDS = [
   { name: 'reconnect', slash: false, cli: true, usage: 'NAME', summary: 'Let an environment’s tasks go on' },
   { name: 'schedule-enable', slash: false, cli: true, usage: 'NAME', summary: 'Let a schedule or trigger run again' },
   { name: 'restore', slash: false, cli: true, usage: 'NAME|AGENT', summary: 'Accept a revoked credential or key again' },
+  { name: 'login', slash: false, cli: false, usage: 'CODE', summary: 'Connect a computer or an app as yourself' },
+  { name: 'keys', slash: false, cli: false, usage: '[AGENT]', summary: 'List and revoke personal keys' },
   { name: 'whoami', slash: false, cli: false, usage: '', summary: 'Show who Signoff takes you for' },
   { name: 'help', slash: false, cli: false, usage: '', summary: 'List the commands' },
 ] as const;

@@ -8,6 +8,7 @@ import { grants } from './grants/index.ts';
 import { basics } from './help.ts';
 import { home } from './home.ts';
 import { inbox } from './inbox.ts';
+import { keys } from './keys/index.ts';
 import { liveCheck } from './live-check/answers.ts';
 import { memory } from './memory/index.ts';
 import { questions } from './questions/index.ts';
@@ -25,6 +26,7 @@ const FEATURES = [
   controls,
   triggers,
   credentials,
+  keys,
   memory,
   oldReplies,
   adminNotices,

@@ -52,6 +52,7 @@ const whoami: CommandHandler = async ({ core: { rulebook }, person, sender }) =>
     Roles: present(isAdmin(rulebook, person) && 'admin', isAmong(config.operators) && 'operator'),
     Groups: Object.keys(config.groups).filter((group) => isAmong([group])),
     'You own': agentsWhere(({ owner }) => owner === person),
+    'You may connect': agentsWhere((_, name) => rulebook.isUser(name, person)),
     'You approve for': approvesFor,
     'You approve some calls of': agentsWhere((_, name) => !approvesFor.includes(name) && isAskedByRule(name)),
   };

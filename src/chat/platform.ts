@@ -41,8 +41,10 @@ export interface Platform {
   forgetReaders(conversation?: string): void;
   /** Replaces what a person's Home tab shows. Teams has none. */
   publishHome?(user: string, view: View): Promise<void>;
-  /** The members of every user group that is not disabled, or at least of the `wanted`, by its id. Teams has none. */
-  userGroups?(wanted?: string[]): Promise<Map<string, string[]>>;
+  /** The members of every user group that is not disabled, or at least of the `wanted`, by its id. In Teams those are teams. */
+  userGroups(wanted?: string[]): Promise<Map<string, string[]>>;
+  /** Whether the user is known to be deactivated, or no longer a full member. Never throws. Teams does not tell a bot. */
+  hasLeft?(user: string): Promise<boolean>;
   /** What is wrong with the installation, a sentence each, with the fix. */
   diagnose(config: Config): Promise<string[]>;
   /** It answers now and takes the bot's login, and any socket is open. Never throws, and never takes long. */

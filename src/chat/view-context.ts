@@ -74,8 +74,13 @@ export class ViewContext {
     const { directory } = this.rulebook;
     const everyone = directory.expand(names);
     const spans = everyone.slice(0, MOST_MENTIONS).map((name): Span => {
-      const slack = directory.slackGroupOf(name);
-      return { mention: slack ? { name, group: { slack } } : { name, user: directory.idsOf(name) } };
+      const group = directory.userGroupOf(name);
+      return {
+        mention:
+          group?.platform === 'slack'
+            ? { name, group: { slack: group.id } }
+            : { name, user: directory.idsOf(name) },
+      };
     });
     if (everyone.length > MOST_MENTIONS) spans.push(`${everyone.length - MOST_MENTIONS} more`);
     return spans.flatMap((span, index) =>

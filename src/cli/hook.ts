@@ -1,5 +1,6 @@
 // This runs before every tool call, so it imports no package and nothing of the server.
 import { Link, messageOf, objectIn } from '../client/link.ts';
+import { connectionOf } from '../client/stored-keys.ts';
 import { after, contextAfter } from './hooks/after.ts';
 import { before } from './hooks/before.ts';
 import { HOSTS, type Host, type Input } from './hooks/hosts.ts';
@@ -93,6 +94,6 @@ async function decide(host: Host, event: Input | undefined, waitSeconds: number)
 }
 
 function connect(): Link {
-  const { SIGNOFF_URL: url, SIGNOFF_KEY: key } = process.env;
+  const { url, key } = connectionOf();
   return new Link({ url, key, transport: socketTransport, firstContactMs: FIRST_CONTACT_MS, warn: () => {} });
 }

@@ -13,6 +13,11 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   demo: { summary: 'Try it all with a simulated Slack and Teams', load: () => import('./demo.ts') },
   explain: { summary: 'Say which rule decides a call, and why', load: () => import('./explain.ts') },
   manifest: { summary: 'Write the app manifest for Slack or Teams', load: () => import('./manifest.ts') },
+  login: { summary: 'Connect this computer to an agent as yourself', load: () => import('./login.ts') },
+  logout: {
+    summary: 'End this computer’s key for an agent',
+    load: async () => ({ run: (await import('./login.ts')).logout }),
+  },
   hook: { summary: 'Guard a coding agent’s tool calls', load: () => import('./hook.ts') },
   mcp: { summary: 'Bridge a stdio MCP client to the gateway', load: () => import('./mcp.ts') },
   audit: { summary: 'Verify, export or look into the ledger', load: () => import('./audit.ts') },

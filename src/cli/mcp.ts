@@ -1,4 +1,5 @@
 import { parseArgs } from 'node:util';
+import { connectionOf } from '../client/stored-keys.ts';
 import { url as safeUrl } from '../config/schema/primitives.ts';
 import { bridge } from '../mcp/bridge.ts';
 import { DEFAULT_WAIT_SECONDS, LONGEST_WAIT_SECONDS } from '../mcp/limits.ts';
@@ -9,7 +10,7 @@ const USAGE = `Usage: signoff mcp [--wait SECONDS]
 
 Serves an agent's tools on stdin and stdout, for an MCP client that starts its servers itself.
 
-  SIGNOFF_KEY     The agent's key
+  SIGNOFF_KEY     The agent's key. Default: the one that signoff login stored
   SIGNOFF_URL     The running server. Default: ${DEFAULT_URL}
   --wait SECONDS  How long a call waits for a person before the model is told to call again. Default: ${DEFAULT_WAIT_SECONDS}`;
 
@@ -22,10 +23,12 @@ export async function run(args: string[]): Promise<number> {
     console.log(USAGE);
     return 0;
   }
-  const key = process.env.SIGNOFF_KEY?.trim();
+  const { url, key } = connectionOf();
   if (!key)
-    throw new Error('Set SIGNOFF_KEY to the agent’s key, in the env of this server in your MCP client.');
-  const base = safeUrl.safeParse(process.env.SIGNOFF_URL?.trim() || DEFAULT_URL);
+    throw new Error(
+      'Set SIGNOFF_KEY to the agent’s key, in the env of this server in your MCP client, or run signoff login AGENT.',
+    );
+  const base = safeUrl.safeParse(url ?? DEFAULT_URL);
   if (!base.success) throw new Error(`SIGNOFF_URL: ${base.error.issues[0]?.message}.`);
   const wait = Number(values.wait ?? DEFAULT_WAIT_SECONDS);
   if (!(wait >= 0 && wait <= LONGEST_WAIT_SECONDS))

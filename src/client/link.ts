@@ -74,7 +74,10 @@ export class Link {
       );
     }
     if (!/^[!-~]+$/.test(key.trim()))
-      throw new SignoffError('misconfigured', 'Set SIGNOFF_KEY to the agent’s key: ASCII, with no spaces.');
+      throw new SignoffError(
+        'misconfigured',
+        'Set SIGNOFF_KEY to the agent’s key: ASCII, with no spaces. For a key of your own, run signoff login AGENT.',
+      );
     this.#headers = { authorization: `Bearer ${key.trim()}`, 'content-type': 'application/json' };
     this.#transport = transport;
     this.#firstContactMs = firstContactMs;

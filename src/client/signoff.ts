@@ -2,6 +2,7 @@ import type { MemoryRecord, MemoryRequest } from '../wire/memory.ts';
 import type { LeaseRecord, TaskRecord, TaskRequest } from '../wire/tasks.ts';
 import { Calls } from './calls.ts';
 import { isRefusal, Link, type LinkOptions, LONG_POLL_SECONDS, sleep, type Transport } from './link.ts';
+import { connectionOf } from './stored-keys.ts';
 import { Task, taskPath, type Worker } from './task.ts';
 
 export interface SignoffOptions extends Partial<LinkOptions> {
@@ -21,19 +22,19 @@ const fetchTransport: Transport = async (url, request) => {
   };
 };
 
-/** One agent's client. Without `url` and `key` it reads SIGNOFF_URL and SIGNOFF_KEY. */
+/** One agent's client. Without `url` and `key` it reads SIGNOFF_URL and SIGNOFF_KEY, or else what `signoff login` stored. */
 export class Signoff extends Calls {
   readonly #environment: string | undefined;
 
   constructor({
-    url = globalThis.process?.env.SIGNOFF_URL,
-    key = globalThis.process?.env.SIGNOFF_KEY,
+    url,
+    key,
     transport = fetchTransport,
     firstContactMs = FIRST_CONTACT_MS,
     warn = console.warn,
     environment,
   }: SignoffOptions = {}) {
-    super(new Link({ url, key, transport, firstContactMs, warn }));
+    super(new Link({ ...connectionOf({ url, key }), transport, firstContactMs, warn }));
     this.#environment = environment;
   }
 

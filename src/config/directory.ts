@@ -1,11 +1,11 @@
 import type { Config } from './schema/index.ts';
-import { PLATFORMS, type PlatformName } from './schema/people.ts';
+import { asUserGroup, PLATFORMS, type PlatformName, type UserGroup } from './schema/people.ts';
 
 type Ids = Partial<Record<PlatformName, string>>;
 
 /**
  * Who is who. A person is known by their name in the config or, failing that, as `slack:U123`, which
- * no name can be. Such a person has rights only through a Slack user group.
+ * no name can be. Such a person has rights only through a user group.
  */
 export class Directory {
   readonly #people: Map<string, Ids>;
@@ -23,7 +23,12 @@ export class Directory {
   }
 
   personAt(platform: PlatformName, user: string): string {
-    return this.#personAt.get(`${platform}:${user}`) ?? `${platform}:${user}`;
+    return this.personWith(`${platform}:${user}`);
+  }
+
+  /** The same for an account, such as `slack:U123`. */
+  personWith(account: string): string {
+    return this.#personAt.get(account) ?? account;
   }
 
   channelAt(platform: PlatformName, conversation: string): string | undefined {
@@ -39,12 +44,11 @@ export class Directory {
     return platform ? { [platform]: person.slice(platform.length + 1) } : (this.#people.get(person) ?? {});
   }
 
-  slackGroupOf(name: string): string | undefined {
-    const group = this.#groups.get(name);
-    return group && 'slack_group' in group ? group.slack_group : undefined;
+  userGroupOf(name: string): UserGroup | undefined {
+    return asUserGroup(this.#groups.get(name));
   }
 
-  /** The people and Slack user groups that these names stand for. */
+  /** The people and user groups that these names stand for. */
   expand(names: readonly string[]): string[] {
     const expanded = names.flatMap((name) => {
       const group = this.#groups.get(name);
@@ -55,8 +59,9 @@ export class Directory {
 
   peopleIn(names: readonly string[]): string[] {
     const people = this.expand(names).flatMap((name) => {
-      const group = this.slackGroupOf(name);
-      if (group) return (this.#slackGroups[group] ?? []).map((user) => this.personAt('slack', user));
+      const group = this.userGroupOf(name);
+      if (group)
+        return (this.#slackGroups[group.id] ?? []).map((user) => this.personAt(group.platform, user));
       return this.isNamed(name) || name.includes(':') ? [name] : [];
     });
     return [...new Set(people)];

@@ -150,7 +150,8 @@ function hashAgentKeys(config: Config, env: Env, report: Report): string[] {
         report(['agents', name, 'key'], `is the same as ${holder}; each agent needs a key of its own`);
       holders.set(key, `the key of ${name}`);
     }
-    agent.key = typeof agent.key === 'string' ? hashKey(agent.key) : keys.map(hashKey);
+    if (agent.key !== undefined)
+      agent.key = typeof agent.key === 'string' ? hashKey(agent.key) : keys.map(hashKey);
     return keys;
   });
 }

@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { compileCondition, RULE_VARIABLES } from '../policy/condition.ts';
 import { digestOf } from '../policy/digest.ts';
 import { matchesAny } from '../policy/patterns.ts';
+import { entryName, personalAgent, userOf } from './agent-names.ts';
 import { Catalog, type ProvidedTool } from './catalog.ts';
 import { Directory } from './directory.ts';
 import { type Agent, keysOf } from './schema/agents.ts';
@@ -10,7 +11,7 @@ import type { RuleSettings } from './schema/rules.ts';
 
 /** What the config refers to and only the outside knows. Stored beside it, so that replicas agree. */
 export interface Learned {
-  /** The members of each Slack user group, by the group's id. */
+  /** The members of each Slack user group and each team in Teams, by the group's id. */
   slackGroups: Record<string, string[]>;
   /** The same of groups for which Slack has not answered lately. Being in one of these gives no rights. */
   unconfirmedGroups: Record<string, string[]>;
@@ -51,6 +52,8 @@ export class Rulebook {
   readonly #agentWithKey: Map<string, string>;
   readonly #rules: Rule[];
   readonly #rulesByTool = new LRUCache<string, Rule[]>({ max: 10_000 });
+  readonly #users = new Map<string, Set<string>>();
+  readonly #personalAgents = new Map<string, Agent>();
   #lastKnown: Rulebook | undefined;
   #withoutGroups: Rulebook | undefined;
 
@@ -108,8 +111,35 @@ export class Rulebook {
     return new Rulebook(this.config, this.version, { ...this.learned, ...groups });
   }
 
+  /** A person's own agent exists for as long as they were last known to be among its `users`. */
   agent(name: string): Agent | undefined {
-    return this.#agents.get(name);
+    return this.#agents.get(name) ?? this.#personalAgents.get(name) ?? this.#personalAgent(name);
+  }
+
+  /** It has no key, channel or webhook, which would all be shared with other people. */
+  #personalAgent(name: string): Agent | undefined {
+    const [entry, owner] = [entryName(name), userOf(name)];
+    const shared = this.#agents.get(entry);
+    if (!shared || owner === undefined || !this.lastKnown.isUser(entry, owner)) return undefined;
+    const { key: _key, users: _users, channel: _channel, webhook: _webhook, ...rest } = shared;
+    const settings: Agent = { ...rest, owner, channels: [], deliver: 'direct' };
+    this.#personalAgents.set(name, settings);
+    return settings;
+  }
+
+  isUser(agent: string, person: string): boolean {
+    const names = this.#agents.get(agent)?.users;
+    if (!names) return false;
+    const users = this.#users.get(agent) ?? new Set(this.directory.peopleIn(names));
+    this.#users.set(agent, users);
+    return users.has(person);
+  }
+
+  /** The agents that this person has, or may connect, for themselves. */
+  agentsOfUser(person: string): string[] {
+    return this.agentNames().flatMap((name) =>
+      this.isUser(name, person) ? personalAgent(name, person) : [],
+    );
   }
 
   agentNames(): string[] {
@@ -131,6 +161,6 @@ export class Rulebook {
       rules = this.#rules.filter((rule) => matchesAny(rule.tools, tool));
       this.#rulesByTool.set(tool, rules);
     }
-    return rules.filter((rule) => !rule.agents || matchesAny(rule.agents, agent));
+    return rules.filter((rule) => !rule.agents || matchesAny(rule.agents, entryName(agent)));
   }
 }

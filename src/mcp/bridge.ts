@@ -32,7 +32,8 @@ export async function bridge(url: URL, key: string): Promise<void> {
     return connection;
   }
   function describe(error: unknown): string {
-    if (error instanceof UnauthorizedError) return 'Signoff knows no agent with this SIGNOFF_KEY.';
+    if (error instanceof UnauthorizedError)
+      return 'Signoff knows no agent with this SIGNOFF_KEY. If it was a personal key, run signoff login again.';
     const code = systemCodeOf(error);
     if (code) return `Signoff does not answer at ${url.origin} (${code}). Start it, or set SIGNOFF_URL.`;
     return `The request to Signoff failed: ${(error as Error).message}`;

@@ -8,6 +8,8 @@ import { isUnavailable } from '../store/database/index.ts';
 export const queueOf = {
   /** So that a source's backlog is never ahead of an agent's own writes. */
   events: (source: string) => `events/${source}`,
+  /** Anyone may start a login, so all of them together hold one connection. */
+  logins: 'logins',
   /** Requests that may be slow, such as a recall or a list. */
   requests: (agent: string) => `requests/${agent}`,
   /** Whatever may wait for the fence. */

@@ -25,7 +25,7 @@ export interface Extras {
 
 export function castOf(config: Config, extras: Extras): Cast {
   const groups = Object.entries(config.groups).flatMap(([name, group]) => {
-    if (Array.isArray(group)) return [];
+    if (!('slack_group' in group)) return [];
     const members = (extras.groups[name] ?? []).flatMap((person) => config.people[person]?.slack ?? []);
     return { name, id: group.slack_group, members };
   });

@@ -32,7 +32,11 @@ export function inventIds({ people, channels, groups }: Written): void {
     invent(channel, 'slack', `CDEMO${index}`);
     invent(channel, 'teams', `19:demo${index}@thread.tacv2`);
   }
-  for (const [index, [, group]] of entriesOf(groups).entries()) invent(group, 'slack_group', `SDEMO${index}`);
+  for (const [index, [, group]] of entriesOf(groups).entries()) {
+    // Everyone is on both platforms here, so a user group can stand in for a team.
+    delete group.teams_team;
+    invent(group, 'slack_group', `SDEMO${index}`);
+  }
 }
 
 /** Returns the new keys, by agent. */

@@ -10,6 +10,8 @@ import type { CredentialChange } from './credentials.ts';
 import type { Cutoff } from './cutoffs.ts';
 import type { Hold } from './holds.ts';
 import type { Job } from './jobs.ts';
+import type { PersonalKey } from './keys/key.ts';
+import type { Login } from './keys/login.ts';
 import type { Memory } from './memory/memory.ts';
 import type { Message } from './memory/message.ts';
 import type { Intent, Task } from './tasks/task.ts';
@@ -63,6 +65,12 @@ export interface Changes {
   activations?: Activation[];
   /** When Slack was asked for the members that the new rulebook has. */
   groupsConfirmed?: number[];
+  /** People's own agents, which may have had no state until now. */
+  personalAgents?: string[];
+  logins?: Login[];
+  endedLogins?: Login[];
+  keys?: PersonalKey[];
+  endedKeys?: PersonalKey[];
   credentials?: CredentialChange[];
   memories?: Memory[];
   forgotten?: Memory[];

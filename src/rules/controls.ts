@@ -67,7 +67,7 @@ export function controlsOn(rulebook: Rulebook, person: string | undefined, thing
 
 function mayLift(rulebook: Rulebook, person: string, hold: Hold, owned: Owned): boolean {
   if (hold.kind === 'revoke') return isAdmin(rulebook, person);
-  const wider = { all: { agents: [] }, agent: { agents: [hold.agent] } }[hold.scope as string];
+  const wider = { all: { agents: [] }, agent: { agents: [hold.target] } }[hold.scope as string];
   return mayRestart(rulebook, person, wider ?? owned, hold.by);
 }
 

@@ -1,4 +1,5 @@
 import { APPROVERS, type Label, narrowest } from '../audience/label.ts';
+import { entryName, userOf } from '../config/agent-names.ts';
 import type { Rulebook } from '../config/rulebook.ts';
 import type { Agent } from '../config/schema/agents.ts';
 import { Problem } from '../wire/problems.ts';
@@ -27,6 +28,8 @@ export interface AgentState {
   /** There are too many denials to read. A rule about a call still gets those that match it. */
   abridged: boolean;
   grants: Grant[];
+  /** The digests of the keys of a person's own agent. */
+  keys?: string[] | undefined;
 }
 
 /** What a rule knows when it decides. */
@@ -69,19 +72,27 @@ export interface Caller {
   key: string;
 }
 
-/** Refuses a key that the config no longer holds. */
-export function settingsOf({ rulebook }: AgentState, caller: Caller): Agent {
+/** Refuses a key that the config no longer holds, or a personal one that has ended. */
+export function settingsOf({ rulebook, keys }: AgentState, caller: Caller): Agent {
   const settings = rulebook.agent(caller.agent);
-  if (!settings || rulebook.agentWithKey(caller.key) !== caller.agent)
-    throw new Problem('unauthorized', 'This key is no longer valid.');
-  return settings;
+  const isValid = keys ? keys.includes(caller.key) : rulebook.agentWithKey(caller.key) === caller.agent;
+  if (settings && isValid) return settings;
+  throw keys ? keyEnded(caller.agent) : new Problem('unauthorized', 'This key is no longer valid.');
 }
+
+export const keyEnded = (agent: string): Problem =>
+  new Problem('unauthorized', `This key has ended. To connect again, run: signoff login ${entryName(agent)}`);
 
 /** Refuses a revoked key too. Only a result is taken without this. */
 export function admit(agentState: AgentState, caller: Caller): Agent {
   const settings = settingsOf(agentState, caller);
   const revocations = agentState.holds.filter(({ kind }) => kind === 'revoke');
   refuseIfHeld(revocations, caller);
+  if (agentState.keys && !agentState.rulebook.isUser(entryName(caller.agent), settings.owner))
+    throw new Problem(
+      'unavailable',
+      'Signoff could not confirm that this key’s person is still in their group.',
+    );
   return settings;
 }
 
@@ -97,4 +108,13 @@ export function writingLabel(
   const label = task?.label ?? labelOfChannel(settings?.channel);
   const startsAfresh = task !== undefined && settings?.context === 'per_task';
   return tainted && !startsAfresh ? narrowest(label, APPROVERS) : label;
+}
+
+/** For an owner that an agent names. A person's own agent can name nobody else. */
+export function checkOwner({ agent, rulebook }: AgentState, owner: string): void {
+  const user = userOf(agent);
+  if (user !== undefined && owner !== user)
+    throw new Problem('forbidden', `owner must be ${user}, whose key this is.`);
+  if (user === undefined && !rulebook.directory.isNamed(owner))
+    throw new Problem('invalid_request', 'owner must be a person in the config.');
 }

@@ -1,4 +1,5 @@
 import { createHmac } from 'node:crypto';
+import { isUnder } from '../config/agent-names.ts';
 import { Problem } from '../wire/problems.ts';
 import type { Changes, LedgerEvent } from './changes.ts';
 import type { Job } from './jobs.ts';
@@ -14,7 +15,7 @@ export interface Hold {
   scope: (typeof HOLD_SCOPES)[number];
   /** A name or a task's ref. An environment's name was written by its agent. */
   target: string;
-  /** The one agent that it binds, or `EVERY_AGENT`. */
+  /** The one agent that it binds, or `EVERY_AGENT`. One on an agent with `users` binds them all, so it has the latter. */
   agent: string;
   by: string;
   at: number;
@@ -28,7 +29,7 @@ export const sameHold = (one: HoldKey, other: HoldKey): boolean =>
   one.kind === other.kind &&
   one.scope === other.scope &&
   one.target === other.target &&
-  one.agent === other.agent;
+  (one.agent === other.agent || one.scope === 'agent');
 
 /** A piece of one agent's work. */
 export interface Work {
@@ -38,10 +39,10 @@ export interface Work {
 }
 
 export function covers({ scope, target, agent }: HoldKey, work: Work): boolean {
+  if (scope === 'agent') return isUnder(work.agent, target);
   if (agent !== EVERY_AGENT && agent !== work.agent) return false;
   switch (scope) {
     case 'all':
-    case 'agent':
       return true;
     case 'task':
       return target === work.task?.ref;
@@ -117,7 +118,7 @@ function eventOf(type: string, hold: Hold, actor: string, at: number, namingKey?
     at,
     type,
     actor,
-    agent: agent === EVERY_AGENT ? null : agent,
+    agent: scope === 'agent' ? target : agent === EVERY_AGENT ? null : agent,
     task: scope === 'task' ? target : null,
     data: {
       kind,

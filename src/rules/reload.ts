@@ -1,3 +1,4 @@
+import { entryName } from '../config/agent-names.ts';
 import { Directory } from '../config/directory.ts';
 import type { Rulebook } from '../config/rulebook.ts';
 import { matchesAny, mayOverlap } from '../policy/patterns.ts';
@@ -70,7 +71,7 @@ function whoIsWho({ config, learned }: Setup): [string, unknown][] {
   return [...Object.keys(config.people), ...Object.keys(config.groups)].map((name) => [
     name,
     [
-      directory.expand([name]).map((one) => directory.slackGroupOf(one) ?? one),
+      directory.expand([name]).map((one) => directory.userGroupOf(one)?.id ?? one),
       directory.peopleIn([name]).map((person) => [person, directory.idsOf(person)]),
       unconfirmed.peopleIn([name]),
     ],
@@ -98,7 +99,8 @@ export function isTouched(rulebook: Rulebook, touched: Touched, call: CallHead):
   const { ask, label, votes } = progress;
   const entry = terms.tool?.name ?? '*';
   const isNamed = ({ agents, tools }: Touched['calls'][number]) =>
-    matchesAny(agents, agent) && tools.some((tool) => mayOverlap(tool, entry));
+    (matchesAny(agents, agent) || matchesAny(agents, entryName(agent))) &&
+    tools.some((tool) => mayOverlap(tool, entry));
   if (touched.calls.some(isNamed)) return true;
   // With no card, only a grant depends on who is who.
   if (!ask) return terms.snapshot.approval_mode === 'grant' && touched.people.length > 0;

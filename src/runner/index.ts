@@ -1,3 +1,4 @@
+import { entryName } from '../config/agent-names.ts';
 import type { Tool } from '../config/catalog.ts';
 import {
   type Attempt,
@@ -54,7 +55,7 @@ export class Runner {
   async submit(caller: Caller, request: SubmitRequest, options?: { gateway?: boolean }): Promise<Submitted> {
     const { core } = this;
     const tool = core.rulebook.tools.find(request.tool);
-    if (!this.#hasPlans(tool) || (request.dot_id ?? caller.agent) !== caller.agent)
+    if (!this.#hasPlans(tool) || (request.dot_id !== undefined && request.dot_id !== entryName(caller.agent)))
       return submitCall(core, caller, request, options);
     refuseSecrets(core, request);
     const plan = await this.#plan(tool, await rehearseSubmit(core, caller, request));

@@ -143,6 +143,11 @@ export function createSlack(options: Options): Slack {
         .catch(rethrow);
     },
     userGroups: (wanted) => organisation.userGroups(wanted).catch(rethrow),
+    hasLeft: (user) =>
+      people.membership(user).then(
+        (membership) => membership !== 'member',
+        () => false,
+      ),
     diagnose: (config) => diagnose(parts, config),
     advise: (config) => advise(parts, config),
     sweeps: upkeep(parts, channels),

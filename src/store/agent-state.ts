@@ -1,8 +1,10 @@
-import { and, gt, lte, sql } from 'drizzle-orm';
+import { and, eq, gt, lte, sql } from 'drizzle-orm';
+import { entryName, userOf } from '../config/agent-names.ts';
 import type { Denial } from '../rules/calls/allowances.ts';
 import type { AgentState } from '../rules/facts.ts';
 import type { Hold } from '../rules/holds.ts';
 import type { Database, Db } from './database/index.ts';
+import { findKeys } from './keys.ts';
 import { dropLapsedSpendings } from './spendings.ts';
 import { isAmong, NOW } from './sql.ts';
 import { denials } from './tables/calls.ts';
@@ -18,7 +20,17 @@ export interface AgentStateRow extends Omit<AgentState, 'agent' | 'rulebook' | '
 
 export async function readAgentState(db: Db, agent: string): Promise<AgentStateRow> {
   const [row] = await db.select({ agentState: sql<string>`read_agent` }).from(sql`read_agent(${agent})`);
-  return JSON.parse(row?.agentState ?? '{}');
+  const state: AgentStateRow = JSON.parse(row?.agentState ?? '{}');
+  if (userOf(agent) === undefined) return state;
+  // After the epoch, so neither is older than it. A hold from before the entry had `users` names only the entry.
+  const [keys, wider] = await Promise.all([
+    findKeys(db, { agent }),
+    db
+      .select()
+      .from(holds)
+      .where(and(eq(holds.agent, entryName(agent)), eq(holds.scope, 'agent'))),
+  ]);
+  return { ...state, keys: keys.map(({ digest }) => digest), holds: [...wider, ...state.holds] };
 }
 
 export function epochReader(database: Database): (agents: string[]) => Promise<(number | null)[]> {

@@ -6,6 +6,7 @@ import { writeBatch } from './batch.ts';
 import { writeCredentials } from './credentials.ts';
 import { deleteCutoffs } from './cutoffs.ts';
 import type { Db } from './database/index.ts';
+import { writeLogins } from './keys.ts';
 import { deleteMemories, markRaised, writeMemories } from './memories.ts';
 import { overwriteCalls } from './records.ts';
 import { addSeals } from './seals.ts';
@@ -14,6 +15,7 @@ import { carrySpendings, releaseBudgets, releaseSpendings, writeSpendings } from
 import { inChunks, inRounds, isAmong, refsOf } from './sql.ts';
 import { activations } from './tables/activations.ts';
 import { denials, grants } from './tables/calls.ts';
+import { logins, personalKeys } from './tables/keys.ts';
 import { messages, readings } from './tables/memory.ts';
 import { copies } from './tables/outbox.ts';
 import { agents, cutoffs, holds } from './tables/setup.ts';
@@ -39,6 +41,11 @@ const WRITERS: { [Kind in Table]: Writer<Kind> } = {
   rulebooks: writeSetups,
   activations: (tx, rows) => tx.insert(activations).values(rows),
   groupsConfirmed: (tx, times) => confirmGroupsAt(tx, Math.max(...times)),
+  personalAgents: (tx, names) =>
+    tx
+      .insert(agents)
+      .values(names.map((name) => ({ name })))
+      .onConflictDoNothing(),
   tainted: (tx, names) => tx.update(agents).set({ tainted: true }).where(isAmong(agents.name, names)),
   tasks: (tx, rows) => unlessStale(writeTasks(tx, rows)),
   renewed: (tx, rows) => unlessStale(writeTasks(tx, rows)),
@@ -55,6 +62,10 @@ const WRITERS: { [Kind in Table]: Writer<Kind> } = {
   denials: (tx, rows) => tx.insert(denials).values(rows),
   grants: (tx, rows) => tx.insert(grants).values(rows),
   revokedGrants: (tx, rows) => tx.delete(grants).where(isAmong(grants.ref, refsOf(rows))),
+  logins: writeLogins,
+  endedLogins: (tx, rows) => tx.delete(logins).where(isAmong(logins.ref, refsOf(rows))),
+  keys: (tx, rows) => tx.insert(personalKeys).values(rows),
+  endedKeys: (tx, rows) => tx.delete(personalKeys).where(isAmong(personalKeys.ref, refsOf(rows))),
   credentials: writeCredentials,
   memories: writeMemories,
   forgotten: deleteMemories,

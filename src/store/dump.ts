@@ -1,6 +1,7 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { type Db, rowsOf } from './database/index.ts';
 import { grants } from './tables/calls.ts';
+import { logins, personalKeys } from './tables/keys.ts';
 import { jobs } from './tables/outbox.ts';
 import { agents, setup } from './tables/setup.ts';
 
@@ -98,11 +99,11 @@ export async function analyze(tx: Db, { name }: Table): Promise<void> {
 }
 
 /**
- * Ends every grant and voids every button. Each job may have had its effect since the backup. A running server may have
+ * Ends every grant and personal key, and voids every button. Each job may have had its effect since the backup. A running server may have
  * cached any epoch or revision of the time that was lost, so both leap to a number that counting cannot have reached.
  */
 export async function voidPermissions(tx: Db, signingKey: string): Promise<void> {
-  await tx.delete(grants);
+  for (const table of [grants, logins, personalKeys]) await tx.delete(table);
   const leap = sql`wall_clock() * 1000`;
   await tx.update(setup).set({ signingKey, revision: sql`greatest(${setup.revision} + 1, ${leap})` });
   await tx.update(agents).set({ epoch: sql`greatest(${agents.epoch} + 1, ${leap})` });

@@ -43,7 +43,7 @@ export async function* eventsMatching(
   const matches = and(
     from === undefined ? undefined : gte(events.at, from),
     until === undefined ? undefined : lt(events.at, until),
-    agent === undefined ? undefined : eq(events.agent, agent),
+    agent === undefined ? undefined : sql`${agent} in (${events.agent}, split_part(${events.agent}, '@', 1))`,
     task === undefined ? undefined : eq(events.task, task),
     call === undefined ? undefined : eq(events.call, call),
   );

@@ -62,6 +62,14 @@ export async function diagnose(
     const code = id && (await failureOf(async () => connector.rosterPage(await directory.addressOf(id))));
     if (code) problems.push(channelProblem(name, code));
   }
+  for (const [name, group] of Object.entries(config.groups)) {
+    const id = 'teams_team' in group && group.teams_team;
+    const code = id && (await failureOf(async () => connector.rosterPage(await directory.addressOf(id))));
+    if (code)
+      problems.push(
+        `Teams would not list the members of the team ${name} (${code}). Check its id, and add the app to the team.`,
+      );
+  }
   for (const [name, { teams: id }] of Object.entries(config.people)) {
     const code = id && (await failureOf(() => directory.openChat(id)));
     if (code) problems.push(personProblem(name, code));

@@ -49,6 +49,8 @@ export function createTeams(options: { settings: TeamsSettings; store: TeamsStor
     readers: (conversation) => roster.readers(conversation),
     isMember: (conversation, user) => roster.isMember(conversation, user),
     forgetReaders: (conversation) => roster.forget(conversation),
+    userGroups: async (teams = []) =>
+      new Map(await Promise.all(teams.map(async (team) => [team, await roster.fullMembers(team)] as const))),
     diagnose: (config) => diagnose(config, cloud, connector, directory),
     connected: async () => activities !== undefined && answers(),
     requestListener: createEndpoint({

@@ -3,7 +3,7 @@ import type { Logger } from 'pino';
 import type { Budget } from '../chat/delivery/budget.ts';
 import { despiteThrottling } from '../chat/delivery/throttling.ts';
 import { Lookups } from '../chat/lookups.ts';
-import type { Readers, Sender } from '../chat/platform.ts';
+import { DeliveryError, type Readers, type Sender } from '../chat/platform.ts';
 import { within } from '../operations/within.ts';
 import { type Activity, conversationOf, tenantsOf } from './activity.ts';
 import type { Address, Connector, Member } from './connector.ts';
@@ -84,6 +84,21 @@ export class Roster {
       .memo(conversation)
       .byUser.get(user)
       .then(Boolean, () => false);
+  }
+
+  /** The Entra ids of a team's members, without its guests. It throws unless it has read them all. */
+  async fullMembers(team: string): Promise<string[]> {
+    const address = await this.directory.addressOf(team);
+    const users: string[] = [];
+    let next: string | null | undefined;
+    for (let reads = 0; reads < MOST_PAGES; reads++) {
+      const page = await despiteThrottling(THROTTLED_WAIT_MS, () => this.connector.rosterPage(address, next));
+      for (const member of page.members.filter((one) => this.#classify(one) === 'members'))
+        users.push(...[member.aadObjectId ?? member.objectId ?? []].flat());
+      next = page.continuationToken;
+      if (!next) return users;
+    }
+    throw new DeliveryError('later', 'roster_too_long');
   }
 
   async senderOf(activity: Activity): Promise<Sender> {

@@ -1,3 +1,4 @@
+import { entryName } from '../../config/agent-names.ts';
 import type { CallSheet } from '../../operations/sheets/call.ts';
 import { ANSWER_LOST } from '../../rules/audit/restored.ts';
 import type { CallState } from '../../wire/calls.ts';
@@ -35,7 +36,8 @@ function headingOf({ kind, state, result, checkFailed, inDoubt }: CallSheet): st
 
 /** Who, which tool and in what state, then what tells this call from the next. */
 export function titleOf(context: ViewContext, call: CallSheet): string {
-  const { kind, state, agent } = call;
+  const { kind, state } = call;
+  const agent = entryName(call.agent);
   if (kind === 'question')
     return state === 'pending' ? `${agent} has a question` : `${headingOf(call)}: a question from ${agent}`;
   const tool = toolOf(context, call);
@@ -49,9 +51,10 @@ export function titleOf(context: ViewContext, call: CallSheet): string {
 /** What it would do, in the config's words. */
 export function effectOf(
   context: ViewContext,
-  { tool, action, replaces, task, session }: CallSheet,
+  { tool, action, replaces, task, session, user }: CallSheet,
 ): Block[] {
   return present(
+    user && labelled('For', { mention: user }),
     action === 'destructive'
       ? labelled('Destructive', tool?.effect ?? 'this may not be undone')
       : tool?.effect && text(tool.effect),

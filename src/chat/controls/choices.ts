@@ -5,6 +5,7 @@ import { ownersOf } from '../../operations/credentials/revocable.ts';
 import {
   agentsOf,
   agentsWithLooseCalls,
+  mayKnowOfAgent,
   namedHolds,
   openTasksKnownTo,
 } from '../../operations/sheets/work.ts';
@@ -82,7 +83,9 @@ async function work(question: Question): Promise<Block[]> {
   });
   const loose = verb === 'cancel' ? await agentsWithLooseCalls(core, context.audience, here) : [];
   // Whether an agent has work in another conversation is not for this one to learn.
-  const elsewhere = core.rulebook.agentNames().filter((agent) => !here.includes(agent));
+  const elsewhere = [...core.rulebook.agentsOfUser(visit.person), ...core.rulebook.agentNames()].filter(
+    (agent) => !here.includes(agent),
+  );
   const agents = [...here, ...elsewhere].map((agent) =>
     controllableAgent(
       holds,
@@ -166,7 +169,9 @@ async function secrets(question: Question): Promise<Block[]> {
   const credentials = names('credential', rulebook.config.credentials).map((name) =>
     controllableCredential(holds, name, ownersOf(rulebook, { kind: 'credential', name })),
   );
-  const agents = names('agent', rulebook.config.agents).map((name) => controllableAgent(holds, name));
+  const agents = names('agent', rulebook.config.agents)
+    .filter((name) => mayKnowOfAgent(rulebook, question.context.audience, name))
+    .map((name) => controllableAgent(holds, name));
   return orNothing(question.verb, [
     ...byName(question, 'Credentials', credentials),
     ...byName(question, 'Agents’ keys', agents),

@@ -1,5 +1,10 @@
 import { ownersOf } from '../../operations/credentials/revocable.ts';
-import { agentsWithLooseCalls, namedHolds, openTasksKnownTo } from '../../operations/sheets/work.ts';
+import {
+  agentsWithLooseCalls,
+  mayKnowOfAgent,
+  namedHolds,
+  openTasksKnownTo,
+} from '../../operations/sheets/work.ts';
 import {
   type Controllable,
   controllableAgent,
@@ -13,6 +18,7 @@ import {
 } from '../../rules/controls.ts';
 import { COMMANDS } from '../command-table.ts';
 import type { Visit } from '../feature.ts';
+import { agentNamed } from '../keys/agent-named.ts';
 import { aside, buttons, present, sentence, text } from '../layout/words.ts';
 import { nameAmong, plainName } from '../parse.ts';
 import { triggerNamed } from '../triggers/status.ts';
@@ -70,8 +76,8 @@ async function anythingNamed(visit: Visit, context: ViewContext, words: string):
   if (nameAmong(words, EVERYTHING))
     return { thing: everything(holds), is: 'Only a pause covers all agents at once.', name: 'all' };
 
-  const agent = nameAmong(words, rulebook.agentNames());
-  if (agent) {
+  const agent = agentNamed(visit, words);
+  if (agent && mayKnowOfAgent(rulebook, visit.privately().audience, agent)) {
     const { cancellable } = await openTasksKnownTo(core, context.audience, { agent, limit: 0 });
     const hasWork =
       cancellable.size > 0 || (await agentsWithLooseCalls(core, context.audience, [agent])).length > 0;

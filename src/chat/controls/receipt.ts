@@ -3,10 +3,12 @@ import type { CallOutline } from '../../operations/sheets/call.ts';
 import type { CountedCalls } from '../../operations/sheets/call-groups.ts';
 import { countOf } from '../../rules/groups.ts';
 import { toolOf } from '../calls/heading.ts';
+import type { CommandName } from '../command-table.ts';
 import type { Visit } from '../feature.ts';
 import { aside, buttons, counted, labelled, listed, present, sentence } from '../layout/words.ts';
 import { whyOfTask } from '../tasks/entry.ts';
 import { nextOf, switchOf } from '../triggers/entry.ts';
+import { typed } from '../typed.ts';
 import type { Block, Button, View } from '../view.ts';
 import type { ViewContext } from '../view-context.ts';
 import { offers, whyHeld } from './offers.ts';
@@ -74,6 +76,7 @@ export function holdView(
     blocks: present(
       labelled('Stopped', `new calls and claims${which ? `, in ${which}` : ''}. ${meanwhile}`),
       buttons(...controlsLeft(visit, context, receipt), ...next.switches),
+      forEveryUser(visit, verb, receipt),
       task &&
         !task.active &&
         labelled('Its work was already over', sentence(task.unheld.because ?? task.status)),
@@ -110,6 +113,7 @@ export function cancelView(visit: Visit, context: ViewContext, receipt: Receipt)
     blocks: present(
       labelled('Stopped', sentence(what || 'nothing that you can see here was open')),
       buttons(...controlsLeft(visit, context, receipt), ...next.switches),
+      forEveryUser(visit, 'cancel', receipt),
       ...unsettled(context, receipt),
       receipt.unended > 0 &&
         labelled('Not over yet', `${counted(receipt.unended, 'task')}, until each call has a known outcome.`),
@@ -123,6 +127,15 @@ export function cancelView(visit: Visit, context: ViewContext, receipt: Receipt)
     ),
   };
 }
+
+const forEveryUser = (visit: Visit, verb: CommandName, { target: { kind, name } }: Outlook) =>
+  kind === 'agent' &&
+  visit.core.rulebook.agent(name)?.users &&
+  labelled(
+    'For everyone',
+    `this covers every user of ${name}. For one person’s work, type `,
+    typed(visit, verb, `${name} PERSON`),
+  );
 
 function tasksOf({ tasks: { first, count } }: Receipt): string | false {
   const refs = first.map(({ ref }) => ref).join(', ');

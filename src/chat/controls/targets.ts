@@ -3,6 +3,7 @@ import { type Binding, findEnvironments } from '../../operations/controls/enviro
 import { EVERYTHING, type Target } from '../../operations/controls/target.ts';
 import { type TaskSheet, taskSheet, tasksCalled } from '../../operations/sheets/task.ts';
 import type { Visit } from '../feature.ts';
+import { agentNamed } from '../keys/agent-named.ts';
 import { nameAmong, plainName } from '../parse.ts';
 import { isKeeperOf, isWithinReach } from '../tasks/entry.ts';
 import { reachableTask } from '../tasks/steer.ts';
@@ -27,7 +28,7 @@ export async function tasksNamed(
 export async function workNamed(visit: Visit, words: string): Promise<Target[]> {
   if (words === '') return [];
   if (nameAmong(words, [EVERYTHING.name])) return [EVERYTHING];
-  const agent = nameAmong(words, visit.core.rulebook.agentNames());
+  const agent = agentNamed(visit, words);
   // An agent chooses its tasks' ids, so it must not be able to make its own name ambiguous.
   if (agent) return [{ kind: 'agent', name: agent }];
   const own = await ownTaskNamed(visit, plainName(words));

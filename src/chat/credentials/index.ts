@@ -1,3 +1,4 @@
+import { entryName } from '../../config/agent-names.ts';
 import { outlookFor } from '../../operations/controls/receipt.ts';
 import { reachOf } from '../../operations/controls/target.ts';
 import { renewLogin } from '../../operations/credentials/login.ts';
@@ -9,6 +10,7 @@ import { askToRevoke, keepAccess } from '../controls/ask-first.ts';
 import { picker } from '../controls/picker.ts';
 import { restarted } from '../controls/restarted.ts';
 import type { ActionHandler, Feature, Visit } from '../feature.ts';
+import { agentNamed } from '../keys/agent-named.ts';
 import { labelled, present } from '../layout/words.ts';
 import { nameAmong } from '../parse.ts';
 import type { Reply } from '../platform.ts';
@@ -34,7 +36,7 @@ const restoreIt: Control = async (visit, target) => {
   const restored = await restore(core, person, target);
   const renewed = kind === 'credential' && (await renewLogin(core, name, person));
   const goingOn = async () => {
-    if (!revocablesOf(core.rulebook).some((one) => one.kind === kind && one.name === name))
+    if (!revocablesOf(core.rulebook).some((one) => one.kind === kind && one.name === entryName(name)))
       return [labelled('Not going on', 'the config no longer has it.')];
     if (kind === 'credential')
       return [
@@ -71,7 +73,10 @@ function named(words: string, targets: Revocable[]): Revocable | undefined {
 export const credentials: Feature = {
   commands: {
     async 'credential-revoke'(visit, words) {
-      const target = named(words, revocablesOf(visit.core.rulebook));
+      const agent = agentNamed(visit, words);
+      const target = agent
+        ? ({ kind: 'agent', name: agent } as const)
+        : named(words, revocablesOf(visit.core.rulebook));
       return target ? revokeIt(visit, target) : picker(visit, 'revoke', words);
     },
     async restore(visit, words) {
@@ -80,7 +85,7 @@ export const credentials: Feature = {
       const revoked = (await namedHolds(core))
         .filter(({ kind }) => kind === 'revoke')
         .map(({ scope, target }) => ({ kind: scope as Revocable['kind'], name: target }));
-      const target = named(words, [...revoked, ...revocablesOf(core.rulebook)]);
+      const target = named(agentNamed(visit, words) ?? words, [...revoked, ...revocablesOf(core.rulebook)]);
       return target ? restoreIt(visit, target) : picker(visit, 'restore', words);
     },
   },

@@ -2,6 +2,7 @@ import { mayKnowOf } from '../../audience/audience.ts';
 import { taskSheet } from '../../operations/sheets/task.ts';
 import { tasksNamed } from '../controls/targets.ts';
 import type { ActionHandler, CommandHandler, Feature } from '../feature.ts';
+import { agentNamed } from '../keys/agent-named.ts';
 import { aside } from '../layout/words.ts';
 import { nameAmong } from '../parse.ts';
 import { triggerNamed, triggerView } from '../triggers/status.ts';
@@ -14,7 +15,7 @@ import { confirm, confirmForm, reachableTask, reconcile, retry, revise, reviseFo
 import { timelineView } from './timeline.ts';
 
 const agentStatus: CommandHandler = async (visit, words) => {
-  const agent = nameAmong(words, visit.core.rulebook.agentNames());
+  const agent = agentNamed(visit, words);
   if (words === '' || agent || nameAmong(words, ['all']))
     return { kind: 'message', view: await statusView(visit, await visit.here(), agent, 0) };
 

@@ -1,4 +1,4 @@
-import { startTask } from '../../operations/tasks/create.ts';
+import { agentForTask, startTask } from '../../operations/tasks/create.ts';
 import { Problem } from '../../wire/problems.ts';
 import { MAX_WORDS_LENGTH } from '../../wire/tasks.ts';
 import { whatWasMeant } from '../controls/meant.ts';
@@ -30,10 +30,14 @@ export const start: CommandHandler = async (visit, words) => {
     throw new Problem('too_large', `Say it in at most ${MAX_WORDS_LENGTH} characters.`);
 
   const context = await visit.here();
-  const channel = context.audience.kind === 'shared' ? context.audience.channel : null;
+  const worker = await agentForTask(core, agent, person);
+  const isOwn = worker !== agent;
+  const here = context.audience.kind === 'shared' ? context.audience.channel : null;
+  const channel = isOwn ? undefined : here;
   if (
-    channel === undefined ||
-    (channel !== null && ![settings.channel, ...settings.channels].includes(channel))
+    !isOwn &&
+    here !== null &&
+    (here === undefined || ![settings.channel, ...settings.channels].includes(here))
   ) {
     const home = settings.channel ? `in ${settings.channel}, or ` : '';
     throw new Problem(
@@ -41,11 +45,12 @@ export const start: CommandHandler = async (visit, words) => {
       `${agent} does not work in this conversation. Ask ${home}in a direct chat with Signoff for a private task.`,
     );
   }
-  const ref = await startTask(core, { agent, person, outcome, channel });
+  const ref = await startTask(core, { agent: worker, person, outcome, channel });
   const { controllable } = await reachableTask(visit, context, ref);
   const { holds } = controllable;
   const blocks = present(
     text(holds.length > 0 ? `It must wait: ${whyHeld(holds)}` : `${agent} can pick it up now.`),
+    isOwn && aside(`It goes to your own ${agent}, which you connect with signoff login ${agent}.`),
     channel === null && aside('It is private: only you see it, and it asks only here.'),
     buttons(timelineButton(context, ref), ...offers(context, person, controllable, { cancel: 'Cancel' })),
   );

@@ -1,5 +1,7 @@
+import { isUnder } from '../../config/agent-names.ts';
+import { withPersonalAgents } from '../../operations/keys/agents.ts';
 import { callsKnownTo } from '../../operations/sheets/call-groups.ts';
-import { agentsOf, namedHolds, openTasksKnownTo } from '../../operations/sheets/work.ts';
+import { agentsOf, mayKnowOfAgent, namedHolds, openTasksKnownTo } from '../../operations/sheets/work.ts';
 import { isUnclaimed } from '../../rules/calls/call.ts';
 import { controllableAgent } from '../../rules/controls.ts';
 import { offers, whyHeld } from '../controls/offers.ts';
@@ -37,7 +39,10 @@ export async function statusView(
   const { core, person } = visit;
   const { audience } = context;
   const most = visit.sender ? IN_CHAT : AT_A_TERMINAL;
-  const names = agent === undefined ? agentsOf(core, audience) : [agent];
+  const named = agent === undefined ? agentsOf(core, audience) : [agent];
+  const names = (await withPersonalAgents(core, named)).filter((name) =>
+    mayKnowOfAgent(core.rulebook, audience, name),
+  );
   const [holds, calls, { tasks, total, counts, cancellable }] = await Promise.all([
     namedHolds(core),
     callsKnownTo(core, audience, { agents: names }),
@@ -51,10 +56,20 @@ export async function statusView(
   });
   const isIdle = ({ open, taskCount, controllable }: (typeof agents)[number]) =>
     open.length + taskCount + controllable.holds.length === 0;
+  // Other people's own agents are listed only for something of their own.
+  const isListed = ({ open, taskCount, controllable: { name, holds } }: (typeof agents)[number]) =>
+    named.includes(name) || open.length + taskCount > 0 || holds.some(({ target }) => target === name);
   const busy = agents
-    .filter((one) => !isIdle(one))
+    .filter((one) => !isIdle(one) && isListed(one))
     .sort((one, other) => Number(other.open.length > 0) - Number(one.open.length > 0));
-  const idle = page === 0 ? agents.filter(isIdle).map(({ controllable }) => controllable) : [];
+  const idle = (page === 0 ? agents : [])
+    .filter(
+      (one) =>
+        isIdle(one) &&
+        isListed(one) &&
+        !busy.some(({ controllable }) => isUnder(controllable.name, one.controllable.name)),
+    )
+    .map(({ controllable }) => controllable);
   const pages = Math.max(Math.ceil(total / most.tasks), Math.ceil(busy.length / most.agents));
 
   const revoked = holds.filter(({ scope }) => scope === 'credential');

@@ -10,6 +10,10 @@ export function checkAgents(config: Config, report: Report): void {
     if (name.toLowerCase() === 'all')
       report(['agents', name], '"/pause all" means every agent; choose another name');
     checkNames(config, report, at('owner'), 'person', agent.owner);
+    checkNames(config, report, at('users'), 'person or group', agent.users);
+    if (agent.users && headcount(config, agent.users) === 0) report(at('users'), 'names nobody');
+    if (agent.key === undefined && !agent.users)
+      report(at('key'), 'is missing; give the agent a key, or name under users who may connect their own');
     checkNames(config, report, at('channel'), 'channel', agent.channel);
     checkNames(config, report, at('channels'), 'channel', agent.channels);
     checkNames(config, report, at('approvers'), 'approver', agent.approvers);

@@ -13,7 +13,12 @@ export function checkTriggers(config: Config, report: Report): void {
     for (const [name, { agent, owner, channel }] of Object.entries(config[section])) {
       checkNames(config, report, [section, name, 'agent'], 'agent', agent);
       checkNames(config, report, [section, name, 'owner'], 'person', owner);
-      const { channel: main, channels } = config.agents[agent] ?? {};
+      const { channel: main, channels, key, users } = config.agents[agent] ?? {};
+      if (users && key === undefined)
+        report(
+          [section, name, 'agent'],
+          `${agent} has only personal keys, and none of them could take this work; give it a key`,
+        );
       if (channel && channels && channel !== main && !channels.includes(channel))
         report([section, name, 'channel'], `is not a channel of ${agent}; add it to the agent's channels:`);
     }

@@ -13,8 +13,14 @@ export const agent = z.strictObject({
   /** Once loaded, each is the key's SHA-256 in hex, never the key. */
   key: z
     .union([key, z.array(key).min(1)])
+    .optional()
     .describe(
       'The bearer key that the agent sends, or a list while one is being replaced. Write ${NAME} to read it from the environment.',
+    ),
+  users: names
+    .optional()
+    .describe(
+      'The people and groups who may connect a key of their own, with signoff login. key may then be left out.',
     ),
   owner: name.describe('The person who answers for this agent.'),
   channel: name.optional().describe('Where its cards go. Leave out to ask by direct message.'),

@@ -6,6 +6,10 @@ export type PlatformName = (typeof PLATFORMS)[number];
 
 const id = (form: RegExp, help: string) => z.string().trim().regex(form, help);
 
+/** Unlike a person's id, a channel's or a team's is case-sensitive. Its link holds it percent-encoded. */
+const teamsId = (help: string) =>
+  id(/^19(:|%3[aA])[^\s;/]+$/, help).overwrite((text) => text.replace(/%3a/i, ':').replace('%40', '@'));
+
 export const person = z.strictObject({
   slack: id(
     /^[UW][A-Z0-9_]+$/,
@@ -29,6 +33,11 @@ export const group = z.union([
       'A Slack user group, whose members are looked up at each click.',
     ),
   }),
+  z.strictObject({
+    teams_team: teamsId('write the team ID from its link, such as "19:abc@thread.tacv2"').describe(
+      'A team in Teams that has the app. Its members count, and its guests do not.',
+    ),
+  }),
 ]);
 
 export const channel = z.strictObject({
@@ -38,9 +47,7 @@ export const channel = z.strictObject({
   )
     .optional()
     .describe('Slack channel ID.'),
-  // Unlike a person's id, a channel's is case-sensitive. A channel's link holds it percent-encoded.
-  teams: id(/^19(:|%3[aA])[^\s;/]+$/, 'write the channel ID from its link, such as "19:abc@thread.tacv2"')
-    .overwrite((text) => text.replace(/%3a/i, ':').replace('%40', '@'))
+  teams: teamsId('write the channel ID from its link, such as "19:abc@thread.tacv2"')
     .optional()
     .describe('Teams channel ID.'),
   outsiders: z
@@ -48,3 +55,16 @@ export const channel = z.strictObject({
     .optional()
     .describe("Show this channel's guests what its members may see. Never another organisation."),
 });
+
+/** A group whose members a platform knows: a user group in Slack, or a team in Teams. */
+export interface UserGroup {
+  platform: PlatformName;
+  id: string;
+}
+
+export function asUserGroup(entry: z.output<typeof group> | undefined): UserGroup | undefined {
+  if (!entry || Array.isArray(entry)) return undefined;
+  return 'slack_group' in entry
+    ? { platform: 'slack', id: entry.slack_group }
+    : { platform: 'teams', id: entry.teams_team };
+}

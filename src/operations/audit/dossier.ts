@@ -1,3 +1,4 @@
+import { isUnder } from '../../config/agent-names.ts';
 import { matchesOrigin, Origins } from '../../rules/audit/origins.ts';
 import type { StoredEvent } from '../../rules/audit/seal.ts';
 import { type Call, hasText } from '../../rules/calls/call.ts';
@@ -74,7 +75,9 @@ export async function dossierOf(core: Core, name: string, agent: string | undefi
 /** A private call's id is private too, so it finds nothing. */
 async function callWithId(core: Core, callId: string, agent: string | undefined): Promise<Call> {
   const { db } = core.store;
-  const refs = (agent === undefined ? await everyAgent(db) : [agent]).map((one) => core.refOf(one, callId));
+  const refs = (await everyAgent(db))
+    .filter((one) => isUnder(one, agent ?? one))
+    .map((one) => core.refOf(one, callId));
   const matches: Call[] = [];
   for await (const calls of callsNamed(db, refs))
     for (const call of calls) if (!(await isPrivate(db, call))) matches.push(call);

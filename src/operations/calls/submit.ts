@@ -1,3 +1,4 @@
+import { entryName } from '../../config/agent-names.ts';
 import type { Call } from '../../rules/calls/call.ts';
 import type { Submission } from '../../rules/calls/judged.ts';
 import { resubmit, submit } from '../../rules/calls/submit.ts';
@@ -25,8 +26,8 @@ export async function submitCall(
   extras?: Extras,
 ): Promise<Submitted> {
   const { agent } = caller;
-  if (request.dot_id !== undefined && request.dot_id !== agent) {
-    throw new Problem('forbidden', `dot_id must be ${agent}, whose key this is.`);
+  if (request.dot_id !== undefined && request.dot_id !== entryName(agent)) {
+    throw new Problem('forbidden', `dot_id must be ${entryName(agent)}, whose key this is.`);
   }
   refuseSecrets(core, request);
   const { session } = request;

@@ -35,6 +35,8 @@ function agentsAffectedBy(changes: Changes): Scope {
     ...grants,
     ...revokedGrants,
     ...moved,
+    ...(changes.keys ?? []),
+    ...(changes.endedKeys ?? []),
   ];
   const agents = new Set([...rows.map(({ agent }) => agent), ...tainted]);
   return rulebooks.length > 0 || agents.has(EVERY_AGENT) ? 'all' : [...agents];

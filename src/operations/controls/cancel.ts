@@ -5,10 +5,12 @@ import { cancel as cancelTask } from '../../rules/tasks/advance.ts';
 import { applyToTasks } from '../../rules/tasks/change.ts';
 import type { TaskFacts } from '../../rules/tasks/transition.ts';
 import { fewOpenCalls } from '../../store/calls.ts';
+import { epochsOf } from '../../store/cutoffs.ts';
 import { fewOpenTasks } from '../../store/tasks.ts';
 import { commit } from '../commit/commit.ts';
 import type { AgentTransaction } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
+import { withPersonalAgents } from '../keys/agents.ts';
 import { changeTask, loadTasks } from '../tasks/change.ts';
 import type { Effect } from './receipt.ts';
 import { reachOf, refuseUnlessKeeper, type Target } from './target.ts';
@@ -22,7 +24,24 @@ export async function cancel(core: Core, person: string, target: Target): Promis
     return { reach, changed: changes.events !== undefined, cancelled: { by: person, at: now } };
   }
   // Saying that there was nothing to cancel would tell of work that the reader cannot see.
-  return { reach, changed: true, cancelled: { by: person, at: await cancelAll(core, person, target.name) } };
+  const at = await (reach.fence === 'all' ? cancelForEveryUser : cancelAll)(core, person, target.name);
+  return { reach, changed: true, cancelled: { by: person, at } };
+}
+
+const termsOf = (by: string, agent: string) =>
+  ({ kind: 'cancel', by, because: `${by} cancelled the work of ${agent}` }) as const;
+
+/** A cutoff for the agent, and one for each user's own. Returns when. */
+async function cancelForEveryUser(core: Core, person: string, agent: string): Promise<number> {
+  const load = async ({ db, now }: AgentTransaction) => ({
+    now,
+    epochs: await epochsOf(db, await withPersonalAgents(core, [agent], db)),
+  });
+  const { now } = await commit(core, { agents: 'all', load }, ({ now, epochs }) => ({
+    now,
+    changes: merge(epochs.map((one) => storeCutoff(cutoffOf(one, now, termsOf(person, agent))))),
+  }));
+  return now;
 }
 
 /** What fits in one transaction is ended in it, and anything more by a stored cutoff. Returns when. */
@@ -32,8 +51,7 @@ async function cancelAll(core: Core, person: string, agent: string): Promise<num
     work: await loadFew(tx, agent),
   });
   const { now } = await commit(core, { agents: [agent], load }, ({ agentState, now, work }) => {
-    const because = `${person} cancelled the work of ${agent}`;
-    const cutoff = cutoffOf(agentState, now, { kind: 'cancel', by: person, because });
+    const cutoff = cutoffOf(agentState, now, termsOf(person, agent));
     const changes: Changes = work
       ? merge([
           applyToTasks(work.tasks, (facts) => cancelTask(facts, person)).changes,

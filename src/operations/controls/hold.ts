@@ -1,6 +1,8 @@
+import { userOf } from '../../config/agent-names.ts';
 import type { Ruling } from '../../rules/changes.ts';
 import { merge } from '../../rules/changes.ts';
 import { type Hold, lift, place, sameHold } from '../../rules/holds.ts';
+import { oversees } from '../../rules/rights.ts';
 import { hasEnded } from '../../rules/tasks/task.ts';
 import { allHolds } from '../../store/agent-state.ts';
 import { findTask } from '../../store/tasks.ts';
@@ -34,9 +36,13 @@ async function hold(core: Core, person: string, target: Target, kind: Hold['kind
   const { changes } = await commit(core, { agents: reach.fence, load }, ({ now, holds, task }): Ruling => {
     if (task && hasEnded(task)) throw new Problem('conflict', `${task.ref} has already ended.`);
     const wanted = { ...reach.hold, kind, by: person, at: now };
-    return {
-      changes: holds.some((held) => sameHold(held, wanted)) ? {} : place(wanted, core.setup.namingKey),
-    };
+    const held = holds.find((one) => sameHold(one, wanted));
+    if (!held) return { changes: place(wanted, core.setup.namingKey) };
+    // An operator's stop takes the place of a user's own, which the user could lift.
+    const isAbove = (who: string) =>
+      userOf(held.agent) !== undefined && oversees(core.rulebook, who, held.agent);
+    const replaces = isAbove(person) && !isAbove(held.by);
+    return { changes: replaces ? { ...place(wanted, core.setup.namingKey), lifted: [held] } : {} };
   });
   return { reach, changed: changes.placed !== undefined };
 }

@@ -1,4 +1,5 @@
 import { type Audience, type Home, mayKnowOf } from '../../audience/audience.ts';
+import { entryName, userOf } from '../../config/agent-names.ts';
 import { isUnclaimed } from '../../rules/calls/call.ts';
 import {
   type Controllable,
@@ -17,6 +18,7 @@ import type { Core } from '../core/core.ts';
 import { ownersOf } from '../credentials/revocable.ts';
 import { type Closing, type CountedCalls, closedBy, countedCalls } from '../sheets/call-groups.ts';
 import { asTheyStand, homeOfTask, sheetsOfTasks, type TaskSheet } from '../sheets/task.ts';
+import { mayKnowOfAgent } from '../sheets/work.ts';
 import { type TriggerSheet, triggerSheets, triggersKnownTo } from '../triggers/sheet.ts';
 import type { Reach } from './target.ts';
 
@@ -67,7 +69,7 @@ export const outlookFor = async (core: Core, audience: Audience, effect: Effect)
 export async function receiptFor(core: Core, audience: Audience, effect: Effect): Promise<Receipt> {
   const { reach, cancelled } = effect;
   const { outlook, set, tasks, isKnown, knownTasks } = await look(core, audience, effect);
-  const { agents } = reach.owned;
+  const agents = reach.tasks.agents ?? reach.owned.agents;
   const covered = {
     agents: reach.tasks.agents,
     tasks: reach.tasks.refs,
@@ -117,10 +119,17 @@ async function look(core: Core, audience: Audience, { reach, changed, cancelled 
   const ofAgent = agent === undefined ? undefined : controllableAgent(holds, agent);
   const ofRow = row && (kind === 'task' ? controllableTask : controllableEnvironment)(holds, row);
   const narrow = holds.filter(({ scope }) => scope === 'task' || (scope === 'environment' && !row));
-  const isWithin = ({ scope, target }: Hold) =>
-    agent === undefined
-      ? scope === 'agent' || scope === 'credential'
-      : scope === 'credential' && ownersOf(rulebook, { kind: scope, name: target }).agents.includes(agent);
+  function isWithin({ scope, target }: Hold): boolean {
+    if (scope === 'credential')
+      return (
+        agent === undefined ||
+        ownersOf(rulebook, { kind: scope, name: target }).agents.includes(entryName(agent))
+      );
+    if (scope !== 'agent') return false;
+    if (userOf(target) === undefined) return agent === undefined;
+    const isCovered = agent === undefined || (kind === 'agent' && agent === entryName(target));
+    return isCovered && mayKnowOfAgent(rulebook, audience, target);
+  }
   const isHeld = ({ oldest: task }: Group<Task>) =>
     kind !== 'task' && !cancelled && isActive(task) && holdOn(narrow, { agent: task.agent, task });
   const outlook: Outlook = {

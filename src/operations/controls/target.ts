@@ -1,11 +1,13 @@
+import { entryName, userOf } from '../../config/agent-names.ts';
 import type { Rulebook } from '../../config/rulebook.ts';
 import { EVERY_AGENT, type HoldKey } from '../../rules/holds.ts';
-import { mayRestart, mayStop, type Owned } from '../../rules/rights.ts';
+import { mayRestart, mayStop, type Owned, oversees } from '../../rules/rights.ts';
 import type { Task } from '../../rules/tasks/task.ts';
 import type { Scope } from '../../store/fence.ts';
 import { findTask, type TaskFilter } from '../../store/tasks.ts';
 import { found, Problem } from '../../wire/problems.ts';
 import type { Core } from '../core/core.ts';
+import { withPersonalAgents } from '../keys/agents.ts';
 
 /** What a control acts on. An environment goes by the ref of a task bound to it, since its name was written. */
 export interface Target {
@@ -46,6 +48,11 @@ export async function reachOf(core: Core, target: Target): Promise<Reach> {
     hold: { scope: kind, target: name, agent },
     task,
   };
+  if (!task && core.rulebook.agent(name)?.users) {
+    // Each user's agent has a fence of its own, and another may connect at any moment.
+    const tasks = { agents: await withPersonalAgents(core, agents) };
+    return { ...reach, fence: 'all', hold: { ...reach.hold, agent: EVERY_AGENT }, tasks };
+  }
   if (!task) return { ...reach, tasks: { agents } };
   if (kind === 'task') return { ...reach, tasks: { refs: [name] } };
   const environment = found(task.environment ?? undefined, 'environment');
@@ -72,5 +79,11 @@ export function refuseUnlessRestarter(
   stoppedBy: string,
 ): void {
   if (mayRestart(rulebook, person, owned, stoppedBy)) return;
+  const [personal] = owned.agents.filter(userOf);
+  if (personal && oversees(rulebook, stoppedBy, personal))
+    throw new Problem(
+      'forbidden',
+      `Only ${stoppedBy}, who stopped it, the owner of ${entryName(personal)} or an admin can start it again.`,
+    );
   throw new Problem('forbidden', 'Only its owner, an admin or the person who stopped it can start it again.');
 }

@@ -4,6 +4,7 @@ import type { ProviderRevocation } from '../../rules/credentials.ts';
 import { CLAIMED, lastVerifiedWrite } from '../../store/calls.ts';
 import { everyAgent } from '../../store/records.ts';
 import type { Core } from '../core/core.ts';
+import { withPersonalAgents } from '../keys/agents.ts';
 import { type CallOutline, outlineOfCall } from '../sheets/call.ts';
 import {
   type CallGroup,
@@ -30,10 +31,10 @@ const isKnownOf =
     (kind === 'agent' || credential === name) && mayKnowOf(audience, home);
 
 /** The open calls that a revocation would cover, of those that the audience may know of. */
-export const callsOn = (core: Core, audience: Audience, target: Revocable): Promise<CallGroup[]> =>
+export const callsOn = async (core: Core, audience: Audience, target: Revocable): Promise<CallGroup[]> =>
   callGroups(
     core,
-    { agents: target.kind === 'agent' ? [target.name] : undefined },
+    { agents: target.kind === 'agent' ? await withPersonalAgents(core, [target.name]) : undefined },
     isKnownOf(audience, target),
   );
 
@@ -45,7 +46,7 @@ export async function receiptOf(
   const { rulebook, store } = core;
   const { kind, name } = revoked.target;
   const isKnown = isKnownOf(audience, revoked.target);
-  const agents = kind === 'agent' ? [name] : await everyAgent(store.db);
+  const agents = kind === 'agent' ? await withPersonalAgents(core, [name]) : await everyAgent(store.db);
   const asked = kind === 'credential' && rulebook.config.credentials[name]?.revoke_url;
   const provider = asked ? await awaitProviderRevocation(core, name) : undefined;
   const verified = await lastVerifiedWrite(store.db, {

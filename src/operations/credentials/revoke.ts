@@ -15,6 +15,7 @@ import { commit, commitChanges } from '../commit/commit.ts';
 import type { AgentTransaction } from '../commit/facts.ts';
 import { refuseUnlessKeeper } from '../controls/target.ts';
 import type { Core } from '../core/core.ts';
+import { withPersonalAgents } from '../keys/agents.ts';
 import type { Closing } from '../sheets/call-groups.ts';
 import { ownersOf, type Revocable, revocationIn } from './revocable.ts';
 
@@ -28,15 +29,18 @@ export interface Revoked {
   closing: Closing;
 }
 
-const fenceOf = ({ kind, name }: Revocable): Scope => (kind === 'agent' ? [name] : 'all');
+const fenceOf = ({ rulebook }: Core, { kind, name }: Revocable): Scope =>
+  kind === 'agent' && !rulebook.agent(name)?.users ? [name] : 'all';
 const topicOf = (credential: string) => `revocation/${credential}`;
 
 /** Refuses every later use from the moment that it returns, and closes the approvals that need it. */
 export async function revoke(core: Core, person: string, target: Revocable): Promise<Revoked> {
   const { kind, name } = target;
   refuseUnlessKeeper(core.rulebook, person, { owned: ownersOf(core.rulebook, target) });
+  const fence = fenceOf(core, target);
   async function load(tx: AgentTransaction) {
-    const agents = kind === 'agent' ? [name] : await agentsWithOpenCalls(tx.db);
+    const agents =
+      kind === 'agent' ? await withPersonalAgents(core, [name], tx.db) : await agentsWithOpenCalls(tx.db);
     // Without regard to the credential, since looking for those that need it could mean reading them all.
     const few = await fewOpenCalls(tx.db, { agents, states: UNCLAIMED }, BATCH.calls);
     const provider = kind === 'credential' ? (await findCredential(tx.db, name))?.revocation : undefined;
@@ -52,9 +56,9 @@ export async function revoke(core: Core, person: string, target: Revocable): Pro
   }
   return commit(
     core,
-    { agents: fenceOf(target), load },
+    { agents: fence, load },
     ({ now, revocation, few, provider, epochs, earlier, tasks }) => {
-      const agent = kind === 'agent' ? name : EVERY_AGENT;
+      const agent = fence === 'all' ? EVERY_AGENT : name;
       const hold: Hold = { kind: 'revoke', scope: kind, target: name, agent, by: person, at: now };
       const asksProvider =
         kind === 'credential' && core.rulebook.config.credentials[name]?.revoke_url !== undefined;
@@ -82,7 +86,7 @@ export async function restore(core: Core, person: string, target: Revocable): Pr
   const load = async ({ db, now }: AgentTransaction) => ({ now, revocation: await revocationIn(db, target) });
   const { changes } = await commit(
     core,
-    { agents: fenceOf(target), load },
+    { agents: fenceOf(core, target), load },
     ({ now, revocation }): Ruling => ({
       changes: revocation ? merge([lift(revocation, person, now), redrawOf(target)]) : {},
     }),

@@ -29,10 +29,11 @@ export async function confirmGroups(
   core: Core,
   members: ReadonlyMap<string, string[]>,
   askedAt: number,
+  unanswered: string[] = [],
 ): Promise<void> {
   const { rulebook, setup } = core;
   if (
-    isDeepStrictEqual(withMembers(rulebook, members), rulebook.learned) &&
+    isDeepStrictEqual(withMembers(rulebook, members, unanswered), rulebook.learned) &&
     (await confirmGroupsAt(core.store.db, askedAt, setup.revision))
   ) {
     await core.pulse();
@@ -41,7 +42,7 @@ export async function confirmGroups(
   await changeSetup(core, ({ active, now }) => {
     if (!active || active.groupsConfirmedAt > askedAt) return undefined;
     const before = new Rulebook(active.config, active.version, active.learned);
-    const learned = withMembers(active, members);
+    const learned = withMembers(active, members, unanswered);
     return {
       rulebook: new Rulebook(active.config, active.version, learned),
       // Replicas stop trusting by the clock, and may have drawn cards that way before anything was stored.

@@ -2,8 +2,10 @@ import type { Home } from '../../audience/audience.ts';
 import { APPROVERS, narrowest } from '../../audience/label.ts';
 import { masked } from '../../audience/mask.ts';
 import { Written } from '../../audience/written.ts';
+import { userOf } from '../../config/agent-names.ts';
 import type { Tool } from '../../config/catalog.ts';
 import { firstStep } from '../../config/checks/tools.ts';
+import type { Directory } from '../../config/directory.ts';
 import type { Rulebook } from '../../config/rulebook.ts';
 import type { Permission } from '../../policy/coding/permissions.ts';
 import { toolInWords } from '../../policy/patterns.ts';
@@ -41,6 +43,8 @@ export interface Part {
 
 /** A call as chat lists it. All but `exactTool` is safe for anyone who may know of the call. */
 export interface CallOutline extends Pick<Call, 'ref' | 'agent' | 'task' | 'createdAt' | 'changedAt'> {
+  /** Whose own agent made it, with their ids for a mention. */
+  user: { name: string; user: ReturnType<Directory['idsOf']> } | undefined;
   /** The tool's entry in the config, in words. */
   toolName: string;
   /** The name that the agent chose, where that entry is a pattern. */
@@ -103,7 +107,9 @@ export function outlineOfCall(rulebook: Rulebook, call: CallHead): CallOutline {
   const tool = today?.digest === terms.tool?.digest ? today : undefined;
   const insiders = [...insidersOf(rulebook, agent, terms.owner, ask?.approvers), ADMIN_KEY];
   const keepers = [...keepersOf(rulebook, { agents: [agent], owner: terms.owner }), ...insiders];
+  const user = userOf(agent);
   return {
+    user: user === undefined ? undefined : { name: user, user: rulebook.directory.idsOf(user) },
     toolName: terms.tool ? toolInWords(terms.tool.name) : 'an unknown tool',
     exactTool:
       name === terms.tool?.name

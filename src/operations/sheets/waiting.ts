@@ -1,6 +1,7 @@
 import { countCalls, inGroups, newestCall } from '../../store/call-groups.ts';
 import type { OpenCalls } from '../../store/calls.ts';
 import type { Core } from '../core/core.ts';
+import { withPersonalAgents } from '../keys/agents.ts';
 import type { CallOutline } from './call.ts';
 import { type CallGroup, callGroups } from './call-groups.ts';
 
@@ -10,10 +11,13 @@ export const waitsFor = ({ state, home: { label }, eligible, votes }: CallOutlin
   !votes.some((vote) => vote.person === person);
 
 /** The calls that wait for this person's answer. A private call waits only for its owner. */
-export const waitingFor = (core: Core, person: string, agent?: string): Promise<CallGroup[]> =>
+export const waitingFor = async (core: Core, person: string, agent?: string): Promise<CallGroup[]> =>
   callGroups(
     core,
-    { states: ['pending'], agents: agent === undefined ? core.rulebook.agentNames() : [agent] },
+    {
+      states: ['pending'],
+      agents: agent === undefined ? await withPersonalAgents(core, core.rulebook.agentNames()) : [agent],
+    },
     (call) => waitsFor(call, person),
   );
 

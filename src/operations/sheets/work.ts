@@ -1,4 +1,6 @@
 import { type Audience, mayKnowOf } from '../../audience/audience.ts';
+import { userOf } from '../../config/agent-names.ts';
+import type { Rulebook } from '../../config/rulebook.ts';
 import { type Controllable, controllableTask } from '../../rules/controls.ts';
 import { countOf, type Group } from '../../rules/groups.ts';
 import type { Hold } from '../../rules/holds.ts';
@@ -11,18 +13,25 @@ import { compare } from '../../store/sql.ts';
 import { taskGroups, tasksInGroups } from '../../store/task-groups.ts';
 import { endedTasks, isOpenAmong } from '../../store/tasks.ts';
 import type { Core } from '../core/core.ts';
+import { withPersonalAgents } from '../keys/agents.ts';
 import { type CallOutline, outlineOfCall } from './call.ts';
 import { callsKnownTo } from './call-groups.ts';
 import { homeOfTask, sheetsOfTasks, type TaskSheet } from './task.ts';
 
-/** The agents that belong to a channel, or that a person may stop. */
+/** The agents that belong to a channel, or that a person may stop. Of people's own agents, it has only the reader's. */
 export function agentsOf({ rulebook }: Core, audience: Audience): string[] {
-  return rulebook.agentNames().filter((name) => {
+  const own = audience.kind === 'person' ? rulebook.agentsOfUser(audience.person) : [];
+  return [...own, ...rulebook.agentNames()].filter((name) => {
     if (audience.kind === 'person') return mayStop(rulebook, audience.person, { agents: [name] });
     const { channel, channels = [] } = rulebook.agent(name) ?? {};
     return audience.channel !== undefined && [channel, ...channels].includes(audience.channel);
   });
 }
+
+/** How a person's own agent stands is told only in private, to those who may stop it. */
+export const mayKnowOfAgent = (rulebook: Rulebook, audience: Audience, agent: string): boolean =>
+  userOf(agent) === undefined ||
+  (audience.kind === 'person' && mayStop(rulebook, audience.person, { agents: [agent] }));
 
 interface Page {
   agent?: string | undefined;
@@ -48,7 +57,11 @@ export async function openTasksKnownTo(
 ): Promise<{ tasks: TaskSheet[]; total: number; counts: Map<string, number>; cancellable: Set<string> }> {
   const { db } = core.store;
   const channel = audience.kind === 'shared' ? audience.channel : undefined;
-  const set = isOpenAmong({ agents: agent === undefined ? undefined : [agent], channel, owner });
+  const set = isOpenAmong({
+    agents: agent === undefined ? undefined : await withPersonalAgents(core, [agent]),
+    channel,
+    owner,
+  });
   const isNowhere = audience.kind === 'shared' && channel === undefined;
   const known = (isNowhere ? [] : await taskGroups(db, set)).filter(({ oldest }) =>
     isKnown(core, audience, oldest),
@@ -84,7 +97,7 @@ export async function endedTasksKnownTo(
 ): Promise<TaskSheet[]> {
   const { db } = core.store;
   if (audience.kind === 'shared' && audience.channel === undefined) return [];
-  const agents = agent === undefined ? undefined : [agent];
+  const agents = agent === undefined ? undefined : await withPersonalAgents(core, [agent]);
   const theirs = audience.kind === 'shared' ? { channel: audience.channel } : { owner: audience.person };
   const kept =
     audience.kind === 'shared' || own

@@ -1,4 +1,5 @@
 import { randomInt, randomUUID } from 'node:crypto';
+import { entryName, personalAgent } from '../../config/agent-names.ts';
 import { shareOf } from '../../config/schema/share.ts';
 import { digestOf } from '../../policy/digest.ts';
 import type { Ruling } from '../../rules/changes.ts';
@@ -6,6 +7,7 @@ import { admit, type Caller } from '../../rules/facts.ts';
 import { insidersOf, isAdmin } from '../../rules/rights.ts';
 import { pastShare } from '../../rules/shares.ts';
 import { create } from '../../rules/tasks/create.ts';
+import { findKeys } from '../../store/keys.ts';
 import { countOpenTasks, findTask } from '../../store/tasks.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { TaskRequest } from '../../wire/tasks.ts';
@@ -49,8 +51,23 @@ export interface Assignment {
   agent: string;
   person: string;
   outcome: string;
-  /** The agent's channel in which it was asked for. Null makes it private to the person. */
-  channel: string | null;
+  /** The agent's channel in which it was asked for. Null makes it private to the person. Unset for their own agent. */
+  channel: string | null | undefined;
+}
+
+/** A user's task goes to their own agent, unless they have not connected one and the shared agent has a key. */
+export async function agentForTask(
+  { rulebook, store }: Core,
+  agent: string,
+  person: string,
+): Promise<string> {
+  const { key, users } = rulebook.agent(agent) ?? {};
+  const own = personalAgent(agent, person);
+  if (rulebook.isUser(agent, person))
+    return key === undefined || (await findKeys(store.db, { agent: own })).length > 0 ? own : agent;
+  if (users && key === undefined)
+    throw new Problem('forbidden', `Only the users of ${agent} can give it a task.`);
+  return agent;
 }
 
 /** A person gives an agent a task. Returns its ref. */
@@ -62,10 +79,11 @@ export async function startTask(
   const { ref } = await commit(core, factsAbout({ agent }), ({ agentState, now }) => {
     const { rulebook } = agentState;
     // Policy may trust work that a person asked for, so not everyone in a channel can ask.
-    if (!insidersOf(rulebook, agent).includes(person) && !isAdmin(rulebook, person)) {
+    const isUser = rulebook.isUser(entryName(agent), person);
+    if (!isUser && !insidersOf(rulebook, agent).includes(person) && !isAdmin(rulebook, person)) {
       throw new Problem(
         'forbidden',
-        `Only the owner and approvers of ${agent}, and admins, can give it a task.`,
+        `Only the owner${rulebook.agent(agent)?.users ? ', users' : ''} and approvers of ${agent}, and admins, can give it a task.`,
       );
     }
     const request = { task_id: `chat-${randomUUID()}`, outcome, owner: person, channel };

@@ -11,6 +11,7 @@ import { taskGroups, tasksInGroups } from '../../store/task-groups.ts';
 import { isOpenAmong } from '../../store/tasks.ts';
 import { countActiveRuns, disablesOf, findTriggers, type TriggerFilter } from '../../store/triggers.ts';
 import type { Core } from '../core/core.ts';
+import { withPersonalAgents } from '../keys/agents.ts';
 import { homeOfTask, sheetsOfTasks, type TaskSheet } from '../sheets/task.ts';
 import { namedHolds } from '../sheets/work.ts';
 
@@ -81,7 +82,9 @@ export async function triggersKnownTo(
   audience: Audience,
   agent?: string,
 ): Promise<TriggerSheet[]> {
-  const sheets = await triggerSheets(core, { agents: agent === undefined ? undefined : [agent] });
+  const sheets = await triggerSheets(core, {
+    agents: agent === undefined ? undefined : await withPersonalAgents(core, [agent]),
+  });
   return sheets.filter(({ home }) => mayKnowOf(audience, home));
 }
 

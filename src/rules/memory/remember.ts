@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { APPROVERS, type Label, narrowest } from '../../audience/label.ts';
 import type { MemoryRequest } from '../../wire/memory.ts';
 import { Problem } from '../../wire/problems.ts';
-import { type Facts, writingLabel } from '../facts.ts';
+import { checkOwner, type Facts, writingLabel } from '../facts.ts';
 import { requireLease } from '../tasks/lease.ts';
 import { type Memory, REVIEW_AFTER_MS } from './memory.ts';
 
@@ -19,8 +19,7 @@ export function remember(facts: Facts, ref: string, request: MemoryRequest, { ol
   const { owner, review_at, expires_at } = request;
   if (task) requireLease(task, request.lease, now);
   else if (request.lease !== undefined) throw new Problem('invalid_request', 'lease needs task_id.');
-  if (owner !== task?.owner && !agentState.rulebook.directory.isNamed(owner))
-    throw new Problem('invalid_request', 'owner must be a person in the config.');
+  if (owner !== task?.owner) checkOwner(agentState, owner);
   if (old && old.owner !== owner)
     throw new Problem('invalid_request', 'A correction keeps the owner of the memory that it supersedes.');
   const expiresAt = expires_at === undefined ? null : Date.parse(expires_at);

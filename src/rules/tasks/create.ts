@@ -4,7 +4,7 @@ import { digestOf } from '../../policy/digest.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { IntentDocument, TaskRequest } from '../../wire/tasks.ts';
 import type { Changes } from '../changes.ts';
-import { type AgentState, labelOfChannel, writingLabel } from '../facts.ts';
+import { type AgentState, checkOwner, labelOfChannel, writingLabel } from '../facts.ts';
 import { draw } from '../jobs.ts';
 import { surroundingsOf } from './history.ts';
 import type { Session, Task } from './task.ts';
@@ -39,9 +39,7 @@ export function create(
 
   const { task_id, owner = settings.owner, channel: wanted, environment, ...terms } = request;
   const channel = wanted === undefined ? (settings.channel ?? null) : wanted;
-  if (origin === 'agent' && !rulebook.directory.isNamed(owner)) {
-    throw new Problem('invalid_request', 'owner must be a person in the config.');
-  }
+  if (origin === 'agent') checkOwner(agentState, owner);
   if (channel !== null && channel !== settings.channel && !settings.channels.includes(channel)) {
     throw new Problem('forbidden', `channel must be one of the channels of ${agent}, or null.`);
   }
@@ -89,6 +87,7 @@ export function create(
     task,
     changes: {
       tasks: [task],
+      personalAgents: userOf(agent) ? [agent] : [],
       tainted: label.level === 'private' ? [agent] : [],
       events: [{ at: now, type: `task.${task.state}`, actor, agent, task: ref, data }],
       jobs: hasCard(task) ? [draw('task', ref, task.agent)] : [],

@@ -1,0 +1,34 @@
+import { personalAgent } from '../../config/agent-names.ts';
+import { mayStop } from '../../rules/rights.ts';
+import type { Visit } from '../feature.ts';
+import { nameAmong, plainName } from '../parse.ts';
+
+const WITH_PERSON = /^(\S+?)(?:\s+for\s+@?|\s+@?|@)(\S+)$/i;
+
+/**
+ * The agent that some words name. `coder ana`, `coder for ana` and `coder@ana` are that person's own, and so is a
+ * bare `coder` for a user who may not stop everyone's.
+ */
+export function agentNamed(visit: Visit, words: string): string | undefined {
+  const { rulebook } = visit.core;
+  const whole = nameAmong(words, rulebook.agentNames());
+  if (whole) {
+    const own = personalAgent(whole, visit.person);
+    return rulebook.agent(own) && !mayStop(rulebook, visit.person, { agents: [whole] }) ? own : whole;
+  }
+  const [, first = '', second = ''] = WITH_PERSON.exec(plainName(words)) ?? [];
+  const entry = nameAmong(first, rulebook.agentNames());
+  const agent = entry && personalAgent(entry, personNamed(visit, second));
+  return agent && rulebook.agent(agent) ? agent : undefined;
+}
+
+/** By their name in the config, by their id on the platform, or as `me`. */
+function personNamed({ core, person, sender }: Visit, typed: string): string {
+  const { config, directory } = core.rulebook;
+  const named = nameAmong(typed, Object.keys(config.people));
+  if (named) return named;
+  if (typed.toLowerCase() === 'me') return person;
+  return sender && !typed.includes(':')
+    ? directory.personAt(sender.platform, typed)
+    : directory.personWith(typed);
+}

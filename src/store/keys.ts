@@ -1,0 +1,63 @@
+import { and, asc, eq, lte, sql } from 'drizzle-orm';
+import type { PersonalKey } from '../rules/keys/key.ts';
+import type { Login } from '../rules/keys/login.ts';
+import type { Db } from './database/index.ts';
+import { isAmong, NOW } from './sql.ts';
+import { logins, personalKeys } from './tables/keys.ts';
+import { agents } from './tables/setup.ts';
+
+/** In a transaction, `lock` makes whoever else wants this login wait. */
+export async function findLogin(
+  db: Db,
+  by: { ref: string } | { code: string },
+  lock = false,
+): Promise<Login | undefined> {
+  const found = db
+    .select()
+    .from(logins)
+    .where('ref' in by ? eq(logins.ref, by.ref) : eq(logins.code, by.code));
+  return (await (lock ? found.for('update') : found))[0];
+}
+
+export const writeLogins = (tx: Db, rows: Login[]) =>
+  tx
+    .insert(logins)
+    .values(rows)
+    .onConflictDoUpdate({
+      target: logins.ref,
+      set: {
+        state: sql`excluded.state`,
+        account: sql`excluded.account`,
+        expiresAt: sql`excluded.expires_at`,
+      },
+    });
+
+export async function dropExpiredLogins(db: Db): Promise<void> {
+  await db.delete(logins).where(lte(logins.expiresAt, NOW));
+}
+
+/** By agent, and then oldest first. */
+export const findKeys = (
+  db: Db,
+  { ref, agent }: Partial<Pick<PersonalKey, 'ref' | 'agent'>> = {},
+): Promise<PersonalKey[]> =>
+  db
+    .select()
+    .from(personalKeys)
+    .where(
+      and(
+        ref === undefined ? undefined : eq(personalKeys.ref, ref),
+        agent === undefined ? undefined : eq(personalKeys.agent, agent),
+      ),
+    )
+    .orderBy(asc(personalKeys.agent), asc(personalKeys.createdAt));
+
+/** The agents that people have ever had of their own under these entries. */
+export async function personalAgentsOf(db: Db, entries: readonly string[]): Promise<string[]> {
+  const rows = await db
+    .select({ name: agents.name })
+    .from(agents)
+    .where(and(sql`${agents.name} like '%@%'`, isAmong(sql`split_part(${agents.name}, '@', 1)`, entries)))
+    .orderBy(asc(agents.name));
+  return rows.map(({ name }) => name);
+}
