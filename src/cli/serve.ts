@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { parseArgs } from 'node:util';
-import { setFlagsFromString } from 'node:v8';
 import PQueue from 'p-queue';
 import { type Signoff, startSignoff } from '../app/index.ts';
 import { ConfigError } from '../config/errors.ts';
 import { loadEnv, readSettings } from '../config/settings.ts';
 import { MIGRATED_BY_NEWER } from '../store/database/migrate.ts';
+import { boundHeapGrowth } from './heap.ts';
 
 const HELP = `Usage: signoff serve
 
@@ -17,8 +17,7 @@ export async function run(args: string[]): Promise<number> {
     console.log(HELP);
     return 0;
   }
-  // By default V8 lets the heap grow to several times what is live, which thousands of held requests make large.
-  setFlagsFromString('--heap-growing-percent=8');
+  boundHeapGrowth();
   const readEnv = () => loadEnv(process.cwd());
   const stopAsked = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')]);
   const stopping = new AbortController();

@@ -40,7 +40,7 @@ async function askingRoute(chat: Chat, call: CallSheet, wanted: boolean, people 
   const escalated = call.sent.includes('escalation') ? (call.ask?.escalateTo ?? []) : [];
   const told = chat.core.rulebook.directory.peopleIn(escalated);
   const untold = people.filter((person) => !told.includes(person));
-  return { ...(wanted ? await withAbsent(chat, call, untold, route) : route), wanted };
+  return { wanted, ...(wanted ? await withAbsent(chat, call, untold, route) : route) };
 }
 
 type Plan = Omit<MessagePlan, 'view'> & Partial<MessagePlan>;

@@ -10,7 +10,7 @@ import { Problem } from '../../wire/problems.ts';
 import type { Core } from '../core/core.ts';
 import { queueOf } from '../queues.ts';
 import type { FactSource } from './facts.ts';
-import { NO_FACTS, openTransaction } from './facts.ts';
+import { NO_FACTS, openTransaction, refreshAgent } from './facts.ts';
 import { publish } from './publish.ts';
 import { strategyOf } from './strategy.ts';
 
@@ -47,8 +47,8 @@ async function commitGuarded<F, R extends Ruling>(
   { cached }: FactSource<F>,
   rule: (facts: F) => R,
 ): Promise<R | undefined> {
-  for (let tries = 0; cached && tries < MOST_TRIES; tries++) {
-    const fresh = tries > 0;
+  for (let tries = 0, triesFromCache = 1; cached && tries < MOST_TRIES; tries++) {
+    const fresh = tries >= triesFromCache;
     const { facts, epoch } = (await cached(core, fresh))();
     let ruling: R;
     try {
@@ -71,9 +71,13 @@ async function commitGuarded<F, R extends Ruling>(
       events,
       jobs,
     };
+    if (tries === 0 && write.call && core.cache.needsRecount(write.call, core.store.now())) {
+      await refreshAgent(core, write.call.agent);
+      triesFromCache++;
+      continue;
+    }
     // An answer that no guard checks is given only on facts that have just been read.
-    const unchecked = !(write.call || write.lease) || core.cache.needsRecount(write.call, core.store.now());
-    if (unchecked && !fresh && epoch !== undefined) continue;
+    if (!(write.call || write.lease) && !fresh && epoch !== undefined) continue;
     if (!(write.call || write.lease || events || jobs)) return ruling;
 
     core.cache.countUnderWay(write.call, 1);

@@ -46,9 +46,9 @@ export function claim(call: Call, facts: Facts, claimId: string): CallRuling {
   // Limits and budgets bound what runs, so the call's period begins again now.
   const spent = spendingsOf(call, today.cost, cost);
   return {
-    ...(spent ? withChanges(ruling, { spent }) : ruling),
     notAfter: Math.min(terms.expiresAt, leaseEnd ?? terms.expiresAt),
     noTwin: !progress.ask && presumesNoTwin(call, facts),
+    ...(spent ? withChanges(ruling, { spent }) : ruling),
   };
 }
 
