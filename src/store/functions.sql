@@ -48,16 +48,21 @@ CREATE OR REPLACE FUNCTION job_lease_end() RETURNS bigint LANGUAGE sql VOLATILE
 RETURN signoff_now() + 6000;
 --> statement-breakpoint
 
--- A restored dump has another database, other tables, or rows that another transaction wrote. `VACUUM FULL` has none of those.
-CREATE OR REPLACE FUNCTION tables_identity(written_by xid) RETURNS text LANGUAGE plpgsql STABLE AS $$
+-- This and the next cannot change while a session lasts, so they are immutable to any plan, which works them out once.
+CREATE OR REPLACE FUNCTION database_identity() RETURNS oid LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
-  RETURN concat_ws(' ', (SELECT oid FROM pg_database WHERE datname = current_database()), to_regclass('calls')::oid, written_by);
+  RETURN (SELECT oid FROM pg_database WHERE datname = current_database());
 END $$;
 --> statement-breakpoint
 
 -- A recovered backup, a standby and a snapshot of the disk are each another run of PostgreSQL.
-CREATE OR REPLACE FUNCTION server_start() RETURNS text LANGUAGE sql STABLE
+CREATE OR REPLACE FUNCTION server_start() RETURNS text LANGUAGE sql IMMUTABLE
 RETURN extract(epoch FROM pg_postmaster_start_time())::text;
+--> statement-breakpoint
+
+-- A restored dump has another database, other tables, or rows that another transaction wrote. `VACUUM FULL` has none of those.
+CREATE OR REPLACE FUNCTION tables_identity(written_by xid) RETURNS text LANGUAGE sql STABLE
+RETURN concat_ws(' ', database_identity(), to_regclass('calls')::oid, written_by);
 --> statement-breakpoint
 
 -- This and the next are empty where a host withholds them.

@@ -1,0 +1,1 @@
+-- functions.sql: c7f57bc615df6ff0
