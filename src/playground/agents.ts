@@ -38,6 +38,11 @@ export class Agents {
     );
   }
 
+  /** Fires when the playground stops. */
+  get stopping(): AbortSignal {
+    return this.#stop.signal;
+  }
+
   client(agent: string): Signoff {
     return this.#clients.get(agent) as Signoff;
   }

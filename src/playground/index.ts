@@ -60,7 +60,13 @@ export async function startPlayground({
     const changes = new Changes();
     const slack = kept(await startSlackApp(cast, policy.config.command_prefix, changes.announce));
     const teams = kept(await startTeamsApp(cast, changes.announce));
-    const settings = { PORT: '0', SIGNOFF_DATA_DIR: join(folder, 'data'), SIGNOFF_LOG_LEVEL: 'warn' };
+    const adminKey = randomUUID();
+    const settings = {
+      PORT: '0',
+      SIGNOFF_ADMIN_KEY: adminKey,
+      SIGNOFF_DATA_DIR: join(folder, 'data'),
+      SIGNOFF_LOG_LEVEL: 'warn',
+    };
     const signoff = kept(
       await startSignoff(() => ({ ...policy.env, ...slack.env, ...teams.env, ...settings })),
     );
@@ -69,7 +75,14 @@ export async function startPlayground({
     const agents = kept(new Agents(signoff.url, policy.keys, changes.announce));
     const scripts = config === undefined ? SCRIPTS : [];
     const setup = setupOf(policy, scripts, signoff.url);
-    const stage = new Stage(setup, { slack, teams }, agents, scripts, changes);
+    const stage = new Stage(
+      setup,
+      { slack, teams },
+      agents,
+      { url: signoff.url, key: adminKey },
+      scripts,
+      changes,
+    );
     const page = kept(await servePage(stage, port));
 
     // The tasks of the user's agents are left for those agents to take.

@@ -9,7 +9,10 @@ export interface Script extends Scene {
   play(stage: Stage): Promise<unknown>;
 }
 
-export type Apps = Record<Platform, ChatApp> & { slack: { openHome(person: string): Promise<unknown> } };
+export type Apps = Record<Platform, ChatApp> & {
+  slack: { openHome(person: string): Promise<unknown> };
+  teams: { lookAtChat(person: string): Promise<unknown> };
+};
 
 const MOST_POSTS = 100;
 
@@ -52,6 +55,8 @@ export class Stage {
     readonly setup: Setup,
     readonly apps: Apps,
     readonly agents: Agents,
+    /** The server, and its admin key. */
+    readonly admin: { url: string; key: string },
     private readonly scripts: Script[],
     private readonly changes: Changes,
   ) {

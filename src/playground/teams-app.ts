@@ -84,5 +84,8 @@ export async function startTeamsApp(cast: Cast, onChange: () => void) {
     command: (person, words) => app.type(person, 'direct', words),
     closeDialog: (person) => show(person, undefined),
   };
-  return { ...app, env: simulator.env, setBotUrl: simulator.setBotUrl, stop: simulator.stop };
+  /** Has the person's client refresh the cards in their personal chat, as it does when they come into view. */
+  const lookAtChat = (person: string) =>
+    Promise.all(as(person).chat.messages.map((message) => as(person).look(message)));
+  return { ...app, lookAtChat, env: simulator.env, setBotUrl: simulator.setBotUrl, stop: simulator.stop };
 }

@@ -23,6 +23,7 @@ const SIGHTS = {
   burst: [/more calls waiting/, /You approved \d+ calls.*You denied \d+ calls/s, /email.send: .*denied/i],
   unknown: [/4 more writes of unknown outcome/, /6 writes are in doubt.*How do you know/s, /did not answer/],
   privacy: [/at the hospital/, /Completed: travel.book/, /travel.book: completed/],
+  check: [/Check this installation/, /Does each value read/, /ok: A card that you look at/],
   calendar: [/customer@example.org/, /Verified: calendar.create/, /calendar.create: verified/],
 };
 
@@ -36,8 +37,9 @@ describe.skipIf(!CHROMIUM).each(['Slack', 'Teams'])('on a phone with %s', (app) 
   });
   afterAll(() => Promise.all([browser?.close(), playground?.stop()]));
 
-  // The burst spends the simulators' rate limits, which would keep the scenes after it waiting.
-  const scenes = SCRIPTS.toSorted((one, other) => Number(one.id === 'burst') - Number(other.id === 'burst'));
+  // The check takes its samples away minutes later, and the burst spends the simulators' rate limits.
+  const last = ['check', 'burst'];
+  const scenes = SCRIPTS.toSorted((one, other) => last.indexOf(one.id) - last.indexOf(other.id));
 
   test.each(scenes)('the hint of “$title” can be followed', async ({ id, title, hint }) => {
     const { page, pane, dialog, play, press, tap, logged } = you;

@@ -120,6 +120,20 @@ test('what Slack has not confirmed for a quarter of an hour is not trusted', asy
   expect((await newCard(world)).text).not.toContain(REFUND.invoice);
 });
 
+test('a card whose readers stay unknown for minutes gets its arguments once they are known', async () => {
+  const world = await startWorld();
+  const lift = world.slack.sim.fail({ method: 'conversations.members', kind: 'http', times: Infinity });
+  expect((await newCard(world)).text).not.toContain(REFUND.invoice);
+  const failures = async () =>
+    (await world.sql("select failures from jobs where kind = 'draw' and owner is null"))[0]?.failures;
+  for (let tries = 1; tries <= 7; tries++) {
+    await until(async () => expect(await failures()).toBeGreaterThanOrEqual(tries));
+    if (tries === 7) lift();
+    await pass(world, 30_000);
+  }
+  await world.chat.card('billing', REFUND.invoice);
+});
+
 test('an answer that an event overtook is not stored', async () => {
   const world = await startWorld({ on: [] });
   const store = slackStore(world.replicas[0].core.store);

@@ -1,5 +1,6 @@
 import type { Script } from '../stage.ts';
 import { announcement, apology, deletion, deployment, fileEdit, refund, schedule } from './calls.ts';
+import { checkLive } from './live-check.ts';
 import { bookMeetings, chaseInvoices, planTrip, timeOut } from './work.ts';
 
 const BURST = 30;
@@ -113,5 +114,13 @@ export const SCRIPTS: Script[] = [
     ...inSupport,
     hint: 'An event for colleagues went straight through; this one has an outsider. [Approve], and Signoff creates it and reads it back.',
     play: bookMeetings,
+  },
+  {
+    id: 'check',
+    title: 'The check of a new installation',
+    as: 'oli',
+    place: 'direct',
+    hint: 'This is signoff check --live. Do what the last card says, and end with [Say what you see]. The log shows what passed.',
+    play: (stage) => checkLive(stage, 'oli'),
   },
 ];
