@@ -10,5 +10,5 @@ buildSync({
   bundle: true,
   format: 'esm',
   platform: 'node',
-  external: ['./hooks/setup.js', './hooks/policy.js'],
+  external: ['./hooks/install/index.js', './hooks/policy.js'],
 });

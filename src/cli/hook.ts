@@ -1,17 +1,17 @@
 // This runs before every tool call, so it imports no package and nothing of the server.
-import { Link, messageOf, objectIn } from '../client/link.ts';
-import { connectionOf } from '../client/stored-keys.ts';
+import { messageOf, objectIn } from '../client/link.ts';
 import { after, contextAfter } from './hooks/after.ts';
 import { before } from './hooks/before.ts';
-import { HOSTS, type Host, type Input } from './hooks/hosts.ts';
+import { type Host, hostOf, type Input } from './hooks/hosts.ts';
 import { folderOf } from './hooks/session.ts';
-import { socketTransport } from './hooks/transport.ts';
+import { connect } from './hooks/transport.ts';
+
+const fs = process.getBuiltinModule('node:fs');
 
 /** Under the shortest of the hosts' own default timeouts, past which they would run the tool. */
 const DEFAULT_WAIT_SECONDS = 50;
 const LONGEST_WAIT_SECONDS = 86_400;
 const REPORT_MS = 10_000;
-const FIRST_CONTACT_MS = 2_000;
 
 /** Every host takes exit code 2 for a denial, and any other failure for permission. */
 const BLOCK = 2;
@@ -23,29 +23,28 @@ export async function run(args: string[]): Promise<number> {
       allowPositionals: true,
       options: {
         wait: { type: 'string' },
+        trust: { type: 'boolean', default: false },
         'print-settings': { type: 'boolean' },
         'print-policy': { type: 'boolean' },
         help: { type: 'boolean', short: 'h' },
       },
     });
-    const name = positionals.join(' ').toLowerCase();
+    const words = positionals.map((word) => word.toLowerCase());
+    const [verb, ...names] = words;
+    const name = words.join(' ');
     const wait = secondsOf(values.wait);
-    if (values.help) console.log((await import('./hooks/setup.ts')).USAGE);
+    const setup = () => import('./hooks/install/index.ts');
+    if (values.help) console.log((await setup()).USAGE);
     else if (values['print-policy']) process.stdout.write((await import('./hooks/policy.ts')).STARTER_POLICY);
-    else if (values['print-settings'])
-      (await import('./hooks/setup.ts')).printSettings(name, hostOf(name), wait);
+    else if (values['print-settings']) (await setup()).printSettings(name, wait);
+    else if (verb === 'install' || verb === 'check' || verb === 'uninstall')
+      return (await (await setup())[verb](names, { wait, trust: values.trust })) ? 0 : 1;
     else await answer(hostOf(name), wait ?? DEFAULT_WAIT_SECONDS);
     return 0;
   } catch (error) {
     console.error(`signoff hook: ${messageOf(error)}`);
     return BLOCK;
   }
-}
-
-function hostOf(name: string): Host {
-  const host = HOSTS.get(name);
-  if (!host) throw new Error(`Name one of ${[...HOSTS.keys()].join(', ')}. See signoff hook --help.`);
-  return host;
 }
 
 function secondsOf(typed: string | undefined): number | undefined {
@@ -55,11 +54,14 @@ function secondsOf(typed: string | undefined): number | undefined {
 }
 
 async function answer(host: Host, waitSeconds: number): Promise<void> {
-  const event = objectIn(process.getBuiltinModule('node:fs').readFileSync(0, 'utf8').trim());
+  const event = objectIn(fs.readFileSync(0, 'utf8').trim());
   const name = String(event?.hook_event_name);
   if (event && (Object.hasOwn(host.after, name) || host.ends.includes(name))) {
     // The tool has run, and to block here would hide its result or keep the turn from ending.
     try {
+      // This is how `signoff hook check` learns that a host has run the hook.
+      const trace = process.env.SIGNOFF_HOOK_TRACE;
+      if (trace) fs.writeFileSync(trace, '', { flag: 'wx' });
       // A session's first prompt settles its folder, whether or not the server can be reached.
       if (host.ends.includes(name)) folderOf(host, event);
       print(contextAfter(host, event));
@@ -91,9 +93,4 @@ async function decide(host: Host, event: Input | undefined, waitSeconds: number)
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
     process.once(signal, end('The wait was interrupted.'));
   return before(link, host, event, waiting.signal);
-}
-
-function connect(): Link {
-  const { url, key } = connectionOf();
-  return new Link({ url, key, transport: socketTransport, firstContactMs: FIRST_CONTACT_MS, warn: () => {} });
 }

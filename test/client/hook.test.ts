@@ -214,6 +214,44 @@ test('the folder that Codex’s model picks for a command is not the boundary', 
   expect(await statesIn(world)).toEqual(['superseded', 'allowed', 'running']);
 });
 
+/** Answers as `codex app-server` does. `npm run test:hosts` has the real one. */
+const CODEX = `#!${process.execPath}
+const fs = require('node:fs');
+const [file, trusted] = ['hooks.json', 'trusted'].map((name) => process.env.HOME + '/.codex/' + name);
+require('node:readline').createInterface(process.stdin).on('line', (line) => {
+  const { id, method } = JSON.parse(line);
+  if (method === 'config/batchWrite') fs.copyFileSync(file, trusted);
+  const text = fs.readFileSync(file, 'utf8');
+  const trustStatus = fs.existsSync(trusted) && fs.readFileSync(trusted, 'utf8') === text ? 'trusted' : 'untrusted';
+  const hooks = Object.entries(JSON.parse(text).hooks).map(([key, [group]]) => (
+    { key, command: group.hooks[0].command, enabled: true, currentHash: 'hash', trustStatus }));
+  console.log(JSON.stringify({ id, result: { data: [{ hooks, warnings: [] }] } }));
+});`;
+
+test('install succeeds only when the host says that it runs the hook, and the server takes the key', async () => {
+  const { world, env, inputOf, shell } = await setUp('codex');
+  const home = path.join(world.folder, 'ana’s home');
+  fs.mkdirSync(home);
+  fs.writeFileSync(path.join(home, 'package.json'), '{}');
+  const hook = (args, more = {}) =>
+    signoff(['hook', ...args], { env: { ...env, HOME: home, PATH: home, ...more } });
+  const says = (code, text) => ({ code, stdout: expect.stringContaining(text) });
+  expect((await hook(['install'])).stderr).toContain('Found none');
+  expect(await hook(['install', 'codex', '--wait', '90'])).toMatchObject(says(1, 'not on the PATH'));
+  fs.writeFileSync(path.join(home, 'codex'), CODEX, { mode: 0o755 });
+  expect(await hook(['install'])).toMatchObject(says(1, 'until you trust it'));
+  expect(await hook(['install', '--trust'])).toMatchObject(says(0, 'Codex: active'));
+  expect(await hook(['check'], { SIGNOFF_KEY: 'wrong' })).toMatchObject(says(1, 'NOT CONNECTED'));
+
+  const { hooks } = JSON.parse(fs.readFileSync(path.join(home, '.codex', 'hooks.json'), 'utf8'));
+  const { command } = hooks.PreToolUse[0].hooks[0];
+  expect(command).toBe(`'${home}/.config/signoff/hook' codex --wait 90 || exit 2`);
+  await start('/bin/sh', ['-c', command], { env, input: inputOf('before', shell('ls')) });
+  expect(await statesIn(world)).toEqual(['running']);
+  await hook(['uninstall']);
+  expect(await hook(['check'])).toMatchObject(says(1, 'has no entry'));
+});
+
 test('a hook that is told to stop denies, and closes its card', async () => {
   const { world, fire, shell } = await setUp();
   const asked = fire('before', shell('npm test'));

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { callOf } from '../../src/cli/hooks/call.ts';
-import { HOSTS } from '../../src/cli/hooks/hosts.ts';
+import { hostOf } from '../../src/cli/hooks/hosts.ts';
 
 // The events are as the real hosts sent them.
-const [codex, gemini] = [HOSTS.get('codex'), HOSTS.get('gemini')];
+const [codex, gemini] = [hostOf('codex'), hostOf('gemini')];
 const FOLDER = '/nowhere/shop';
 
 test.each([

@@ -35,7 +35,6 @@ export interface Host {
   deny(reason: string): Input;
   /** The variable in which it names the folder where the session began. */
   folderVariable?: string;
-  settingsFile: string;
   /** What the hook's entry for an event needs in the settings, besides its command. */
   entry(event: string, timeoutSeconds: number): Input;
 }
@@ -85,7 +84,6 @@ const claudeCode: Host = {
   },
   deny: denyToolUse,
   folderVariable: 'CLAUDE_PROJECT_DIR',
-  settingsFile: '~/.claude/settings.json',
   entry: (event, timeout) =>
     event === 'PreToolUse' ? { timeout, onFailure: 'block', statusMessage: STATUS } : { timeout },
 };
@@ -105,7 +103,6 @@ const codex: Host = {
   // Codex takes a bare `allow` for a fault in the hook.
   allow: ({ context }) => (context ? preToolUse({ additionalContext: context }) : undefined),
   deny: denyToolUse,
-  settingsFile: '~/.codex/hooks.json',
   entry(event, timeout) {
     if (event === 'PreToolUse') return { timeout, statusMessage: STATUS };
     // It warns at each start about a longer time for the session's end.
@@ -169,9 +166,14 @@ const gemini: Host = {
   },
   deny: (reason) => ({ decision: 'deny', reason }),
   folderVariable: 'GEMINI_PROJECT_DIR',
-  settingsFile: '~/.gemini/settings.json',
   // The name is all that it shows while a hook runs.
   entry: (_event, timeout) => ({ name: STATUS, timeout: timeout * 1_000 }),
 };
 
-export const HOSTS = new Map(Object.entries({ 'claude-code': claudeCode, codex, gemini }));
+const HOSTS = new Map(Object.entries({ 'claude-code': claudeCode, codex, gemini }));
+
+export function hostOf(name: string): Host {
+  const host = HOSTS.get(name);
+  if (!host) throw new Error(`Name one of ${[...HOSTS.keys()].join(', ')}. See signoff hook --help.`);
+  return host;
+}

@@ -1,5 +1,13 @@
 import type { Socket } from 'node:net';
-import type { Transport, TransportAnswer } from '../../client/link.ts';
+import { Link, type Transport, type TransportAnswer } from '../../client/link.ts';
+import { connectionOf } from '../../client/stored-keys.ts';
+
+const FIRST_CONTACT_MS = 2_000;
+
+export function connect(): Link {
+  const { url, key } = connectionOf();
+  return new Link({ url, key, transport: socketTransport, firstContactMs: FIRST_CONTACT_MS, warn: () => {} });
+}
 
 /**
  * One HTTP/1.1 exchange on a connection of its own. The hook starts anew for each tool call, and
@@ -16,7 +24,7 @@ export const socketTransport: Transport = (address, { method, headers, body = ''
     };
     const lines = Object.entries(fields).map(([name, value]) => `${name}: ${value}\r\n`);
     const received: Buffer[] = [];
-    const socket: Socket = connect(url)
+    const socket: Socket = socketTo(url)
       .on('data', (chunk) => received.push(chunk))
       .on('error', reject)
       .on('end', () => socket.destroy())
@@ -25,7 +33,7 @@ export const socketTransport: Transport = (address, { method, headers, body = ''
     socket.write(`${method} ${url.pathname}${url.search} HTTP/1.1\r\n${lines.join('')}\r\n${body}`);
   }).then(responseIn);
 
-function connect({ protocol, hostname, port }: URL) {
+function socketTo({ protocol, hostname, port }: URL) {
   const net = process.getBuiltinModule('node:net');
   const host = hostname.replace(/^\[|\]$/g, '');
   if (protocol === 'http:') return net.connect({ host, port: Number(port || 80) });

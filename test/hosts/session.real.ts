@@ -1,0 +1,97 @@
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { approveWithNote, denyWithNote, editAndApprove, statesIn } from '../client/support.ts';
+import { HOSTS, startComputer } from './computer.ts';
+
+async function guarded(name, options = {}) {
+  const computer = await startComputer(name, options);
+  expect(await computer.signoff(['hook', 'install', name, '--trust'])).toMatchObject({ code: 0 });
+  return computer;
+}
+
+describe.each(Object.keys(HOSTS))('%s', (name) => {
+  const { shell, mcp } = HOSTS[name];
+
+  test('allow, approve with a note, deny with a note, and edit', async () => {
+    const { world, model, session, card, has, project } = await guarded(name);
+    // Codex cannot take an edit, so its model does as the denial tells it.
+    const again = name === 'codex' ? [shell('touch edited')] : [];
+    const ended = session(
+      ...['pwd', 'touch approved', 'touch denied', 'touch asked'].map((one) => shell(one)),
+      ...again,
+    );
+    await card('touch approved');
+    await approveWithNote(world, 'Only this once', '@ana');
+    await card('touch denied');
+    await denyWithNote(world, 'Use the other name', '@ana');
+    await card('touch asked');
+    await editAndApprove(world, 'command', 'touch edited', '@ana');
+    expect(await ended).toMatchObject({ code: 0 });
+
+    expect(['approved', 'denied', 'asked', 'edited'].filter(has)).toEqual(['approved', 'edited']);
+    expect(model.heard(0)).toContain(project);
+    expect(model.heard(1)).toContain('The approver’s note: Only this once');
+    expect(model.heard(2)).toMatch(/ana denied.*Use the other name/);
+    expect(model.heard(3)).toMatch(/An approver changed.*touch edited/);
+    expect(await statesIn(world)).toEqual(['completed', 'completed', 'denied', 'superseded', 'completed']);
+  });
+
+  test('a pause stops even what a rule allows, and so does a server that is down', async () => {
+    const rules = [{ tools: ['shell.run'], decision: 'allow' }];
+    const { world, model, session, has } = await guarded(name, { rules });
+    const pause = async () => {
+      await world.chat.as('ana').type('@ana', 'pause coder');
+      return shell('touch paused');
+    };
+    await session(shell('touch first'), pause);
+    expect(model.heard(1)).toContain('ana paused coder');
+    await world.restart(() => session(shell('touch down')));
+    expect(model.heard(0)).toContain('No answer from Signoff');
+    expect(['first', 'paused', 'down'].filter(has)).toEqual(['first']);
+  });
+
+  test('a rule knows an MCP tool by its server and name, and a failed command is failed', async () => {
+    const rules = [
+      { tools: ['mcp.my_files.write_file'], decision: 'deny', reason: 'files stay as they are' },
+    ];
+    const { world, model, session, has, project } = await guarded(name, { rules, mcp: true });
+    await session(shell('ls nothing'), mcp('write_file', { path: path.join(project, 'a'), content: 'a' }));
+    expect(model.heard(1)).toContain('files stay as they are');
+    expect(has('a')).toBe(false);
+    // Codex does not tell a hook how a command went.
+    expect(await statesIn(world)).toEqual([name === 'codex' ? 'completed' : 'failed', 'denied']);
+  });
+});
+
+test('the workdir that Codex’s model picks is not the boundary, even in its first call', async () => {
+  const { world, model, session, card, home, write } = await guarded('codex');
+  write(path.join(home, 'diary.txt'), 'Dear diary');
+  const ended = session(HOSTS.codex.shell('cat diary.txt', { workdir: home }));
+  await world.chat.as('ana').click(await card('cat diary.txt'), 'Deny');
+  await ended;
+  expect(model.heard(0)).toContain('ana denied');
+});
+
+test('a patch that Codex sends as a command leaves no call unknown', async () => {
+  const rules = [{ tools: ['shell.run', 'file.patch'], decision: 'allow' }];
+  const { world, session, has } = await guarded('codex', { rules });
+  await session(
+    HOSTS.codex.shell("apply_patch <<'E'\n*** Begin Patch\n*** Add File: a\n+a\n*** End Patch\nE"),
+  );
+  expect([has('a'), await statesIn(world)]).toEqual([true, ['completed', 'completed']]);
+});
+
+test('Gemini’s narration raises no card, and a note reaches its model with an error too', async () => {
+  const { world, model, session, card } = await guarded('gemini', {
+    rules: [{ tools: ['file.read'], decision: 'ask' }],
+  });
+  const ended = session(
+    { name: 'update_topic', input: { title: 'Look', summary: 'Looking', strategic_intent: 'To look' } },
+    { name: 'read_file', input: { file_path: 'missing.txt' } },
+  );
+  await card('missing.txt');
+  await approveWithNote(world, 'Do not copy it', '@ana');
+  await ended;
+  expect(model.heard(1)).toMatch(/File not found.*Do not copy it/);
+  expect(await statesIn(world)).toEqual(['completed', 'failed']);
+});
