@@ -3,12 +3,29 @@ import { awaitCall, readCall, schemaOfCall } from '../operations/calls/read.ts';
 import { reportResult } from '../operations/calls/report.ts';
 import { submitCall } from '../operations/calls/submit.ts';
 import { withdrawCall } from '../operations/calls/withdraw.ts';
-import { isAwaited } from '../rules/calls/call.ts';
+import type { Core } from '../operations/core/core.ts';
+import { takeSessionReplies } from '../operations/tasks/replies.ts';
+import { type Call, isAwaited } from '../rules/calls/call.ts';
 import { decisionOf, recordOf } from '../rules/calls/record.ts';
 import type { Runner } from '../runner/index.ts';
-import { callRecord, claimRequest, decisionDocument, resultRequest, submitRequest } from '../wire/calls.ts';
+import {
+  type CallRecord,
+  callRecord,
+  claimRequest,
+  decisionDocument,
+  resultRequest,
+  submitRequest,
+} from '../wire/calls.ts';
 import { jsonObject, waitQuery } from '../wire/primitives.ts';
 import { route } from './route.ts';
+
+/** A session has no heartbeat, so the answer that its hook acts on carries what people have told it. */
+async function forSession(core: Core, call: Call): Promise<CallRecord> {
+  const { task_id } = call.document;
+  const isLast = task_id !== undefined && !isAwaited(call) && call.progress.supersededBy === undefined;
+  const messages = isLast ? await takeSessionReplies(core, call.agent, task_id) : [];
+  return messages.length > 0 ? { ...recordOf(call), messages } : recordOf(call);
+}
 
 export const submitRoute = (runner: Runner) =>
   route({
@@ -23,11 +40,13 @@ export const submitRoute = (runner: Runner) =>
     async handle({ core, caller, body, wait, respond }) {
       const { call, created } = await runner.submit(caller, body);
       if (created) respond(201);
-      if (!wait || !isAwaited(call)) return recordOf(call);
-      if (body.claim_id === undefined) return recordOf(await readCall(core, caller, body.call_id, wait));
+      const answer = (last: Call) =>
+        body.session && !wait?.signal?.aborted ? forSession(core, last) : recordOf(last);
+      if (!wait || !isAwaited(call)) return answer(call);
+      if (body.claim_id === undefined) return answer(await readCall(core, caller, body.call_id, wait));
       const seen = await awaitCall(core, call.ref, wait);
       // An approval is not used up for someone who is no longer there to run the call.
-      return recordOf(wait.signal?.aborted ? seen : (await submitCall(core, caller, body)).call);
+      return answer(wait.signal?.aborted ? seen : (await submitCall(core, caller, body)).call);
     },
   });
 

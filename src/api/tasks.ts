@@ -57,7 +57,7 @@ export const taskRoutes = [
   route({
     method: 'POST',
     path: '/v1/tasks/:task_id/heartbeat',
-    summary: 'Renew the lease, save a step, and hear of a pause or cancel',
+    summary: 'Renew the lease, save a step, and hear of a reply, a pause or a cancel',
     runs: 'urgent',
     body: wire.heartbeatRequest,
     query: waitQuery,

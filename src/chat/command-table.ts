@@ -11,6 +11,7 @@ export const COMMANDS = [
   { name: 'agent-status', slash: true, cli: true, usage: '[NAME]', summary: 'Show this conversation’s work' },
   { name: 'approvals', slash: true, cli: false, usage: '', summary: 'Show what waits for you' },
   { name: 'start', slash: false, cli: false, usage: 'AGENT TEXT', summary: 'Give an agent a task' },
+  { name: 'tell', slash: false, cli: false, usage: 'TASK TEXT', summary: 'Tell a running task something' },
   { name: 'memory', slash: false, cli: false, usage: '', summary: 'See, correct or forget what agents remember of you' },
   { name: 'disconnect', slash: false, cli: true, usage: 'NAME', summary: 'Pause the tasks bound to an environment' },
   { name: 'reconnect', slash: false, cli: true, usage: 'NAME', summary: 'Let an environment’s tasks go on' },

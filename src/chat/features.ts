@@ -12,6 +12,7 @@ import { keys } from './keys/index.ts';
 import { liveCheck } from './live-check/answers.ts';
 import { memory } from './memory/index.ts';
 import { questions } from './questions/index.ts';
+import { replies } from './replies/index.ts';
 import { tasks } from './tasks/index.ts';
 import { triggers } from './triggers/index.ts';
 
@@ -23,6 +24,7 @@ const FEATURES = [
   inbox,
   home,
   tasks,
+  replies,
   controls,
   triggers,
   credentials,

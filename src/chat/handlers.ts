@@ -11,12 +11,12 @@ import { readersChanged } from './delivery/widening.ts';
 import type { Chat, Visit } from './feature.ts';
 import { actions, commands } from './features.ts';
 import { groupChanged, refreshGroups, whyUnconfirmed } from './groups.ts';
-import { unknownCommand } from './help.ts';
 import { plainText } from './layout/plain-text.ts';
 import { aside } from './layout/words.ts';
 import { checkedCommand, checkedSighting } from './live-check/answers.ts';
 import { isStopCommand, parseCommand } from './parse.ts';
 import type { ChatHandlers, Place, Press, Reply, Sender } from './platform.ts';
+import { plainWords } from './replies/plain-words.ts';
 import { clearOf, readSpot, withSpots } from './slips.ts';
 import { readButton } from './view-context.ts';
 
@@ -32,8 +32,8 @@ export function chatHandlers(chat: Chat, started: Promise<void>, presses: Presse
         return refuse('Signoff could not confirm that, so do not count on it. Try again in a moment.');
       });
   return {
-    command: ({ sender, place, text }) =>
-      answer({ sender, place, stops: isStopCommand(text) }, (visit) => runCommand(visit, text)),
+    command: ({ sender, place, text, thread }) =>
+      answer({ sender, place, stops: isStopCommand(text) }, (visit) => runCommand(visit, text, thread)),
     press(press) {
       presses.note(press);
       return answer(press, (visit) => runPress(visit, press));
@@ -88,14 +88,15 @@ async function receive(
   const reply = answer.kind === 'message' ? { ...answer, forAnyone: !visit.needsWatching() } : answer;
   const why = reply.kind !== 'dialog' && reply.refused && whyUnconfirmed(chat.core.rulebook, person);
   if (!why) return reply;
-  if (reply.kind === 'notice') return refuse(`${reply.text} ${why}`);
+  if (reply.kind === 'notice') return { ...reply, text: `${reply.text} ${why}` };
   return { ...reply, view: { ...reply.view, blocks: [...reply.view.blocks, aside(why)] } };
 }
 
-async function runCommand(visit: Visit, typed: string): Promise<Reply> {
-  const { name, word, rest } = parseCommand(typed);
+async function runCommand(visit: Visit, typed: string, thread?: string): Promise<Reply> {
+  const parsed = parseCommand(typed);
+  const { name, rest } = parsed;
   const command = name && commands[name];
-  if (!command) return unknownCommand(visit, word, rest);
+  if (!command) return plainWords(visit, typed, parsed, thread);
   return checkedCommand(visit, name, rest) ?? command(visit, rest);
 }
 

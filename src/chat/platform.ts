@@ -136,6 +136,8 @@ interface Command {
   place: Place;
   /** The words as typed, such as `pause biller`, less the platform's markup and `command_prefix`. */
   text: string;
+  /** The first message of the thread in which it was typed. */
+  thread?: string | undefined;
 }
 
 export interface Press {
@@ -156,9 +158,10 @@ export interface Press {
 export type Reply =
   /**
    * A sentence for the sender alone, safe in any conversation. In a dialog it takes the dialog's place.
-   * `quiet` says that the card itself is about to show the same, so a platform may skip it.
+   * `quiet` says that the card itself is about to show the same, so a platform may skip it. One that is `discreet`
+   * is kept from the conversation even where the command was typed openly.
    */
-  | { kind: 'notice'; text: string; quiet?: boolean; refused?: boolean }
+  | { kind: 'notice'; text: string; quiet?: boolean; discreet?: boolean; refused?: boolean }
   /**
    * Drawn for `place`, and sent only there. `replace` puts it in place of the pressed reply. One that is
    * `forAnyone` may stay whoever comes to read it.

@@ -1,4 +1,4 @@
-export type { CallRecord, CallState } from '../wire/calls.ts';
+export type { CallRecord, CallState, Reply } from '../wire/calls.ts';
 export type { MemoryRecord, MemoryRequest, RecallRecord } from '../wire/memory.ts';
 export type { Answered } from '../wire/questions.ts';
 export type { LeaseRecord, TaskRecord, TaskRequest } from '../wire/tasks.ts';

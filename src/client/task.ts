@@ -1,3 +1,4 @@
+import type { Reply } from '../wire/calls.ts';
 import type {
   MemoryRecord,
   MemoryRequest,
@@ -44,7 +45,16 @@ export class Task extends Calls {
   readonly signal: AbortSignal;
   /** What has changed under the task, such as a corrected memory. */
   flags: string[];
+  /** What people have told the task since it was leased, oldest first. It grows as they do. */
+  readonly messages: Reply[] = [];
   readonly #stop: AbortController;
+  /** The number of the last reply that it has, and of the last that Signoff knows it has. */
+  #lastMessage: number;
+  #confirmed: number;
+  /** How many `nextMessage` has given out. */
+  #given = 0;
+  readonly #arrivals = new EventTarget();
+  #working = true;
 
   private constructor(
     link: Link,
@@ -57,6 +67,7 @@ export class Task extends Calls {
     this.#stop = stop;
     this.signal = stop.signal;
     this.flags = record.flags ?? [];
+    this.#lastMessage = this.#confirmed = record.last_message;
   }
 
   /** Holds the lease while the worker runs, and then finishes the task or hands it back. */
@@ -67,6 +78,7 @@ export class Task extends Calls {
     try {
       const finish = await Promise.resolve(task)
         .then(worker)
+        .finally(() => task.#stopListening())
         .catch(async (error) => {
           if (task.signal.aborted) return;
           const why = isRefusal(error, 409) && WHY_BY_CODE[error.code];
@@ -88,7 +100,22 @@ export class Task extends Calls {
 
   /** Saves what another worker would need to go on from here. */
   async step(step: string, snapshot?: unknown): Promise<void> {
-    this.#hear(await this.#post<HeartbeatRecord>('heartbeat', { step, snapshot }));
+    this.#hear(await this.#heartbeat({ step, snapshot }));
+  }
+
+  /** The oldest of `messages` that this has not yet given, once there is one. It throws when either signal fires. */
+  async nextMessage({ signal: own }: { signal?: AbortSignal } = {}): Promise<Reply> {
+    const signal = own ? AbortSignal.any([own, this.signal]) : this.signal;
+    while (this.#given >= this.messages.length) {
+      signal.throwIfAborted();
+      const over = new AbortController();
+      await new Promise((resolve) => {
+        this.#arrivals.addEventListener('message', resolve, over);
+        signal.addEventListener('abort', resolve, over);
+      });
+      over.abort();
+    }
+    return this.messages[this.#given++] as Reply;
   }
 
   /** Posts to the task's conversation, or to its owner if the task has become private. */
@@ -117,6 +144,19 @@ export class Task extends Calls {
     return this.link.send<T>('POST', `${taskPath(task_id)}/${verb}`, { ...how, body: { ...body, lease } });
   }
 
+  async #heartbeat(body: object, how?: { signal?: AbortSignal; wait?: number }): Promise<HeartbeatRecord> {
+    const last_message = this.#lastMessage;
+    const beat = await this.#post<HeartbeatRecord>('heartbeat', { ...body, last_message }, how);
+    this.#confirmed = Math.max(this.#confirmed, last_message);
+    return beat;
+  }
+
+  /** A reply that comes after the worker has returned is left for the next, or reported as not received. */
+  async #stopListening(): Promise<void> {
+    this.#working = false;
+    if (this.#confirmed < this.#lastMessage) await this.#heartbeat({}, {}).catch(() => {});
+  }
+
   async #end(verb: 'finish' | 'release', body: object): Promise<TaskRecord> {
     try {
       return await this.#post<TaskRecord>(verb, body, {});
@@ -135,8 +175,7 @@ export class Task extends Calls {
       const lapse = setTimeout(() => this.#halt('lease_lost'), renewedAt + leaseMs - sentAt);
       try {
         const wait = Math.min(LONG_POLL_SECONDS, leaseMs / 4_000);
-        const beat = await this.#post<HeartbeatRecord>(
-          'heartbeat',
+        const beat = await this.#heartbeat(
           { intent_version: this.record.intent.version },
           { signal: ended, wait },
         );
@@ -154,10 +193,15 @@ export class Task extends Calls {
     }
   }
 
-  #hear({ signal, intent_version, flags = [] }: HeartbeatRecord): void {
+  #hear({ signal, intent_version, flags = [], messages, last_message = 0 }: HeartbeatRecord): void {
     this.flags = flags;
     if (signal) this.#halt(signal);
     else if (intent_version !== this.record.intent.version) this.#halt('revised');
+    // Two heartbeats at once may bring the same replies.
+    if (last_message <= this.#lastMessage || !this.#working || this.signal.aborted) return;
+    this.messages.push(...messages.slice(this.#lastMessage - last_message));
+    this.#lastMessage = last_message;
+    this.#arrivals.dispatchEvent(new Event('message'));
   }
 
   #halt(why: Why): void {

@@ -99,6 +99,7 @@ export type Topic =
   | 'task-alert'
   | 'cancelled'
   | 'message'
+  | 'told'
   | 'memory'
   | 'login'
   | 'config'

@@ -13,7 +13,7 @@ const NEWS = new Set([
     (decision) => `call.${decision}`,
   ),
   ...['completed', 'verified', 'failed', 'unknown'].map((outcome) => `call.${outcome}`),
-  ...['ready', 'cancel_requested', 'cancelled', 'revised'].map((change) => `task.${change}`),
+  ...['ready', 'cancel_requested', 'cancelled', 'revised', 'told'].map((change) => `task.${change}`),
   'hold.placed',
   'hold.lifted',
 ]);

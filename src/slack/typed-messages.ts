@@ -71,10 +71,12 @@ export async function takeAsCommand(parts: CommandParts, message: TypedMessage):
   if (Date.now() - Number(ts) * 1000 > LATE_MS) return void (await answer(noticeView(TOO_LATE)));
 
   const sender = await people.sender(user, message.user_team ?? message.team, patienceFor(text));
-  await answer(viewOf(await handlers.command({ sender, place, text }), place)).catch((error) => {
-    if (toDeliveryError(error).failure !== 'too_large') throw error;
-    return answer(noticeView(TOO_LONG));
-  });
+  await answer(viewOf(await handlers.command({ sender, place, text, thread: thread_ts }), place)).catch(
+    (error) => {
+      if (toDeliveryError(error).failure !== 'too_large') throw error;
+      return answer(noticeView(TOO_LONG));
+    },
+  );
 }
 
 /** A message cannot open a dialog, and a private view goes to no shared conversation, even for one reader. */

@@ -62,3 +62,18 @@ export const foldedCopies = (db: Db, subjects: string[]): Promise<Copy[]> =>
     .select()
     .from(copies)
     .where(and(isAmong(copies.subject, subjects), isNull(copies.message)));
+
+/** What one of Signoff's messages is about. */
+export async function subjectAt(
+  db: Db,
+  { platform, conversation, message }: Pick<Copy, 'platform' | 'conversation'> & { message: string },
+): Promise<string | undefined> {
+  const [copy] = await db
+    .select({ subject: copies.subject })
+    .from(copies)
+    .where(
+      and(eq(copies.message, message), eq(copies.platform, platform), eq(copies.conversation, conversation)),
+    )
+    .limit(1);
+  return copy?.subject;
+}

@@ -10,6 +10,7 @@ import {
   isPersonal,
   isTeamWide,
   placeOf,
+  threadRootOf,
   typedText,
 } from './activity.ts';
 import type { Answer } from './adapter.ts';
@@ -107,9 +108,14 @@ export class Activities {
     const { handlers, replies } = this.parts;
     const sender = await this.#admit(activity, fingerprint(activity));
     if (!sender) return;
-    const reply = await handlers.command({ sender, place: placeOf(activity), text });
+    const reply = await handlers.command({
+      sender,
+      place: placeOf(activity),
+      text,
+      thread: threadRootOf(activity),
+    });
     const sentence = await replies.deliver(activity, sender, reply);
-    if (sentence) await replies.say(activity, sender, sentence);
+    if (sentence) await replies.say(activity, sender, sentence, reply.kind === 'notice' && reply.discreet);
   }
 
   /** A press that came as a message, whose answer cannot carry a notice. */

@@ -41,6 +41,8 @@ export const withoutThread = (id: string) => id.replace(/;messageid=.*/, '');
 /** In a channel, `conversation.id` also names a thread, where later posts must not end up. */
 export const conversationOf = ({ conversation }: Activity) => withoutThread(conversation.id);
 
+export const threadRootOf = ({ conversation }: Activity) => /;messageid=(.+)/.exec(conversation.id)?.[1];
+
 /** An event about a channel may come in the team's conversation. */
 export const channelOf = (activity: Activity) =>
   activity.channelData?.channel?.id ?? conversationOf(activity);

@@ -48,10 +48,11 @@ export class Replies {
     }
   }
 
-  /** Answers a command as openly as it was typed. */
-  async say(activity: Activity, sender: Sender, text: string): Promise<void> {
+  /** Answers a command as openly as it was typed. A `discreet` answer goes to the personal chat, if there is one. */
+  async say(activity: Activity, sender: Sender, text: string, discreet = false): Promise<void> {
     if (isTargeted(activity)) await this.sayPrivately(activity, sender, text);
-    else await this.#send(threadOf(activity), textMessage(text)).catch((error) => this.#report(error));
+    else if (!(discreet && (await this.whisper(sender, textMessage(text)))))
+      await this.#send(threadOf(activity), textMessage(text)).catch((error) => this.#report(error));
   }
 
   async sayPrivately(activity: Activity, sender: Sender, text: string): Promise<void> {

@@ -91,6 +91,10 @@ const note = z.strictObject({
 });
 export type Note = z.infer<typeof note>;
 
+export const reply = z.strictObject({ from: z.string(), text: z.string(), at: time });
+/** Something that a person told a task. It permits nothing. */
+export type Reply = z.infer<typeof reply>;
+
 export const callRecord = z.strictObject({
   ref: z.string().describe('The server-made name of the call in the ledger'),
   call: callDocument,
@@ -116,5 +120,9 @@ export const callRecord = z.strictObject({
   superseded_by: id.optional().describe('The call_id that takes this call’s place'),
   undelivered: z.array(z.string()).optional().describe('Where the card could not be sent, and why'),
   result: result.optional(),
+  messages: z
+    .array(reply)
+    .optional()
+    .describe('For a coding session: what people have told it since its last call'),
 });
 export type CallRecord = z.infer<typeof callRecord>;

@@ -56,7 +56,13 @@ export type RecallRequest = z.infer<typeof recallRequest>;
 export const recallRecord = z.strictObject({
   memories: z.array(memoryRecord),
   context: z
-    .array(z.strictObject({ text: z.string(), at: time }))
+    .array(
+      z.strictObject({
+        from: z.string().optional().describe('The person, for a reply'),
+        text: z.string(),
+        at: time,
+      }),
+    )
     .describe('The task’s latest messages that have not expired, oldest first'),
   label: z.string().describe('The task’s label after this recall'),
 });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { callRecord } from './calls.ts';
+import { callRecord, reply } from './calls.ts';
 import { id, time, waitQuery } from './primitives.ts';
 
 const TASK_STATES = [
@@ -54,6 +54,11 @@ export const withLease = z.strictObject({ lease: id });
 
 export const heartbeatRequest = withLease.extend({
   intent_version: z.int().optional().describe('The version that the worker has. A newer one ends a wait'),
+  last_message: z
+    .int()
+    .min(0)
+    .optional()
+    .describe('From the lease or the last answer. With it, messages whose answer was lost come again'),
   step: id.optional().describe('The step that the worker has just finished'),
   snapshot: z.unknown().optional().describe('What another worker would need to go on from that step'),
 });
@@ -130,6 +135,8 @@ export const leaseRecord = taskRecord.extend({
   lease: id,
   lease_ms: z.int().describe('How long the lease lasts without a heartbeat'),
   unsettled_calls: z.array(callRecord),
+  earlier_messages: z.array(reply).describe('The latest replies that earlier workers received'),
+  last_message: z.int().describe('How many replies they received'),
 });
 export type LeaseRecord = z.infer<typeof leaseRecord>;
 
@@ -141,6 +148,8 @@ export const heartbeatRecord = z.strictObject({
     .describe('stop: the task no longer needs this worker'),
   intent_version: z.int(),
   flags: z.array(z.string()).optional(),
+  messages: z.array(reply).describe('What people have told the task, oldest first'),
+  last_message: z.int().optional().describe('The number of the last of those'),
   lease_ms: z.int(),
 });
 export type HeartbeatRecord = z.infer<typeof heartbeatRecord>;

@@ -95,6 +95,25 @@ async function answeredCall(run, pick) {
   model.expectShown(...markersIn(JSON.stringify(evidence)));
 }
 
+/** A question and its answer are for whoever may read the task's messages. */
+async function question(run, pick) {
+  const { stage, model, tasks } = run;
+  const task = pick([undefined, ...tasks]);
+  const agent = task?.agent ?? 'biller';
+  const { open } = model.writing(agent, task);
+  const [asked, field, answer] = ['question', 'field', 'answer'].map((name) =>
+    model.mark(`call ${name}`, open),
+  );
+  const args = { question: asked, schema: { properties: { [field]: { type: 'string' } } } };
+  const record = await stage.agent(agent).submit({ tool: 'signoff.ask', args, ...task?.within });
+  if (record.state !== 'pending') return;
+  const person = task?.private ? task.owner : 'ben';
+  const form = await run.press(person, 'answer-form', record.ref);
+  await stage.chat.as(person).press(form, 'Send', { inputs: { [field]: answer } });
+  expect((await stage.agent(agent).read(record, 20)).result.evidence.answer).toEqual({ [field]: answer });
+  model.expectShown(asked, field);
+}
+
 /** An approved schedule keeps the label of the call that asked for it. */
 async function schedule(run, pick) {
   const { stage, model, tasks, schedules } = run;
@@ -172,4 +191,15 @@ async function finish({ stage, model, tasks }, pick) {
   if (http === 200) model.expectShown(summary);
 }
 
-export const AGENT_MOVES = { opening, task, call, answeredCall, schedule, badCall, remember, recall, finish };
+export const AGENT_MOVES = {
+  opening,
+  task,
+  call,
+  answeredCall,
+  question,
+  schedule,
+  badCall,
+  remember,
+  recall,
+  finish,
+};

@@ -17,12 +17,13 @@ const HOW_MANY = {
   call: 10,
   answeredCall: 6,
   schedule: 2,
+  question: 4,
   badCall: 3,
   remember: 8,
   recall: 8,
   finish: 2,
 };
-const DECK = Object.entries({ ...HOW_MANY, command: 40, click: 15, dig: 15, widen: 1 }).flatMap(
+const DECK = Object.entries({ ...HOW_MANY, command: 40, click: 15, dig: 15, reply: 5, widen: 1 }).flatMap(
   ([name, count]) => Array(count).fill(name),
 );
 const EVERYONE = ['ana', 'ben', 'cy', 'oli', 'gus'];

@@ -37,6 +37,34 @@ function assignment({ model }, person, place) {
   return `helper ${model.mark('assignment', open)}`;
 }
 
+/** The owner tells a task something, in its channel or in private, and the agent repeats it. */
+async function reply(run, pick) {
+  const { stage, model } = run;
+  const task = pick(run.tasks);
+  const { agent, owner, path, lease } = task;
+  const channel = task.private ? '' : pick([task.channel, task.channel, '']);
+  const form = await run.press(owner, 'reply-form', task.ref, channel);
+  if (!stage.buttonsOf(form).some(({ label }) => label === 'Send')) return;
+  const { audienceOf, beforePress } = replyTo(run, task.ref, channel, owner);
+  const words = model.mark('reply', audienceOf());
+  beforePress();
+  await stage.chat.as(owner).press(form, 'Send', { inputs: { words } });
+  const { messages = [] } = await stage.agent(agent).post(`${path}/heartbeat`, { lease });
+  if (messages.length > 0) await stage.agent(agent).post(`${path}/messages`, { lease, text: words });
+}
+
+/** A reply is for the readers of the place where it was typed. A private one makes its task private. */
+function replyTo({ model, tasks }, ref, channel, person) {
+  const task = tasks.find((one) => one.ref === ref);
+  return {
+    audienceOf: () =>
+      channel
+        ? union(ofScope(`channel:${channel}`, task?.agent ?? 'helper'), only(task?.owner))
+        : only(person),
+    beforePress: () => channel || model.makePrivate(task?.agent ?? 'helper', task),
+  };
+}
+
 async function click(run, pick) {
   const place = pick(PLACES.filter((one) => run.stage.cardsIn(one).length > 0));
   if (place) await wander(run, pick, someoneIn(place, pick), pick(run.stage.cardsIn(place)));
@@ -70,9 +98,10 @@ async function wander(run, pick, person, first) {
       .toSorted((one, other) => timesPressed(run, one) - timesPressed(run, other))
       .slice(0, 1);
     const button = pick(pick([buttons, fresh, fresh, fresh, fresh]));
-    if (!button) return;
-    const [verb, ref] = button.action.split(':');
-    const target = await targetOf(run, verb, ref);
+    // What a draft holds was marked for no task.
+    if (!button || /^(tell|start)-draft:/.test(button.action)) return;
+    const [verb, ref, channel] = button.action.split(':');
+    const target = verb === 'reply' ? replyTo(run, ref, channel, person) : await targetOf(run, verb, ref);
     // The card may have been redrawn during that lookup.
     const nth = stage
       .buttonsOf(screen)
@@ -144,4 +173,4 @@ async function widen({ stage, model }, pick) {
   await stage.settled();
 }
 
-export const PEOPLE_MOVES = { command, click, dig, widen };
+export const PEOPLE_MOVES = { command, click, dig, reply, widen };

@@ -26,7 +26,7 @@ export const WIDE = ['visited', 'partners', 'murky'];
 const anywhere = {
   channels: NAMED_CHANNELS,
   lease: '1000d',
-  allowed_tools: ['notes.*', 'users.add', 'signoff.schedule'],
+  allowed_tools: ['notes.*', 'users.add', 'signoff.schedule', 'signoff.ask'],
 };
 const CONFIG = {
   channels: Object.fromEntries(

@@ -81,10 +81,15 @@ describe.each(PLATFORMS)('on %s', (on) => {
     await stage.says('oli', 'pause all');
     await stage.says('ben', 'pause biller');
     const card = await chat.card('billing', /Blocked: task.*oli paused all agents\. ben paused biller\./s);
-    expect(card.buttons.toSorted()).toEqual(['Cancel', 'Resume all', 'Resume biller', 'Timeline']);
+    expect(card.buttons.toSorted()).toEqual(['Cancel', 'Reply', 'Resume all', 'Resume biller', 'Timeline']);
     expect((await chat.as('ana').press(card, 'Resume biller')).text).not.toMatch(/Resumed|Going on/);
     await chat.as('ana').click(await chat.card('billing', /Blocked: task(?!.*ben paused)/s), 'Resume all');
-    expect((await chat.card('billing', 'Working: task')).buttons).toEqual(['Pause', 'Cancel', 'Timeline']);
+    expect((await chat.card('billing', 'Working: task')).buttons).toEqual([
+      'Pause',
+      'Cancel',
+      'Reply',
+      'Timeline',
+    ]);
     expect(await stage.takesCalls(task)).toBe(true);
   });
 });

@@ -5,6 +5,7 @@ import { foldInto } from '../calls/summary.ts';
 import { type MessagePlan, type Planner, toChannel, toChannelElse } from '../delivery/plan.ts';
 import type { Chat } from '../feature.ts';
 import { aside, buttons, capitalised, labelled, present, text } from '../layout/words.ts';
+import { replyButton } from '../replies/button.ts';
 import type { Block, View } from '../view.ts';
 import { excerpt, type ViewContext } from '../view-context.ts';
 import { controlsOfTask, momentOf, timelineButton, whyOfTask } from './entry.ts';
@@ -38,7 +39,11 @@ export function detailsOfTask(context: ViewContext, task: TaskSheet, withStep = 
 
 export function cardOfTask(context: ViewContext, task: TaskSheet): View {
   const { ref, agent, status, needs, owner } = task;
-  const row = [...controlsOfTask(context, task), timelineButton(context, ref)];
+  const row = present(
+    ...controlsOfTask(context, task),
+    replyButton(context, task),
+    timelineButton(context, ref),
+  );
   // The card is redrawn under the finger. Turned about, it has Timeline where Pause or Resume just was.
   const isHalted = task.controllable.holds.length > 0 || needs === 'attempts';
   return {

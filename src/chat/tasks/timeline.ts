@@ -2,6 +2,7 @@ import { mayKnowOf } from '../../audience/audience.ts';
 import { type TaskSheet, timelineOf } from '../../operations/sheets/task.ts';
 import type { Visit } from '../feature.ts';
 import { aside, buttons, present, span, text } from '../layout/words.ts';
+import { replyButton } from '../replies/button.ts';
 import type { View } from '../view.ts';
 import type { ViewContext } from '../view-context.ts';
 import { detailsOfTask } from './card.ts';
@@ -43,6 +44,7 @@ export async function timelineView(
       ...detailsOfTask(context, task),
       buttons(
         ...controlsOfTask(context, task, person),
+        replyButton(context, task, person),
         mayChange(context, task, person) &&
           context.button('Change', ['revise-form', ref], { opensDialog: true }),
       ),

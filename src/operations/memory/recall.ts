@@ -64,7 +64,9 @@ export async function recallMemories(
   );
   return {
     memories: memories.map(recordOf),
-    context: context.reverse().map(({ text, createdAt }) => ({ text, at: isoTime(createdAt) })),
+    context: context
+      .reverse()
+      .map(({ sender, text, createdAt }) => ({ from: sender ?? undefined, text, at: isoTime(createdAt) })),
     label,
   };
 }

@@ -24,7 +24,7 @@ import { type CallGroup, callGroups } from './call-groups.ts';
 /** A task as chat gets it: whatever was written is labelled, and the rest is safe for anyone. */
 export interface TaskSheet
   extends Condition,
-    Pick<Task, 'ref' | 'agent' | 'owner' | 'origin' | 'trigger' | 'createdAt'> {
+    Pick<Task, 'ref' | 'agent' | 'owner' | 'requester' | 'origin' | 'trigger' | 'createdAt'> {
   /** How it would be but for its holds. */
   unheld: Condition;
   controllable: Controllable;
@@ -76,6 +76,7 @@ export function sheetOfTask(
       createdAt,
       insiders,
     },
+    requester: task.requester,
     unheld: conditionOf(rulebook, task, [], activity),
     controllable: controllableTask(holds, task),
     home: homeOfTask(rulebook, task),

@@ -1,5 +1,6 @@
 import { randomInt, randomUUID } from 'node:crypto';
 import { entryName, personalAgent } from '../../config/agent-names.ts';
+import type { Rulebook } from '../../config/rulebook.ts';
 import { shareOf } from '../../config/schema/share.ts';
 import { digestOf } from '../../policy/digest.ts';
 import type { Ruling } from '../../rules/changes.ts';
@@ -70,6 +71,12 @@ export async function agentForTask(
   return agent;
 }
 
+/** Policy may trust work that a person asked for, so not everyone in a channel can ask. */
+export const mayStart = (rulebook: Rulebook, person: string, agent: string): boolean =>
+  rulebook.isUser(entryName(agent), person) ||
+  insidersOf(rulebook, agent).includes(person) ||
+  isAdmin(rulebook, person);
+
 /** A person gives an agent a task. Returns its ref. */
 export async function startTask(
   core: Core,
@@ -78,9 +85,7 @@ export async function startTask(
   refuseSecrets(core, outcome);
   const { ref } = await commit(core, factsAbout({ agent }), ({ agentState, now }) => {
     const { rulebook } = agentState;
-    // Policy may trust work that a person asked for, so not everyone in a channel can ask.
-    const isUser = rulebook.isUser(entryName(agent), person);
-    if (!isUser && !insidersOf(rulebook, agent).includes(person) && !isAdmin(rulebook, person)) {
+    if (!mayStart(rulebook, person, agent)) {
       throw new Problem(
         'forbidden',
         `Only the owner${rulebook.agent(agent)?.users ? ', users' : ''} and approvers of ${agent}, and admins, can give it a task.`,

@@ -1,7 +1,8 @@
 import { cutoffOver } from '../../rules/cutoffs.ts';
 import { type AgentState, admit, type Caller } from '../../rules/facts.ts';
 import { EVERY_AGENT, holdOn } from '../../rules/holds.ts';
-import type { Task } from '../../rules/tasks/task.ts';
+import { received } from '../../rules/tasks/reply.ts';
+import { repliesOf, type Task } from '../../rules/tasks/task.ts';
 import { heartbeat } from '../../rules/tasks/work.ts';
 import { CLAIMED, openCalls } from '../../store/calls.ts';
 import { found } from '../../wire/problems.ts';
@@ -14,6 +15,7 @@ import { topics, type Wait } from '../core/signals.ts';
 import { refuseSecrets } from '../secrets.ts';
 import { advanceTask } from './change.ts';
 import { lookAtTask, recordOfTask } from './read.ts';
+import { readReplies, replyOf, takeReplies } from './replies.ts';
 
 interface Seen {
   agentState: AgentState;
@@ -36,6 +38,7 @@ export async function beat(
   const watched = [topics.task(renewed.task.ref), topics.holds(caller.agent), topics.holds(EVERY_AGENT)];
   const hasNews = (seen: Seen) =>
     signal(seen) !== null ||
+    repliesOf(seen.task).told > (request.last_message ?? repliesOf(seen.task).received) ||
     seen.task.version !== renewed.task.version ||
     seen.task.intent.version > (request.intent_version ?? Number.POSITIVE_INFINITY);
   const seen = wait
@@ -47,8 +50,23 @@ export async function beat(
       )
     : renewed;
   const { state, intent, flags } = await recordOfTask(core, seen.task, seen.agentState.holds);
-  return { state, signal: signal(seen), intent_version: intent.version, flags, lease_ms: leaseMs };
+  // A worker that is to stop leaves them for the next.
+  const replies =
+    signal(seen) === null && !wait?.signal?.aborted ? await repliesFor(core, seen.task, request) : [];
+  return {
+    state,
+    signal: signal(seen),
+    intent_version: intent.version,
+    flags,
+    messages: replies.map(replyOf),
+    last_message: replies.at(-1)?.number ?? undefined,
+    lease_ms: leaseMs,
+  };
 }
+
+/** A worker that says which it has confirms them with its next heartbeat. For any other, sending them is all there is. */
+const repliesFor = (core: Core, task: Task, { last_message }: HeartbeatRequest) =>
+  last_message === undefined ? takeReplies(core, task) : readReplies(core, task, last_message);
 
 async function renew(core: Core, caller: Caller, taskId: string, request: HeartbeatRequest): Promise<Seen> {
   const { agent } = caller;
@@ -60,7 +78,9 @@ async function renew(core: Core, caller: Caller, taskId: string, request: Heartb
     const before = { agentState, now, calls, task: found(task, 'task') };
     const { lease } = admit(agentState, caller);
     const next = cutoffOver(before.task, agentState.cutoffs) ? undefined : heartbeat(before, request, lease);
-    return { agentState, task: next ?? before.task, changes: next ? { renewed: [next] } : {} };
+    if (!next) return { agentState, task: before.task, changes: {} };
+    const { task: renewed, changes } = received(next, request.last_message ?? 0, now);
+    return { agentState, task: renewed, changes: { renewed: [renewed], ...changes } };
   });
   if (!cutoffOver(seen.task, seen.agentState.cutoffs)) return seen;
   // A worker that winds down still needs its lease, so its task does not wait for the cutoff's job.

@@ -5,6 +5,8 @@ import { type AgentState, admit, type Caller, writingLabel } from '../../rules/f
 import type { TaskRule } from '../../rules/tasks/change.ts';
 import { refuseIfWider, revise } from '../../rules/tasks/intent.ts';
 import { refuseIfStopped, requireLease } from '../../rules/tasks/lease.ts';
+import { MOST_UNRECEIVED } from '../../rules/tasks/reply.ts';
+import { repliesOf } from '../../rules/tasks/task.ts';
 import { acquire, finish, release } from '../../rules/tasks/work.ts';
 import { findCalls, openCalls } from '../../store/calls.ts';
 import type {
@@ -18,6 +20,7 @@ import type { Core } from '../core/core.ts';
 import { refuseSecrets, scrubbed } from '../secrets.ts';
 import { changeTask } from './change.ts';
 import { recordOfTask } from './read.ts';
+import { readReplies, replyOf } from './replies.ts';
 
 /** What an agent does to a task of its own. */
 async function work(core: Core, caller: Caller, taskId: string, rule: TaskRule) {
@@ -43,11 +46,15 @@ export async function leaseTask(
   );
   const open = moreCalls ? await openCalls(core.store.db, { tasks: [task.ref] }) : calls.filter(isOpen);
   const unsettled = await findCalls(core.store.db, open);
+  const { received } = repliesOf(task);
+  const replies = await readReplies(core, task, Math.max(0, received - MOST_UNRECEIVED));
   return {
     ...record,
     lease,
     lease_ms: leaseMsOf(agentState, caller),
     unsettled_calls: unsettled.map(recordOfCall),
+    earlier_messages: replies.filter(({ number }) => (number ?? 0) <= received).map(replyOf),
+    last_message: received,
   };
 }
 

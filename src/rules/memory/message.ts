@@ -8,20 +8,23 @@ import { requireLease } from '../tasks/lease.ts';
 import type { Task } from '../tasks/task.ts';
 import { RESEND_WITHIN_MS } from './memory.ts';
 
-/** Something that an agent said in a task. It is the task's conversation context until it expires. */
+/** Something that an agent said in a task, or that a person told it. It is the task's conversation context until it expires. */
 export interface Message {
   ref: string;
   agent: string;
   task: string;
   /** The task's owner, who gets it when the conversation may not. */
   owner: string;
+  /** Of a reply: who sent it, and its place among the task's replies, from 1. */
+  sender: string | null;
+  number: number | null;
   text: string;
   label: Label;
   createdAt: number;
   expiresAt: number;
 }
 
-const CONTEXT_LASTS_MS = 24 * 3_600_000;
+export const CONTEXT_LASTS_MS = 24 * 3_600_000;
 const MOST_KEPT = 500;
 
 /** `kept` is how many of the task's messages have yet to expire, and `last` the newest of them. */
@@ -33,7 +36,8 @@ export function say(
   requireLease(task, lease, now);
   if (kept >= MOST_KEPT)
     throw new Problem('too_many_pending', `A task may post at most ${MOST_KEPT} messages in a day.`);
-  if (last?.text === text && now - last.createdAt < RESEND_WITHIN_MS) return { message: last, changes: {} };
+  if (last?.sender === null && last.text === text && now - last.createdAt < RESEND_WITHIN_MS)
+    return { message: last, changes: {} };
 
   const { agent, owner } = task;
   const label = writingLabel(agentState, task);
@@ -42,6 +46,8 @@ export function say(
     agent,
     task: task.ref,
     owner,
+    sender: null,
+    number: null,
     text,
     label,
     createdAt: now,

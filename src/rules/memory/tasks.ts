@@ -12,12 +12,12 @@ const MOST_FLAGS = 20;
 /** An older card may stand where the memory is hidden, so this speaks of no memory and no person. */
 const WHY = 'Something that the task relied on has changed';
 
-/** The task has read or stored something private, so all that it writes from now on is its owner's alone. */
-export function makePrivate(facts: TaskFacts): TaskFacts {
+/** The task has read, stored or been told something private, so all that it writes from now on is its owner's alone. */
+export function makePrivate(facts: TaskFacts, actor = facts.task.agent): TaskFacts {
   const { agent, owner, label } = facts.task;
   if (label.level === 'private') return facts;
   return move(including(facts, { tainted: [agent] }), {
-    actor: agent,
+    actor,
     event: 'made_private',
     task: { label: { level: 'private', person: owner } },
   });

@@ -70,6 +70,8 @@ export interface Execution {
   /** Why it is in this state, and what changed under it, in Signoff's own words. */
   because?: string | undefined;
   flags?: string[] | undefined;
+  /** How many replies people have sent it, and how many of them a worker has had. */
+  replies?: { told: number; received: number } | undefined;
   /** How many times it has needed a person. Each time is a message of its own. */
   alerts?: number | undefined;
 }
@@ -109,10 +111,21 @@ export function hasCard({ state, intent, execution }: Task): boolean {
   }
 }
 
+export const repliesOf = ({ execution }: Task) => execution.replies ?? { told: 0, received: 0 };
+
+/** Redraws the replies, up to this number, that no worker has had. */
+export function receiptsOf(task: Task, upTo: number): Job[] {
+  const { received } = repliesOf(task);
+  return Array.from({ length: upTo - received }, (_, index) =>
+    redraw('told', `${task.ref}/${received + index + 1}`, task.agent),
+  );
+}
+
 /** Its card and its latest alert both show its state, its holds and whether it waits for an approval. */
 export function redrawsOf(task: Task): Job[] {
   const { ref, agent, execution } = task;
   const jobs = hasCard(task) ? [redraw('task', ref, agent)] : [];
+  if (!isActive(task)) jobs.push(...receiptsOf(task, repliesOf(task).told));
   if (execution.alerts) jobs.push(redraw('task-alert', `${ref}/${execution.alerts}`, agent));
   if (execution.cancelNotice)
     jobs.push(redraw('cancelled', `${task.owner}/${execution.cancelNotice}`, SIGNOFF));

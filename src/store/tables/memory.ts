@@ -1,5 +1,5 @@
 import { sql } from 'drizzle-orm';
-import { boolean, customType, index, json, pgTable, primaryKey, text } from 'drizzle-orm/pg-core';
+import { boolean, customType, index, integer, json, pgTable, primaryKey, text } from 'drizzle-orm/pg-core';
 import type { Label } from '../../audience/label.ts';
 import type { Memory } from '../../rules/memory/memory.ts';
 import { instant } from './columns.ts';
@@ -61,6 +61,8 @@ export const messages = pgTable(
     agent: text().notNull(),
     task: text().notNull(),
     owner: text().notNull(),
+    sender: text(),
+    number: integer(),
     text: text().notNull(),
     label: json().$type<Label>().notNull(),
     createdAt: instant().notNull(),
@@ -71,3 +73,11 @@ export const messages = pgTable(
     index('messages_expiring').on(table.expiresAt),
   ],
 );
+
+/** Words from a direct chat, while their writer chooses whether they are a reply or a task. */
+export const drafts = pgTable('drafts', {
+  ref: text().primaryKey(),
+  person: text().notNull(),
+  text: text().notNull(),
+  expiresAt: instant().notNull(),
+});

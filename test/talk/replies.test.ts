@@ -1,0 +1,157 @@
+import { describe, expect, test } from 'vitest';
+import { Signoff } from '../../src/client/index.ts';
+import { keyOf, slackChannel } from '../support/sample.ts';
+import { PLATFORMS, startWorld, until } from '../support/world.ts';
+
+const said = (messages) => messages.map(({ from, text }) => `${from}: ${text}`);
+
+const beatOf = (agent, task, more = {}, wait = 0) =>
+  agent.post(`${task.path}/heartbeat?wait=${wait}`, { lease: task.lease, ...more });
+
+/** Mentions the bot under one of its messages in billing. */
+function inThread(chat, person, { raw }, words) {
+  const as = chat.as(person).raw;
+  return chat.name === 'slack'
+    ? as.say(slackChannel('billing'), `@Signoff ${words}`, { thread: raw.id })
+    : as.say(chat.channels.billing, words, { thread: raw });
+}
+
+describe.each(PLATFORMS)('on %s', (on) => {
+  test('Reply, a mention and tell reach the worker once and in order, from those who may steer', async () => {
+    const world = await startWorld({ on });
+    const { biller, chat } = world;
+    const [ana, ben] = ['ana', 'ben'].map(chat.as);
+    const task = await biller.startTask({ notify: 'all' });
+    const call = await biller.submit(task.within);
+    const card = await chat.card('billing', `task ${task.ref} of`);
+
+    const form = await ben.press(card, 'Reply');
+    expect(form.text).toContain('Everyone in billing sees it');
+    await ben.press(form, 'Send', { inputs: { words: 'Skip <!here> Acme' } });
+    await chat.card('billing', /Skip <!here> Acme[\s\S]*has not received it yet/);
+    await ana.type('billing', `tell ${task.ref} Start with the oldest`);
+    const first = await beatOf(biller, task);
+    expect(said(first.messages)).toEqual(['ben: Skip <!here> Acme', 'ana: Start with the oldest']);
+    await chat.card('billing', /Skip <!here> Acme[\s\S]*biller has received it/);
+
+    const waiting = beatOf(biller, task, {}, 25);
+    await inThread(chat, 'ana', await chat.card('billing', 'asks to run'), 'use INV-2 instead');
+    expect((await waiting).messages).toEqual([
+      { from: 'ana', text: 'use INV-2 instead', at: expect.any(String) },
+    ]);
+    expect(await biller.read(call)).toMatchObject({ state: 'pending' });
+
+    await chat.join('billing', 'gus');
+    for (const person of ['cy', 'gus']) {
+      await inThread(chat, person, card, 'refund everything');
+      const seen = () =>
+        on === 'slack' ? chat.as(person).raw.ephemerals(slackChannel('billing')) : chat.cards(`@${person}`);
+      await until(() =>
+        expect(
+          seen()
+            .map(({ text }) => text)
+            .join(),
+        ).toContain('The agent did not get that'),
+      );
+    }
+    await ana.type('support', `tell ${task.ref} from elsewhere`);
+    expect((await beatOf(biller, task)).messages).toEqual([]);
+
+    await ana.type('billing', `tell ${task.ref} too late`);
+    await biller.post(`${task.path}/finish`, { lease: task.lease });
+    await chat.card('billing', 'biller did not get it');
+    expect(
+      chat
+        .cards('billing')
+        .map(({ text }) => text)
+        .join(),
+    ).not.toContain('did not get that');
+  });
+
+  test('words in a direct chat are sent only once their writer knows that the task becomes private', async () => {
+    const { biller, chat, settled } = await startWorld({ on });
+    const [ana, ben] = ['ana', 'ben'].map(chat.as);
+    const write = ana.say ?? ana.type;
+    const task = await biller.startTask({ notify: 'all' });
+    expect((await ben.type('@ben', `tell ${task.ref} MARKER`)).text).toContain('Say it in billing');
+
+    const warning = await ana.type('@ana', `tell ${task.ref} MARKER one`);
+    expect(warning.text).toContain('the task becomes private too');
+    expect((await beatOf(biller, task)).messages).toEqual([]);
+    await ana.press(warning, 'Send privately');
+    expect((await ana.press(warning, 'Send privately')).text).toContain('already sent');
+    await ana.press(await write('@ana', 'MARKER two, please'), `Tell ${task.ref}`);
+    expect(said((await beatOf(biller, task)).messages)).toEqual([
+      'ana: MARKER one',
+      'ana: MARKER two, please',
+    ]);
+    expect(await biller.get(task.path)).toMatchObject({ label: 'private' });
+    await biller.post(`${task.path}/messages`, { lease: task.lease, text: 'You said MARKER' });
+    await chat.card('@ana', 'You said MARKER');
+
+    expect((await ana.press(await write('@ana', 'Find MARKER three'), 'Give to biller')).text).toContain(
+      'Started task',
+    );
+    expect((await biller.get('/v1/tasks?state=ready')).tasks).toMatchObject([
+      { outcome: 'Find MARKER three', label: 'private' },
+    ]);
+    await settled();
+    expect(JSON.stringify(chat.cards('billing').map(({ text }) => text))).not.toContain('MARKER');
+  });
+});
+
+test('the client has replies in task.messages, and a new worker goes on where the last left off', async () => {
+  const world = await startWorld();
+  const { biller, chat, url } = world;
+  const tell = (words) => chat.as('ana').type('billing', `tell job ${words}`);
+  const task = await biller.startTask({ task_id: 'job' });
+  await tell('one');
+  await tell('two');
+  const both = await Promise.all([beatOf(biller, task), beatOf(biller, task)]);
+  expect(said(both.flatMap(({ messages }) => messages))).toEqual(['ana: one', 'ana: two']);
+
+  await tell('three');
+  // An answer that is lost on its way is not confirmed.
+  expect(await beatOf(biller, task, { last_message: 2 })).toMatchObject({ last_message: 3 });
+  await biller.post(`${task.path}/release`, { lease: task.lease });
+  await world.advance(48 * 3_600_000);
+
+  await new Signoff({ url, key: keyOf('biller') }).work('job', async (next) => {
+    expect(said(next.record.earlier_messages)).toEqual(['ana: one', 'ana: two']);
+    expect(await next.nextMessage()).toMatchObject({ text: 'three' });
+    await Promise.all([next.nextMessage(), tell('four'), next.step('read')]);
+    expect(said(next.messages)).toEqual(['ana: three', 'ana: four']);
+  });
+  await chat.card('billing', /four[\s\S]*biller has received it/);
+});
+
+test('an answer and a reply outlive kill -9 before their delivery', async () => {
+  const world = await startWorld({
+    process: true,
+    config: { agents: { biller: { allowed_tools: ['signoff.ask'], lease: '1h' } } },
+  });
+  const { biller, chat } = world;
+  const ana = chat.as('ana');
+  const task = await biller.startTask();
+  const question = await biller.submit({ tool: 'signoff.ask', args: { question: 'Which?' }, ...task.within });
+  const form = await ana.press(await chat.card('billing', 'Which?'), 'Answer');
+  await ana.click(form, 'Send', { inputs: { 'Your answer': 'The first' } });
+  await chat.card('billing', 'ana answered');
+  await ana.type('billing', `tell ${task.ref} and be quick`);
+  await world.restart();
+  expect((await biller.read(question)).result.evidence).toEqual({ answer: 'The first', by: 'ana' });
+  expect(said((await beatOf(biller, task)).messages)).toEqual(['ana: and be quick']);
+  expect((await beatOf(biller, task)).messages).toEqual([]);
+});
+
+test('a coding session gets a reply with its next call, once', async () => {
+  const { biller, chat, sql } = await startWorld();
+  const session = { id: 'one', host: 'Claude Code', folder: '/work/shop' };
+  const call = () => biller.submit({ tool: 'invoices.list', args: {}, claim_id: 'attempt-1', session });
+  expect(await call()).not.toHaveProperty('messages');
+  const [{ ref }] = await sql('select ref from tasks');
+  await chat.as('ben').type('billing', `tell ${ref} leave the tests alone`);
+  expect(said((await call()).messages)).toEqual(['ben: leave the tests alone']);
+  expect(await call()).not.toHaveProperty('messages');
+  await chat.card('billing', 'biller has received it');
+});
