@@ -231,7 +231,8 @@ test('a session ends after two hours with no call, unless it is paused', async (
 });
 
 test('work in the folder may run twice at once, and alarms nobody if no result comes', async () => {
-  const { world, agent, session, ana, cardOf, allow } = await setUp();
+  const rules = [{ tools: ['file.edit'], when: 'args.file_path == "live.ts"', decision: 'ask' }];
+  const { world, agent, session, ana, cardOf, allow } = await setUp({ rules });
   const shop = session('shop');
   const first = await allow(shop);
   await agent.claim(first);
@@ -243,12 +244,17 @@ test('work in the folder may run twice at once, and alarms nobody if no result c
   await world.settled();
   expect(world.chat.cards('@ana').map(({ text }) => text.split(':')[0])).toEqual(['No result reported']);
 
-  const push = await shop.run('git push');
-  await ana.click(await cardOf('git push'), 'Approve');
-  await agent.claim(push, { wait: 20 });
-  await agent.report(push, 'unknown');
-  await world.chat.card('@ana', 'record what you find');
-  expect((await shop.run('git push')).decision.reason).toContain('may already have happened');
+  for (const [shows, make] of [
+    ['git push', shop.run],
+    ['live.ts', shop.edit],
+  ]) {
+    const call = await make(shows);
+    await ana.click(await cardOf(shows), 'Approve');
+    await agent.claim(call, { wait: 20 });
+    await agent.report(call, 'unknown');
+    await world.chat.card('@ana', new RegExp(`${shows}.*record what you find`, 's'));
+    expect((await make(shows)).decision.reason).toContain('may already have happened');
+  }
 });
 
 test('the ledger names the tool under a pattern, and a call on its way to the gateway does not ask', async () => {

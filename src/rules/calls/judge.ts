@@ -16,7 +16,7 @@ import { type Cost, fitInGrant, fitInLimit, type Grant, type Likeness } from './
 import { chargeFor } from './budget.ts';
 import type { Ask, Terms } from './call.ts';
 import { asQuestion, faultsOfQuestion } from './question.ts';
-import { applySession, sessionWorkOf } from './session.ts';
+import { applySession, isRepeatable, sessionWorkOf } from './session.ts';
 import { eligible } from './tally.ts';
 import { objectionToRepeat } from './twins.ts';
 
@@ -85,12 +85,12 @@ function permit(facts: Facts, question: Question): Verdict {
 
   const mustAsk = question.mustAsk ?? needsPerson(facts, tool);
   const work = sessionWorkOf(facts, tool, question);
-  const objection = !work?.repeatable && objectionToRepeat(facts, tool, question.fingerprint);
+  const verdict = applyRules(facts, tool, question, mustAsk);
+  const objection = !isRepeatable(work, verdict) && objectionToRepeat(facts, tool, question.fingerprint);
   if (objection) {
     const reasons = mustAsk ? `${mustAsk}; ${objection}` : objection;
     return { ...applyRules(facts, tool, question, reasons), repeats: true };
   }
-  const verdict = applyRules(facts, tool, question, mustAsk);
   const granted = mustAsk ? verdict : applyGrants(facts, tool, question, verdict);
   return work ? applySession(facts, work, granted, mustAsk) : granted;
 }

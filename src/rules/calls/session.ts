@@ -41,9 +41,13 @@ export function sessionWorkOf(
   return { permissions, repeatable: permissions.every(({ kind }) => kind !== 'write') };
 }
 
+/** What an operator has singled out, such as a script that deploys, is no everyday work. */
+export const isRepeatable = (work: SessionWork | undefined, { rule }: Verdict): boolean =>
+  work?.repeatable === true && (rule?.decision === 'allow' || asksInGeneral(rule));
+
 /** A coding session's call may need nobody after all. If it does, its card may offer a grant. */
 export function applySession(facts: Facts, work: SessionWork, byPolicy: Verdict, mustAsk?: string): Verdict {
-  const verdict = { ...byPolicy, repeatable: work.repeatable };
+  const verdict = { ...byPolicy, repeatable: isRepeatable(work, byPolicy) };
   const { decision, ask, rule } = verdict;
   if (decision !== 'ask' || ask?.quorum !== 1) return verdict;
   const allowed = (reason: string, grant?: Grant): Verdict => ({
