@@ -114,6 +114,8 @@ async function realThings(biller) {
   const calls = await Promise.all(
     [{}, small(), { ...small(), claim_id: 'mine' }, { tool: 'other' }].map(biller.submit),
   );
+  const session = { id: within.task_id, host: 'Codex', folder: '/work/shop' };
+  await biller.submit({ tool: 'invoices.list', args: {}, session });
   const ids = fc.constantFrom(...calls.map(({ call }) => call.call_id));
   return {
     call: ids,
@@ -121,6 +123,8 @@ async function realThings(biller) {
     claim_id: fc.constantFrom('mine', 'other'),
     task_id: mostly(fc.constant(within.task_id), fc.oneof(fc.constant(ready.task_id), fc.uuid()), 2),
     lease: fc.constant(within.lease),
+    session_id: fc.constant(session.id),
+    folder: fc.constant(session.folder),
     tool: mostly(
       fc.constant('refunds.create'),
       fc.constantFrom('invoices.list', 'invoices.delete', 'signoff.schedule'),
@@ -175,11 +179,13 @@ test('no request to any route gets a 5xx, a refusal that is no problem document,
       endOnFailure: true,
     });
   }
-  // The rest were reached, and not only their validation. These need a signature, or a schedule that was asked for, or a real person's name.
+  // The rest were reached, and not only their validation. These need a signature, or a schedule that was asked for, a real person's name or a personal key.
   expect([...neverTaken].sort()).toEqual([
+    'DELETE /v1/key',
     'DELETE /v1/schedules/{name}',
     'POST /admin/live-check',
     'POST /v1/events/{source}',
+    'POST /v1/logins/key',
   ]);
   expect([...decisions].sort()).toEqual(['allow', 'ask', 'deny']);
 });
