@@ -23,6 +23,7 @@ const LAYERS = [
 const LIBRARIES: [RegExp, string[]][] = [
   [/^(fastify|@fastify\/)/, ['api/', 'mcp/']],
   [/^@modelcontextprotocol\//, ['mcp/']],
+  [/^@node-oauth\//, ['mcp/oauth/']],
   [/^@slack\//, ['slack/']],
   [/^(botbuilder|botframework-)/, ['teams/adapter.ts']],
   [/^drizzle-orm/, ['store/']],
@@ -98,8 +99,9 @@ it('gives the client nothing but the wire contract', () => {
 it('lets the server go out only through network/', () => {
   const goesOut = /(?<![\w.]|async )fetch\(|new (Agent|Pool|WebSocket)\(/;
   const others = ['network', 'client', 'cli', 'playground'];
+  const runsInBrowser = 'mcp/oauth/pages.ts';
   const bypassing = sources.filter(
-    ({ file, text }) => !others.includes(folderOf(file)) && goesOut.test(text),
+    ({ file, text }) => !others.includes(folderOf(file)) && file !== runsInBrowser && goesOut.test(text),
   );
   expect(bypassing.map(({ file }) => file)).toEqual([]);
 });

@@ -1,17 +1,19 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import type { Logger } from 'pino';
+import { entryName, userOf } from '../config/agent-names.ts';
 import type { Env } from '../config/expand.ts';
 import { admitted, agentOf } from '../operations/authenticate.ts';
 import type { Core } from '../operations/core/core.ts';
 import { InFlight } from '../operations/shares/in-flight.ts';
 import { valueAt } from '../policy/pointer.ts';
 import type { Caller } from '../rules/facts.ts';
+import { ANY_AGENT } from '../rules/keys/login.ts';
 import { isUnavailable } from '../store/database/index.ts';
 import { parseExactJson } from '../wire/json.ts';
 import { headersFor, PROBLEMS, Problem } from '../wire/problems.ts';
 import { DEFAULT_WAIT_SECONDS, LONGEST_WAIT_SECONDS } from './limits.ts';
+import { agentAt, challengeFor, LOOPBACK, offersOAuth } from './oauth/addresses.ts';
 
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[?::1\]?)$/;
 const SERVER_ERROR = -32_000;
 const LONGEST_CANCELLATION = 2_048;
 
@@ -34,9 +36,13 @@ export function withAuth(
 ): RequestListener {
   return async (request, response) => {
     let inFlight: InFlight | undefined;
+    const named = agentAt(request.url?.split('?', 1)[0] ?? '');
     try {
       checkHostAndOrigin(request, listeningOn, core.env);
+      if (named === undefined) throw new Problem('not_found', 'The address is /mcp, or /mcp/AGENT.');
       const caller = agentOf(core, request.headers.authorization);
+      if (named !== ANY_AGENT && named !== entryName(caller.agent))
+        throw new Problem('unauthorized', 'This key is not for the agent that the address names.');
       const waitMs = waitMsOf(request);
       if (request.method !== 'POST' && request.method !== 'GET') {
         response.writeHead(405, { allow: 'GET, POST' }).end();
@@ -45,15 +51,15 @@ export function withAuth(
       inFlight = new InFlight(core.shares.of('agent', caller.agent), response);
       inFlight.retain();
       const message = await readMessage(request, inFlight);
-      // A call is admitted in the step that stores it, which saves a read.
-      if (valueAt(message, '/method') !== 'tools/call') {
+      // A call is admitted in the step that stores it, which saves a read. Only a 401 makes an app log in again.
+      if (valueAt(message, '/method') !== 'tools/call' || userOf(caller.agent)) {
         await admitted(core, caller);
         await inFlight.paced();
       }
       await serve({ request, response, caller, inFlight, message, waitMs });
     } catch (error) {
       if (response.headersSent || response.destroyed) response.destroy();
-      else sendRefusal(response, problemOf(error, core.log));
+      else sendRefusal(core, response, problemOf(error, core.log), named);
     } finally {
       inFlight?.release();
     }
@@ -61,7 +67,7 @@ export function withAuth(
 }
 
 /** Keeps web pages out, those that have rebound their own name to this machine included. */
-function checkHostAndOrigin({ headers }: IncomingMessage, listeningOn: string, env: Env): void {
+export function checkHostAndOrigin({ headers }: IncomingMessage, listeningOn: string, env: Env): void {
   const listed = env.SIGNOFF_MCP_HOSTS?.toLowerCase().match(/[^\s,]+/g) ?? [];
   const hostnameOf = (address: string) =>
     URL.parse(address.includes('://') ? address : `http://${address}`)?.hostname;
@@ -111,10 +117,17 @@ export function problemOf(error: unknown, log: Logger): Problem {
   return new Problem('internal', 'Signoff failed to handle the request. Its log says why.');
 }
 
-function sendRefusal(response: ServerResponse, { code, message }: Problem): void {
+function sendRefusal(
+  core: Core,
+  response: ServerResponse,
+  { code, message }: Problem,
+  agent = ANY_AGENT,
+): void {
   const status = PROBLEMS[code];
   response.req.resume();
-  response.writeHead(status, { 'content-type': 'application/json', ...headersFor(status) });
+  const login = status === 401 &&
+    offersOAuth(core.rulebook) && { 'www-authenticate': challengeFor(response.req, agent) };
+  response.writeHead(status, { 'content-type': 'application/json', ...headersFor(status), ...login });
   response.end(
     JSON.stringify({ jsonrpc: '2.0', id: null, error: { code: SERVER_ERROR, message, data: { code } } }),
   );

@@ -26,6 +26,7 @@ export const writeLogins = (tx: Db, rows: Login[]) =>
     .onConflictDoUpdate({
       target: logins.ref,
       set: {
+        agent: sql`excluded.agent`,
         state: sql`excluded.state`,
         account: sql`excluded.account`,
         expiresAt: sql`excluded.expires_at`,

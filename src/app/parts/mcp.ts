@@ -1,3 +1,4 @@
+import type { RequestListener } from 'node:http';
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
 import { route } from '../../api/route.ts';
@@ -34,11 +35,12 @@ export const mcp: PartMaker = ({ core, settings, runner }) => {
     response: z.strictObject({ servers: z.record(z.string(), z.array(z.string())) }),
     handle: async () => ({ servers: (await loadIfNeeded())?.upstreams.problems() ?? {} }),
   });
+  const endpoint = withAuth(core, settings.host, async (visit) => (await load()).endpoint.serve(visit));
+  const oauth: RequestListener = async (request, response) =>
+    (await import('../../mcp/oauth/routes.ts')).serveOAuth(core, settings.host, request, response);
   return {
     routes: [diagnosis],
-    listeners: {
-      '/mcp': withAuth(core, settings.host, async (visit) => (await load()).endpoint.serve(visit)),
-    },
+    listeners: { '/mcp': endpoint, '/mcp/': endpoint, '/oauth/': oauth, '/.well-known/': oauth },
     sweeps: [
       {
         name: 'mcp',

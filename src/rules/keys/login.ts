@@ -2,10 +2,26 @@ import type { Rulebook } from '../../config/rulebook.ts';
 import { Problem } from '../../wire/problems.ts';
 
 /** What asks for a key. Whoever started the login wrote all of it. */
-export type Client =
-  | { kind: 'computer'; name: string }
-  /** An OAuth client, and where it sends the person's browser afterwards. */
-  | { kind: 'app'; name: string; redirect: string };
+export type Client = { kind: 'computer'; name: string } | App;
+
+/** An OAuth client, and where it sends the person's browser afterwards. */
+export interface App {
+  kind: 'app';
+  name: string;
+  redirect: string;
+  /** Its authorization request, which the request for the token must match. `client` is a digest of its id. */
+  request: {
+    client: string;
+    issuer: string;
+    agent: string;
+    redirectUri: string;
+    codeChallenge: string;
+    state: string | undefined;
+  };
+}
+
+/** An app's login may name no agent. It is then for the one agent of which its person is a user. */
+export const ANY_AGENT = '';
 
 /** A request for a personal key, until that is collected. */
 export interface Login {
@@ -51,6 +67,7 @@ export function takeUp(rulebook: Rulebook, now: number, login: Login | undefined
       'not_found',
       'That code is wrong, has expired or has been used. Start the login again for a new one.',
     );
+  if (login.agent === ANY_AGENT) return { ...login, account, agent: onlyAgentOf(rulebook, person) };
   if (!rulebook.agent(login.agent)?.users)
     throw new Problem(
       'forbidden',
@@ -59,6 +76,19 @@ export function takeUp(rulebook: Rulebook, now: number, login: Login | undefined
   if (!rulebook.isUser(login.agent, person))
     throw new Problem('forbidden', `You are not among the users of ${login.agent}. Ask an admin to add you.`);
   return { ...login, account };
+}
+
+function onlyAgentOf(rulebook: Rulebook, person: string): string {
+  const agents = rulebook.agentNames().filter((name) => rulebook.isUser(name, person));
+  const [first, second] = agents;
+  if (first === undefined)
+    throw new Problem('forbidden', 'You are among the users of no agent. Ask an admin to add you.');
+  if (second === undefined) return first;
+  const endings = agents.map((name) => `/mcp/${name}`).join(' or ');
+  throw new Problem(
+    'invalid_request',
+    `You may use several agents. In the app, end Signoff’s address with ${endings}, and connect again.`,
+  );
 }
 
 export const answered = (login: Login, now: number, state: 'confirmed' | 'denied'): Login => ({
