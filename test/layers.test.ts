@@ -9,7 +9,7 @@ const LAYERS = [
   ['cli'],
   ['playground'],
   ['app'],
-  ['api', 'mcp', 'slack', 'teams', 'client'],
+  ['api', 'mcp', 'slack', 'teams', 'client', 'report'],
   ['chat', 'runner', 'worker'],
   ['operations'],
   ['store', 'network'],

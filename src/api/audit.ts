@@ -4,10 +4,11 @@ import { platformHealth } from '../chat/health.ts';
 import { dossierOf } from '../operations/audit/dossier.ts';
 import { evidenceOf } from '../operations/audit/evidence.ts';
 import { exportEvents } from '../operations/audit/export.ts';
+import { historyOf } from '../operations/audit/history.ts';
 import type { Sealer } from '../operations/audit/sealer.ts';
 import type { Core } from '../operations/core/core.ts';
 import { METRICS_TYPE, scrape } from '../operations/metrics/scrape.ts';
-import { exportQuery, jsonLines, showQuery } from '../wire/audit.ts';
+import { exportQuery, historyQuery, jsonLines, showQuery } from '../wire/audit.ts';
 import { route } from './route.ts';
 
 const JSON_LINES = 'application/x-ndjson; charset=utf-8';
@@ -49,6 +50,22 @@ export const auditRoutes = (sealer: Sealer, chat: Chat) => [
       const chunks = await exportEvents(core, query);
       respond(200, query.format === 'csv' ? 'text/csv; charset=utf-8' : JSON_LINES);
       return streamOf(core, chunks);
+    },
+  }),
+  route({
+    method: 'GET',
+    path: '/audit/calls',
+    summary:
+      'Pages of the stored calls as JSON Lines, for `signoff replay`, `report` and `audit calls` to read',
+    key: 'audit',
+    query: historyQuery,
+    async handle({ core, query, respond }) {
+      const pages = await historyOf(core, query);
+      async function* lines() {
+        for await (const page of pages) yield `${JSON.stringify(page)}\n`;
+      }
+      respond(200, JSON_LINES);
+      return streamOf(core, lines());
     },
   }),
   route({

@@ -19,6 +19,7 @@ export const COMMANDS = [
   { name: 'restore', slash: false, cli: true, usage: 'NAME|AGENT', summary: 'Accept a revoked credential or key again' },
   { name: 'login', slash: false, cli: false, usage: 'CODE', summary: 'Connect a computer or an app as yourself' },
   { name: 'keys', slash: false, cli: false, usage: '[AGENT]', summary: 'List and revoke personal keys' },
+  { name: 'report', slash: false, cli: false, usage: '', summary: 'For admins: count the cards, and propose a rule' },
   { name: 'whoami', slash: false, cli: false, usage: '', summary: 'Show who Signoff takes you for' },
   { name: 'help', slash: false, cli: false, usage: '', summary: 'List the commands' },
 ] as const;

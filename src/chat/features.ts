@@ -1,4 +1,5 @@
 import { adminNotices } from './admins/index.ts';
+import { report } from './admins/report.ts';
 import { calls } from './calls/index.ts';
 import { controls } from './controls/index.ts';
 import { credentials } from './credentials/index.ts';
@@ -32,6 +33,7 @@ const FEATURES = [
   memory,
   oldReplies,
   adminNotices,
+  report,
   liveCheck,
 ];
 

@@ -1,21 +1,25 @@
-import { pipeline } from 'node:stream/promises';
 import { parseArgs } from 'node:util';
 import { visible } from '../audience/visible.ts';
+import type { Config } from '../config/schema/index.ts';
 import { suggestion } from '../config/suggest.ts';
 import type { Dossier } from '../operations/audit/dossier.ts';
-import { time } from '../wire/primitives.ts';
+import type { HistoryQuery } from '../wire/audit.ts';
 import { describeCall } from './audit-show.ts';
 import { verifyLedger } from './audit-verify.ts';
+import { secondOf, storyOf, toolAndArguments } from './call-line.ts';
+import { PERIOD_OPTIONS, periodIn, print, queryOf, serverHistory } from './history.ts';
 import { askServer, bodyOf } from './server-link.ts';
 
 const USAGE = `Usage: signoff audit verify [--checkpoint CHECKPOINT] [--key PUBLIC_KEY]...
        signoff audit export [--format jsonl|csv] [--from TIME] [--until TIME] [--agent NAME] [--task REF]
+       signoff audit calls [--agent NAME] [--from TIME] [--until TIME]
        signoff audit show CALL [--agent NAME] [--json]
 
 Asks the running server, with SIGNOFF_AUDIT_KEY.
 
   verify  Checks the ledger’s chain and the stored calls. Exits 1 if anything is amiss
   export  Writes events to standard output. TIME is a UTC day such as 2027-03-01, or a time with its zone
+  calls   Lists what agents did: each call with its arguments, who decided and how it ended
   show    Tells all that is known of one call, named by its ref or its call_id`;
 
 const TEXT = { type: 'string' } as const;
@@ -31,16 +35,18 @@ const VERBS: Record<string, (args: string[]) => Promise<number>> = {
     const { format, from, until, agent, task } = parseArgs({ args, options }).values;
     const query = queryOf({
       format: format?.toLowerCase(),
-      from: timeOf('--from', from),
-      until: timeOf('--until', until),
+      ...periodIn({ from, until }),
       agent,
       task: task?.toLowerCase(),
     });
     const response = await askServer(`/audit/events?${query}`, 'audit');
-    await pipeline(bodyOf(response), process.stdout, { end: false }).catch((error: NodeJS.ErrnoException) => {
-      // A reader such as `head` has had enough.
-      if (error.code !== 'EPIPE') throw error;
-    });
+    await print(bodyOf(response));
+    return 0;
+  },
+
+  async calls(args) {
+    const { values } = parseArgs({ args, options: { ...PERIOD_OPTIONS, agent: TEXT } });
+    await print(callLines({ ...periodIn(values), agent: values.agent }));
     return 0;
   },
 
@@ -69,23 +75,19 @@ export async function run(args: string[]): Promise<number> {
   return 2;
 }
 
-const queryOf = (values: Record<string, string | undefined>) =>
-  new URLSearchParams(
-    Object.entries(values).flatMap(([name, value]): [string, string][] =>
-      value === undefined ? [] : [[name, value]],
-    ),
-  );
-
-function timeOf(option: string, typed: string | undefined): string | undefined {
-  if (typed === undefined) return undefined;
-  const whole = typed
-    .trim()
-    .toUpperCase()
-    .replace(/^\d{4}-\d\d-\d\d$/, '$&T00:00Z')
-    .replace(/[T ](\d\d:\d\d)(?=[Z+-])/, 'T$1:00')
-    .replace(' ', 'T');
-  if (time.safeParse(whole).success) return whole;
-  throw new Error(
-    `${option} takes a day such as 2027-03-01, or a time with its zone such as 2027-03-01T09:00Z.`,
-  );
+async function* callLines(query: HistoryQuery): AsyncGenerator<string> {
+  const configs = new Map<number, Pick<Config, 'rules'>>();
+  let listed = 0;
+  for await (const page of serverHistory(query)) {
+    for (const [version, { rules }] of Object.entries(page.configs)) configs.set(Number(version), { rules });
+    const lines = page.calls.map((call) => {
+      const what = call.private
+        ? '(a private call)'
+        : `${toolAndArguments(call)}  ${storyOf(call, configs.get(call.version))}`;
+      return `${secondOf(call.at)}  ${call.agent}  ${what}  ${call.ref}\n`;
+    });
+    listed += lines.length;
+    yield lines.join('');
+  }
+  if (listed === 0) console.error('No call was made in that time.');
 }

@@ -20,14 +20,16 @@ and no key is needed.
   --config FILE       Default: SIGNOFF_CONFIG, or signoff.yaml
   --agent NAME        Default: the call's dot_id, or the only agent
   --at TIME           The value of now, such as 2027-03-01T09:00:00Z
-  --origin ORIGIN     Puts the call in a task begun by chat, agent, schedule or event
+  --origin ORIGIN     Puts the call in a task begun by chat, agent, schedule, event or session
   --requester PERSON, --trigger NAME, --environment NAME
                       The same fields of that task
+  --folder PATH       Puts the call in a coding session that began there
   --json              For a program to read`;
 
 const TEXT = { type: 'string' } as const;
 const OPTIONS = {
   ...{ config: TEXT, agent: TEXT, at: TEXT, origin: TEXT, requester: TEXT, trigger: TEXT, environment: TEXT },
+  folder: TEXT,
   json: { type: 'boolean' },
   help: { type: 'boolean', short: 'h' },
 } as const;
@@ -43,9 +45,9 @@ export async function run(args: string[]): Promise<number> {
   // Its tests are not run, since this is the way to see why one fails.
   const { config } = loadConfig(values.config ?? configPathIn(env), env, { withoutSecrets: true });
   const { tool, args: given, dot_id, task_id: taskId } = readCall(file);
-  const { requester, trigger, environment } = values;
+  const { requester, trigger, environment, folder } = values;
   const call: ImaginedCall = {
-    ...{ tool, args: given, taskId, requester, trigger, environment },
+    ...{ tool, args: given, taskId, requester, trigger, environment, folder },
     agent: agentOf(config, values.agent ?? dot_id),
     now: timeOf(values.at),
     origin: originOf(values.origin),

@@ -12,6 +12,8 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   serve: { summary: 'Run the server', load: () => import('./serve.ts') },
   demo: { summary: 'Try it all with a simulated Slack and Teams', load: () => import('./demo.ts') },
   explain: { summary: 'Say which rule decides a call, and why', load: () => import('./explain.ts') },
+  replay: { summary: 'Say what another config would have decided', load: () => import('./replay.ts') },
+  report: { summary: 'Write a page about cards, with rules to save some', load: () => import('./report.ts') },
   manifest: { summary: 'Write the app manifest for Slack or Teams', load: () => import('./manifest.ts') },
   login: { summary: 'Connect this computer to an agent as yourself', load: () => import('./login.ts') },
   logout: {

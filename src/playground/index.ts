@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
+import type { RequestListener } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { startSignoff } from '../app/index.ts';
@@ -83,7 +84,7 @@ export async function startPlayground({
       scripts,
       changes,
     );
-    const page = kept(await servePage(stage, port));
+    const page = kept(await servePage(site(stage, signoff.core), port));
 
     // The tasks of the user's agents are left for those agents to take.
     const keys = Object.entries(policy.keys).filter(([name]) => config !== undefined || name === OWN_AGENT);
@@ -113,12 +114,12 @@ const startStandIn = () =>
     response.end(JSON.stringify({ playground: 'A stand-in answered. Nothing was really done.' }));
   });
 
-async function servePage(stage: Stage, port: number | undefined) {
+async function servePage(listener: RequestListener, port: number | undefined) {
   try {
-    return await serveOnLoopback(port ?? DEFAULT_PORT, site(stage));
+    return await serveOnLoopback(port ?? DEFAULT_PORT, listener);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw error;
-    if (port === undefined) return serveOnLoopback(0, site(stage));
+    if (port === undefined) return serveOnLoopback(0, listener);
     throw new Error(`Port ${port} is in use. Choose another with --port, or leave it out.`);
   }
 }

@@ -4,6 +4,9 @@ import { createRequire } from 'node:module';
 import { extname } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { z } from 'zod';
+import { reportSince } from '../operations/audit/report.ts';
+import type { Core } from '../operations/core/core.ts';
+import { REPORT_POLICY, reportPage } from '../report/page.ts';
 import type { Stage } from './stage.ts';
 
 /** The page needs no build, so src/ and dist/ both serve it from where it is written. */
@@ -37,7 +40,7 @@ function send(response: ServerResponse, status: number, body: unknown): void {
 }
 
 /** The page, its live screen and what a person does on it. */
-export function site(stage: Stage): RequestListener {
+export function site(stage: Stage, core: Core): RequestListener {
   const files = new Map<string, URL | string>([
     ...readdirSync(PAGE)
       .filter((name) => extname(name) in TYPES)
@@ -55,6 +58,11 @@ export function site(stage: Stage): RequestListener {
     }
     if (pathname === '/setup') return send(response, 200, stage.setup);
     if (pathname === '/live') return stream(stage, Object.fromEntries(searchParams), response);
+    if (pathname === '/report') {
+      const page = reportPage(await reportSince(core));
+      const own = { 'content-type': TYPES['.html'], 'content-security-policy': REPORT_POLICY };
+      return void response.writeHead(200, { ...HEADERS, ...own }).end(page);
+    }
     const name = pathname === '/' ? '/index.html' : pathname;
     const file = files.get(name);
     if (!file) return send(response, 404, { notice: 'There is no such page.' });

@@ -10,6 +10,14 @@ export const exportQuery = z.strictObject({
 });
 export type ExportQuery = z.infer<typeof exportQuery>;
 
+export const historyQuery = z.strictObject({
+  from: time.optional().describe('Calls made at or after this time'),
+  until: time.optional().describe('Calls made before this time'),
+  agent: id.optional(),
+  only: z.literal('refused').optional().describe('Only the calls that were denied or superseded'),
+});
+export type HistoryQuery = z.infer<typeof historyQuery>;
+
 export const showQuery = z.strictObject({
   agent: id.optional().describe('Whose call_id it is, where several agents have used it'),
 });

@@ -12,11 +12,14 @@ export const auditorOf = (server) => ({ SIGNOFF_URL: server.url, SIGNOFF_AUDIT_K
 /** Runs a subcommand in this process, which is far quicker than starting one. Returns its code and all that it said. */
 export async function signoff(env, command, ...args) {
   const said = [];
+  // Each command that streams leaves listeners, which a process of its own would end with.
+  process.stdout.setMaxListeners(0);
   const spies = [
     ...['log', 'error'].map((level) =>
       vi.spyOn(console, level).mockImplementation((...parts) => said.push(format(...parts))),
     ),
     vi.spyOn(process.stderr, 'write').mockImplementation((text) => said.push(text)),
+    vi.spyOn(process.stdout, 'write').mockImplementation((text) => said.push(String(text))),
   ];
   for (const [name, value] of Object.entries({ DATABASE_URL: '', ...env })) vi.stubEnv(name, value);
   try {

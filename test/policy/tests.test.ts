@@ -75,6 +75,7 @@ describe('a rule that can never match', () => {
 
   test.each([
     [['args.amount > 50 && args.amount < 50.5']],
+    [['task.origin == "session"']],
     [['args.amount > 100 || args.amount < 50']],
     [['args.amount < 50', 'args.amount <= 50']],
     [['args.amount > 5', 'args.amount != 5']],

@@ -20,6 +20,7 @@ function soundHistory() {
   return {
     ...emptyHistory(),
     calls: { n1: call },
+    replay: { calls: 1, skipped: 0, changed: [] },
     tasks: { job: { ...task, final: { ref: 't-1', state: 'succeeded', status: 'Completed' } } },
     writings: [{ kind: 'memory', text: marker('ana', 1), found: true }],
     effects: [{ call: 'n1', args, claimSentAt: 40, at: 50 }],
@@ -56,6 +57,8 @@ const brokenIn = (history) =>
 // biome-ignore format: one history a line
 test.each([
   ['crowded', 'an innocent agent was turned away', (h) => h.refusals.push(keyOf('rogue'), keyOf('biller'))],
+  ['replayed', 'a replay decided otherwise', (h) => h.replay.changed.push({ ref: 'c-1', was: 'ask', now: 'allow' })],
+  ['replayed', 'a replay missed a call', (h) => h.replay.calls--],
   ['lost', 'a call is gone', (h) => delete h.calls.n1.final],
   ['lost', 'a call was stored anew', (h) => h.calls.n1.creations++],
   ['lost', 'a call went back on an answer', (h) => h.calls.n1.answers.push({ state: 'denied', digest: 'd', votes: [] })],

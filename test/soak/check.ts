@@ -133,6 +133,12 @@ const crowded = ({ refusals }) =>
     .filter((name) => refusals.includes(keyOf(name)))
     .map((name) => `${name} got 429, though it was well within its share`);
 
+function* replayed({ calls, replay }) {
+  for (const { ref, was, now } of replay.changed) yield `Call ${ref} got ${was}, and in the replay ${now}`;
+  const missed = Object.values(calls).filter(({ final }) => final).length - replay.calls - replay.skipped;
+  if (missed > 0) yield `The replay missed ${missed} calls`;
+}
+
 /** The violations of each promise, as sentences. It uses no product code and reads no table. */
 export function check(history) {
   const cases = casesOf(history);
@@ -144,6 +150,7 @@ export function check(history) {
     leaked: leaked(history),
     untrue: judgeCards(history).untrue,
     crowded: crowded(history),
+    replayed: [...replayed(history)],
     crashed: history.crashes,
   };
 }

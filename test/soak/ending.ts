@@ -87,4 +87,5 @@ export async function takeStock(run, watch) {
     await awaitRest(run, watch);
   }
   await findMemories(run);
+  run.history.replay = await run.replay();
 }

@@ -22,6 +22,8 @@ export const emptyHistory = () => ({
   faults: [],
   /** The key of each request that was answered with 429. */
   refusals: [],
+  /** What `signoff replay --json` said of the run's own config. */
+  replay: { calls: 0, skipped: 0, changed: [] },
   /** Answers of 500, and servers that ended by themselves. */
   crashes: [],
 });

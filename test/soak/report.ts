@@ -9,6 +9,7 @@ const PROMISES = {
   leaked: 'Nothing private leaked',
   untrue: 'Every card ended true',
   crowded: 'Only the agent that misbehaved was turned away',
+  replayed: 'A replay under the same config changed nothing',
   crashed: 'No 500, and no replica ended by itself',
 };
 
@@ -36,6 +37,7 @@ export function reportOf(history, violations) {
     `Messages in chat: ${tally(cards, ({ platform }) => platform)}`,
     `Orphan messages: ${tally(orphans, ({ platform, seen }) => `${platform}, ${seen ? 'then looked at' : 'never looked at'}`)}`,
     `Answers of 429: ${history.refusals.length}`,
+    `Calls replayed: ${history.replay.calls}, and ${history.replay.skipped} that it could not read`,
     `Faults: ${tally(faults, ({ kind }) => kind)}`,
     '',
   ];

@@ -1,7 +1,9 @@
+import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { stringify } from 'yaml';
 import { startRelay } from '../store/relay.ts';
 import { startSlack, startTeams } from '../support/chats.ts';
@@ -44,5 +46,14 @@ export async function setStage({ plant, rateLimits, history, log }, undo) {
   undo.push(() => fleet.stop());
   for (const giveUpAt = now() + START_WITHIN_MS; fleet.listening().length < envs.length; await sleep(100))
     if (now() > giveUpAt) throw new Error(`The replicas did not start:\n${log.slice(-20).join('\n')}`);
-  return { cluster, relay, slack, teams, provider, fleet };
+  async function replay() {
+    const options = {
+      cwd: folder,
+      env: { ...env, SIGNOFF_URL: (await fleet.next()).url },
+      maxBuffer: 2 ** 28,
+    };
+    const args = [product.main, 'replay', 'signoff.yaml', '--json'];
+    return JSON.parse((await promisify(execFile)(process.execPath, args, options)).stdout);
+  }
+  return { cluster, relay, slack, teams, provider, fleet, replay };
 }

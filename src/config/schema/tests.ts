@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { name, names } from './primitives.ts';
 import { rule } from './rules.ts';
 
-export const ORIGINS = ['chat', 'agent', 'schedule', 'event'] as const;
+export const ORIGINS = ['chat', 'agent', 'schedule', 'event', 'session'] as const;
 
 /** A Monday noon. A test that went by the real time could pass by day and keep the server from starting at night. */
 export const DEFAULT_TEST_TIME = '2027-03-01T12:00:00Z';
@@ -16,6 +16,11 @@ export const policyTest = z.strictObject({
   requester: name.optional().describe('The person who asked for that task.'),
   trigger: name.optional().describe('The schedule or trigger that began it.'),
   environment: z.string().min(1).optional().describe('Its environment.'),
+  folder: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('Puts the call in a coding session that began in this folder.'),
   at: z.iso
     .datetime({ offset: true, error: 'write a time with its zone, such as 2027-03-01T09:00:00Z' })
     .optional()

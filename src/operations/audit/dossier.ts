@@ -3,6 +3,7 @@ import { matchesOrigin, Origins } from '../../rules/audit/origins.ts';
 import type { StoredEvent } from '../../rules/audit/seal.ts';
 import { type Call, hasText } from '../../rules/calls/call.ts';
 import { recordOf } from '../../rules/calls/record.ts';
+import { isPrivate } from '../../rules/policy/past.ts';
 import { findCall } from '../../store/calls.ts';
 import type { Db } from '../../store/database/index.ts';
 import { eventsMatching, milestonesOf } from '../../store/events.ts';
@@ -31,7 +32,7 @@ export async function dossierOf(core: Core, name: string, agent: string | undefi
     eventsOf(db, call),
     configAt(db, version),
     terms.tool && readSchema(db, terms.tool.schema),
-    isPrivate(db, call),
+    isHidden(db, call),
   ]);
   const record = recordOf(call);
   const { call_id: _callId, ...decision } = record.decision;
@@ -80,7 +81,7 @@ async function callWithId(core: Core, callId: string, agent: string | undefined)
     .map((one) => core.refOf(one, callId));
   const matches: Call[] = [];
   for await (const calls of callsNamed(db, refs))
-    for (const call of calls) if (!(await isPrivate(db, call))) matches.push(call);
+    for (const call of calls) if (!(await isHidden(db, call))) matches.push(call);
   const [only, another] = matches;
   if (!only) throw new Problem('not_found', 'No call has this ref or call_id.');
   if (!another) return only;
@@ -88,11 +89,8 @@ async function callWithId(core: Core, callId: string, agent: string | undefined)
   throw new Problem('conflict', `Several agents have used this call_id: ${agents}. Name the agent.`);
 }
 
-/** A call holds its task's id and environment, so it is as private as its task has become. */
-async function isPrivate(db: Db, { progress, task }: Call): Promise<boolean> {
-  if (progress.label.level === 'private') return true;
-  return task !== null && (await findTask(db, { ref: task }))?.label.level === 'private';
-}
+const isHidden = async (db: Db, call: Call): Promise<boolean> =>
+  isPrivate(call, call.task === null ? undefined : await findTask(db, { ref: call.task }));
 
 async function eventsOf(db: Db, { ref, task, createdAt }: Call): Promise<StoredEvent[]> {
   const after = await placeBefore(db, createdAt - CLOCK_SLACK_MS);

@@ -15,13 +15,18 @@ const CSV = { columns: COLUMNS, escape_formulas: true, record_delimiter: 'window
 
 export const exported = (event: StoredEvent) => ({ ...event, at: isoTime(event.at) });
 
+export function periodOf(query: Pick<ExportQuery, 'from' | 'until'>) {
+  const [from, until] = [query.from, query.until].map((time) => (time ? Date.parse(time) : undefined));
+  if (Number.isNaN(from) || Number.isNaN(until) || Number(from) >= Number(until))
+    throw new Problem('invalid_request', 'from must be a time before until.');
+  return { from, until };
+}
+
 /** A filter that names nothing is refused, since an empty export would read as "nothing happened". */
 export async function exportEvents(core: Core, query: ExportQuery): Promise<AsyncGenerator<string>> {
   const { db } = core.store;
   const { format, agent, task } = query;
-  const [from, until] = [query.from, query.until].map((time) => (time ? Date.parse(time) : undefined));
-  if (Number.isNaN(from) || Number.isNaN(until) || Number(from) >= Number(until))
-    throw new Problem('invalid_request', 'from must be a time before until.');
+  const { from, until } = periodOf(query);
   const agents = await everyAgent(db);
   if (agent !== undefined && !agents.includes(agent))
     throw new Problem('not_found', `There has never been such an agent${suggestion(agent, agents)}`);

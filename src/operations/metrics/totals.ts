@@ -1,6 +1,7 @@
 import { AggregatorRegistry, Counter, Histogram, Registry } from 'prom-client';
-import { FIRST_DECISIONS, isFirstOfCall } from '../../rules/audit/origins.ts';
+import { isFirstOfCall } from '../../rules/audit/origins.ts';
 import type { StoredEvent } from '../../rules/audit/seal.ts';
+import { firstDecision } from '../../rules/policy/past.ts';
 import { durationsOf } from '../../rules/tasks/durations.ts';
 import { isEnd } from '../../rules/tasks/history.ts';
 import type { Db } from '../../store/database/index.ts';
@@ -64,7 +65,10 @@ export async function totalsOf(db: Db, events: StoredEvent[], agents: string[] =
     registers,
   });
   for (const { type, data } of events.filter(isFirstOfCall))
-    decisions.inc({ rule: String(data?.rule_name ?? data?.rule ?? ''), decision: FIRST_DECISIONS[type] });
+    decisions.inc({
+      rule: String(data?.rule_name ?? data?.rule ?? ''),
+      decision: firstDecision(data?.mode, type === 'call.denied'),
+    });
   const observe = (name: string, help: string, milliseconds: (number | null)[]) => {
     const histogram = new Histogram({ name: `signoff_${name}_seconds`, help, buckets: SECONDS, registers });
     for (const one of milliseconds) if (one !== null) histogram.observe(one / 1_000);

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { boundDigest } from '../calls/bound-digest.ts';
 import { type Call, hasText } from '../calls/call.ts';
-import type { Verdict } from '../calls/judge.ts';
 import type { StoredEvent } from './seal.ts';
 
 /** A call's first event, with how often its task had been revised or moved by then. */
@@ -12,15 +11,6 @@ export interface Origin {
 
 export const isFirstOfCall = (event: StoredEvent): event is StoredEvent & { call: string } =>
   typeof event.call === 'string' && event.data?.digest !== undefined && event.data.mode !== undefined;
-
-/** What a call got when it was submitted, by the type of its first event. */
-export const FIRST_DECISIONS: Record<string, Verdict['decision']> = {
-  'call.allowed': 'allow',
-  'call.running': 'allow',
-  'call.pending': 'ask',
-  'call.denied': 'deny',
-  'call.handed_off': 'handoff',
-};
 
 /** Reads the ledger in order, and remembers only the tasks that were revised or moved. */
 export class Origins {

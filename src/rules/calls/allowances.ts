@@ -39,6 +39,9 @@ export type Usage = Pick<ReadonlyMap<string, Used>, 'get'>;
 
 export const NOTHING_SPENT: Usage = new Map();
 
+/** More than any allowance has room for. */
+export const SPENT = { calls: Number.POSITIVE_INFINITY, sum: Number.POSITIVE_INFINITY };
+
 /** The keys under which such a call could count: of every limit, budget and grant for its tool. */
 export function allowancesFor(
   { rulebook, agent, grants }: AgentState,

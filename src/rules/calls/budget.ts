@@ -7,6 +7,8 @@ import type { Call, CallHead } from './call.ts';
 /** Why an MCP call has failed when its tool did run, and may have done part of its work. */
 export const TOOL_ERROR = 'The tool answered with an error';
 
+export const BUDGET_FULL = 'too little is left of the tool’s budget';
+
 /** Neither is set for a tool with no budget. */
 export interface Charge {
   cost?: Cost;
@@ -33,7 +35,7 @@ export function chargeFor(
   );
   if (typeof fit !== 'string') return { cost: fit };
   const refusals: Record<Misfit, string> = {
-    full: 'too little is left of the tool’s budget',
+    full: BUDGET_FULL,
     no_amount: `the tool’s budget needs a number of 0 or more at ${budget.sum}`,
     no_party: `the tool’s budget needs a text or a number at ${budget.by}`,
   };

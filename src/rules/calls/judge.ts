@@ -95,6 +95,9 @@ function permit(facts: Facts, question: Question): Verdict {
   return work ? applySession(facts, work, granted, mustAsk) : granted;
 }
 
+/** Worded as a rule, since the stopped task may be one that the reader may not know of. */
+export const STOPPING = 'for now, this agent’s writes outside a task need a person';
+
 function needsPerson({ agentState, task }: Facts, tool: Tool): string | undefined {
   if (tool.action === 'destructive') return 'a destructive call always needs a person';
   if (tool.alwaysAsks) return 'a standing permission always needs a person';
@@ -102,8 +105,7 @@ function needsPerson({ agentState, task }: Facts, tool: Tool): string | undefine
   const stopping =
     agentState.cancelling ||
     agentState.holds.some(({ scope }) => scope === 'task' || scope === 'environment');
-  // Worded as a rule, since the stopped task may be one that the reader may not know of.
-  return stopping ? 'for now, this agent’s writes outside a task need a person' : undefined;
+  return stopping ? STOPPING : undefined;
 }
 
 function applyRules(

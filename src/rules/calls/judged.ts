@@ -16,6 +16,8 @@ const DEFAULT_EXPIRY_MS = 24 * HOUR_MS;
 const MOST_OPEN_CARDS = 20;
 const LONGEST_RESOURCE = 2_000;
 
+export const JUST_DENIED = 'a person has just denied the same call';
+
 export interface Submission {
   ref: string;
   request: SubmitRequest;
@@ -59,7 +61,7 @@ export function judged(facts: Facts, submission: Submission): { call: Call; verd
     denial && byPolicy.decision !== 'deny'
       ? {
           decision: 'deny',
-          reason: 'a person has just denied the same call',
+          reason: JUST_DENIED,
           tool: byPolicy.tool,
           passed: [],
         }

@@ -2,14 +2,12 @@ import { BUDGET_PREFIX } from '../../config/catalog.ts';
 import { Problem } from '../../wire/problems.ts';
 import { SIGNOFF } from '../changes.ts';
 import type { Facts } from '../facts.ts';
-import { allowanceOf, type Cost, type Usage } from './allowances.ts';
+import { allowanceOf, type Cost, SPENT, type Usage } from './allowances.ts';
 import { type Ask, type Call, isUnclaimed, kindOf } from './call.ts';
 import { close } from './close.ts';
 import { judge, type Verdict } from './judge.ts';
 import { approvals, UNCONFIRMED, widened } from './tally.ts';
 import { type CallRuling, move, unchanged } from './transition.ts';
-
-const SPENT = { calls: Number.POSITIVE_INFINITY, sum: Number.POSITIVE_INFINITY };
 
 interface Today {
   /** Who is asked today. */

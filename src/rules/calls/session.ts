@@ -22,6 +22,7 @@ interface SessionWork {
 
 /** How the hook names the tools of an MCP server called `signoff`. */
 const GATEWAY = 'mcp.signoff.';
+export const LEFT_TO_GATEWAY = 'Signoff’s gateway judges this call itself';
 /** A card spells every permission out in full. */
 const MOST_OFFERED = { permissions: 5, length: 250 };
 
@@ -57,8 +58,7 @@ export function applySession(facts: Facts, work: SessionWork, byPolicy: Verdict,
     ask: undefined,
     grant,
   });
-  if (work.toGateway && !mustAsk && asksInGeneral(rule))
-    return allowed('Signoff’s gateway judges this call itself');
+  if (work.toGateway && !mustAsk && asksInGeneral(rule)) return allowed(LEFT_TO_GATEWAY);
 
   const grants = sessionGrantsFor(facts, ask, rule);
   const used = work.permissions.map((permission) => grantOf(grants, permission));

@@ -15,12 +15,13 @@ export interface Twin {
 export function objectionToRepeat({ twins }: Facts, tool: Tool, fingerprint: string): string | undefined {
   const own = twins.filter((twin) => twin.fingerprint === fingerprint);
   if (own.length === 0 || tool.action === 'read') return undefined;
-  if (own.some(isDoubted)) return `${MAY_HAVE_HAPPENED}: another call of it ended with its outcome unknown`;
-  if (tool.idempotent) return undefined;
-  return `${MAY_HAVE_HAPPENED}: another call of it was under way, and had reported no result`;
+  if (own.some(isDoubted)) return TWIN_DOUBTED;
+  return tool.idempotent ? undefined : TWIN_RUNNING;
 }
 
 const MAY_HAVE_HAPPENED = 'the same write may already have happened';
+export const TWIN_DOUBTED = `${MAY_HAVE_HAPPENED}: another call of it ended with its outcome unknown`;
+export const TWIN_RUNNING = `${MAY_HAVE_HAPPENED}: another call of it was under way, and had reported no result`;
 
 const isDoubted = ({ state }: Twin): boolean => state !== 'running';
 

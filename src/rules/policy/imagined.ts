@@ -10,13 +10,13 @@ import { SCHEDULE_TOOL } from '../triggers/request.ts';
 
 /** A call that nobody made, with the task that it would be in. */
 export interface ImaginedCall
-  extends Pick<PolicyTest, 'tool' | 'args' | 'origin' | 'requester' | 'trigger' | 'environment'> {
+  extends Pick<PolicyTest, 'tool' | 'args' | 'origin' | 'requester' | 'trigger' | 'environment' | 'folder'> {
   agent: string;
   now: number;
   taskId?: string | undefined;
 }
 
-const serverOf = ({ mcp_servers }: Config, tool: string): string | undefined =>
+export const serverOf = ({ mcp_servers }: Config, tool: string): string | undefined =>
   Object.keys(mcp_servers).find((name) => tool.startsWith(`${name}.`));
 
 /** The rulebook of a config that no server runs. A tool among `served` that is no MCP server's is left out. */
@@ -38,13 +38,16 @@ export const takingAnything = ({ tool }: { tool: string }) => ({ name: tool, sch
 export function judgeImagined(rulebook: Rulebook, call: ImaginedCall): Verdict {
   const { agent, now, tool, args, requester, trigger, environment, taskId } = call;
   const facts = factsWithoutHistory(rulebook, agent, now);
-  if (call.origin || requester || trigger || environment || taskId) {
+  const origin = call.folder ? 'session' : call.origin;
+  const folder = call.folder ?? (typeof args.cwd === 'string' ? args.cwd : '/project');
+  if (origin || requester || trigger || environment || taskId) {
     facts.task = create(facts.agentState, now, {
       ref: 'sample',
       request: { task_id: taskId ?? 'sample', outcome: 'A sample task', environment },
-      origin: call.origin ?? (requester ? 'chat' : trigger ? 'schedule' : 'agent'),
+      origin: origin ?? (requester ? 'chat' : trigger ? 'schedule' : 'agent'),
       actor: requester ?? rulebook.agent(agent)?.owner ?? agent,
       trigger: trigger ? { name: trigger, slot: '' } : undefined,
+      session: origin === 'session' ? { place: { host: 'sample', folder }, deadline: now } : undefined,
     }).task;
   }
   return judge(facts, { tool, args, fingerprint: fingerprintOf(agent, call) });
