@@ -8,6 +8,8 @@ export default defineConfig({
     exclude: process.env.SIGNOFF_TEST_DATABASE === 'postgres' ? ['test/playground/**'] : [],
     globalSetup: 'test/support/global-setup.ts',
     maxWorkers: 2,
+    // No test runs the embedded database for long enough to repay optimising its WebAssembly.
+    execArgv: ['--liftoff-only'],
     experimental: { fsModuleCache: true },
     testTimeout: 180_000,
     hookTimeout: 180_000,

@@ -52,17 +52,25 @@ export function flush(descriptor: number): void {
   fs.fsyncSync(descriptor);
 }
 
+/** The operating system caches the files too, and the default of 128 MB is resident from the start. */
+const SMALL_CACHE = ['-c', 'shared_buffers=16MB'];
+
 const START_PARAMETERS = [
   ...PGlite.defaultStartParams.filter((parameter) => parameter !== '-F'),
   // The default, fdatasync, never reaches the file system.
   ...['-c', 'wal_sync_method=fsync'],
   ...['-c', 'max_wal_size=128MB'],
   ...['-c', 'TimeZone=UTC'],
+  ...SMALL_CACHE,
 ];
 
 /** Starts PGlite with commits that reach the disk. The caller holds the folder's lock. */
 export const startEngine = (folder: string, log: Logger): Promise<PGlite> =>
-  PGlite.create({ fs: new DurableFs(folder, log), startParams: START_PARAMETERS }).catch((cause) => {
+  PGlite.create({
+    fs: new DurableFs(folder, log),
+    startParams: START_PARAMETERS,
+    initDbStartParams: SMALL_CACHE,
+  }).catch((cause) => {
     // What it throws is not always an Error.
     const reason = cause.message ?? `error ${cause.errno} of its file system`;
     throw new Error(`The embedded database in ${folder} (SIGNOFF_DATA_DIR) could not start: ${reason}`, {
