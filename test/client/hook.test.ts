@@ -15,6 +15,7 @@ import {
   installPackage,
   start,
   statesIn,
+  tell,
 } from './support.ts';
 
 const HOSTS = {
@@ -63,7 +64,17 @@ async function setUp(name = 'claude-code', on = 'slack') {
     tool_use_id: name === 'gemini' ? undefined : randomUUID(),
   });
   const leftOver = () => fs.readdirSync(path.join(env.XDG_STATE_HOME, 'signoff', 'hooks'));
-  return { world, cwd, env, inputOf, fire, use, leftOver, shell: (command) => use(host.shell, { command }) };
+  return {
+    world,
+    coder,
+    cwd,
+    env,
+    inputOf,
+    fire,
+    use,
+    leftOver,
+    shell: (command) => use(host.shell, { command }),
+  };
 }
 
 const asAna = { place: '@ana' };
@@ -250,6 +261,38 @@ test('install succeeds only when the host says that it runs the hook, and the se
   expect(await statesIn(world)).toEqual(['running']);
   await hook(['uninstall']);
   expect(await hook(['check'])).toMatchObject(says(1, 'has no entry'));
+});
+
+test('a host’s question is asked in chat if the agent may ask, and a reply comes with the next call', async () => {
+  const { world, coder, fire, use, shell } = await setUp();
+  const ana = world.chat.as('ana');
+  const questions = [{ question: 'Which database?', options: [{ label: 'Postgres' }, { label: 'SQLite' }] }];
+  const ask = () => fire('before', use('AskUserQuestion', { questions }));
+  const outputOf = async (fired) => JSON.parse((await fired).stdout).hookSpecificOutput;
+  expect((await ask()).stdout).toBe('');
+
+  await world.reload({ agents: { coder: { allowed_tools: [...coder.allowed_tools, 'signoff.ask'] } } });
+  const asked = ask();
+  await ana.click(await world.chat.card('@ana', 'Which database?'), 'SQLite');
+  expect(await outputOf(asked)).toMatchObject({
+    permissionDecision: 'allow',
+    updatedInput: { questions, answers: { 'Which database?': 'SQLite' } },
+  });
+  // With no answer in chat, the host asks in its own way.
+  questions[0].question = 'Which of them first?';
+  const given = ask();
+  await world.chat.card('@ana', 'Which of them first?');
+  given.child.kill('SIGTERM');
+  expect(await given).toMatchObject({ code: 0, stdout: '' });
+  expect((await statesIn(world)).at(-1)).toBe('cancelled');
+
+  const [{ ref }] = await world.sql('select ref from tasks');
+  await tell(world, ref, 'Use the staging one');
+  expect(await outputOf(fire('before', shell('ls')))).toEqual({
+    hookEventName: 'PreToolUse',
+    additionalContext: 'ana wrote to you in chat: "Use the staging one"',
+  });
+  expect((await fire('before', shell('pwd'))).stdout).toBe('');
 });
 
 test('a hook that is told to stop denies, and closes its card', async () => {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { callOf } from '../../src/cli/hooks/call.ts';
 import { hostOf } from '../../src/cli/hooks/hosts.ts';
+import { askingOf } from '../../src/cli/hooks/questions.ts';
 
 // The events are as the real hosts sent them.
 const [codex, gemini] = [hostOf('codex'), hostOf('gemini')];
@@ -45,4 +46,19 @@ test('a command elsewhere keeps the session’s folder as cwd, and no edit can m
   expect(inputOf({ ...args, command: 'pwd' })).toEqual({ command: 'pwd' });
   expect(() => inputOf({ ...args, dir_path: FOLDER })).toThrow('changed dir_path');
   expect(() => inputOf({ ...args, cwd: '/' })).toThrow('changed cwd');
+});
+
+test.each([
+  [{ type: 'text' }, { question: 'Which?' }],
+  [{ type: 'yesno' }, { question: 'Which?', choices: ['Yes', 'No'] }],
+  [
+    { options: [{ label: 'A', description: 'Quick' }, { label: 'B' }] },
+    { question: 'Which?\n\nA: Quick', choices: ['A', 'B'] },
+  ],
+  [
+    { options: [{ label: 'A' }], multiSelect: true },
+    { question: 'Which?', schema: { properties: { A: { type: 'boolean' } } } },
+  ],
+])('a host’s question with %j is asked as %j', (fields, args) => {
+  expect(askingOf({ question: 'Which?', ...fields })).toEqual(args);
 });

@@ -85,3 +85,10 @@ export async function editAndApprove(world, name, value, place = 'billing') {
   const edited = await ana.press(form, 'Save and review', { inputs: { [name]: value } });
   await ana.press(edited, 'Approve');
 }
+
+/** Sends a task a reply from ana's direct chat. */
+export async function tell(world, ref, words) {
+  const ana = world.chat.as('ana');
+  const shown = await ana.type('@ana', `tell ${ref} ${words}`);
+  if (shown.text.includes('becomes private')) await ana.press(shown, 'Send privately');
+}

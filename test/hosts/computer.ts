@@ -13,7 +13,15 @@ const FILES_SERVER = path.resolve('node_modules/@modelcontextprotocol/server-fil
 /** How each host is run with no person at it. Its own prompts are off, so only the hook stands in the way. */
 export const HOSTS = {
   'claude-code': {
-    command: ['claude', '-p', 'Go', '--allowedTools', 'Bash Write mcp__my_files'],
+    command: [
+      'claude',
+      '-p',
+      'Go',
+      '--permission-prompt-tool',
+      'stdio',
+      '--allowedTools',
+      'Bash Write mcp__my_files',
+    ],
     shell: (command) => ({ name: 'Bash', input: { command } }),
     mcp: (tool, input) => ({ name: `mcp__my_files__${tool}`, input }),
   },

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { approveWithNote, denyWithNote, editAndApprove, statesIn } from '../client/support.ts';
+import { approveWithNote, denyWithNote, editAndApprove, statesIn, tell } from '../client/support.ts';
 import { HOSTS, startComputer } from './computer.ts';
 
 async function guarded(name, options = {}) {
@@ -34,6 +34,25 @@ describe.each(Object.keys(HOSTS))('%s', (name) => {
     expect(model.heard(2)).toMatch(/ana denied.*Use the other name/);
     expect(model.heard(3)).toMatch(/An approver changed.*touch edited/);
     expect(await statesIn(world)).toEqual(['completed', 'completed', 'denied', 'superseded', 'completed']);
+  });
+
+  test('one press allows work in the folder for that session alone, and a reply reaches the model', async () => {
+    const { world, model, session, card, has } = await guarded(name);
+    const ana = world.chat.as('ana');
+    const reply = async () => {
+      await tell(world, (await world.sql('select ref from tasks'))[0].ref, 'Keep it short');
+      return shell('touch second');
+    };
+    const ended = session(shell('touch first'), reply, shell('git push --force'));
+    await ana.click(await card('touch first'), 'Allow for this session');
+    await ana.click(await card('git push'), 'Deny');
+    await ended;
+    expect(model.heard(1)).toMatch(/ana wrote to you in chat.*Keep it short/);
+
+    const next = session(shell('touch third'));
+    await ana.click(await card('touch third'), 'Deny');
+    await next;
+    expect(['first', 'second', 'third'].filter(has)).toEqual(['first', 'second']);
   });
 
   test('a pause stops even what a rule allows, and so does a server that is down', async () => {
@@ -94,4 +113,36 @@ test('Gemini’s narration raises no card, and a note reaches its model with an 
   await ended;
   expect(model.heard(1)).toMatch(/File not found.*Do not copy it/);
   expect(await statesIn(world)).toEqual(['completed', 'failed']);
+});
+
+test('Codex is denied a shell that it could type into', async () => {
+  const { world, model, session } = await guarded('codex');
+  await session(HOSTS.codex.shell('bash', { tty: true }));
+  expect(model.heard(0)).toContain('Send each command by itself');
+  expect(await statesIn(world)).toEqual(['denied']);
+});
+
+const options = ['Postgres', 'SQLite'].map((label) => ({ label, description: `Use ${label}` }));
+const question = { question: 'Which database?', header: 'Database', options };
+
+// Gemini offers its tool for questions only on its screen.
+test.each([
+  ['claude-code', { name: 'AskUserQuestion', input: { questions: [{ ...question, multiSelect: false }] } }],
+  [
+    'codex',
+    {
+      namespace: 'message_user',
+      name: 'request_user_input',
+      input: { questions: [{ ...question, id: 'db' }] },
+    },
+  ],
+])('a question of %s is answered in chat', async (name, step) => {
+  const { world, model, session, card } = await guarded(name, {
+    agent: { allowed_tools: ['session.*', 'signoff.ask'] },
+  });
+  const ended = session(step);
+  await world.chat.as('ana').click(await card('Which database'), 'SQLite');
+  await ended;
+  expect(model.heard(0)).toMatch(/Which database.*SQLite/);
+  expect(await statesIn(world)).toEqual(['completed', 'completed']);
 });

@@ -1,10 +1,11 @@
-import { Attempt } from '../../client/attempt.ts';
+import { Attempt, report } from '../../client/attempt.ts';
 import { type Link, SignoffError } from '../../client/link.ts';
-import { sentenceOfNote } from '../../client/note.ts';
 import type { CallRecord } from '../../wire/calls.ts';
 import { callOf } from './call.ts';
+import { approvalOf, contextOf, repliesIn } from './context.ts';
 import type { Host, Input } from './hosts.ts';
 import { isSame, OpenCalls } from './open-calls.ts';
+import { askInChat, mayAsk } from './questions.ts';
 import { sessionOf } from './session.ts';
 
 /** An id need not be secret, since only the key gives access, and `crypto` is slow to load. */
@@ -24,6 +25,8 @@ export async function before(
   if (offered) open.drop(offered);
   const request = offered?.offer ?? { call_id: uniqueId(), tool, args };
   const attempt = new Attempt(link, { ...request, session }, uniqueId());
+  const attemptOf = (tool: string, args: Input) =>
+    new Attempt(link, { call_id: uniqueId(), tool, args, session }, uniqueId());
 
   const editOf = ({ call }: CallRecord) =>
     call.call_id === request.call_id || isSame(call.args, args) ? undefined : inputOf(call.args);
@@ -40,30 +43,29 @@ export async function before(
   try {
     const answer = await attempt.obtain({ signal, canRun });
     if ('permit' in answer) {
-      const edited = editOf(answer.permit);
-      const { votes, note } = answer.permit;
-      const context = contextOf(edited, note);
+      const { permit } = answer;
+      const edited = editOf(permit);
+      const asks = tool_name === host.questionTool && mayAsk(permit);
+      const { answers, said = [] } = asks ? await askInChat(edited ?? input, attemptOf, signal) : {};
+      const context = [...contextOf(permit, edited), ...said].join('\n') || undefined;
+      if (answers) {
+        // The tool has done its work here. Whatever becomes of the report, the model is owed the answers.
+        await report(link, use(), 'succeeded', undefined, signal).catch(() => {});
+        return host.answer({ ...(edited ?? input), answers }, context);
+      }
       open.keep({ ...use(), inputs: tool_use_id ? undefined : [input, edited ?? {}], context });
-      const approvers = votes.map(({ person }) => person).join(' and ') || (edited && 'An approver');
-      return host.allow({ approval: approvers && `${approvers} approved it in Signoff.`, edited, context });
+      return host.allow({ approval: approvalOf(permit, edited), edited, context });
     }
     const { notice, record } = answer;
+    const deny = (why: string) => host.deny([`Signoff: ${why}`, ...repliesIn(record)].join('\n'));
     if (!record) await attempt.giveUp({ withdraw: true });
-    if (record?.state !== 'allowed') return host.deny(`Signoff: ${notice.message}`);
+    if (record?.state !== 'allowed') return deny(notice.message);
     open.keep({ ...use(), offer: record.call });
-    return host.deny(
-      `Signoff: An approver changed this call, so it was not run. Call ${tool_name} again with exactly this input, which is approved: ${JSON.stringify(editOf(record))}`,
+    return deny(
+      `An approver changed this call, so it was not run. Call ${tool_name} again with exactly this input, which is approved: ${JSON.stringify(editOf(record))}`,
     );
   } catch (error) {
     if (!(error instanceof SignoffError)) await attempt.giveUp({ withdraw: true });
     throw error;
   }
-}
-
-function contextOf(edited: Input | undefined, note: string | undefined): string | undefined {
-  const sentences = [
-    edited && `An approver changed this call’s input to ${JSON.stringify(edited)}`,
-    note && sentenceOfNote(note),
-  ];
-  return sentences.filter(Boolean).join('\n') || undefined;
 }

@@ -8,7 +8,7 @@ interface Ending {
 }
 
 interface Permit {
-  /** Who approved it, in a sentence. Undefined if no person was asked. */
+  /** Which person is behind it, in a sentence. Undefined if a rule alone allowed it. */
   approval: string | undefined;
   edited: Input | undefined;
   /** What the model should be told besides the tool's result. */
@@ -33,6 +33,9 @@ export interface Host {
   /** For a host that takes a permit's context only once the tool has run. */
   tellAfter?(context: string, event: Input): Input;
   deny(reason: string): Input;
+  /** Its tool for asking a person, and how it is told that they have answered in chat. */
+  questionTool: string;
+  answer(answered: Input, context: string | undefined): Input;
   /** The variable in which it names the folder where the session began. */
   folderVariable?: string;
   /** What the hook's entry for an event needs in the settings, besides its command. */
@@ -45,6 +48,9 @@ const STATUS = 'Signoff: if this lasts, a card is waiting in chat';
 const preToolUse = (fields: Input) => ({ hookSpecificOutput: { hookEventName: 'PreToolUse', ...fields } });
 const denyToolUse = (reason: string) =>
   preToolUse({ permissionDecision: 'deny', permissionDecisionReason: reason });
+/** For a host that takes no answers from a hook. Its own prompt is stopped, and the reason has them. */
+const answeredInChat = (context = '') =>
+  `Signoff: This was asked in chat instead. Do not ask it again.\n${context}`;
 const succeeded = () => ({ outcome: 'succeeded' as const });
 
 const claudeCode: Host = {
@@ -83,6 +89,9 @@ const claudeCode: Host = {
     });
   },
   deny: denyToolUse,
+  questionTool: 'AskUserQuestion',
+  answer: (updatedInput, additionalContext) =>
+    preToolUse({ permissionDecision: 'allow', updatedInput, additionalContext }),
   folderVariable: 'CLAUDE_PROJECT_DIR',
   entry: (event, timeout) =>
     event === 'PreToolUse' ? { timeout, onFailure: 'block', statusMessage: STATUS } : { timeout },
@@ -103,6 +112,8 @@ const codex: Host = {
   // Codex takes a bare `allow` for a fault in the hook.
   allow: ({ context }) => (context ? preToolUse({ additionalContext: context }) : undefined),
   deny: denyToolUse,
+  questionTool: 'request_user_input',
+  answer: (_, context) => denyToolUse(answeredInChat(context)),
   entry(event, timeout) {
     if (event === 'PreToolUse') return { timeout, statusMessage: STATUS };
     // It warns at each start about a longer time for the session's end.
@@ -153,11 +164,7 @@ const gemini: Host = {
   ],
   // Edited input is merged over the model's, so an argument that was removed would come back.
   canEdit: (input, edited) => Object.keys(input).every((name) => Object.hasOwn(edited, name)),
-  allow({ approval, edited }) {
-    if (edited)
-      return { systemMessage: approval, decision: 'allow', hookSpecificOutput: { tool_input: edited } };
-    return approval ? { systemMessage: approval } : undefined;
-  },
+  allow: ({ edited }) => edited && { decision: 'allow', hookSpecificOutput: { tool_input: edited } },
   tellAfter(context, event) {
     const error = geminiError(event);
     // It adds no context to an error, so the error is replaced by one that has it.
@@ -165,6 +172,8 @@ const gemini: Host = {
     return { hookSpecificOutput: { hookEventName: 'AfterTool', additionalContext: context } };
   },
   deny: (reason) => ({ decision: 'deny', reason }),
+  questionTool: 'ask_user',
+  answer: (_, context) => ({ decision: 'deny', reason: answeredInChat(context) }),
   folderVariable: 'GEMINI_PROJECT_DIR',
   // The name is all that it shows while a hook runs.
   entry: (_event, timeout) => ({ name: STATUS, timeout: timeout * 1_000 }),
