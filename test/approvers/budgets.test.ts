@@ -79,6 +79,7 @@ test('a call gives its share back only if it did not run', async () => {
   const world = await startWorld({ on: [], config: onNotes({ calls: 1, per: '2d', by: '/case' }) });
   const { biller } = world;
   const reporting = (outcome) => (call) => biller.claim(call).then(() => biller.report(call, outcome));
+  const session = { id: 'sample', host: 'Sample Code', folder: '/srv/sample' };
   const endings = {
     withdrawn: [biller.withdraw, 'allowed'],
     failed: [reporting('failed'), 'allowed'],
@@ -90,9 +91,10 @@ test('a call gives its share back only if it did not run', async () => {
     succeeded: [reporting('succeeded'), 'denied'],
     unknown: [reporting('unknown'), 'denied'],
     silent: [biller.claim, 'denied'],
+    'failed in a coding session': [reporting('failed'), 'denied', { session }],
   };
-  for (const [name, [end]] of Object.entries(endings)) {
-    const call = await biller.submit(note({ case: name }));
+  for (const [name, [end, , fields]] of Object.entries(endings)) {
+    const call = await biller.submit(note({ case: name }, fields));
     expect((await biller.submit(note({ case: name, too: 'soon' }))).state).toBe('denied');
     await end(call);
   }

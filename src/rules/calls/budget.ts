@@ -4,7 +4,7 @@ import { requesterOf } from '../requester.ts';
 import { type Cost, fitInLimit, type Misfit } from './allowances.ts';
 import type { Call, CallHead } from './call.ts';
 
-/** Why an MCP call has failed when its tool did run, and may have done part of its work. */
+/** Why a call has failed when its tool did run, and may have done part of its work. */
 export const TOOL_ERROR = 'The tool answered with an error';
 
 export const BUDGET_FULL = 'too little is left of the tool’s budget';

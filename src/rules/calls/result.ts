@@ -6,6 +6,7 @@ import { Problem } from '../../wire/problems.ts';
 import { SIGNOFF } from '../changes.ts';
 import { type Facts, writingLabel } from '../facts.ts';
 import { insidersOf } from '../rights.ts';
+import { TOOL_ERROR } from './budget.ts';
 import { type Call, type CallHead, isInDoubt, isWrite } from './call.ts';
 import { refusalOf } from './close.ts';
 import { type CallRuling, contradict, move, unchanged } from './transition.ts';
@@ -23,6 +24,8 @@ export function report(call: Call, facts: Facts, request: ResultRequest, because
 
   const undecided: CallState = isWrite(call) ? 'unknown' : 'failed';
   const to = { succeeded: 'completed' as const, failed: 'failed' as const, unknown: undecided }[outcome];
+  // A coding host says `failed` of a command that ran and ended with an error.
+  const isToolError = outcome === 'failed' && facts.task?.origin === 'session';
   return move(call, facts, {
     actor,
     to,
@@ -32,7 +35,7 @@ export function report(call: Call, facts: Facts, request: ResultRequest, because
       result: { outcome, evidence, check: progress.result?.check },
       resultLabel: labelOfResult(call, facts),
       checking: to === 'failed' ? undefined : progress.checking,
-      because,
+      because: isToolError ? TOOL_ERROR : because,
     },
   });
 }
