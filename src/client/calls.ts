@@ -1,5 +1,5 @@
 import type { CallRecord, Outcome } from '../wire/calls.ts';
-import type { Answered, AskArguments } from '../wire/questions.ts';
+import type { AskArguments } from '../wire/questions.ts';
 import { type Answer, Attempt, callPath, type Notice, report } from './attempt.ts';
 import { isObject, type Link, messageOf, SignoffError } from './link.ts';
 import { resultWithNote } from './note.ts';
@@ -14,6 +14,9 @@ export interface ToolCall<Args extends object = Record<string, unknown>> {
   /** What would change. */
   plan?: unknown;
 }
+
+/** The answer is a text, or with a `schema` an object. */
+export type Answered<Answer = unknown> = { answer: Answer; by: string };
 
 export interface Question extends AskArguments {
   /** The same id is never asked twice, so a worker that takes over gets the same answer. */

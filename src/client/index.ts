@@ -1,9 +1,9 @@
 export type { CallRecord, CallState, Reply } from '../wire/calls.ts';
 export type { MemoryRecord, MemoryRequest, RecallRecord } from '../wire/memory.ts';
-export type { Answered } from '../wire/questions.ts';
 export type { LeaseRecord, TaskRecord, TaskRequest } from '../wire/tasks.ts';
 export type { Notice } from './attempt.ts';
 export {
+  type Answered,
   type GuardOptions,
   isNotice,
   NoEffectError,

@@ -11,6 +11,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 
 const checkout = fileURLToPath(new URL('../..', import.meta.url));
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'signoff-install-'));
+const agentFolder = fs.mkdtempSync(path.join(os.tmpdir(), 'signoff-agent-'));
 const signoff = path.join(folder, 'node_modules/.bin/signoff');
 const bare = { PATH: process.env.PATH, PORT: '0' };
 
@@ -73,16 +74,29 @@ try {
   assert.match(run(signoff, ['hook', '--print-policy'], { env: bare }), /rules:/);
   console.log('signoff init works');
 
-  fs.writeFileSync(path.join(folder, 'agent.ts'), AGENT);
+  fs.writeFileSync(path.join(agentFolder, 'package.json'), '{ "private": true, "type": "module" }');
+  run('npm', ['run', '--silent', 'pack:client', '--', agentFolder], { cwd: checkout });
+  const client = `./${fs.readdirSync(agentFolder).find((name) => name.endsWith('.tgz'))}`;
+  run('npm', ['install', '--loglevel=error', client], { cwd: agentFolder });
+  assert.deepEqual(fs.readdirSync(path.join(agentFolder, 'node_modules')).sort(), [
+    '.package-lock.json',
+    'signoff-client',
+  ]);
+  run('npm', ['install', '--loglevel=error', '@types/node@20'], { cwd: agentFolder });
+
+  const agents = Object.entries({ 'signoff/client': folder, 'signoff-client': agentFolder });
   const strict = ['--strict', '--module', 'nodenext', '--target', 'es2022', '--types', 'node'];
-  run(path.join(checkout, 'node_modules/.bin/tsc'), [...strict, 'agent.ts'], { stdio: 'inherit' });
+  for (const [name, cwd] of agents) {
+    fs.writeFileSync(path.join(cwd, 'agent.ts'), AGENT.replace('signoff/client', name));
+    run(path.join(checkout, 'node_modules/.bin/tsc'), [...strict, 'agent.ts'], { cwd, stdio: 'inherit' });
+  }
   await whileRunning(['serve'], /is listening/, (url) => {
     const key = /^ASSISTANT_KEY=(.+)$/m.exec(fs.readFileSync(path.join(folder, '.env'), 'utf8'))[1];
-    assert.equal(
-      run(process.execPath, ['agent.js'], { env: { SIGNOFF_URL: url, SIGNOFF_KEY: key } }),
-      'INV-1 denied\n',
-    );
-    console.log('signoff/client imports with its types');
+    const env = { SIGNOFF_URL: url, SIGNOFF_KEY: key };
+    for (const [name, cwd] of agents) {
+      assert.equal(run(process.execPath, ['agent.js'], { cwd, env }), 'INV-1 denied\n');
+      console.log(`${name} imports with its types`);
+    }
   });
 
   await whileRunning(['demo', '--port', '0'], /Open http/, async (url) => {
@@ -92,5 +106,5 @@ try {
     for (const [, asset] of assets) assert.equal((await fetch(new URL(asset, url))).status, 200, asset);
   });
 } finally {
-  fs.rmSync(folder, { recursive: true, force: true });
+  for (const made of [folder, agentFolder]) fs.rmSync(made, { recursive: true, force: true });
 }
