@@ -16,6 +16,7 @@ import { mcp } from './mcp.ts';
 import { memories } from './memories.ts';
 import { NEIGHBOURS } from './neighbours.ts';
 import { replicas } from './replicas.ts';
+import { reply } from './reply.ts';
 import { schedules } from './schedules.ts';
 import { teams } from './teams.ts';
 import { waiting } from './waiting.ts';
@@ -29,6 +30,7 @@ export const STUDIES: Study[] = [
   ledger,
   waiting,
   replicas,
+  reply,
   teams,
   limits,
   mcp,

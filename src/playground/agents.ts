@@ -43,6 +43,11 @@ export class Agents {
     return this.#stop.signal;
   }
 
+  /** Fires when the playground stops. */
+  get signal(): AbortSignal {
+    return this.#stop.signal;
+  }
+
   client(agent: string): Signoff {
     return this.#clients.get(agent) as Signoff;
   }

@@ -19,6 +19,11 @@ const SIGHTS = {
     /Paused task.*Resumed task.*Cancel all the work of collector\?/s,
     /stops work.*paused/,
   ],
+  talk: [
+    /Which customer sent it/,
+    /has received it.*Completed: task|Completed: task.*has received it/s,
+    /write_off: .*ana did it/,
+  ],
   schedule: [/run signoff.schedule/, /Disabled the schedule s-/, /signoff.schedule: completed/],
   burst: [/more calls waiting/, /You approved \d+ calls.*You denied \d+ calls/s, /email.send: .*denied/i],
   unknown: [/4 more writes of unknown outcome/, /6 writes are in doubt.*How do you know/s, /did not answer/],
@@ -60,6 +65,7 @@ describe.skipIf(!CHROMIUM).each(['Slack', 'Teams'])('on a phone with %s', (app) 
         await (await you.newest(name, named)).waitFor();
         const note = dialog.getByLabel('Note for');
         if (hint.includes('write a note') && (await note.count()) > 0) await note.fill(NOTE);
+        if (button === 'Send') await dialog.getByRole('textbox').fill(NOTE);
         await soFar();
         await press(name, named);
         await soFar();

@@ -32,6 +32,7 @@ const sampleConfig = () => ({
     biller: agent('billing', ['refunds.*', 'invoices.*']),
     collector: agent('billing', ['invoices.remind']),
     chaser: agent('billing', ['invoices.remind']),
+    matcher: agent('billing', ['signoff.ask', 'invoices.write_off']),
     coder: { owner: 'oli', approvers: ['oli'], allowed_tools: ['file.edit', 'shell.run'] },
     mailer: agent('support', ['email.send'], { channels: ['partners'] }),
     announcer: agent('support', ['email.send']),
@@ -60,6 +61,12 @@ const sampleConfig = () => ({
       resource: '/invoice',
       show: 'all',
       schema: object({ invoice }),
+    },
+    'invoices.write_off': {
+      effect: 'Gives up what is still owed on an invoice',
+      resource: '/invoice',
+      show: 'all',
+      schema: object({ invoice, amount: { type: 'number' } }),
     },
     'invoices.delete_drafts': {
       action: 'destructive',
@@ -113,6 +120,7 @@ const sampleConfig = () => ({
     },
     { tools: ['refunds.create'], decision: 'ask', reason: 'a refund over 50' },
     { tools: ['invoices.remind'], decision: 'allow', reason: 'reminders are routine' },
+    { tools: ['invoices.write_off'], decision: 'handoff', reason: 'only people write money off' },
     { tools: ['invoices.delete_drafts'], decision: 'ask', reason: 'it cannot be undone' },
     { tools: ['email.send'], decision: 'ask', reason: 'it goes to a customer' },
     { tools: ['file.edit', 'shell.run'], decision: 'ask', reason: 'it reaches production' },

@@ -1,7 +1,7 @@
 import type { Script } from '../stage.ts';
 import { announcement, apology, deletion, deployment, fileEdit, refund, schedule } from './calls.ts';
 import { checkLive } from './live-check.ts';
-import { bookMeetings, chaseInvoices, planTrip, timeOut } from './work.ts';
+import { bookMeetings, chaseInvoices, matchPayment, planTrip, timeOut } from './work.ts';
 
 const BURST = 30;
 
@@ -76,6 +76,18 @@ export const SCRIPTS: Script[] = [
         'collector',
         { outcome: 'Chase this month’s overdue invoices', notify: 'all' },
         (task) => chaseInvoices(agents, task),
+      ),
+  },
+  {
+    id: 'talk',
+    title: 'A question, a reply and a hand-off',
+    ...inBilling,
+    hint: 'Answer with [Acme GmbH]. Then redirect the task: [Reply], write a few words and [Send]. It leaves one step to you: [Done], say how and [Send].',
+    play: ({ agents }) =>
+      agents.startTask(
+        'matcher',
+        { outcome: 'Match a payment of 980 EUR to its invoice', notify: 'all' },
+        (task) => matchPayment(agents, task),
       ),
   },
   {

@@ -1,3 +1,4 @@
+import { isNotice } from '../../client/calls.ts';
 import type { Task } from '../../client/task.ts';
 import type { Agents } from '../agents.ts';
 import type { Stage } from '../stage.ts';
@@ -15,6 +16,41 @@ export async function chaseInvoices(agents: Agents, task: Task) {
     await agents.rest(2_500, task);
   }
   return { summary: `Sent ${REMINDERS} reminders.` };
+}
+
+/** Its calls have ids, so after a pause it finds the answers that it already had. */
+export async function matchPayment(agents: Agents, task: Task) {
+  const { signal } = agents;
+  const { ref, earlier_messages } = task.record;
+  const question = 'The payment says only “Acme”. Which customer sent it?';
+  const payer = await task.ask(
+    { call_id: `payer-${ref}`, question, choices: ['Acme GmbH', 'Acme Ltd'] },
+    { signal },
+  );
+  if (isNotice(payer)) return { outcome: 'failed' as const, summary: payer.message };
+  agents.say('matcher', `hears from ${payer.by}: ${payer.answer}`);
+
+  if (earlier_messages.length === 0)
+    await task.say(
+      `${payer.answer} paid 20 EUR too little. I plan to send a reminder. Reply if you would rather write it off.`,
+    );
+  const { from, text } = earlier_messages[0] ?? (await task.nextMessage({ signal }));
+  agents.say('matcher', `is told by ${from}: ${text}`);
+
+  const call = {
+    call_id: `write-off-${ref}`,
+    tool: 'invoices.write_off',
+    args: { invoice: 'INV-2041', amount: 20 },
+  };
+  const { signoff, message } = await task.run(
+    call,
+    () => Promise.reject(new Error('Only a person does this')),
+    { signal },
+  );
+  agents.say('matcher', `${call.tool}: ${message}`, signoff === 'handed_off' ? 'good' : 'bad');
+  return {
+    summary: `Matched it to ${payer.answer}, and ${signoff === 'handed_off' ? 'the rest is written off' : '20 EUR is still owed'}.`,
+  };
 }
 
 /** A tool that throws may have had its effect, so the client reports the outcome as unknown. */
