@@ -11,7 +11,7 @@ export interface Platform {
    * Returns the message's id, which is empty if the platform gave none. `find` knows the message by `key`.
    * A platform with no `find` has the message bring its `tag` back to `messageSeen`.
    */
-  post(conversation: string, view: View, key: string, tag?: string): Promise<string>;
+  post(conversation: string, view: View, key: string, tag?: string, thread?: Thread): Promise<string>;
   update(conversation: string, message: string, view: View): Promise<void>;
   /** Edits a pressed message through the press's `responseUrl`, which no rate limit covers. Teams has none. */
   updatePressed?(responseUrl: string, view: View): Promise<void>;
@@ -24,6 +24,7 @@ export interface Platform {
     since: number,
     known?: string[],
     leisure?: Leisure,
+    thread?: Thread,
   ): Promise<string | undefined>;
   /** Asks whether a view would be accepted, and shows it to nobody. Teams has no validator. */
   validate?(view: View, surface: Surface): Promise<void>;
@@ -49,6 +50,14 @@ export interface Platform {
   diagnose(config: Config): Promise<string[]>;
   /** It answers now and takes the bot's login, and any socket is open. Never throws, and never takes long. */
   connected(): Promise<boolean>;
+}
+
+/** The thread of a channel in which to post. */
+export interface Thread {
+  /** Its first message. */
+  root: string;
+  /** The post needs a person, so it must be seen from the channel too. Teams shows every reply there. */
+  broadcast: boolean;
 }
 
 export type Surface = 'message' | 'dialog' | 'home';

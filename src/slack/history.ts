@@ -28,8 +28,15 @@ export class History {
     private readonly identity: () => Promise<{ bot_id?: string; user_id?: string }>,
   ) {}
 
-  async find(channel: string, key: string, since: number, known: string[], leisure?: Leisure) {
-    const pages = leisure ? [this.#shared(channel, since, leisure)] : this.#pages(channel, since);
+  async find(
+    channel: string,
+    key: string,
+    since: number,
+    known: string[],
+    leisure?: Leisure,
+    thread?: string,
+  ) {
+    const pages = leisure ? [this.#shared(channel, since, leisure)] : this.#pages(channel, since, thread);
     try {
       for await (const posts of pages) {
         const found = posts.find(
@@ -61,11 +68,14 @@ export class History {
     return all;
   }
 
-  async *#pages(channel: string, since: number): AsyncGenerator<Post[]> {
+  async *#pages(channel: string, since: number, ts?: string): AsyncGenerator<Post[]> {
     const { bot_id, user_id } = await this.identity();
     const oldest = String(Math.max(0, Math.floor((since - SKEW_MS) / 1000)));
-    const query = { channel, oldest, include_all_metadata: true, limit: 200 };
-    for await (const page of this.client.web.paginate('conversations.history', query)) {
+    const query = { channel, oldest, include_all_metadata: true, limit: 200, ts };
+    for await (const page of this.client.web.paginate(
+      ts ? 'conversations.replies' : 'conversations.history',
+      query,
+    )) {
       yield ((page as ConversationsHistoryResponse).messages ?? [])
         // Any app can read a message's metadata, and so copy it.
         .filter((message) => message.user === user_id || (bot_id && message.bot_id === bot_id))

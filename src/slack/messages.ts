@@ -14,11 +14,12 @@ export function createMessages(
   const { web, send, respond } = client;
   const history = new History(client, () => organisation.identity());
   return {
-    async post(channel, view, key) {
+    async post(channel, view, key, _tag, thread) {
       const metadata = { event_type: METADATA_TYPE, event_payload: { key } };
       const { ts } = await send('chat.postMessage', {
         channel: await ids.current(channel),
         metadata,
+        ...(thread && { thread_ts: thread.root, reply_broadcast: thread.broadcast }),
         ...renderMessage(view),
       });
       if (!ts) throw new DeliveryError('uncertain', 'unreadable_response');
@@ -31,7 +32,12 @@ export function createMessages(
     async delete(channel, ts) {
       await web.chat.delete({ channel: await ids.current(channel), ts }).catch(rethrow);
     },
-    find: async (channel, key, since, known = [], leisure) =>
-      history.find(await ids.current(channel), key, since, known, leisure),
+    async find(channel, key, since, known = [], leisure = undefined, thread = undefined) {
+      const id = await ids.current(channel);
+      const found = await history.find(id, key, since, known, leisure);
+      // A channel's history has a reply only if it was also sent to the channel.
+      if (found || !thread || thread.broadcast) return found;
+      return history.find(id, key, since, known, undefined, thread.root);
+    },
   };
 }

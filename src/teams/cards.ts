@@ -9,6 +9,8 @@ import type { Roster } from './roster.ts';
 
 /** With the waits between a job's tries, this many take a minute. */
 const MISSES_TO_BE_GONE = 7;
+/** A team's channel, and not a group chat. */
+const HAS_THREADS = /@thread\.(tacv2|skype)$/;
 const BAD_CARD = /^(BadSyntax|BadArgument|http_400)$/;
 
 /** Posts and edits the messages that Signoff keeps true. */
@@ -24,8 +26,12 @@ export class Cards {
     private readonly log: Logger,
   ) {}
 
-  async post(conversation: string, view: View, tag?: string): Promise<string> {
-    const address = await this.directory.addressOf(conversation);
+  async post(conversation: string, view: View, tag?: string, root?: string): Promise<string> {
+    const top = await this.directory.addressOf(conversation);
+    const address =
+      root && HAS_THREADS.test(conversation)
+        ? { ...top, conversation: `${conversation};messageid=${root}` }
+        : top;
     if (!tag) return this.connector.post(address, cardMessage(view));
     const tagged = taggedMessage(view, tag, (mentioned) => this.roster.refreshers(conversation, mentioned));
     try {

@@ -41,7 +41,7 @@ export function createTeams(options: { settings: TeamsSettings; store: TeamsStor
   return {
     name: 'teams',
     budget,
-    post: (conversation, view, _key, tag) => cards.post(conversation, view, tag),
+    post: (conversation, view, _key, tag, thread) => cards.post(conversation, view, tag, thread?.root),
     update: (conversation, message, view) => cards.update(conversation, message, view),
     delete: async (conversation, message) =>
       connector.delete(await directory.addressOf(conversation), message),

@@ -128,9 +128,9 @@ export async function startTeams({ rateLimits = false } = {}) {
     const person = people[name];
     async function answerTo(action, pressed) {
       const { error, dialog, notice, replies: posted } = await action();
-      // A card may be posted at the same moment. In a channel, only a reply goes in the thread.
-      const replies = posted.filter(({ thread, conversation, seen }) =>
-        conversation.teamId ? thread : !CARD_TITLE.test(seen.text),
+      // A card may be posted at the same moment. In a channel, a reply goes in the thread, as a task's cards do.
+      const replies = posted.filter(
+        ({ thread, conversation, seen }) => (thread || !conversation.teamId) && !CARD_TITLE.test(seen.text),
       );
       if (error) throw new Error(`Teams showed an error: ${error}`);
       if (dialog || replies.length > 0) return screenOf(dialog ?? replies.at(-1));

@@ -22,8 +22,8 @@ describe.each(PLATFORMS)('on %s', (on) => {
     const { biller, chat } = world;
     const [ana, ben] = ['ana', 'ben'].map(chat.as);
     const task = await biller.startTask({ notify: 'all' });
-    const call = await biller.submit(task.within);
     const card = await chat.card('billing', `task ${task.ref} of`);
+    const call = await biller.submit(task.within);
 
     const form = await ben.press(card, 'Reply');
     expect(form.text).toContain('Everyone in billing sees it');
@@ -40,6 +40,12 @@ describe.each(PLATFORMS)('on %s', (on) => {
       { from: 'ana', text: 'use INV-2 instead', at: expect.any(String) },
     ]);
     expect(await biller.read(call)).toMatchObject({ state: 'pending' });
+
+    await biller.post(`${task.path}/messages`, { lease: task.lease, text: 'On it' });
+    const placeOf = ({ raw }) => (on === 'slack' ? raw.content : raw);
+    const [asking, saying] = [await chat.card('billing', 'asks to run'), await chat.card('billing', 'On it')];
+    expect([asking, saying].map((one) => placeOf(one).thread)).toEqual([card.raw.id, card.raw.id]);
+    if (on === 'slack') expect([asking, saying].map((one) => placeOf(one).broadcast)).toEqual([true, false]);
 
     await chat.join('billing', 'gus');
     for (const person of ['cy', 'gus']) {
@@ -154,4 +160,21 @@ test('a coding session gets a reply with its next call, once', async () => {
   expect(said((await call()).messages)).toEqual(['ben: leave the tests alone']);
   expect(await call()).not.toHaveProperty('messages');
   await chat.card('billing', 'biller has received it');
+});
+
+test('a post in doubt is looked for in its thread, and one that the thread refuses goes to the channel', async () => {
+  const { biller, slack, settled } = await startWorld();
+  const task = await biller.startTask({ notify: 'all' });
+  const say = (text) => biller.post(`${task.path}/messages`, { lease: task.lease, text });
+  const posts = (text) => slack.cards('billing').filter((card) => card.text.includes(text));
+  const top = await slack.card('billing', 'Working: task');
+  slack.sim.fail({ method: 'chat.postMessage', kind: 'drop', applied: true });
+  await say('Lost');
+  await slack.card('billing', 'Lost');
+  await settled();
+  expect(posts('Lost').map(({ raw }) => raw.content.thread)).toEqual([top.raw.id]);
+
+  slack.sim.fail({ method: 'chat.postMessage', kind: 'error', error: 'cannot_reply_to_message' });
+  await say('Refused');
+  expect((await slack.card('billing', 'Refused')).raw.content.thread).toBeUndefined();
 });

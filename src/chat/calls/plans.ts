@@ -53,6 +53,7 @@ const plannerOf =
       call && {
         view: (context) => cardOf(context, call),
         about: { agent: call.agent, task: call.task, call: ref },
+        thread: call.task === null ? undefined : { task: call.task, broadcast: true },
         passing: call.state === 'allowed' || call.inFlight,
         answeredAt: call.kind !== 'approval' && call.result ? call.changedAt : call.votes.at(-1)?.at,
         ...(await plan(chat, call)),

@@ -27,6 +27,8 @@ export interface MessagePlan {
   /** Told where it could not be sent, if anywhere. */
   report?(failures: string[]): Promise<void>;
   fold?: Fold;
+  /** In a channel where this task has a card, it goes in that card's thread. */
+  thread?: { task: string; broadcast: boolean } | undefined;
   /** This is its last word, and the subject's next plan is a new message. */
   retire?: boolean;
   /** Whose ledger notes where it was posted. */

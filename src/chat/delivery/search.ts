@@ -2,7 +2,7 @@ import { hash, randomUUID } from 'node:crypto';
 import { copiesOf, enqueue, type JobHandler, type LeasedJob } from '../../operations/outbox.ts';
 import { backoffMs } from '../../rules/jobs.ts';
 import type { Chat } from '../feature.ts';
-import { DeliveryError, type Leisure } from '../platform.ts';
+import { DeliveryError, type Leisure, type Thread } from '../platform.ts';
 import { adopt, type Whereabouts } from './adopt.ts';
 import { Throttled } from './budget.ts';
 
@@ -14,6 +14,7 @@ const LOOK_AGAIN_MS = 30_000;
 interface Search {
   where: Whereabouts;
   since: number;
+  thread?: Thread | undefined;
 }
 
 /** The tag on a subject's posts. */
@@ -28,10 +29,11 @@ export async function findLost(
   where: Whereabouts,
   { agent, waitingSince }: LeasedJob,
   wanted: boolean,
+  thread?: Thread,
 ): Promise<string | undefined> {
   const platform = chat.platforms[where.platform];
   if (!platform?.find) return undefined;
-  const search: Search = { where, since: waitingSince };
+  const search: Search = { where, since: waitingSince, thread };
   const mayLook = wanted || !platform.budget.isScarce('find', where.conversation);
   const found = !mayLook
     ? undefined
@@ -76,7 +78,7 @@ export const adoptLatePosts =
 
 async function look(
   { core, platforms }: Chat,
-  { where, since }: Search,
+  { where, since, thread }: Search,
   known: string[],
   leisure?: Leisure,
 ): Promise<string | undefined> {
@@ -89,6 +91,7 @@ async function look(
       since - ahead - CLOCK_SLACK_MS,
       known,
       leisure,
+      thread,
     );
   } catch (error) {
     // Without the right to read history, a second card is better than none.

@@ -1,11 +1,11 @@
 import { hash } from 'node:crypto';
 import type { LRUCache } from 'lru-cache';
 import { ANYONE, type Audience } from '../../audience/audience.ts';
-import type { Copy, LeasedJob } from '../../operations/outbox.ts';
-import { PRIORITY } from '../../rules/jobs.ts';
+import { type Copy, copiesOf, type LeasedJob } from '../../operations/outbox.ts';
+import { PRIORITY, subjectFor } from '../../rules/jobs.ts';
 import { personAudience, sharedAudience } from '../audiences.ts';
 import type { Chat } from '../feature.ts';
-import { DeliveryError, type Platform } from '../platform.ts';
+import { DeliveryError, type Platform, type Thread } from '../platform.ts';
 import type { View } from '../view.ts';
 import { ViewContext } from '../view-context.ts';
 import { tagOf } from './adopt.ts';
@@ -28,6 +28,8 @@ export interface Routes {
   presses: Presses;
   /** The conversations in which a send has lately found outsiders. */
   widened: LRUCache<string, true>;
+  /** The tasks' cards that were just posted. A task's first call may come before its card's id is stored. */
+  roots: LRUCache<string, string>;
 }
 
 /** Makes the copies of one subject true, judging the audience at each send. */
@@ -56,7 +58,9 @@ export class MessageSender {
     const where = { subject: job.subject, platform: platform.name, address, conversation, bare };
     const blank = { postedAt: this.chat.core.store.now(), digest: '', exposed: false, ...where };
 
-    const lost = job.dirty && (await findLost(this.chat, where, job, wanted));
+    const stored = await this.storedRoot(destination);
+    const lost =
+      job.dirty && (await findLost(this.chat, where, job, wanted, this.threadAt(destination, stored)));
     this.searched.add(placeOf(destination));
     if (lost) return { ...blank, message: lost, exposed: !isDirect(destination) };
     if (!wanted) return undefined;
@@ -66,14 +70,24 @@ export class MessageSender {
     const claim = this.claimIn(conversation);
     return lane.enqueue(async () => {
       lane.backlog.delete(job.subject);
-      try {
-        return await this.send(platform, blank, (view) =>
-          lane.send(() =>
-            platform.budget.spend('post', conversation, claim, () =>
-              platform.post(conversation, view, keyOf(job.subject), tagOf(this.chat, blank)),
-            ),
+      const post = (view: View, thread?: Thread) =>
+        lane.send(() =>
+          platform.budget.spend('post', conversation, claim, () =>
+            platform.post(conversation, view, keyOf(job.subject), tagOf(this.chat, blank), thread),
           ),
         );
+      const thread = this.threadAt(destination, stored);
+      try {
+        const copy = await this.send(platform, blank, (view) =>
+          post(view, thread).catch((error) => {
+            // Someone may have deleted the task's card, or locked its thread.
+            if (thread && error instanceof DeliveryError && error.failure === 'refused') return post(view);
+            throw error;
+          }),
+        );
+        if (copy.message && job.subject.startsWith(subjectFor('task', '')))
+          this.routes.roots.set(`${job.subject} ${placeOf(destination)}`, copy.message);
+        return copy;
       } catch (error) {
         if (!(error instanceof Throttled) || plan.fold?.when !== 'posts back up') throw error;
         if (lane.backlog.size >= LONGEST_BACKLOG) {
@@ -84,6 +98,21 @@ export class MessageSender {
         throw error;
       }
     });
+  }
+
+  /** The card of the plan's task in this channel, if it has one. */
+  private async storedRoot(to: Destination): Promise<string | null | undefined> {
+    const { thread } = this.plan;
+    if (!thread || isDirect(to)) return undefined;
+    const cards = await copiesOf(this.chat.core, subjectFor('task', thread.task));
+    return cards.find((card) => placeOf(card) === placeOf(to))?.message;
+  }
+
+  private threadAt(to: Destination, stored: string | null | undefined): Thread | undefined {
+    const { thread } = this.plan;
+    if (!thread || isDirect(to)) return undefined;
+    const root = stored || this.routes.roots.get(`${subjectFor('task', thread.task)} ${placeOf(to)}`);
+    return root ? { root, broadcast: thread.broadcast } : undefined;
   }
 
   /** Throws `gone` if the message is no longer there, or had to be deleted. */

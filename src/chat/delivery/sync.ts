@@ -35,7 +35,12 @@ export function drawWith(
   planners: Partial<Record<Topic, Planner>>,
   presses: Presses,
 ): JobHandler {
-  const routes: Routes = { lanes: new Lanes(), presses, widened: new LRUCache({ max: 10_000, ttl: 60_000 }) };
+  const routes: Routes = {
+    lanes: new Lanes(),
+    presses,
+    widened: new LRUCache({ max: 10_000, ttl: 60_000 }),
+    roots: new LRUCache({ max: 10_000, ttl: 60_000 }),
+  };
   return async (job) => {
     const cut = job.subject.indexOf('/');
     const planner = planners[job.subject.slice(0, cut) as Topic];

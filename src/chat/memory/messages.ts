@@ -49,6 +49,7 @@ export const planMessage: Planner = async (chat, ref) => {
     destinations: open.length > 0 && open.length === channel.length ? open : [...open, ...direct],
     instead: () => direct,
     wanted: true,
+    thread: { task: message.task, broadcast: false },
     view: (context) => viewOf(context, message),
   };
 };

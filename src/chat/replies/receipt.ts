@@ -34,6 +34,7 @@ export const planReceipt: Planner = async (chat, subject) => {
   return {
     ...toChannelElse(chat, label.level === 'channel' ? label.channel : null, [sender ?? owner]),
     wanted: true,
+    thread: { task, broadcast: false },
     finished: reply.delivery !== 'waiting',
     view: (context) => viewOf(context, reply),
   };

@@ -92,6 +92,7 @@ export const planTaskAlert: Planner = async (chat, subject) => {
   const crowded = task.needs === 'reconciling' && (await isTaskCrowdedOut(chat.core, ref));
   return {
     ...planOf(chat, task, task.needs !== undefined),
+    thread: { task: ref, broadcast: true },
     fold: foldInto('doubts', task.agent, crowded ? 'now' : 'never'),
   };
 };

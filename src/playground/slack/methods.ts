@@ -1,5 +1,5 @@
 import { checkBlocks, checkView, type KitView, Refusal } from './block-kit.ts';
-import type { Surface } from './surface.ts';
+import type { Content, Surface } from './surface.ts';
 import type { Tickets } from './tickets.ts';
 import { APP, type Args, type Conversation, SIBLING_TEAM, TEAM, type Workspace } from './workspace.ts';
 
@@ -114,6 +114,16 @@ function userOf(workspace: Workspace, id: unknown) {
   return user;
 }
 
+function messagesWhere(args: Args, installation: Installation, test: (content: Content) => boolean) {
+  const messages = [...visible(args, installation, 'history').timeline.values()]
+    .filter(
+      ({ kind, id, content }) => kind === 'message' && Number(id) > Number(args.oldest ?? 0) && test(content),
+    )
+    .map((message) => describeMessage(message, args.include_all_metadata === 'true'));
+  // A thread comes oldest first, and a channel newest first.
+  return page(installation.workspace, 'messages', args.ts ? messages : messages.reverse(), args);
+}
+
 export const METHODS: Record<string, Method> = {
   'auth.test': {
     perMinute: 600,
@@ -212,13 +222,13 @@ export const METHODS: Record<string, Method> = {
   },
   'conversations.history': {
     perMinute: TIER_3,
-    run(args, installation) {
-      const messages = [...visible(args, installation, 'history').timeline.values()]
-        .filter(({ kind, id }) => kind === 'message' && Number(id) > Number(args.oldest ?? 0))
-        .reverse()
-        .map((message) => describeMessage(message, args.include_all_metadata === 'true'));
-      return page(installation.workspace, 'messages', messages, args);
-    },
+    run: (args, installation) =>
+      messagesWhere(args, installation, ({ thread, broadcast }) => !thread || Boolean(broadcast)),
+  },
+  'conversations.replies': {
+    perMinute: TIER_3,
+    run: (args, installation) =>
+      messagesWhere(args, installation, ({ id, thread }) => (thread ?? id) === args.ts),
   },
   'conversations.open': {
     perMinute: TIER_3,

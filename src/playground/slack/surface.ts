@@ -10,6 +10,8 @@ export interface Content {
   user?: string;
   /** The `ts` of the message under which it is. */
   thread?: string;
+  /** It is in a thread, and was also sent to the channel. */
+  broadcast?: boolean;
   blocks: KitBlock[];
   /** A message's top-level text, and how Slack was told to parse it. */
   fallback?: { text: string; format: boolean; autolink: boolean; names: boolean };

@@ -131,6 +131,7 @@ export class Workspace extends EventEmitter<{ change: [Surface] }> {
       conversation,
       user: previous ? previous.user : user,
       thread: previous ? previous.thread : (args.thread_ts as string | undefined),
+      broadcast: previous ? previous.broadcast : isOn(args.reply_broadcast),
       blocks,
       fallback: {
         text,
