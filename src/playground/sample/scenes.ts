@@ -82,7 +82,7 @@ export const SCRIPTS: Script[] = [
     id: 'talk',
     title: 'A question, a reply and a hand-off',
     ...inBilling,
-    hint: 'Answer with [Acme GmbH]. Then redirect the task: [Reply], write a few words and [Send]. It leaves one step to you: [Done], say how and [Send].',
+    hint: 'Answer with [Acme GmbH]. Then redirect the task: [Reply], write a few words, [Send] and [Close]. It leaves one step to you: [Done], say how and [Send].',
     play: ({ agents }) =>
       agents.startTask(
         'matcher',
