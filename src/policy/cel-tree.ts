@@ -39,3 +39,26 @@ export function compareIdsAsText(tree: ASTNode): void {
     }
   }
 }
+
+/** The arguments that a condition takes for paths and tests with `startsWith`, which `..` defeats. */
+export function pathsTestedByPrefix(tree: ASTNode): { path: string; prefix: string }[] {
+  return nodesOf(tree).flatMap((node) => {
+    if (node.op !== 'rcall' || node.args[0] !== 'startsWith') return [];
+    const [, subject, [given]] = node.args;
+    const path = nameOf(subject);
+    const prefix = given?.op === 'value' ? String(given.args) : '';
+    const isNamedSo = /(path|file|filename|dir|directory|folder)s?$|\.(source|destination|cwd)$/i.test(
+      path ?? '',
+    );
+    const isRoute = /url|route/i.test(path ?? '');
+    return path && !isRoute && (isNamedSo || /^(\.{0,2}\/\w|[a-z]:[\\/])/i.test(prefix))
+      ? { path, prefix }
+      : [];
+  });
+}
+
+function nameOf(node: ASTNode): string | undefined {
+  if (node.op === 'id') return node.args;
+  const owner = node.op === '.' && nameOf(node.args[0]);
+  return node.op === '.' && owner ? `${owner}.${node.args[1]}` : undefined;
+}

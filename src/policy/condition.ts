@@ -2,10 +2,12 @@ import { type ASTNode, Environment } from '@marcbachmann/cel-js';
 import { LRUCache } from 'lru-cache';
 import { RE2JS } from 're2js';
 import { compareIdsAsText, fieldsGuarded, fieldsRead, nodesOf } from './cel-tree.ts';
+import { NO_NEEDS } from './coding/variable.ts';
+import { inside } from './inside.ts';
 import { isObject } from './subschemas.ts';
 import { withinTime } from './time-limit.ts';
 
-export const RULE_VARIABLES: readonly string[] = ['args', 'tool', 'agent', 'task', 'now'];
+export const RULE_VARIABLES: readonly string[] = ['args', 'tool', 'agent', 'task', 'now', 'needs'];
 
 const TYPES = new Map([
   ['args', 'map<string, dyn>'],
@@ -13,8 +15,12 @@ const TYPES = new Map([
   ['agent', 'string'],
   ['task', 'map<string, string>'],
   ['now', 'google.protobuf.Timestamp'],
+  ['needs', 'map<string, dyn>'],
 ]);
-const TASK_FIELDS = ['origin', 'id', 'owner', 'requester', 'channel', 'environment', 'trigger'];
+const FIELDS = {
+  task: ['origin', 'id', 'owner', 'requester', 'channel', 'environment', 'trigger', 'host'],
+  needs: Object.keys(NO_NEEDS),
+};
 const LOOPS = ['all', 'exists', 'exists_one', 'filter', 'map'];
 const TIME_LIMIT_MS = 500;
 
@@ -39,9 +45,11 @@ export function compileCondition(
   const environment = environments.memo(variables.join(), { context: variables });
   assertSound(source, environment, variables);
   const evaluate = environment.parse(source);
-  const unknown = fieldsRead(evaluate.ast, 'task').find((field) => !TASK_FIELDS.includes(field));
-  if (unknown !== undefined)
-    throw new Error(`task has no field "${unknown}"; it has ${TASK_FIELDS.join(', ')}`);
+  for (const [name, fields] of Object.entries(FIELDS)) {
+    const unknown = fieldsRead(evaluate.ast, name).find((field) => !fields.includes(field));
+    if (unknown !== undefined)
+      throw new Error(`${name} has no field "${unknown}"; it has ${fields.join(', ')}`);
+  }
   const methods = nodesOf(evaluate.ast).filter((node) => node.op === 'rcall');
   for (const method of methods) if (method.args[0] === 'matches') matchInLinearTime(method);
   compareIdsAsText(evaluate.ast);
@@ -95,6 +103,7 @@ function environmentFor(variables: readonly string[]): Environment {
     environment.registerOperator(`int ${sign} double: double`, mixed);
   }
   environment.registerOperator('double % int: double', (left: number, right: bigint) => left % Number(right));
+  environment.registerFunction('string.inside(string): bool', inside);
   return environment.registerFunction('string.matchesRe2(string): bool', (text: string, source: string) =>
     expressions.memo(source).test(text),
   );

@@ -2,7 +2,7 @@
 
 const ROOT = /^(?:[a-z]:|\/\/[^/]+\/[^/]+|~[^/]*|(?=\/))/i;
 
-const isWindows = (path: string): boolean => /^([a-z]:|\\\\|\/\/[^/])/i.test(path);
+export const isWindows = (path: string): boolean => /^([a-z]:|\\\\|\/\/[^/])/i.test(path);
 
 /** `/`, a drive, a share, or a home folder written with `~`. Undefined for a relative path. */
 function rootOf(path: string, windows: boolean): string | undefined {

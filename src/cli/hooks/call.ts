@@ -1,11 +1,14 @@
 import { isObject } from '../../client/link.ts';
 import type { Host, Input } from './hosts.ts';
+import { linksIn } from './links.ts';
 
 // An import of a built-in module evaluates each of its lazy exports, which costs milliseconds.
 const fs = process.getBuiltinModule('node:fs');
 const path = process.getBuiltinModule('node:path');
 
 const PATH_ARGUMENTS = ['file_path', 'dir_path', 'path'];
+/** Hosts differ on what `~`, `..` and a leading space lead to, so a path with one stays as written. */
+const AMBIGUOUS = /^[~\s]|(^|[\\/])\.\.([\\/]|$)/;
 
 export interface HostCall {
   tool: string;
@@ -26,17 +29,28 @@ export function callOf(host: Host, event: Input, folder: string): HostCall {
   if (typeof cwd !== 'string' || !path.isAbsolute(cwd))
     throw new Error('The hook’s input has no absolute cwd.');
   if ('cwd' in input) throw new Error('The tool’s input has a cwd of its own, which the card would hide.');
+  if ('links' in input)
+    throw new Error('The tool’s input has links of its own, which only the hook may report.');
   // A policy takes `cwd` for its boundary. The event's is the model's to choose, so it is only where the tool works.
   const here = realPath(cwd);
-  const hasMoved = here !== folder && !PATH_ARGUMENTS.some((key) => key in input);
+  const isResolved = (key: string) =>
+    key in input && (key === 'dir_path' || !AMBIGUOUS.test(String(input[key])));
+  const hasMoved = here !== folder && !PATH_ARGUMENTS.some(isResolved);
   const added: Input = { cwd: folder, ...(hasMoved && { dir_path: here }) };
   const args = { ...input, ...added };
   for (const key of PATH_ARGUMENTS) {
     const written = input[key];
-    // Hosts differ on what `~`, `..` and a leading space lead to, so those stay as written, for a person to judge.
-    if (typeof written === 'string' && !/^[~\s]|(^|[\\/])\.\.([\\/]|$)/.test(written))
+    if (typeof written === 'string' && !AMBIGUOUS.test(written))
       args[key] = realPath(path.resolve(cwd, written));
   }
+  const unresolved = [
+    input.command,
+    ...PATH_ARGUMENTS.map((key) => input[key]).filter((one) => AMBIGUOUS.test(String(one))),
+  ];
+  const start = typeof args.dir_path === 'string' && !AMBIGUOUS.test(args.dir_path) ? args.dir_path : here;
+  const text = unresolved.filter((one) => typeof one === 'string').join(' ');
+  const links = text && linksIn(text, start);
+  if (links) args.links = links;
   return {
     tool: typeof common === 'string' ? common : common(input),
     args,
@@ -47,7 +61,9 @@ export function callOf(host: Host, event: Input, folder: string): HostCall {
         throw new Error(
           `An approver changed ${changed} to ${JSON.stringify(approved[changed])}, which a hook cannot do.`,
         );
-      return Object.fromEntries(Object.entries(approved).filter(([key]) => !Object.hasOwn(added, key)));
+      return Object.fromEntries(
+        Object.entries(approved).filter(([key]) => key !== 'links' && !Object.hasOwn(added, key)),
+      );
     },
   };
 }

@@ -1,9 +1,10 @@
 import { PLACEHOLDER_USER } from '../starter.ts';
 
-const SOURCE = 'c|cc|cpp|cs|css|go|h|html|java|js|jsx|kt|md|mjs|php|py|rb|rs|rust|swift|ts|tsx';
-
-export const STARTER_POLICY = String.raw`# A starter policy for signoff hook. Use it as signoff.yaml, or merge its agent, tools and rules into yours.
-# Looking at the project is allowed. Secrets, changes and everything else need a person.
+export const STARTER_POLICY = `# A starter policy for signoff hook. Use it as signoff.yaml, or merge its agent, tools and rules into yours.
+#
+# Looking at the project is allowed. Editing it, running its code, installing, fetching and reaching outside it
+# each ask, with a button that allows that kind of work for the session. Sending, publishing, destroying work,
+# taking more rights and touching a secret ask every time.
 
 people:
   me: { slack: ${PLACEHOLDER_USER} }
@@ -11,7 +12,7 @@ admins: [me]
 
 agents:
   coder:
-    key: ${'${CODER_KEY}'} # the hook reads the same value from SIGNOFF_KEY
+    key: \${CODER_KEY} # the hook reads the same value from SIGNOFF_KEY
     owner: me
     approvers: [me]
     allowed_tools: [shell.*, file.*, session.*, host.*, mcp.*]
@@ -34,66 +35,26 @@ tools:
   host.*: { timeout: 1d, schema: { type: object } } # the coding agent's other tools
   mcp.*: { timeout: 1d, schema: { type: object } } # mcp.SERVER.TOOL
 
+# Signoff knows what common programs do. Tell it about your own:
+# programs:
+#   shipit: publishes
+#   shipit status: prints
+
+# The first rule that matches decides. With no match, a person is asked, and the card says why.
 rules:
-  - tools: [session.*]
+  - name: planning
+    tools: [session.*]
     decision: allow
 
-  - tools: [shell.run, file.read, file.list, file.search]
-    when: >-
-      ["command", "cwd", "file_path", "dir_path", "path", "glob", "include", "include_pattern"].exists(name,
-        name in args && args[name].matches(
-          r"(?i)\.env|secret|credential|passw|token|id_(rsa|dsa|ecdsa|ed25519)|service.?account|kubeconfig|/\.(ssh|aws|gnupg|kube|docker|config)\b|\.(pem|key|p8|p12|pfx|jks|keystore|kdbx|tfvars|tfstate)\b"))
-    decision: ask
-    reason: it may touch a secret
+  # Codex can type into a command that is still running, and what it types passes no hook.
+  - name: open-shell
+    tools: [shell.run]
+    when: needs.opens_input && task.host == "Codex"
+    decision: deny
+    reason: it leaves a shell or an interpreter open for input. Send each command by itself, or give the program a script to run
 
-  - tools: [shell.run, file.read, file.list, file.search]
-    when: >-
-      ["file_path", "dir_path", "path"].exists(name, name in args && (
-        !(args[name] + "/").startsWith(args.cwd + "/") ||
-        args[name].substring(size(args.cwd)).matches(r"/\.")))
-    decision: ask
-    reason: it reaches a hidden file, or outside the working folder
-
-  - tools: [file.list]
-    when: >-
-      has(args.pattern) && args.pattern.matches(r"(^|[{,])\s*[/~]|\.\./")
-    decision: ask
-    reason: its pattern may reach outside the working folder
-
-  - tools: [file.list]
+  - name: only-looks
+    tools: [shell.run, file.*]
+    when: needs.nothing
     decision: allow
-
-  - tools: [file.read]
-    when: has(args.file_path)
-    decision: allow
-
-  # A search through every kind of file would show lines of .env, so only one kept to source files passes.
-  - tools: [file.search]
-    when: >-
-      ["glob", "include", "include_pattern"].all(name, !(name in args) ||
-        args[name].matches(r"^[\w/*-]*\.\{?((${SOURCE})(,|\}?$))+$")) &&
-      ["glob", "include", "include_pattern", "path", "type"].exists(name, name in args &&
-        args[name] != args.cwd && args[name].matches(r"(^|[.{,])(${SOURCE})\}?$"))
-    decision: allow
-
-  # Each pattern covers the whole command, and has no room for ; & | > $ * a backquote or a second line.
-  - tools: [shell.run]
-    when: >-
-      !has(args.dangerouslyDisableSandbox) && (
-        args.command.matches(r"^(pwd|ls( -[1ahlRt]+)*( \.| \w[\w.-]*(/\w[\w.-]*)*/?)*)$") ||
-        args.command.matches(r"^(cat|wc( -l)?|(head|tail)( -n \d+| -\d+)?|sed -n '\d+,\d+p')( \w[\w.-]*(/\w[\w.-]*)*)+$") ||
-        args.command.matches(r"^git (status( -s| -sb| --short| --porcelain)?|branch( --show-current)?|diff --(stat|name-only)|log( --oneline| --stat| -n \d+| -\d+)*)$"))
-    decision: allow
-
-  - tools: [shell.run]
-    decision: ask
-    reason: the command is not one that only looks
-
-  - tools: [file.search]
-    decision: ask
-    reason: the search is not kept to source files
-
-  - tools: [file.write, file.edit, file.patch]
-    decision: ask
-    reason: it changes files
 `;

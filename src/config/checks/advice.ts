@@ -1,3 +1,5 @@
+import { parse } from '@marcbachmann/cel-js';
+import { pathsTestedByPrefix } from '../../policy/cel-tree.ts';
 import { contradictionIn, implies } from '../../policy/comparisons.ts';
 import { matchesAny } from '../../policy/patterns.ts';
 import { valueAt } from '../../policy/pointer.ts';
@@ -22,7 +24,13 @@ export function adviceOn(config: Config): string[] {
     const why = whyIdle(config, rule, config.rules.slice(0, index));
     return why ? `Rule ${idOfRule(rule, index)} ${why}.` : [];
   });
-  return [...unknownTools, ...idleRules];
+  const prefixTests = config.rules.flatMap((rule, index) =>
+    (rule.when ? pathsTestedByPrefix(parse(rule.when).ast) : []).map(({ path, prefix }) => {
+      const folder = prefix.replace(/(?<=.)[\\/]$/, '') || 'FOLDER';
+      return `Rule ${idOfRule(rule, index)} tests ${path} with startsWith, which a path with .. gets past. Write ${path}.inside(${JSON.stringify(folder)}).`;
+    }),
+  );
+  return [...unknownTools, ...prefixTests, ...idleRules];
 }
 
 function whyIdle(config: Config, rule: RuleSettings, earlier: RuleSettings[]): string | undefined {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { EFFECTS } from '../../policy/coding/shell/table.ts';
 import { agent } from './agents.ts';
 import { credential } from './credentials.ts';
 import { mcpServer } from './mcp.ts';
@@ -39,6 +40,18 @@ export const configSchema = z.strictObject({
     .record(toolPattern, tool)
     .default({})
     .describe('What may be called, by name or by a pattern with *. The exact name wins.'),
+  programs: z
+    .record(
+      z
+        .string()
+        .regex(
+          /^[\w.+][\w.+|-]*( +[^\s]+)*$/,
+          'write a program’s name with no folder, then any subcommands and options, such as shipit deploy',
+        ),
+      z.enum(EFFECTS),
+    )
+    .optional()
+    .describe('What your own programs do, for judging a coding agent’s shell commands.'),
   rules: z
     .array(rule)
     .default([])

@@ -9,7 +9,12 @@ export const rule = z.strictObject({
     .describe('What cards, the ledger, metrics and tests call it. Without one, it goes by its place.'),
   tools: toolPatterns.describe('The tools that this rule covers. * matches anything.'),
   agents: names.optional().describe('The agents that it covers. * matches anything. Leave out for all.'),
-  when: z.string().trim().min(1).optional().describe('A CEL condition over args, tool, agent, task and now.'),
+  when: z
+    .string()
+    .trim()
+    .min(1)
+    .optional()
+    .describe('A CEL condition over args, tool, agent, task, now and needs.'),
   decision: z
     .enum(['allow', 'ask', 'deny', 'handoff'])
     .describe('handoff means that a person does it instead of the agent.'),

@@ -5,7 +5,7 @@ export type Permission =
   { kind: 'work' | 'install' } | { kind: 'fetch'; host: string } | { kind: 'read' | 'write'; folder: string };
 
 /** The top of a disk, a home folder, or the folder of all homes. */
-const isTopFolder = (folder: string): boolean =>
+export const isTopFolder = (folder: string): boolean =>
   /^(\/|~[^/]*|\/root|([a-z]:|(\/mnt)?\/[a-z])?(\/(home|users)(\/[^/]+)?)?)$/i.test(folder);
 
 /** A folder's permission covers the folders below it, unless it is a top folder. Writing covers reading. */

@@ -1,0 +1,58 @@
+import { TooIntricate } from '../findings.ts';
+import { isVague, TYPED, UNKNOWN } from '../text.ts';
+import { type Context, type Handler, type Invocation, touch, UNCLEAR_COMMAND, works } from './context.ts';
+import { byTable, judgeName } from './effects.ts';
+import { BUILTINS } from './programs/builtins.ts';
+import { FILES } from './programs/files.ts';
+import { FILTERS } from './programs/filters.ts';
+import { GIT } from './programs/git.ts';
+import { INTERPRETERS, judgeScriptFile } from './programs/interpreters.ts';
+import { NETWORK } from './programs/network.ts';
+import { SEARCHES } from './programs/searches.ts';
+import { WRAPPERS } from './programs/wrappers.ts';
+import { hasRows, lookUp, programName, prompts } from './rows.ts';
+
+const HANDLERS = new Map<string, Handler>(
+  [BUILTINS, FILES, FILTERS, GIT, INTERPRETERS, NETWORK, SEARCHES, WRAPPERS].flat(),
+);
+const DEEPEST = 50;
+const CMDLET = /^(get|set|new|remove|invoke|start|stop|clear|copy|move|out|send|format)-[a-z]+$/i;
+
+export const isKnownProgram = ({ own }: Context, name: string): boolean =>
+  HANDLERS.has(name) || hasRows(name, own);
+
+/** Judges one program with its arguments, and gives what it prints. */
+export function judgeProgram(context: Context, words: string[]): string {
+  const { findings, scope, own } = context;
+  const [first, ...args] = words;
+  if (first === undefined) return '';
+  if (context.depth > DEEPEST) throw new TooIntricate();
+  findings.spend(1 + words.length / 4);
+  findings.commands.push(words);
+  if ((isVague(first) && first !== '[') || first.startsWith('=')) {
+    if (first.includes(TYPED)) findings.opensInput = true;
+    findings.ask(UNCLEAR_COMMAND);
+    return UNKNOWN;
+  }
+  const name = programName(first);
+  const call: Invocation = { ...context, depth: context.depth + 1, name, args };
+  if (CMDLET.test(first)) findings.ask('Signoff does not read PowerShell');
+  if (context.input.text === TYPED && prompts(name, args)) findings.opensInput = true;
+
+  const sets = scope.functions.get(first);
+  for (const variable of sets ?? []) scope.variables.set(variable, UNKNOWN);
+  // A file of the project may be called `ls` or `git`, and be anything.
+  const isOwnFile = first.includes('/') && !/^\/(usr\/(local\/)?|opt\/homebrew\/)?s?bin\/[^/]+$/.test(first);
+  const row = lookUp(name, args, own);
+  if (isOwnFile) {
+    works(call);
+    // A virtual environment's programs are links to wherever the language is installed.
+    if (!/^(\.\/)?\.?\w+\/bin\/python[\d.]*$/.test(first)) touch(call, 'read', [first]);
+    if (!row?.own) judgeName(call, first);
+    judgeScriptFile(call, first);
+  }
+  if (args.length === 1 && /^--(version|help)$/.test(args[0] as string) && isKnownProgram(context, name))
+    return UNKNOWN;
+  const output = (row?.own ? byTable : (HANDLERS.get(name) ?? byTable))(call);
+  return sets || isOwnFile ? UNKNOWN : (output ?? UNKNOWN);
+}

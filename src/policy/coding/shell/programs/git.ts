@@ -1,0 +1,110 @@
+import { isVague, UNKNOWN } from '../../text.ts';
+import { child, handlers, type Invocation, touch, UNCLEAR_COMMAND, works } from '../context.ts';
+import { byTable } from '../effects.ts';
+import { readOptions } from '../options.ts';
+import { isOption, lookUp } from '../rows.ts';
+import { judgeUrl } from './network.ts';
+
+/** Any other setting may name a command, an alias or a place to push to. */
+const PLAIN_SETTING =
+  /^((user|color|advice|init|pull|log|i18n)\.[\w.]+|safe\.directory|commit\.gpgsign|core\.(autocrlf|quotepath|filemode))(=|$)|^core\.(pager|editor)=(cat|true)?$/i;
+const SETTING = 'it gives Git a setting that may change what its commands do';
+
+/** Options whose value is a message or a pattern, and no path. */
+const TEXT_OPTION = /^(-[a-z]*m|-[SGe]|--(message|grep|author|format|pretty|exclude))$/;
+
+function git(outer: Invocation): string | undefined {
+  const globals = readOptions(outer.args, '-C -c --git-dir --work-tree --namespace', true);
+  const [verb = 'status', ...given] = globals.operands;
+  const call = globals.values('-C').reduce((parent, folder) => child(parent, folder), outer);
+  const { findings } = call;
+  touch(call, 'use', globals.values('--work-tree'), true);
+  touch(call, 'use', globals.values('--git-dir'), true);
+  if (
+    globals.has('--exec-path --config-env') ||
+    !globals.values('-c').every((one) => PLAIN_SETTING.test(one))
+  )
+    findings.ask(SETTING);
+
+  const carriesText = /^(commit|log|tag|stash|merge|grep|notes)$/.test(verb);
+  const isText = (arg: string, at: number) =>
+    carriesText &&
+    ((TEXT_OPTION.test(given[at - 1] ?? '') && !isOption(arg)) ||
+      /^--(message|grep|format|pretty)=|^-m./.test(arg));
+  const args = given.filter((arg, at) => !isText(arg, at));
+  const { operands, has } = readOptions(args);
+
+  if (lookUp('git', [verb, ...args], call.own)?.own) byTable({ ...call, args: [verb, ...args] });
+  else if (/^(clone|fetch|pull|ls-remote)$/.test(verb)) fetch(call, verb, args);
+  else if (verb === 'config') configure(call, args);
+  else if (verb === 'checkout' && discardsChanges(args))
+    findings.ask('git checkout of files discards their changes');
+  else if (verb === 'rm' && has('-r') && !has('--cached')) touch(call, 'clear', operands);
+  else if (verb === 'remote' && /^(add|set-url)$/.test(operands[0] ?? ''))
+    findings.ask('git remote changes where work is fetched from and pushed to');
+  else {
+    const pattern = verb === 'grep' && !has('-e -f') ? operands[0] : undefined;
+    // `HEAD:.env` names a file, and `:!x` leaves one out.
+    const paths = args
+      .filter((arg) => arg !== pattern && !/^:[!^(]/.test(arg))
+      .map((arg) => (isOption(arg) || arg.includes('://') ? arg : arg.replace(/^[^:]*:(?=.)/, '')));
+    byTable({ ...call, args: [verb, ...paths] });
+  }
+  if (verb === 'rev-parse' || verb === 'merge-base' || verb === 'branch')
+    return has('--show-toplevel')
+      ? findings.folder
+      : operands.some((arg) => /^\.|\.\./.test(arg)) || has('--git-dir --format')
+        ? UNKNOWN
+        : 'HEAD';
+  return verb === 'ls-files' || has('--name-only')
+    ? (verb === 'ls-files' && operands.join('\n')) || '*'
+    : undefined;
+}
+
+/** A branch cannot always be told from a file, so a name that ends like a file's is taken for one. */
+function discardsChanges(args: string[]): boolean {
+  const { operands, has } = readOptions(args, '-b -B --orphan');
+  const isFile = (word: string) => isVague(word) || /^\.|^:|\/$|\.[a-z]\w*$/i.test(word);
+  return args.includes('--') || has('-p --patch') || operands.length > 1 || operands.some(isFile);
+}
+
+function fetch(call: Invocation, verb: string, args: string[]): void {
+  const { operands, has } = readOptions(args, '-b --branch --depth -o --origin -j --jobs --filter');
+  const [source = 'origin', target] = operands;
+  if (
+    has('--upload-pack --config --template --exec') ||
+    (verb === 'clone' && has('-u -c')) ||
+    source.includes('::')
+  )
+    call.findings.ask(SETTING);
+  if (isVague(source)) call.findings.ask(UNCLEAR_COMMAND);
+  else if (source.includes(':'))
+    judgeUrl(call, source.includes('://') ? source : `ssh://${source.replace(':', '/')}`);
+  else if (verb === 'clone' || /^[./~]/.test(source)) touch(call, 'read', [source], true);
+  // The address is in the repository's settings, which take a person to change.
+  else call.findings.need({ kind: 'fetch', host: `the Git remote ${source}` });
+  if (verb === 'clone' && target) touch(call, 'write', [target], true);
+  else if (verb !== 'ls-remote') works(call);
+}
+
+function configure(call: Invocation, args: string[]): void {
+  const { operands, has } = readOptions(args);
+  const [key = '', value] = /^(get|set)$/.test(operands[0] ?? '') ? operands.slice(1) : operands;
+  if (!PLAIN_SETTING.test(key) || has('-f --file -e --edit')) {
+    const reads = value === undefined && !has('--unset --unset-all --remove-section -e --edit');
+    call.findings.ask(reads ? 'git config may show a login' : SETTING);
+  } else if (value !== undefined || has('--unset')) works(call);
+}
+
+export const GIT = handlers({
+  git,
+  /** What GitHub's CLI only shows is a fetch. */
+  gh(call) {
+    const [topic = '', verb = ''] = call.args;
+    const shows =
+      /^(pr|issue|run|repo|release|workflow)$/.test(topic) &&
+      /^(view|list|diff|checks|status|watch)$/.test(verb);
+    if (shows || topic === 'search') call.findings.need({ kind: 'fetch', host: 'github.com' });
+    else byTable(call);
+  },
+});

@@ -1,0 +1,156 @@
+import { isUnknown, TYPED, UNKNOWN } from '../../text.ts';
+import { judgeCode } from '../code.ts';
+import {
+  type Context,
+  child,
+  type Handler,
+  handlers,
+  type Invocation,
+  touch,
+  UNCLEAR_COMMAND,
+  works,
+} from '../context.ts';
+import { byTable, judgeArguments, judgeName, runs } from '../effects.ts';
+import { readOptions } from '../options.ts';
+
+const STANDARD_INPUT = /^(-|\/dev\/(stdin|tty|fd\/0)|\/proc\/self\/fd\/0)$/;
+
+/** The program that an interpreter reads from its input, if it can be known. */
+function programFromInput({ input, findings }: Context): string | undefined {
+  if (input.literal) return input.text;
+  if (input.text.includes(TYPED)) findings.opensInput = true;
+  if (input.text !== '') findings.ask('it runs code that comes from its input, which Signoff cannot see');
+  return undefined;
+}
+
+/** A script is judged by its name, and by its text if this same command wrote it. */
+export function judgeScriptFile(context: Context, file: string, isShell?: boolean): void {
+  const { findings, scope } = context;
+  if (file.startsWith('/dev/fd/'))
+    findings.ask('it runs code that another command prints, which Signoff cannot see');
+  for (const path of scope.folders.flatMap((from) => findings.resolve(file, from))) {
+    const text = findings.written.get(path);
+    if (findings.downloaded.has(path)) findings.ask('it runs a file that it has just downloaded');
+    if (text === undefined) continue;
+    findings.written.delete(path);
+    if (isShell ?? !/^\s*#!(?!.*sh\b)/.test(text))
+      context.script({ ...child(context), input: { text: '' } }, text);
+    else judgeCode(context, text);
+  }
+}
+
+function runsFile(call: Invocation, [file = '', ...args]: string[], isShell: boolean): void {
+  touch(call, 'read', [file]);
+  judgeName(call, file);
+  judgeScriptFile(call, file, isShell);
+  runs(call, args);
+  judgeArguments({ ...call, args });
+}
+
+function shell(call: Invocation): string | undefined {
+  const args = call.args.map((arg) => arg.replace(/^\+(?=[a-z]+$)/i, '-'));
+  const { operands, has } = readOptions(args, '-o -O --rcfile --init-file', true);
+  const inner = child(call);
+  // The new shell gets only the variables that were exported, so none is sure.
+  for (const name of inner.scope.variables.keys()) inner.scope.variables.set(name, UNKNOWN);
+  if (has('--rcfile --init-file')) works(call);
+  if (has('-c')) {
+    const [source = '', ...parameters] = operands;
+    for (const [index, value] of parameters.entries()) inner.scope.variables.set(String(index), value);
+    return call.script(inner, source);
+  }
+  if (has('-n')) touch(call, 'read', operands);
+  else if (operands.length > 0 && !has('-s') && !STANDARD_INPUT.test(operands[0] as string))
+    runsFile(call, operands, true);
+  else return call.script({ ...inner, input: { text: '' } }, programFromInput(call) ?? '');
+  return undefined;
+}
+
+/** `inline` names the options whose value is code, `valued` the others with a value, and `done` those that need no code. */
+const interpreter =
+  (inline: string, valued = '', done = ''): Handler =>
+  (call) => {
+    if (call.args.length === 1 && /^-[vV]$/.test(call.args[0] as string)) return;
+    const module = call.name.startsWith('py') ? call.args.findIndex((arg) => /^-[a-zA-Z]?m/.test(arg)) : -1;
+    const before = readOptions(
+      module < 0 ? call.args : call.args.slice(0, module),
+      `${inline} ${valued}`,
+      true,
+    );
+    const { operands, values, has } = before;
+    works(call);
+    touch(call, 'read', values('--env-file --env-file-if-exists'));
+    if (has('-i --interactive') && !/^(perl|ruby|php)$/.test(call.name) && call.input.text === TYPED)
+      call.findings.opensInput = true;
+    if (has(inline)) {
+      for (const code of values(inline)) judgeCode(call, code);
+      runs(call, operands);
+    } else if (operands.length > 0 && !STANDARD_INPUT.test(operands[0] as string))
+      runsFile(call, call.args.slice(-operands.length - (module < 0 ? 0 : call.args.length - module)), false);
+    else if (module >= 0) {
+      const words = [
+        call.args[module]?.replace(/^-[a-zA-Z]??m/, '') ?? '',
+        ...call.args.slice(module + 1),
+      ].filter(Boolean);
+      if (/^(code|asyncio)$/.test(words[0] ?? '') && call.input.text === TYPED)
+        call.findings.opensInput = true;
+      if (words[0] === 'http.server') call.findings.ask('it serves files to the network');
+      call.run(child(call), words);
+    } else if (!has(done)) judgeCode(call, programFromInput(call) ?? '');
+  };
+
+/** A client that waits at its prompt unless one of these options, or more than so many operands, gives it something to do. */
+const client =
+  (commands: string, valued: string, operands: number): Handler =>
+  (call) => {
+    const options = readOptions(call.args, `${commands} ${valued}`);
+    const waits = !options.has(commands) && options.operands.length <= operands;
+    const endsInShell = /^(\S*\/)?(ba|z|da)?sh$/.test(options.operands.at(-1) ?? '');
+    if (call.input.text === TYPED && (waits || endsInShell)) call.findings.opensInput = true;
+    byTable(call);
+  };
+
+/** Shells, and programs that run code in another language. */
+export const INTERPRETERS = handlers({
+  'sh|bash|dash|ash|ksh|zsh': shell,
+  'source|.'(call) {
+    if (STANDARD_INPUT.test(call.args[0] ?? '')) call.script(call, programFromInput(call) ?? '');
+    else runsFile(call, call.args, true);
+    for (const name of call.scope.variables.keys()) call.scope.variables.set(name, UNKNOWN);
+  },
+  'python|pypy|py': interpreter('-c', '-W -X', '-h'),
+  'node|nodejs|tsx|ts-node': interpreter(
+    '-e -p -pe --eval --print',
+    '-r --require --import --loader --env-file',
+    '--test --run -h',
+  ),
+  perl: interpreter('-e -E', '-I -M'),
+  ruby: interpreter('-e', '-I -r'),
+  php: interpreter('-r', '-d -c -S -t', '-S -m -i'),
+  'lua|r|rscript|julia': interpreter('-e'),
+  'deno|bun'(call) {
+    const [verb = 'repl', code = ''] = call.args;
+    if (verb === 'repl' && call.input.text === TYPED) call.findings.opensInput = true;
+    if (/^(eval|-e|--eval)$/.test(verb)) judgeCode(call, code);
+    byTable(call);
+  },
+  'sqlite3|duckdb'(call) {
+    const { operands, values } = readOptions(call.args, '-cmd -c -init -separator');
+    const statements = [...operands.slice(1), ...values('-cmd -c')];
+    if (statements.length === 0 && call.input.text === TYPED) call.findings.opensInput = true;
+    const code = statements.length > 0 ? statements.join('\n') : call.input.text;
+    if (/(^|\n)\s*\.(shell|system)/.test(code) || statements.some(isUnknown))
+      call.findings.ask(UNCLEAR_COMMAND);
+    runs(call, operands.slice(0, 1));
+    judgeCode(call, code);
+  },
+  'gdb|lldb': client('-batch --batch -b', '', Number.POSITIVE_INFINITY),
+  'psql|mysql|mariadb|mongo|mongosh': client(
+    '-c -f -e -l --command --file --execute --eval --list',
+    '',
+    Number.POSITIVE_INFINITY,
+  ),
+  'redis-cli': client('--scan', '-h -p -a -n -u', 0),
+  'ssh|mosh': client('-N -V -G -T -W', '-i -l -p -o -F -J -L -R -D', 1),
+  'pwsh|powershell|cmd|fish|csh|tcsh|nu|wsl': client('-c', '', 0),
+});

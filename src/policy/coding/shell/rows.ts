@@ -1,0 +1,116 @@
+import { isUnknown, isVague, wordsOf } from '../text.ts';
+import { ALWAYS_ASKS, EFFECTS, type Effect, PROMPTS, TABLE } from './table.ts';
+
+/** An operator's own rows, from the config's `programs`. */
+export type OwnRows = Readonly<Record<string, Effect>>;
+
+interface Row {
+  /** Each word is a list of alternatives. */
+  operands: string[][];
+  options: string[][];
+  effect: Effect;
+  own: boolean;
+}
+
+export interface Match extends Pick<Row, 'effect' | 'own'> {
+  /** The row's words that matched, such as `git push`. None is the agent's. */
+  words: string[];
+  /** It would match if a word that is not known yet turned out so. */
+  perhaps: boolean;
+  rank: number;
+}
+
+export const isOption = (word: string): boolean => word.length > 1 && word.startsWith('-');
+
+/** `/usr/bin/Python3.12.exe` is `python`. */
+export const programName = (word: string): string =>
+  word
+    .slice(word.lastIndexOf('/') + 1)
+    .toLowerCase()
+    .replace(/\.(exe|cmd)$/, '')
+    .replace(/^(python|pypy|pip|ruby|perl|php|lua|node)[\d.]+$|^(mkfs)\..+/, '$1$2');
+
+function index(rows: [text: string, effect: Effect][], own = false): Map<string, Row[]> {
+  const byProgram = new Map<string, Row[]>();
+  for (const [text, effect] of rows) {
+    const [programs = [], ...words] = wordsOf(text).map((word) => word.split('|'));
+    const options = words.filter(([first = '']) => isOption(first));
+    const row = { operands: words.filter((word) => !options.includes(word)), options, effect, own };
+    for (const name of programs.map(programName)) byProgram.set(name, [...(byProgram.get(name) ?? []), row]);
+  }
+  return byProgram;
+}
+
+const linesOf = (text: string, effect: Effect) =>
+  text.split('\n').map((line): [string, Effect] => [line, effect]);
+const BUILT_IN = index(EFFECTS.flatMap((effect) => linesOf(TABLE[effect], effect)));
+const PROMPTING = index(linesOf(PROMPTS, 'runs'));
+const indexed = new WeakMap<OwnRows, Map<string, Row[]>>();
+
+function rowsFor(name: string, own: OwnRows): Row[] {
+  if (!indexed.has(own)) indexed.set(own, index(Object.entries(own), true));
+  return [...(BUILT_IN.get(name) ?? []), ...(indexed.get(own)?.get(name) ?? [])];
+}
+
+export const hasRows = (name: string, own: OwnRows): boolean => rowsFor(name, own).length > 0;
+
+export const prompts = (name: string, args: string[]): boolean =>
+  (PROMPTING.get(name) ?? []).some((row) => match(row, name, args));
+
+/** The row that decides. Where the arguments can be read in two ways, the reading that asks wins. */
+export function lookUp(name: string, args: string[], own: OwnRows): Match | undefined {
+  const matches = rowsFor(name, own).flatMap((row) => match(row, name, args) ?? []);
+  const [best] = matches.filter(({ perhaps }) => !perhaps).sort((one, other) => other.rank - one.rank);
+  if (best && ALWAYS_ASKS[best.effect]) return best;
+  return matches.find(({ perhaps, rank }) => perhaps && rank > (best?.rank ?? 0)) ?? best;
+}
+
+function match(row: Row, name: string, args: string[]): Match | undefined {
+  const asks = row.effect in ALWAYS_ASKS;
+  const words = [name];
+  let perhaps = false;
+  let next = 0;
+  for (const choices of row.operands) {
+    const places = operandPlaces(args, next);
+    // A row that lets more pass must not match what may be an option's value.
+    if (!asks && row.effect !== 'installs' && choices[0] !== '*' && places.length > 1) return undefined;
+    const exact = places.find((at) => choices[0] === '*' || choices.includes(args[at] as string));
+    const place = exact ?? (asks ? places.find((at) => isVague(args[at] as string)) : undefined);
+    if (place === undefined) return undefined;
+    if (exact === undefined) perhaps = true;
+    else if (choices[0] !== '*') words.push(args[place] as string);
+    next = place + 1;
+  }
+  const options = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  for (const choices of row.options) {
+    const found = choices.find((choice) => options.some((arg) => isSpelling(arg, choice)));
+    if (found) words.push(found);
+    else if (asks && options.some(mayBeOption)) perhaps = true;
+    else return undefined;
+  }
+  const length = row.operands.length + row.options.length;
+  const rank = (length * 2 + Number(row.own)) * EFFECTS.length + EFFECTS.indexOf(row.effect);
+  return { effect: row.effect, own: row.own, words, perhaps, rank };
+}
+
+/** Where the next operand may be, since any option may take the word after it as its value. */
+function operandPlaces(args: string[], from: number): number[] {
+  const places: number[] = [];
+  for (let at = from; at < args.length; at++) {
+    if (isOption(args[at] as string) || args[at]?.startsWith('+')) continue;
+    places.push(at);
+    const before = args[at - 1] ?? '';
+    if (at === from || !isOption(before) || before.includes('=')) break;
+  }
+  return places;
+}
+
+const mayBeOption = (arg: string) =>
+  isUnknown(arg.slice(0, 1)) || (isOption(arg) && isVague(arg.split('=')[0] as string));
+
+/** `-f` is also in `-rf`, and `--force` is also `--force=yes` and `--forc`. */
+export function isSpelling(arg: string, option: string): boolean {
+  if (option.length === 2) return /^-[a-z\d]+/i.exec(arg)?.[0].includes(option.slice(1)) ?? false;
+  const [typed = ''] = arg.split('=', 1);
+  return typed === option || (typed.length > 3 && typed.startsWith('--') && option.startsWith(typed));
+}

@@ -1,0 +1,163 @@
+/**
+ * What programs do. A row is a program, then any subcommands and options that must be there. `|` separates
+ * alternatives, and `*` is any operand. The longest row that matches decides, and of two as long, the later effect.
+ * A program with no row `runs`. Those whose arguments need reading, such as `find` and `curl`, are in `programs/`.
+ */
+export const TABLE = {
+  /** Opens no file. */
+  prints: `
+    echo|printf|true|false|:|sleep|seq|yes|expr|tr|basename|dirname|pwd|exit|return|break|continue|wait|shift|clear|tput
+    date|cal|uname|arch|nproc|whoami|id|groups|hostname|uptime|free|locale|getconf|lscpu|tty|jobs|pgrep|which|whereis|type`,
+
+  /** Sees the names and sizes of the files that it is given. */
+  lists: `
+    ls|dir|tree|du|df|stat|realpath|readlink|test|[`,
+
+  /** Shows the files that it is given. */
+  reads: `
+    cat|tac|nl|head|tail|wc|sort|uniq|cut|paste|join|comm|column|fold|fmt|rev|expand|diff|cmp|file|strings|od|xxd|hexdump
+    base64|base32|md5sum|sha1sum|sha256sum|sha512sum|shasum|cksum|zcat|bzcat|xzcat|nm|objdump|readelf|size|less|more
+    git status|diff|log|show|blame|grep|shortlog|describe|reflog|branch|tag|remote|show-ref|for-each-ref|check-ignore
+    git ls-files|ls-tree|cat-file|rev-parse|rev-list|merge-base|name-rev|diff-tree|count-objects|whatchanged|cherry
+    git stash|worktree|submodule list|show|status
+    git branch|tag -l|--list|--contains|--merged|--no-merged *
+    git remote get-url *
+    git clean -n|--dry-run`,
+
+  /** Changes the files that it is given. */
+  edits: `
+    touch|mkdir|rmdir|tee|chmod|split|gzip|gunzip|bzip2|bunzip2|xz|unxz|patch|dos2unix
+    sort|tree|base64|less -o|--output
+    uniq|xxd * *`,
+
+  /** Runs code, or changes the repository. */
+  runs: `
+    git add|commit|checkout|switch|merge|rebase|cherry-pick|revert|reset|stash|init|mv|rm|apply|am|bisect|worktree|submodule
+    git format-patch|archive|bundle|notes|fsck|gc|lfs|sparse-checkout|update-index|hash-object|symbolic-ref
+    git branch|tag|remote *
+    git branch -m|-c|-u|--set-upstream-to|--unset-upstream
+    git diff|log|show --output|--ext-diff
+    git restore --staged|-S
+    npm|pnpm|yarn|bun|pip|uv|poetry|conda|cargo|go|gem|bundle|make|gradle|mvn|dotnet|ps|kill|man|mktemp
+    docker|podman ps|images|logs|version|info|build|buildx|run|exec|start|stop|restart|compose|cp|tag
+    docker|podman image|container|volume|network ls|list
+    docker-compose
+    terraform|tofu fmt|validate|version
+    helm lint|template|version
+    systemctl status|is-active|is-enabled|list-units|list-unit-files
+    service * status
+    crontab -l
+    ip a|addr|route|link
+    apt|apt-get|dnf|yum|apk|brew list|search|show|info|policy`,
+
+  installs: `
+    npm|pnpm|yarn|bun install|i|ci|add|update|up|upgrade|uninstall|remove|rm|dlx|create
+    pip|pipx|uv|poetry|pipenv|pdm|conda|mamba|micromamba install|add|sync|lock|update|upgrade|download|uninstall|remove|create
+    uv pip|tool|python install|sync|uninstall
+    conda|mamba|micromamba env create|update
+    apt|apt-get|dnf|yum|apk|zypper|brew|port|winget|choco install|add|update|upgrade|reinstall|build-dep|source|download|clean
+    cargo|go|gem|bundle|composer|rustup|nvm|pyenv|cpanm|luarocks|opam|tlmgr install|add|get|fetch|update|require
+    go mod download|tidy
+    dotnet add|restore
+    terraform|tofu init
+    docker|podman pull
+    dpkg|rpm -i|--install
+    pacman -S
+    npx|uvx -y|--yes`,
+
+  /** Acts on another computer or service. Some only read there, but with the developer's own rights. */
+  sends: `
+    ssh|scp|sftp|ftp|lftp|telnet|nc|ncat|netcat|socat|rclone|mosh|ngrok|cloudflared|nmap|http|https|xh|grpcurl|websocat
+    mail|mailx|sendmail|mutt|msmtp|swaks|ssh-copy-id|iwr|irm
+    aws|gcloud|gsutil|bq|az|azcopy|s3cmd|doctl|oci|kubectl|oc|helm|terraform|tofu|terragrunt|pulumi|cdk|sam|eksctl|argocd
+    ansible|ansible-playbook|heroku|fly|flyctl|vercel|netlify|firebase|wrangler|serverless|sls|railway|stripe|twilio|gh|glab|hub
+    psql|mysql|mariadb|mysqladmin|mongo|mongosh|redis-cli|sqlcmd|cqlsh|pg_restore|pg_dump|mysqldump
+    docker|podman
+    git send-email|send-pack|imap-send|http-push|daemon|svn|p4
+    openssl s_client`,
+
+  publishes: `
+    git|hg|docker|podman|docker-compose|gem|nuget|helm push
+    git lfs|subtree push
+    docker|podman compose|image|manifest push
+    docker|podman build|buildx --push
+    svn commit|ci
+    npm|pnpm|yarn|bun|cargo|poetry|uv|flit|hatch|lerna|changeset|vsce publish|unpublish|deprecate|dist-tag|owner|access|yank
+    twine|semantic-release|release-it|goreleaser|gh-pages|surge`,
+
+  destroys: `
+    shred|wipe|srm|truncate|mkfs|mke2fs|mkswap|wipefs|fdisk|sfdisk|parted|blkdiscard|diskutil|diskpart|dropdb|dropuser
+    del|erase|rd|ri|pkill|killall|taskkill
+    git clean|restore|filter-branch|filter-repo|prune|update-ref|checkout-index|read-tree
+    git reset --hard|--merge
+    git checkout|switch|rm|mv -f|--force|--discard-changes|--ours|--theirs|-B|-C
+    git restore --worktree|-W
+    git branch -D|-M|-f|--force *
+    git branch|tag -d|--delete *
+    git tag -f|--force *
+    git stash drop|clear
+    git reflog expire|delete
+    git gc --prune
+    git worktree|submodule remove|deinit -f|--force
+    docker|podman rm|rmi|kill
+    docker|podman system|volume|image|container|network|builder|buildx|compose prune|rm
+    docker|podman compose down -v|--volumes
+    docker-compose down -v|--volumes
+    conda|mamba|micromamba env remove
+    terraform|tofu|pulumi|cdk destroy
+    kubectl|oc|helm delete|uninstall|drain
+    prisma migrate reset`,
+
+  /** Takes more rights, or changes the computer itself. */
+  administers: `
+    sudo|sudoedit|su|doas|pkexec|runas|runuser|chroot|nsenter|setcap|setfacl|chattr|chown|chgrp|visudo|icacls|takeown
+    useradd|userdel|usermod|adduser|deluser|groupadd|groupdel|groupmod|gpasswd|passwd|chpasswd|chsh
+    mount|umount|swapon|swapoff|modprobe|insmod|rmmod|sysctl|iptables|ip6tables|nft|ufw|firewall-cmd|ip|setenforce
+    systemctl|systemd-run|service|launchctl|crontab|at|schtasks|reg|shutdown|reboot|halt|poweroff|init
+    apt|apt-get|dnf|yum|apk|zypper|add-apt-repository|apt-key
+    dpkg -r|-P|--remove|--purge
+    ip a|addr|route|link add|del|delete|set|flush
+    docker|podman run|exec --privileged|--cap-add|--pid|--device
+    date -s|--set
+    hostname *`,
+
+  /** Shows or stores a secret. */
+  reveals: `
+    vault|op|bw|pass|gopass|sops|doppler|security|secret-tool|keyring|keyctl|ssh-add
+    gh|glab auth
+    git credential|credential-store|credential-cache
+    npm|pnpm|yarn|cargo|docker|podman login|adduser|token
+    gpg|gpg2 -d|--decrypt|--export-secret-keys|--export-secret-subkeys
+    kubectl|oc get|describe secret|secrets`,
+
+  /** Runs commands that Signoff cannot read. */
+  unclear: `
+    git
+    git rebase|difftool -x|--exec|--extcmd
+    git grep -O|--open-files-in-pager
+    git submodule|bisect foreach|run
+    sort --compress-program
+    alias|enable|fc|bind|parallel|expect|osascript|pwsh|powershell|cmd|wsl|iex|fish|csh|tcsh|nu
+    signoff|claude|codex|gemini`,
+};
+
+export type Effect = keyof typeof TABLE;
+
+export const EFFECTS = Object.keys(TABLE) as [Effect, ...Effect[]];
+
+/** The effects that ask every time, and how a card says so after the row's words. */
+export const ALWAYS_ASKS: Partial<Record<Effect, string>> = {
+  sends: 'acts on another computer or service',
+  publishes: 'publishes work',
+  destroys: 'can destroy work',
+  administers: 'takes more rights or changes the computer',
+  reveals: 'handles secrets',
+  unclear: 'may run commands that Signoff cannot see',
+};
+
+/** Unless it is given input, each of these waits at a prompt from which it can run any command. */
+export const PROMPTS = `
+  su|vi|vim|nvim|ex|ed|emacs|nano|ftp|sftp|lftp|telnet|ipython|irb|pry|ghci|iex|erl|jshell|pdb
+  docker|podman|kubectl|oc run|exec|attach -i|--interactive|--stdin
+  rails console|c
+  sudo|doas -i|-s|--login|--shell`;
