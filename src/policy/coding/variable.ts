@@ -33,8 +33,8 @@ const KINDS: Record<Permission['kind'], string> = {
 const MOST_REASONS = 3;
 
 /** Which parts need a person. Empty if none does. */
-export function needsInWords({ asks, permissions }: Needs): string {
-  if (asks.length > 0) return asks.slice(0, MOST_REASONS).join('; ');
+export function needsInWords({ asks, permissions }: Needs): string[] {
+  if (asks.length > 0) return asks.slice(0, MOST_REASONS);
   const kinds = new Set(permissions.map(({ kind }) => KINDS[kind]));
-  return kinds.size > 0 ? `it ${new Intl.ListFormat('en').format(kinds)}` : '';
+  return kinds.size > 0 ? [`it ${[...kinds].join(', and ')}`] : [];
 }

@@ -1,7 +1,9 @@
 import { entryName } from '../../config/agent-names.ts';
 import type { Tool } from '../../config/catalog.ts';
 import type { Rule, Rulebook } from '../../config/rulebook.ts';
+import type { Needs } from '../../policy/coding/needs.ts';
 import type { Permission } from '../../policy/coding/permissions.ts';
+import { NO_NEEDS, needsInWords, needsVariable } from '../../policy/coding/variable.ts';
 import { digestOf } from '../../policy/digest.ts';
 import { matchesAny } from '../../policy/patterns.ts';
 import { valueAt } from '../../policy/pointer.ts';
@@ -16,7 +18,7 @@ import { type Cost, fitInGrant, fitInLimit, type Grant, type Likeness } from './
 import { chargeFor } from './budget.ts';
 import type { Ask, Terms } from './call.ts';
 import { asQuestion, faultsOfQuestion } from './question.ts';
-import { applySession, isRepeatable, sessionWorkOf } from './session.ts';
+import { applySession, isRepeatable, needsIn, sessionWorkOf } from './session.ts';
 import { eligible } from './tally.ts';
 import { objectionToRepeat } from './twins.ts';
 
@@ -84,12 +86,13 @@ function permit(facts: Facts, question: Question): Verdict {
   if (asks) return asQuestion(facts, applyRules(facts, tool, question, 'it is a question'));
 
   const mustAsk = question.mustAsk ?? needsPerson(facts, tool);
-  const work = sessionWorkOf(facts, tool, question);
-  const verdict = applyRules(facts, tool, question, mustAsk);
+  const needs = needsIn(facts, question);
+  const work = sessionWorkOf(facts, tool, question, needs);
+  const verdict = applyRules(facts, tool, question, mustAsk, needs);
   const objection = !isRepeatable(work, verdict) && objectionToRepeat(facts, tool, question.fingerprint);
   if (objection) {
     const reasons = mustAsk ? `${mustAsk}; ${objection}` : objection;
-    return { ...applyRules(facts, tool, question, reasons), repeats: true };
+    return { ...applyRules(facts, tool, question, reasons, needs), repeats: true };
   }
   const granted = mustAsk ? verdict : applyGrants(facts, tool, question, verdict);
   return work ? applySession(facts, work, granted, mustAsk) : granted;
@@ -113,6 +116,7 @@ function applyRules(
   tool: Tool,
   question: Question,
   mustAsk?: string,
+  needs?: Needs,
 ): Verdict {
   const { rulebook, agent } = agentState;
   const { args } = question;
@@ -122,14 +126,16 @@ function applyRules(
     agent: entryName(agent),
     task: taskVariable(task),
     now: new Date(now),
+    needs: needs ? needsVariable(needs) : NO_NEEDS,
   };
   const passed: Verdict['passed'] = [];
   const remarks = mustAsk ? [mustAsk] : [];
   let allowed = false;
 
   const verdict = (decision: Verdict['decision'], rule?: Rule, spending?: Cost): Verdict => {
-    const given = rule ? reasonOf(rule) : 'no rule decides this call';
-    const reason = [...(allowed && !rule ? [] : [given]), ...remarks].join('; ');
+    const parts = needs && decision === 'ask' && !allowed ? needsInWords(needs) : [];
+    const given = rule ? [reasonOf(rule)] : allowed || parts.length > 0 ? [] : ['no rule decides this call'];
+    const reason = [...given, ...(rule && needs?.asks.length === 0 ? [] : parts), ...remarks].join('; ');
     if (decision === 'allow' || decision === 'deny')
       return { decision, reason, tool, rule, passed, spending };
     return { decision, reason, tool, rule, passed, ask: askUnder(rulebook, agent, rule, task) };
@@ -227,4 +233,5 @@ const taskVariable = (task: Task | undefined) => ({
   channel: task?.channel ?? '',
   environment: task?.environment ?? '',
   trigger: task?.trigger ?? '',
+  host: task?.execution.session?.host ?? '',
 });

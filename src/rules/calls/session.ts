@@ -1,7 +1,7 @@
 import type { Tool } from '../../config/catalog.ts';
 import type { Rule, Rulebook } from '../../config/rulebook.ts';
 import { servedTools } from '../../config/served-tools.ts';
-import { needsOf } from '../../policy/coding/needs.ts';
+import { type Needs, needsOf } from '../../policy/coding/needs.ts';
 import { covers, type Permission } from '../../policy/coding/permissions.ts';
 import type { CallDocument } from '../../wire/calls.ts';
 import type { Facts } from '../facts.ts';
@@ -26,17 +26,26 @@ export const LEFT_TO_GATEWAY = 'Signoff’s gateway judges this call itself';
 /** A card spells every permission out in full. */
 const MOST_OFFERED = { permissions: 5, length: 250 };
 
+/** Undefined but for a shell or file call. Outside a session, its `cwd` stands for the session's folder. */
+export function needsIn(
+  { agentState, task }: Facts,
+  call: Pick<CallDocument, 'tool' | 'args'>,
+): Needs | undefined {
+  const folder = task?.execution.session?.folder ?? call.args.cwd;
+  return typeof folder === 'string' ? needsOf(call, folder, agentState.rulebook.config.programs) : undefined;
+}
+
 /** Undefined outside a session, and for a call that is like any other agent's. */
 export function sessionWorkOf(
   { agentState, task }: Facts,
   tool: Tool,
   call: Pick<CallDocument, 'tool' | 'args'>,
+  needs: Needs | undefined,
 ): SessionWork | undefined {
   const session = task?.execution.session;
   if (!session || tool.runBy !== 'agent' || tool.action === 'destructive') return undefined;
   if (call.tool.startsWith(GATEWAY) && servedTools(agentState.rulebook).has(call.tool.slice(GATEWAY.length)))
     return { permissions: [], repeatable: true, toGateway: true };
-  const needs = needsOf(call, session.folder);
   if (!needs || needs.asks.length > 0 || needs.opensInput) return undefined;
   const { permissions } = needs;
   return { permissions, repeatable: permissions.every(({ kind }) => kind !== 'write') };

@@ -159,5 +159,4 @@ export const ALWAYS_ASKS: Partial<Record<Effect, string>> = {
 export const PROMPTS = `
   su|vi|vim|nvim|ex|ed|emacs|nano|ftp|sftp|lftp|telnet|ipython|irb|pry|ghci|iex|erl|jshell|pdb
   docker|podman|kubectl|oc run|exec|attach -i|--interactive|--stdin
-  rails console|c
-  sudo|doas -i|-s|--login|--shell`;
+  rails console|c`;

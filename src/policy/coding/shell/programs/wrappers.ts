@@ -119,7 +119,8 @@ export const WRAPPERS = handlers({
   },
   'sudo|doas'(call) {
     byTable(call);
-    wrapper('-u -g -h -p -C -D -R -T -U --user --group')(call);
+    const { operands, has } = readOptions(call.args, '-u -g -h -p -C -D -R -T -U --user --group', true);
+    call.run(child(call), operands.length === 0 && has('-i -s --login --shell') ? ['sh'] : operands);
   },
   'npx|bunx|pnpx|uvx'(call) {
     const { operands, values, has } = readOptions(call.args, '-p --package -c --call --from --with', true);

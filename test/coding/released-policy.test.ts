@@ -1,14 +1,18 @@
+import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { callOf, HOSTS } from '../../src/cli/hooks/hosts.ts';
-import { STARTER_POLICY } from '../../src/cli/hooks/policy.ts';
+import { callOf } from '../../src/cli/hooks/call.ts';
+import { HOSTS } from '../../src/cli/hooks/hosts.ts';
 import { problems } from '../config/support.ts';
 import { keyOf } from '../support/sample.ts';
 import { startWorld } from '../support/world.ts';
 
+/** As `signoff hook --print-policy` printed it in the first release. */
+const POLICY = readFileSync(new URL('released-policy.yaml', import.meta.url), 'utf8');
+
 async function setUp() {
-  const { agents, tools, rules } = parse(STARTER_POLICY);
+  const { agents, tools, rules } = parse(POLICY);
   const coder = { ...agents.coder, key: keyOf('coder'), owner: 'ana', approvers: ['ana'] };
   const world = await startWorld({ config: { agents: { coder }, tools, rules } });
   /** Nothing is run: this only asks what the policy says. */
@@ -18,7 +22,7 @@ async function setUp() {
     const host = HOSTS.get(
       tool_name === 'apply_patch' ? 'codex' : /^[a-z]/.test(tool_name) ? 'gemini' : 'claude-code',
     );
-    const { tool, args } = callOf(host, { tool_name, tool_input, cwd });
+    const { tool, args } = callOf(host, { tool_name, tool_input, cwd }, cwd);
     const { decision } = await world.agent('coder').submit({ tool, args });
     expect(decision.reason).not.toContain('evaluated');
     return decision.decision;
@@ -107,8 +111,8 @@ const ASKED = [
   ['constructor', {}],
 ];
 
-test('the starter policy is a whole config', () => {
-  expect(problems(STARTER_POLICY, { env: { CODER_KEY: keyOf('coder') } })).toEqual([]);
+test('the first release’s starter policy is still a whole config', () => {
+  expect(problems(POLICY, { env: { CODER_KEY: keyOf('coder') } })).toEqual([]);
 });
 
 test('looking at the project is allowed, and secrets, changes and all else are asked about', async () => {
