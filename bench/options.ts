@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { CONTENDERS, DEFAULT_BUILD } from './contenders.ts';
+import { codingSessions } from './scenarios/coding-sessions.ts';
 import { CONTESTS, STUDIES } from './scenarios/index.ts';
 
 export function readOptions() {
@@ -13,6 +14,7 @@ export function readOptions() {
       seconds: { type: 'string' },
       minutes: { type: 'string' },
       profile: { type: 'string' },
+      sessions: { type: 'string' },
       build: { type: 'string', default: DEFAULT_BUILD },
     },
   });
@@ -26,7 +28,8 @@ export function readOptions() {
   const contenders = CONTENDERS.filter((name) => name === (values.only ?? name));
   if (contenders.length === 0) throw new Error('--only takes signoff or baseline.');
 
-  const names = [...CONTESTS, ...STUDIES].map(({ name }) => name);
+  const studies = [...STUDIES, ...(values.sessions ? [codingSessions(values.sessions)] : [])];
+  const names = [...CONTESTS, ...studies].map(({ name }) => name);
   const unknown = values.scenario.find((prefix) => !names.some((name) => name.startsWith(prefix)));
   if (unknown) throw new Error(`There is no scenario ${unknown}. Choose from ${names.join(', ')}.`);
   const isChosen = ({ name }: { name: string }) => values.scenario.some((prefix) => name.startsWith(prefix));
@@ -37,7 +40,7 @@ export function readOptions() {
     minutes,
     contenders,
     contests: CONTESTS.filter(isChosen),
-    studies: contenders.includes('signoff') ? STUDIES.filter(isChosen) : [],
+    studies: contenders.includes('signoff') ? studies.filter(isChosen) : [],
     /** The share of each stated size that is used. */
     scale: values.quick ? 0.1 : 1,
     build: path.resolve(values.build),

@@ -167,7 +167,9 @@ describe('a script of 100 kB', () => {
 
   test('is judged to its end', () => {
     expect(summary(filled('print("a line")\n', "cat > a.py <<'EOF'\n", 'EOF\npython3 a.py'))).toBe('work');
-    expect(summary(filled(`echo "${'a word '.repeat(14)}"\n`, '', 'git push'))).toBe('git push publishes work');
+    expect(summary(filled(`echo "${'a word '.repeat(14)}"\n`, '', 'git push'))).toBe(
+      'git push publishes work',
+    );
   });
 
   // Each would take minutes, and so fail by the test's timeout, if the work were not bounded.

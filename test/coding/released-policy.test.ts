@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { callOf } from '../../src/cli/hooks/call.ts';
-import { HOSTS } from '../../src/cli/hooks/hosts.ts';
+import { hostOf } from '../../src/cli/hooks/hosts.ts';
 import { problems } from '../config/support.ts';
 import { keyOf } from '../support/sample.ts';
 import { startWorld } from '../support/world.ts';
@@ -19,7 +19,7 @@ async function setUp() {
   return async (one) => {
     const [tool_name, tool_input, cwd = '/sample/project'] =
       typeof one === 'string' ? ['Bash', { command: one }] : one;
-    const host = HOSTS.get(
+    const host = hostOf(
       tool_name === 'apply_patch' ? 'codex' : /^[a-z]/.test(tool_name) ? 'gemini' : 'claude-code',
     );
     const { tool, args } = callOf(host, { tool_name, tool_input, cwd }, cwd);

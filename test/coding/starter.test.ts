@@ -4,7 +4,7 @@ import path from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { callOf } from '../../src/cli/hooks/call.ts';
-import { HOSTS } from '../../src/cli/hooks/hosts.ts';
+import { hostOf } from '../../src/cli/hooks/hosts.ts';
 import { STARTER_POLICY } from '../../src/cli/hooks/policy.ts';
 import { needsOf } from '../../src/policy/coding/needs.ts';
 import { problems } from '../config/support.ts';
@@ -23,13 +23,11 @@ async function setUp({ on = 'slack', first = [], programs = undefined } = {}) {
     config: { agents: { coder }, tools, rules: [...first, ...rules], programs },
   });
   const call = (tool, args, host = 'Claude Code') =>
-    world
-      .agent('coder')
-      .submit({
-        tool,
-        args: { cwd: FOLDER, ...args },
-        session: { id: host.replace(' ', ''), host, folder: FOLDER },
-      });
+    world.agent('coder').submit({
+      tool,
+      args: { cwd: FOLDER, ...args },
+      session: { id: host.replace(' ', ''), host, folder: FOLDER },
+    });
   return { world, call, run: (command, host?) => call('shell.run', { command }, host) };
 }
 
@@ -152,7 +150,7 @@ test('a link that a command names is followed', () => {
   };
   for (const [link, target] of Object.entries(links)) fs.symlinkSync(target, `${cwd}/${link}`);
   const hooked = (tool_input, tool_name = 'Bash') =>
-    callOf(HOSTS.get('claude-code'), { tool_name, tool_input, cwd }, cwd);
+    callOf(hostOf('claude-code'), { tool_name, tool_input, cwd }, cwd);
   const judged = (command) => summary(hooked({ command }), cwd);
 
   for (const command of [
