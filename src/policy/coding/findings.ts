@@ -7,7 +7,7 @@ import { baseName, hasWildcard, isUnknown, mayMatch } from './text.ts';
 export type Access = 'list' | 'read' | 'use' | 'write' | 'remove' | 'clear';
 
 export const UNCLEAR_PATH = 'it uses a path that is known only once it runs';
-export const SECRET = 'it touches a file that may hold a secret';
+const SECRET = 'it touches a file that may hold a secret';
 
 const LONGEST_PATH = 4_096;
 const MOST_STEPS = 10_000;

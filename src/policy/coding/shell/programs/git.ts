@@ -35,7 +35,7 @@ function git(outer: Invocation): string | undefined {
   const { operands, has } = readOptions(args);
 
   if (lookUp('git', [verb, ...args], call.own)?.own) byTable({ ...call, args: [verb, ...args] });
-  else if (/^(clone|fetch|pull|ls-remote)$/.test(verb)) fetch(call, verb, args);
+  else if (/^(clone|fetch|pull|ls-remote)$/.test(verb)) download(call, verb, args);
   else if (verb === 'config') configure(call, args);
   else if (verb === 'checkout' && discardsChanges(args))
     findings.ask('git checkout of files discards their changes');
@@ -68,7 +68,7 @@ function discardsChanges(args: string[]): boolean {
   return args.includes('--') || has('-p --patch') || operands.length > 1 || operands.some(isFile);
 }
 
-function fetch(call: Invocation, verb: string, args: string[]): void {
+function download(call: Invocation, verb: string, args: string[]): void {
   const { operands, has } = readOptions(args, '-b --branch --depth -o --origin -j --jobs --filter');
   const [source = 'origin', target] = operands;
   if (
