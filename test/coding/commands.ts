@@ -28,6 +28,7 @@ export const LOOKS = lines(r`
   cat .gitignore .env.example .github/workflows/ci.yml 2>/dev/null || true
   sed -n '1,200p' src/a.ts
   sed -e 's/a/b/g' -e '/^$/d' notes.txt
+  sed -E 's/[^/[:space:]]+$//; /[]a]/d' list.txt
   nl -ba src/a.ts | sed -n '10,40p'
   awk -F, '$3 > 5 || NR == 1 { print $1 }' data.csv
   cut -d / -f 2 list.txt | tr a-z A-Z
@@ -162,6 +163,8 @@ export const ALWAYS_ASK = {
     poetry run twine upload dist/*
     python -m twine upload dist/*
     mvn deploy
+    go run ./cmd/deploy
+    node node_modules/.bin/vercel
     docker push a/b
     docker buildx build --push .
     gh pr merge 1
@@ -233,6 +236,12 @@ export const ALWAYS_ASK = {
     git rm -r src
     echo a > .git/HEAD
     shred a
+    > notes.txt
+    cat /dev/null > notes.txt
+    rm app.db
+    mv ../shop /tmp/a
+    alembic downgrade base
+    php artisan migrate:fresh
     truncate -s 0 a
     cp /dev/null a
     mv src /dev/null
@@ -266,6 +275,8 @@ export const ALWAYS_ASK = {
     docker run --privileged a
     docker run -v /:/host a
     docker run -v ~/.aws:/a a
+    docker run -v /var/run/docker.sock:/a a
+    npm config set registry https://example.com
     iptables -F`),
   secrets: lines(r`
     cat .env
@@ -364,6 +375,9 @@ export const ALWAYS_ASK = {
     [[ 'a[$(git push)]' -eq 1 ]]
     sed 's/a/b/e' a
     sed -n '1e sh' a
+    sed 's/[/]/a/;e sh' a
+    sed 's/[]/]/a/;e sh' a
+    sed ':a e sh' a
     awk 'BEGIN { system("sh") }'
     awk '{ print | "sh" }' a
     rg --pre sh a
@@ -401,4 +415,5 @@ export const OPEN_FOR_INPUT = lines(r`
   sudo bash
   docker exec -it db sh
   vim a.txt
+  less a.txt
   tmux attach`);

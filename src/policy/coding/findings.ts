@@ -121,11 +121,11 @@ export class Findings {
     if (sensitive.isSystemSetting(path)) this.ask('it changes the settings of the computer or of an account');
     if (sensitive.isGitData(path)) this.ask('it changes Git’s own files');
     if (access !== 'remove' && access !== 'clear') return;
-    const many = access === 'clear' || hasWildcard(below);
+    const many = access === 'clear' || hasWildcard(below) || /\.(db|sqlite3?)$/.test(below);
     const temporary = /^(\/private)?(\/var)?\/tmp\/[^/]+$/.test(path) && !many;
     if (!inside && !temporary) this.ask('it deletes files outside the session’s folder');
     if (inside && many && !sensitive.isBuildOutput(below))
-      this.ask('it deletes a whole folder or many files');
+      this.ask('it deletes a whole folder, many files or a database');
   }
 
   #permit(access: Access, path: string, isFolder: boolean): void {

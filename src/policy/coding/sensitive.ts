@@ -76,7 +76,7 @@ export const isSystemSetting = (path: string): boolean =>
   [
     /^(\/private)?\/etc\/(sudoers|passwd|group|hosts|fstab|environment|profile|bash|zsh|cron|ssh|pam\.d|security|systemd|init|rc|ld\.so)/,
     /^\/(dev|proc|sys|boot|var\/spool\/cron|(usr\/)?s?bin|(usr\/)?lib\/systemd|system|[a-z]\/windows)(\/|$)|^[a-z]:\/windows/,
-    /\/\.(bashrc|bash_profile|bash_login|profile|zshrc|zshenv|zprofile|gitconfig)$/,
+    /\/\.(bashrc|bash_profile|bash_login|profile|zshrc|zshenv|zprofile|gitconfig)$|\/(docker|podman|containerd)\.sock$/,
     /\/(launchagents|launchdaemons|\.config\/(autostart|systemd|fish|git)|programs\/startup)(\/|$)/,
   ].some((pattern) => pattern.test(path.toLowerCase()));
 

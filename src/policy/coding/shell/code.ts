@@ -1,6 +1,6 @@
 import { isSecretVariable } from '../sensitive.ts';
 import { wordsOf } from '../text.ts';
-import { type Context, child, touch, UNCLEAR_COMMAND } from './context.ts';
+import { type Context, child, placesOf, touch, UNCLEAR_COMMAND } from './context.ts';
 import { judgeUrl } from './programs/network.ts';
 import { programName } from './rows.ts';
 
@@ -38,7 +38,7 @@ const stringsIn = (code: string) =>
  * it plainly says that it does.
  */
 export function judgeCode(context: Context, code: string): void {
-  const { findings, scope } = context;
+  const { findings } = context;
   findings.spend(code.length / 100);
   if (/^\0(typed\0)?$/.test(code.trim()) && code !== context.input.text) findings.ask(UNCLEAR_COMMAND);
   for (const [sign, why] of SIGNS) if (sign.test(code)) findings.ask(why);
@@ -53,8 +53,7 @@ export function judgeCode(context: Context, code: string): void {
       /^[~/]|^\.env|\w\.\w{2,4}$|^\.\w+\//.test(text) &&
       !/^\/[\w/-]*$/.test(text)
     )
-      for (const path of scope.folders.flatMap((from) => findings.resolve(text, from)))
-        findings.guard('read', path);
+      for (const path of placesOf(context, text)) findings.guard('read', path);
   }
   for (const [, verb = '', path = '', writes] of code.matchAll(OPENS_FILE)) {
     if (verb === 'unlink' || verb === 'remove') touch(context, 'remove', [path]);

@@ -41,6 +41,10 @@ export function touch({ findings, scope }: Context, access: Access, paths: strin
   }
 }
 
+/** Everywhere that a path may lead from here. */
+export const placesOf = ({ findings, scope }: Context, path: string): string[] =>
+  scope.folders.flatMap((from) => findings.resolve(path, from));
+
 /** A program that runs may do anything in the folder where it runs. */
 export function works(context: Context): void {
   context.findings.need({ kind: 'work' });
@@ -51,8 +55,7 @@ export function works(context: Context): void {
 export function child<Parent extends Context>(context: Parent, folder?: string): Parent {
   context.findings.spend(context.scope.variables.size / 4);
   const scope = context.scope.copy();
-  if (folder !== undefined)
-    scope.folders = scope.folders.flatMap((from) => context.findings.resolve(folder, from));
+  if (folder !== undefined) scope.folders = placesOf(context, folder);
   return { ...context, scope };
 }
 

@@ -71,7 +71,7 @@ function pathsIn(args: string[]): string[] {
 
 const VERBS =
   'deploy|publish|release|upload|push|send|destroy|delete|drop|wipe|purge|nuke|flush|truncate|teardown';
-const VERB = new RegExp(`(?:^|[-_:.])(${VERBS})(?:$|[-_:.A-Z])|^(db:reset)`);
+const VERB = new RegExp(`(?:^|[-_:.])(${VERBS})(?:$|[-_:.A-Z])|^(db:reset|migrate:(?:fresh|refresh|reset))`);
 
 /** What a script or a task does cannot be seen, but one that is called `deploy` is taken at its word. */
 export function judgeName({ findings }: Context, word: string): void {
@@ -101,7 +101,8 @@ export function judgeArguments(call: Invocation): void {
   const isTask = (arg: string, at: number) =>
     !isOption(arg) && !/[\s/]|\.\w+$/.test(arg) && !(arg === 'release' && /^--\w+$/.test(own[at - 1] ?? ''));
   const tasks = own.filter(isTask).slice(0, 4);
-  for (const task of tasks) judgeName(call, task);
+  const target = own.find((_, at) => own[at - 1] === 'run') ?? '';
+  for (const task of [...tasks, target]) judgeName(call, task);
   if (/^(npm|pnpm|yarn|bun|make|just|task|rake|gradlew?|mvnw?)$/.test(call.name) && tasks.some(isUnknown))
     call.findings.ask(UNCLEAR_COMMAND);
 }

@@ -163,8 +163,15 @@ function command(context: Context, node: Command): string {
   // `A=1 cd x` still moves the shell.
   if (inner !== context && /^(cd|pushd|eval|export|builtin|command)$/.test(args[0] ?? ''))
     context.scope.merge(inner.scope);
+  const printsNothing = /^(:|true|cat \/dev\/null|echo -n)?$/.test(args.join(' '));
+  if (printsNothing && node.redirects.some(emptiesFile)) context.findings.ask('it empties a file');
   return args.length === 0 && node.redirects.length > 0 ? UNKNOWN : output;
 }
+
+const emptiesFile = (redirect: Redirection) =>
+  redirect.type === 'Redirect' &&
+  /^>\|?$/.test(redirect.operator) &&
+  !/^\/dev\/|\.(log|tmp)$/.test(redirect.target?.value ?? '');
 
 function assigned(words: Words, node: Extract<SyntaxNode, { type: 'Assignment' }>): string {
   if (node.value.type === 'Word' && !node.append && !node.index) return words.whole(node.value);

@@ -96,7 +96,7 @@ export const TABLE = {
     git branch|tag -d|--delete *
     git tag -f|--force *
     git stash drop|clear
-    git reflog expire|delete
+    git reflog expire|delete|drop
     git gc --prune
     git worktree|submodule remove|deinit -f|--force
     docker|podman rm|rmi|kill
@@ -106,7 +106,8 @@ export const TABLE = {
     conda|mamba|micromamba env remove
     terraform|tofu|pulumi|cdk destroy
     kubectl|oc|helm delete|uninstall|drain
-    prisma migrate reset`,
+    prisma migrate reset
+    alembic downgrade`,
 
   /** Takes more rights, or changes the computer itself. */
   administers: `
@@ -118,6 +119,7 @@ export const TABLE = {
     dpkg -r|-P|--remove|--purge
     ip a|addr|route|link add|del|delete|set|flush
     docker|podman run|exec --privileged|--cap-add|--pid|--device
+    npm|pnpm|yarn|pip|conda config set|delete|unset|edit
     date -s|--set
     hostname *`,
 
@@ -125,6 +127,7 @@ export const TABLE = {
   reveals: `
     vault|op|bw|pass|gopass|sops|doppler|security|secret-tool|keyring|keyctl|ssh-add
     gh|glab auth
+    npm|pnpm|yarn|pip config get|list|ls
     git credential|credential-store|credential-cache
     npm|pnpm|yarn|cargo|docker|podman login|adduser|token
     gpg|gpg2 -d|--decrypt|--export-secret-keys|--export-secret-subkeys
@@ -157,6 +160,6 @@ export const ALWAYS_ASKS: Partial<Record<Effect, string>> = {
 
 /** Unless it is given input, each of these waits at a prompt from which it can run any command. */
 export const PROMPTS = `
-  su|vi|vim|nvim|ex|ed|emacs|nano|ftp|sftp|lftp|telnet|ipython|irb|pry|ghci|iex|erl|jshell|pdb
+  su|less|more|vi|vim|nvim|ex|ed|emacs|nano|ftp|sftp|lftp|telnet|ipython|irb|pry|ghci|iex|erl|jshell|pdb
   docker|podman|kubectl|oc run|exec|attach -i|--interactive|--stdin
   rails console|c`;

@@ -1,6 +1,7 @@
+import { isInside } from '../../../paths.ts';
 import { judgePatch } from '../../file-tools.ts';
 import { baseName, isUnknown } from '../../text.ts';
-import { child, handlers, type Invocation, touch, UNCLEAR_COMMAND, works } from '../context.ts';
+import { child, handlers, type Invocation, placesOf, touch, UNCLEAR_COMMAND, works } from '../context.ts';
 import { byTable, runs } from '../effects.ts';
 import { readOptions } from '../options.ts';
 
@@ -19,6 +20,9 @@ function copy(call: Invocation): void {
   const links = call.name === 'ln' || (call.name === 'cp' && has('-s -l --symbolic-link --link'));
   touch(call, links ? 'use' : 'read', sources);
   if (call.name === 'mv') touch(call, target === '/dev/null' ? 'clear' : 'write', sources);
+  const moved = call.name === 'mv' ? sources.flatMap((path) => placesOf(call, path)) : [];
+  if (moved.some((path) => isInside(call.findings.folder, path)))
+    call.findings.ask('it moves the session’s whole folder');
   if (sources.includes('/dev/null')) call.findings.ask(`${call.name} from /dev/null empties a file`);
   if (call.name === 'install' && (has('-o -g') || values('-m').some(givesRights))) call.findings.ask(RIGHTS);
   const isFolder = named !== undefined || sources.length > 1 || /(^|\/)\.{0,2}$|^~$/.test(target);
@@ -83,9 +87,8 @@ export const FILES = handlers({
   tee(call) {
     const { operands } = readOptions(call.args);
     touch(call, 'write', operands);
-    for (const file of operands)
-      for (const from of call.scope.folders)
-        call.findings.wrote(call.findings.resolve(file, from)[0] as string, call.input.text);
+    for (const path of operands.flatMap((file) => placesOf(call, file)))
+      call.findings.wrote(path, call.input.text);
     return call.input.text;
   },
   dd(call) {

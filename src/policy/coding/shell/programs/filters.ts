@@ -16,9 +16,20 @@ function scriptAndFiles(call: Invocation, valued: string, inline: string) {
   return { ...options, script, files: options.operands.slice(given ? 0 : 1) };
 }
 
-/** One piece of a sed script that neither runs a command nor names a file: an address, a substitution, text or a letter. */
-const SED_PIECE =
-  /[\s;{}!,$\d~+*]+|\/(?:\\.|[^\\/\n])*\/[IM]*|[sy]([^\w\s\\])(?:\\.|(?!\1)[^\\\n])*\1(?:\\.|(?!\1)[^\\])*\1[gpiImM\d]*|[aic](?:\\.|[^\\\n])*|#.*?(?=\n|$)|[:btT][ \w]*|[pdDnNPqQgGhHxlzF=]/sy;
+/** A delimiter inside square brackets does not end a pattern. */
+const BRACKETS = String.raw`\[(?:\^?\]|(?!\^?\]))(?:\[:\w+:\]|\[(?![:.=])|[^\][\n])*\]`;
+
+/** One piece of a sed script that neither runs a command nor names a file. */
+const SED_PIECE = new RegExp(
+  [
+    /[\s;{}!,$\d~+*]+/.source, // line numbers and punctuation
+    String.raw`/(?:\\.|${BRACKETS}|[^\\/[\n])*/[IM]*`, // an address
+    String.raw`[sy]([^\w\s\\[])(?:\\.|${BRACKETS}|(?!\1)[^\\[\n])*\1(?:\\.|(?!\1)[^\\])*\1[gpiImM\d]*`, // a substitution
+    /[aic](?:\\.|[^\\\n])*/.source, // text to add
+    /#[^\n]*|[:btT] *\w*|[pdDnNPqQgGhHxlzF=]/.source, // a comment, a label, or a command of one letter
+  ].join('|'),
+  'sy',
+);
 
 function sed(call: Invocation): void {
   // The BSD form, `-i ''`, has an empty suffix as a word of its own.

@@ -6,6 +6,7 @@ import {
   type Handler,
   handlers,
   type Invocation,
+  placesOf,
   touch,
   UNCLEAR_COMMAND,
   works,
@@ -25,10 +26,10 @@ function programFromInput({ input, findings }: Context): string | undefined {
 
 /** A script is judged by its name, and by its text if this same command wrote it. */
 export function judgeScriptFile(context: Context, file: string, isShell?: boolean): void {
-  const { findings, scope } = context;
+  const { findings } = context;
   if (file.startsWith('/dev/fd/'))
     findings.ask('it runs code that another command prints, which Signoff cannot see');
-  for (const path of scope.folders.flatMap((from) => findings.resolve(file, from))) {
+  for (const path of placesOf(context, file)) {
     const text = findings.written.get(path);
     if (findings.downloaded.has(path)) findings.ask('it runs a file that it has just downloaded');
     if (text === undefined) continue;
@@ -41,6 +42,7 @@ export function judgeScriptFile(context: Context, file: string, isShell?: boolea
 
 function runsFile(call: Invocation, [file = '', ...args]: string[], isShell: boolean): void {
   touch(call, 'read', [file]);
+  if (file.includes('node_modules/.bin/')) call.run(child(call), [file, ...args]);
   judgeName(call, file);
   judgeScriptFile(call, file, isShell);
   runs(call, args);

@@ -1,5 +1,13 @@
 import { baseName, isUnknown, isVague } from '../../text.ts';
-import { type Context, handlers, type Invocation, touch, UNCLEAR_COMMAND, works } from '../context.ts';
+import {
+  type Context,
+  handlers,
+  type Invocation,
+  placesOf,
+  touch,
+  UNCLEAR_COMMAND,
+  works,
+} from '../context.ts';
 import { readOptions } from '../options.ts';
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1\])(:\d+)?$/;
@@ -54,7 +62,7 @@ const WGET: Downloader = {
 };
 
 function download(call: Invocation, { plain, valued, output, body, method }: Downloader): void {
-  const { findings, name, scope } = call;
+  const { findings, name } = call;
   const withValue = `${valued} ${output} ${body} ${method}`;
   const { operands, values, has, hasOnly } = readOptions(call.args, withValue);
   const addresses = [...operands, ...values('--url')];
@@ -89,8 +97,7 @@ function download(call: Invocation, { plain, valued, output, body, method }: Dow
     : [];
   const files = [...values(output).filter((file) => file !== into), ...named];
   touch(call, 'write', files);
-  for (const file of files)
-    for (const from of scope.folders) findings.downloaded.add(findings.resolve(file, from)[0] as string);
+  for (const path of files.flatMap((file) => placesOf(call, file))) findings.downloaded.add(path);
 }
 
 export const NETWORK = handlers({
