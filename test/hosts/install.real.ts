@@ -1,7 +1,10 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, inject, test } from 'vitest';
-import { startComputer } from './computer.ts';
+import { expect, inject, onTestFinished, test } from 'vitest';
+import { statesIn } from '../client/support.ts';
+import { HOSTS, startComputer } from './computer.ts';
 
 const verdicts = ({ code, stdout }) => [code, ...stdout.match(/(?<=: )(active|NOT ACTIVE)/g)];
 
@@ -51,3 +54,35 @@ test('check says when a host has stopped running the hook', async () => {
   expect(verdicts(checked)).toEqual([1, 'NOT ACTIVE', 'NOT ACTIVE', 'NOT ACTIVE']);
   expect(checked.stdout).toMatch(/disableAllHooks.*until you trust it.*hooksConfig/s);
 });
+
+// `script` gives the command a terminal. Its options are those of util-linux.
+test.runIf(process.platform === 'linux')(
+  'at a terminal, install asks for Codex’s trust and logs in',
+  async () => {
+    const { world, env, project, session } = await startComputer('codex', { agent: { users: ['ana'] } });
+    Object.assign(env, { SIGNOFF_KEY: '', SIGNOFF_URL: '' });
+    const command = `${process.execPath} ${inject('main')} hook install codex`;
+    const terminal = spawn('script', ['-qec', command, '/dev/null'], { cwd: project, env });
+    onTestFinished(() => void terminal.kill());
+    const closed = once(terminal, 'close');
+    let screen = '';
+    terminal.stdout.on('data', (text) => {
+      screen += text;
+    });
+    for (const [asked, typed] of [
+      ['[y/N]', 'y'],
+      ['name the agent', 'coder'],
+      ['server’s address', world.url],
+    ]) {
+      await expect.poll(() => screen).toContain(asked);
+      terminal.stdin.write(`${typed}\n`);
+    }
+    await expect.poll(() => screen).toContain('press Connect');
+    const ana = world.chat.as('ana');
+    await ana.press(await ana.type('@ana', /\/signoff (login \S+)/.exec(screen)[1]), 'Connect');
+    expect(await closed, screen).toEqual([0, null]);
+
+    await session(HOSTS.codex.shell('pwd'));
+    expect(await statesIn(world)).toEqual(['completed']);
+  },
+);

@@ -101,14 +101,12 @@ test('a patch that Codex sends as a command leaves no call unknown', async () =>
 });
 
 test('Gemini’s narration raises no card, and a note reaches its model with an error too', async () => {
-  const { world, model, session, card } = await guarded('gemini', {
-    rules: [{ tools: ['file.read'], decision: 'ask' }],
-  });
+  const { world, model, session, card } = await guarded('gemini');
   const ended = session(
     { name: 'update_topic', input: { title: 'Look', summary: 'Looking', strategic_intent: 'To look' } },
-    { name: 'read_file', input: { file_path: 'missing.txt' } },
+    { name: 'read_file', input: { file_path: 'credentials.json' } },
   );
-  await card('missing.txt');
+  await card('credentials.json');
   await approveWithNote(world, 'Do not copy it', '@ana');
   await ended;
   expect(model.heard(1)).toMatch(/File not found.*Do not copy it/);
