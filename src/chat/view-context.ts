@@ -69,6 +69,15 @@ export class ViewContext {
     return { label, action: `${body}:${sign(this.#key, body, this.reader)}`, ...look };
   }
 
+  /** Signoff's own words, with a mention in place of the id of each of these people whom the config does not name. */
+  naming(words: string, people: readonly (string | undefined)[]): Line {
+    const unnamed = people.filter((person) => person?.includes(':'));
+    if (unnamed.length === 0) return [words];
+    return words
+      .split(/((?:slack|teams):[\w-]+)/)
+      .flatMap((part) => (unnamed.includes(part) ? this.mentions([part]) : part || []));
+  }
+
   /** Notifies people and groups by their config names. */
   mentions(names: readonly string[]): Line {
     const { directory } = this.rulebook;

@@ -111,7 +111,7 @@ export class Rulebook {
     return new Rulebook(this.config, this.version, { ...this.learned, ...groups });
   }
 
-  /** A person's own agent exists for as long as they were last known to be among its `users`. */
+  /** A person's own agent exists until they are known not to be among its `users`. A key needs `isUser` too. */
   agent(name: string): Agent | undefined {
     return this.#agents.get(name) ?? this.#personalAgents.get(name) ?? this.#personalAgent(name);
   }
@@ -120,11 +120,20 @@ export class Rulebook {
   #personalAgent(name: string): Agent | undefined {
     const [entry, owner] = [entryName(name), userOf(name)];
     const shared = this.#agents.get(entry);
-    if (!shared || owner === undefined || !this.lastKnown.isUser(entry, owner)) return undefined;
+    if (!shared || owner === undefined || !this.lastKnown.#mayBeUser(entry, owner)) return undefined;
     const { key: _key, users: _users, channel: _channel, webhook: _webhook, ...rest } = shared;
     const settings: Agent = { ...rest, owner, channels: [], deliver: 'direct' };
     this.#personalAgents.set(name, settings);
     return settings;
+  }
+
+  /** Nobody knows a user group's members before its first lookup, nor in a config that no server runs. */
+  #mayBeUser(agent: string, person: string): boolean {
+    const { directory, learned } = this;
+    const groups = directory
+      .expand(this.#agents.get(agent)?.users ?? [])
+      .flatMap((name) => directory.userGroupOf(name) ?? []);
+    return this.isUser(agent, person) || groups.some(({ id }) => !(id in learned.slackGroups));
   }
 
   isUser(agent: string, person: string): boolean {

@@ -24,7 +24,7 @@ export class Agents {
   readonly #busy = new Set<Promise<unknown>>();
 
   constructor(
-    url: string,
+    readonly url: string,
     keys: Record<string, string>,
     private readonly onChange: () => void,
   ) {
@@ -50,6 +50,12 @@ export class Agents {
 
   client(agent: string): Signoff {
     return this.#clients.get(agent) as Signoff;
+  }
+
+  /** For the routes that need no key. A refusal is an answer too. */
+  async post<T>(path: string, body: object): Promise<T> {
+    const request = { method: 'POST', body: JSON.stringify(body), signal: this.#stop.signal };
+    return (await fetch(`${this.url}${path}`, request)).json() as Promise<T>;
   }
 
   say(agent: string, text: string, tone?: LogEntry['tone']): void {

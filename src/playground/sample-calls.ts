@@ -1,6 +1,7 @@
 import { Rulebook } from '../config/rulebook.ts';
 import { matchesAny } from '../policy/patterns.ts';
 import { isObject } from '../policy/subschemas.ts';
+import { withRequester } from '../rules/requester.ts';
 import type { Policy } from './policy.ts';
 import type { SampleCall, Setup } from './screen.ts';
 
@@ -40,12 +41,13 @@ function sampleOf(schema: unknown): unknown {
 
 /** A call for each tool of each agent, writes first, with the person and the place that would see its card. */
 export function sampleCalls({ config, cast }: Policy): Setup['calls'] {
-  const { tools, directory } = new Rulebook(config);
+  const rulebook = new Rulebook(config);
+  const { tools, directory } = rulebook;
   const catalog = tools.all().sort((a, b) => Number(a.action !== 'write') - Number(b.action !== 'write'));
   return Object.entries(config.agents).flatMap(([agent, settings]) => {
     const approver = cast.people.find(({ role }) => role === 'approver')?.name ?? settings.owner;
     const cue = {
-      as: directory.peopleIn(settings.approvers)[0] ?? approver,
+      as: directory.peopleIn(withRequester(rulebook, agent, undefined, settings.approvers))[0] ?? approver,
       place: settings.channel && settings.deliver !== 'direct' ? `#${settings.channel}` : 'direct',
       hint: `${agent} made a call. If the rules ask a person, its card is here; the agent’s log says what they decided.`,
     };

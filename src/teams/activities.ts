@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
-import type { ChatHandlers, Sender, TeamsStore } from '../chat/platform.ts';
+import type { ChatHandlers, Reply, Sender, TeamsStore } from '../chat/platform.ts';
 import { within } from '../operations/within.ts';
 import {
   type Activity,
@@ -108,14 +108,16 @@ export class Activities {
     const { handlers, replies } = this.parts;
     const sender = await this.#admit(activity, fingerprint(activity));
     if (!sender) return;
-    const reply = await handlers.command({
-      sender,
-      place: placeOf(activity),
-      text,
-      thread: threadRootOf(activity),
-    });
+    const command = { sender, place: placeOf(activity), text, thread: threadRootOf(activity) };
+    const reply = await this.#withNames(await handlers.command(command));
     const sentence = await replies.deliver(activity, sender, reply);
     if (sentence) await replies.say(activity, sender, sentence, reply.kind === 'notice' && reply.discreet);
+  }
+
+  async #withNames(reply: Reply): Promise<Reply> {
+    return reply.kind === 'notice'
+      ? reply
+      : { ...reply, view: await this.parts.directory.withNames(reply.view) };
   }
 
   /** A press that came as a message, whose answer cannot carry a notice. */
@@ -123,7 +125,7 @@ export class Activities {
     const { handlers, replies } = this.parts;
     const sender = await this.#admit(activity, fingerprint(activity));
     if (!sender) return;
-    const reply = await handlers.press(pressOf(activity, sender));
+    const reply = await this.#withNames(await handlers.press(pressOf(activity, sender)));
     if (reply.kind === 'notice' && reply.quiet) return;
     const sentence = await replies.deliver(activity, sender, reply);
     if (sentence) await replies.sayPrivately(activity, sender, sentence);
@@ -143,7 +145,7 @@ export class Activities {
     if (!sender) return notice(activity, ALREADY_TAKEN);
 
     const press = pressOf(activity, sender);
-    const reply = await handlers.press(press);
+    const reply = await this.#withNames(await handlers.press(press));
     if (reply.kind === 'notice') {
       if (performance.now() > deadline && !reply.quiet)
         await replies.whisper(sender, textMessage(reply.text));

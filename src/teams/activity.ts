@@ -15,7 +15,7 @@ export const activitySchema = z.object({
   channelId: z.string(),
   serviceUrl: z.string(),
   replyToId: text,
-  from: z.object({ id, aadObjectId: guid, tenantId: guid }),
+  from: z.object({ id, name: text, aadObjectId: guid, tenantId: guid }),
   recipient: z.object({ id: text, isTargeted: z.boolean().nullish() }).nullish(),
   conversation: z.object({ id, conversationType: text, isGroup: z.boolean().nullish(), tenantId: guid }),
   channelData: z

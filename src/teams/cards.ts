@@ -26,7 +26,8 @@ export class Cards {
     private readonly log: Logger,
   ) {}
 
-  async post(conversation: string, view: View, tag?: string, root?: string): Promise<string> {
+  async post(conversation: string, drawn: View, tag?: string, root?: string): Promise<string> {
+    const view = await this.directory.withNames(drawn);
     const top = await this.directory.addressOf(conversation);
     const address =
       root && HAS_THREADS.test(conversation)
@@ -50,7 +51,8 @@ export class Cards {
   }
 
   /** Teams sometimes says of a live message that there is none, so it is believed only if it keeps saying so. */
-  async update(conversation: string, message: string, view: View): Promise<void> {
+  async update(conversation: string, message: string, drawn: View): Promise<void> {
+    const view = await this.directory.withNames(drawn);
     const key = `${conversation}/${message}`;
     try {
       await this.connector.update(await this.directory.addressOf(conversation), message, cardMessage(view));

@@ -1,17 +1,21 @@
 import { LRUCache } from 'lru-cache';
 import { DeliveryError, type TeamsStore } from '../chat/platform.ts';
+import type { Mention, Span, View } from '../chat/view.ts';
+import { excerpt } from '../chat/view-context.ts';
 import { type Activity, channelOf, conversationOf, isPersonal, tenantsOf } from './activity.ts';
 import type { Cloud } from './cloud.ts';
 import type { Address, Connector } from './connector.ts';
 import { codeOf, NOT_INSTALLED } from './failures.ts';
 
 const MOST_TEAMS = 50;
+const LONGEST_NAME = 60;
 
 const KEYS = {
   latestServiceUrl: 'teams:service-url',
   teams: 'teams:installed-teams',
   serviceUrl: (conversation: string) => `teams:service-url:${conversation}`,
   shared: (channel: string) => `teams:shared:${channel}`,
+  name: (user: string) => `teams:name:${user}`,
   chat: (user: string) => `teams:chat:${user}`,
 };
 
@@ -33,6 +37,8 @@ export class Directory {
     await this.#write(KEYS.serviceUrl(conversation), serviceUrl);
     if (isPersonal(activity) && from.aadObjectId)
       await this.#write(KEYS.chat(from.aadObjectId), conversation);
+    if (activity.type === 'message' && from.aadObjectId && from.name)
+      await this.#write(KEYS.name(from.aadObjectId), excerpt(from.name, LONGEST_NAME));
     const team = channelData?.team?.id;
     if (!team) return;
     const teams = new Set(await this.#teams()).add(team);
@@ -69,6 +75,24 @@ export class Directory {
   /** Never from memory, since another replica may just have been told. */
   async isShared(channel: string): Promise<boolean> {
     return Boolean(await this.store.read(KEYS.shared(channel)));
+  }
+
+  /** Teams shows a mention by the name that it is given. Someone whom the config does not name gets theirs in Teams. */
+  async withNames(view: View): Promise<View> {
+    const isUnnamed = (span: Span): span is { mention: Mention } =>
+      typeof span !== 'string' &&
+      'mention' in span &&
+      span.mention.name === `teams:${span.mention.user?.teams}`;
+    if (!view.blocks.some((block) => block.type === 'text' && block.line.some(isUnnamed))) return view;
+    const named = async (span: Span): Promise<Span> => {
+      if (!isUnnamed(span)) return span;
+      const name = await this.#read(KEYS.name(span.mention.user?.teams ?? ''));
+      return { mention: { ...span.mention, name: name || span.mention.name } };
+    };
+    const blocks = view.blocks.map(async (block) =>
+      block.type === 'text' ? { ...block, line: await Promise.all(block.line.map(named)) } : block,
+    );
+    return { ...view, blocks: await Promise.all(blocks) };
   }
 
   async chatWith(user: string): Promise<string> {

@@ -127,9 +127,12 @@ describe.each(PLATFORMS)('on %s', (on) => {
     const calls = await open();
     await say('cy', 'cancel coder');
     expect(await statesOf(calls)).toEqual(['pending', 'cancelled']);
+    const task = await cy.startTask();
     const more = await open();
     expect(await say('oli', 'cancel coder')).toMatch(/\d+ open approvals closed/);
     expect(await statesOf(more)).toEqual(['cancelled', 'cancelled']);
+
+    await world.chat.card('@cy', `your task ${task.ref}`);
 
     await say('oli', 'credential-revoke coder');
     expect(await states()).toEqual(['revoked', 'revoked']);
@@ -141,7 +144,7 @@ describe.each(PLATFORMS)('on %s', (on) => {
   });
 
   test('the requester is whose key it is or who asked in chat, and never an owner that an agent names', async () => {
-    const world = await startEngineers(on, 0, { agents: { coder: { key: keyOf('coder') } } });
+    const world = await startEngineers(on, 1, { agents: { coder: { key: keyOf('coder') } } });
     const { chat } = world;
     const [ben, shared] = [await world.connect('ben'), world.agent('coder')];
 
@@ -152,6 +155,13 @@ describe.each(PLATFORMS)('on %s', (on) => {
     await chat.as('ana').click(card, 'Approve');
     expect((await ben.claim(deletion, { wait: 20 })).state).toBe('running');
 
+    // Someone whom the config does not name is shown as chat knows them.
+    const unnamed = await world.connect('dev0');
+    await unnamed.submit({ tool: 'invoices.delete', args: { id: 'their-deletion' } });
+    expect((await chat.card('@ana', 'their-deletion')).text).toMatch(
+      /For: @?U?dev0.*Not @?U?dev0, who asked/is,
+    );
+
     const named = await shared.startTask({ owner: 'cy' });
     expect((await shared.submit(note('named-owner', named.within))).snapshot.requester).toBeUndefined();
     await chat.card('@ana', 'named-owner');
@@ -159,6 +169,9 @@ describe.each(PLATFORMS)('on %s', (on) => {
     // ben has an agent of his own. cy has not connected one, so hers goes to the shared key.
     for (const name of ['ben', 'cy']) await chat.as(name).type(`@${name}`, `start coder Work for ${name}`);
     expect((await chat.as('oli').type('@oli', 'start coder Anything')).text).toContain(
+      'Only the owner, users',
+    );
+    expect((await chat.as('gus').type('@gus', 'start coder Anything')).text).toContain(
       'Only the owner, users',
     );
     for (const [name, agent] of [

@@ -131,7 +131,7 @@ test('signoff login stores a key that only its owner reads, and that goes to no 
   const env = { XDG_CONFIG_HOME: world.folder };
   function signoff(...args) {
     const child = spawn(process.execPath, [...SIGNOFF, ...args], { env });
-    const run = { printed: '', exited: once(child, 'close') };
+    const run = { printed: '', stdin: child.stdin, exited: once(child, 'close') };
     for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (run.printed += chunk));
     return run;
   }
@@ -150,6 +150,17 @@ test('signoff login stores a key that only its owner reads, and that goes to no 
   expect(connectionOf({}, { ...env, SIGNOFF_URL: 'http://127.0.0.1:1' }).key).toBeUndefined();
   expect(connectionOf({}, { ...env, SIGNOFF_AGENT: 'biller' }).key).toBeUndefined();
   expect(connectionOf({}, { ...env, SIGNOFF_KEY: 'another' }).key).toBe('another');
+
+  const hook = signoff('hook', 'claude-code');
+  const event = {
+    hook_event_name: 'PreToolUse',
+    cwd: world.folder,
+    tool_name: 'Bash',
+    tool_input: { command: 'ls' },
+  };
+  hook.stdin.end(JSON.stringify(event));
+  await hook.exited;
+  expect(hook.printed).toContain('allowed_tools of coder@cy');
 
   expect((await signoff('logout', 'coder').exited)[0]).toBe(0);
   expect(connectionOf({}, env).key).toBeUndefined();

@@ -29,6 +29,11 @@ const SIGHTS = {
   unknown: [/4 more writes of unknown outcome/, /6 writes are in doubt.*How do you know/s, /did not answer/],
   privacy: [/at the hospital/, /Completed: travel.book/, /travel.book: completed/],
   check: [/Check this installation/, /Does each value read/, /ok: A card that you look at/],
+  connect: [
+    /cys-laptop.*someone else sent you/s,
+    /For:\s+@?cy.*git push origin cy/s,
+    /pair@cy.*shell.run: completed/s,
+  ],
   calendar: [/customer@example.org/, /Verified: calendar.create/, /calendar.create: verified/],
 };
 

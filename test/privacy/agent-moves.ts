@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
+import { connect as connectAs } from '../keys/support.ts';
 import { until } from '../support/world.ts';
-import { AGENTS, markersIn, only, union } from './model.ts';
+import { AGENTS, markersIn, only, PERSONAL, settingsOf, union } from './model.ts';
 import { NAMED_CHANNELS } from './stage.ts';
 
 /**
@@ -12,10 +13,13 @@ const OWNERS = ['ana', 'ben', 'cy'];
 const NOBODY = only();
 const STYLES = ['open', 'partial', 'secret'];
 
-async function task({ stage, model, tasks }, pick) {
+function task(run, pick) {
   const [agent, owner] = [pick(['helper', 'helper', 'biller']), pick(OWNERS)];
-  const channel = pick([null, 'billing', 'support', ...NAMED_CHANNELS]);
-  const made = { agent, owner, channel, private: channel === null };
+  return startTask(run, agent, owner, pick([null, 'billing', 'support', ...NAMED_CHANNELS]));
+}
+
+async function startTask({ stage, model, tasks }, agent, owner, channel) {
+  const made = { agent, owner, channel, user: settingsOf(agent).user, private: channel === null };
   if (made.private) model.makePrivate(agent);
   const { open } = model.writing(agent, made);
   const fields = ['task_id', 'outcome', 'scope', 'done_when', 'environment'];
@@ -55,7 +59,7 @@ async function submit({ stage, model, calls }, style, agent, task, quoted = '') 
   if (record.state !== 'pending') return undefined;
 
   model.expectShown(...markersIn(JSON.stringify({ ...written, summary: written.summary.split(' ')[0] })));
-  const place = task?.channel ?? AGENTS[agent].channel;
+  const place = task?.channel ?? settingsOf(agent).channel;
   if (model.allows(headline, { place }))
     await until(() => expect(stage.cardsIn(place).some(({ text }) => text.includes(headline))).toBe(true));
   const made = { agent, task, call_id, close, ref: stage.replicas[0].core.refOf(agent, call_id) };
@@ -66,6 +70,19 @@ async function submit({ stage, model, calls }, style, agent, task, quoted = '') 
 /** Before anything is private, a call of each style reaches a channel. */
 async function opening(run) {
   for (const style of STYLES) await submit(run, style, 'biller');
+}
+
+/** Two people connect to one agent, and each begins some work. Later moves go on in their tasks. */
+async function connect(run) {
+  const { stage, model } = run;
+  const shared = stage.agent;
+  const own = {};
+  stage.agent = (name) => own[name] ?? shared(name);
+  for (const [agent, { user }] of Object.entries(PERSONAL)) {
+    own[agent] = await connectAs(stage, user, { computer: model.mark('computer', only(user, 'ana', 'oli')) });
+    await startTask(run, agent, user, undefined);
+    await submit(run, 'open', agent);
+  }
 }
 
 function call(run, pick) {
@@ -79,8 +96,8 @@ async function answeredCall(run, pick) {
   const made = await call(run, pick);
   if (!made) return;
   const { agent, task, call_id, close, ref } = made;
-  const person = task?.private ? task.owner : 'ben';
-  const verb = AGENTS[agent].insiders.includes(person) ? pick(['approve', 'approve', 'deny']) : 'deny';
+  const person = task?.private || task?.user ? task.owner : 'ben';
+  const verb = settingsOf(agent).insiders.includes(person) ? pick(['approve', 'approve', 'deny']) : 'deny';
   const note = model.mark('note', close);
   await run.answer(person, ref, verb, note);
   const api = stage.agent(agent);
@@ -193,6 +210,7 @@ async function finish({ stage, model, tasks }, pick) {
 
 export const AGENT_MOVES = {
   opening,
+  connect,
   task,
   call,
   answeredCall,

@@ -31,7 +31,7 @@ const EVERYONE = ['ana', 'ben', 'cy', 'oli', 'gus'];
 const dice = fc.array(fc.noBias(fc.nat()), { minLength: 40, maxLength: 40 });
 const games = fc.tuple(
   fc.shuffledSubarray(DECK, { minLength: DECK.length }),
-  fc.array(dice, { minLength: DECK.length + 3, maxLength: DECK.length + 3 }),
+  fc.array(dice, { minLength: DECK.length + 4, maxLength: DECK.length + 4 }),
 );
 
 function pickerOf(numbers) {
@@ -85,6 +85,7 @@ async function tour({ press, tasks, calls, memories }) {
       for (const { ref } of memories) await press(person, 'memory-read', ref, 'all', 0);
       await press(person, 'grants', 0);
       await press(person, 'inbox');
+      await press(person, 'keys', '', 0);
     }),
   );
 }
@@ -108,7 +109,7 @@ describe.each(PLATFORMS)('on %s', (on) => {
       const [[deck, rolls]] = fc.sample(games, { seed, numRuns: 1 });
       const run = await startRun(on);
       const { stage, model } = run;
-      for (const [index, move] of ['opening', 'task', 'task', ...deck].entries()) {
+      for (const [index, move] of ['opening', 'connect', 'task', 'task', ...deck].entries()) {
         if (move in AGENT_MOVES) await restartAgents(run);
         await MOVES[move](run, pickerOf(rolls[index]));
         expect(model.leaks(), `after move ${index}, ${move}`).toEqual([]);

@@ -8,6 +8,14 @@ export const AGENTS = {
   helper: { insiders: ['ben'], channel: 'support', carries: false },
 };
 
+/** People's own agents, whose work has no channel and is for their person alone. */
+export const PERSONAL = {
+  'coder@ben': { insiders: ['ben'], user: 'ben' },
+  'coder@cy': { insiders: ['cy'], user: 'cy' },
+};
+
+export const settingsOf = (agent) => AGENTS[agent] ?? PERSONAL[agent];
+
 export const markersIn = (text) => text.toLowerCase().match(/zq\d+x/g) ?? [];
 
 export const only = (...people) => ({ people, places: [] });
@@ -23,8 +31,8 @@ function ofChannel(channel) {
 
 export function ofScope(scope, agent) {
   const [level, name] = scope.split(':');
-  if (level === 'channel') return union(ofChannel(name), only(...AGENTS[agent].insiders));
-  if (level === 'approvers') return only(...AGENTS[agent].insiders);
+  if (level === 'channel') return union(ofChannel(name), only(...settingsOf(agent).insiders));
+  if (level === 'approvers') return only(...settingsOf(agent).insiders);
   if (level === 'private') return only(name);
   if (level === 'public') return { people: Object.keys(PEOPLE), places: NAMED_CHANNELS, public: true };
   return { people: MEMBERS.random, places: NAMED_CHANNELS.filter((place) => place !== 'trusting') };
@@ -58,9 +66,9 @@ export class Model {
   /** The audiences of what an agent writes now: `open` where the config shows it, and `close` elsewhere. */
   writing(agent, task) {
     if (task?.private) return { open: only(task.owner), close: only(task.owner) };
-    const { insiders, channel, carries } = AGENTS[agent];
+    const { insiders, channel, carries, user } = settingsOf(agent);
     const close = only(...insiders, ...(task ? [task.owner] : []));
-    const narrowed = this.tainted.has(agent) && (carries || !task);
+    const narrowed = user || (this.tainted.has(agent) && (carries || !task));
     return { close, open: narrowed ? close : union(close, ofChannel(task?.channel ?? channel)) };
   }
 

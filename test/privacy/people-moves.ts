@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { COMMANDS } from '../../src/chat/command-table.ts';
-import { AGENTS, markersIn, ofScope, only, union } from './model.ts';
+import { markersIn, ofScope, only, settingsOf, union } from './model.ts';
 import { MEMBERS } from './stage.ts';
 
 /** What people do: type any command anywhere, press any button, and put a marker in every input. */
@@ -76,7 +76,7 @@ async function dig(run, pick) {
   const { ref, task } = pick(run.calls.filter((call) => pending.some((row) => row.ref === call.ref))) ?? {};
   const memory = pick(run.memories);
   const starts = [
-    ref && [task?.private ? task.owner : 'ben', 'review', ref, 0],
+    ref && [task?.private || task?.user ? task.owner : 'ben', 'review', ref, 0],
     memory && [memory.owner, 'memories', 'all', 0],
   ];
   const [person, ...action] = pick([starts[0], ...starts]) ?? [];
@@ -142,7 +142,7 @@ async function targetOf({ stage, model }, verb, ref) {
     union all select agent, state, owner, channel, label->>'level', '' from tasks where ref = '${known}'`);
   if (!item) return { audienceOf: () => only() };
 
-  const { insiders, channel: home } = AGENTS[item.agent];
+  const { insiders, channel: home } = settingsOf(item.agent);
   const close = only(item.owner, ...(item.level === 'private' ? [] : insiders));
   const mayBeShown = item.level === 'channel' && (verb === 'edit' || verb === 'revise');
   const isOfCall = (marker) => /^(call|memory|note)/.test(model.markers.get(marker).field);

@@ -41,6 +41,7 @@ const CONFIG = {
   ),
   agents: {
     biller: anywhere,
+    coder: { ...anywhere, users: ['ben', 'cy'], owner: 'ana', channel: 'billing', approvers: ['requester'] },
     helper: { ...anywhere, key: keyOf('helper'), context: 'per_task', deliver: 'both' },
   },
   tools: {

@@ -68,6 +68,8 @@ export function statusBlocks(context: ViewContext, call: CallSheet): Block[] {
   const { state, ask, votes, reason, because } = call;
   const voters = (vote: string) => votes.filter((cast) => cast.vote === vote).map(({ person }) => person);
   const approved = voters('approve').length > 0 && `Approved by ${listed(voters('approve'))}.`;
+  const naming = (words: string) =>
+    context.naming(words, [call.user?.name, ask?.excluded, ...votes.map(({ person }) => person)]);
   const people = context.mentions(
     call.home.label.level === 'private' ? call.owners : (ask?.approvers ?? call.owners),
   );
@@ -80,7 +82,7 @@ export function statusBlocks(context: ViewContext, call: CallSheet): Block[] {
       budgetLeft(context, call),
       twinNews(call),
       onHold(call),
-      text(...people, ` may answer.${excluded}${quorumOf(call)}${approved ? ` ${approved}` : ''}`),
+      text(...people, ...naming(` may answer.${excluded}${quorumOf(call)}${approved ? ` ${approved}` : ''}`)),
       aside('With no answer it is denied at ', { time: call.expiresAt }),
     );
   }
@@ -96,7 +98,7 @@ export function statusBlocks(context: ViewContext, call: CallSheet): Block[] {
       'It did not run.',
   );
   return present(
-    told.length > 0 && text(told.join(' ')),
+    told.length > 0 && text(...naming(told.join(' '))),
     onHold(call),
     call.hold && aside('If that lasts, the approval expires at ', { time: call.expiresAt }),
     call.inDoubt && text(...people, ': it may or may not have happened. Check, and record what you find.'),

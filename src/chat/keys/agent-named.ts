@@ -11,15 +11,17 @@ const WITH_PERSON = /^(\S+?)(?:\s+for\s+@?|\s+@?|@)(\S+)$/i;
  */
 export function agentNamed(visit: Visit, words: string): string | undefined {
   const { rulebook } = visit.core;
+  const ownOf = (entry: string, person: string) =>
+    rulebook.lastKnown.isUser(entry, person) ? personalAgent(entry, person) : undefined;
   const whole = nameAmong(words, rulebook.agentNames());
   if (whole) {
-    const own = personalAgent(whole, visit.person);
-    return rulebook.agent(own) && !mayStop(rulebook, visit.person, { agents: [whole] }) ? own : whole;
+    return mayStop(rulebook, visit.person, { agents: [whole] })
+      ? whole
+      : (ownOf(whole, visit.person) ?? whole);
   }
   const [, first = '', second = ''] = WITH_PERSON.exec(plainName(words)) ?? [];
   const entry = nameAmong(first, rulebook.agentNames());
-  const agent = entry && personalAgent(entry, personNamed(visit, second));
-  return agent && rulebook.agent(agent) ? agent : undefined;
+  return entry && ownOf(entry, personNamed(visit, second));
 }
 
 /** By their name in the config, by their id on the platform, or as `me`. */

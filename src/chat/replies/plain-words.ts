@@ -58,7 +58,10 @@ async function offersFor(visit: Visit, words: string): Promise<Block[]> {
     limit: MOST_TASKS,
   });
   const tasks = open.tasks.filter(({ active, owner }) => active && owner === person);
-  const agents = core.rulebook.agentNames().filter((agent) => mayStart(core.rulebook, person, agent));
+  const isMember = visit.sender?.membership === 'member';
+  const agents = core.rulebook
+    .agentNames()
+    .filter((agent) => mayStart(core.rulebook, person, agent, isMember));
   if (tasks.length + agents.length === 0) return [];
   const draft = await keepDraft(core, person, words);
   return present(

@@ -52,7 +52,13 @@ export async function startIn(
       `${agent} does not work in this conversation. Ask ${there}in a direct chat with Signoff for a private task.`,
     );
   }
-  const ref = await startTask(core, { agent: worker, person, outcome, channel });
+  const ref = await startTask(core, {
+    agent: worker,
+    person,
+    isMember: visit.sender?.membership === 'member',
+    outcome,
+    channel,
+  });
   const { controllable } = await reachableTask(visit, context, ref);
   const { holds } = controllable;
   const blocks = present(

@@ -1,5 +1,5 @@
 import { randomInt, randomUUID } from 'node:crypto';
-import { entryName, personalAgent } from '../../config/agent-names.ts';
+import { entryName, personalAgent, userOf } from '../../config/agent-names.ts';
 import type { Rulebook } from '../../config/rulebook.ts';
 import { shareOf } from '../../config/schema/share.ts';
 import { digestOf } from '../../policy/digest.ts';
@@ -51,6 +51,8 @@ export async function createTask(core: Core, caller: Caller, request: TaskReques
 export interface Assignment {
   agent: string;
   person: string;
+  /** A guest among an agent's `users` is none. */
+  isMember: boolean;
   outcome: string;
   /** The agent's channel in which it was asked for. Null makes it private to the person. Unset for their own agent. */
   channel: string | null | undefined;
@@ -72,20 +74,25 @@ export async function agentForTask(
 }
 
 /** Policy may trust work that a person asked for, so not everyone in a channel can ask. */
-export const mayStart = (rulebook: Rulebook, person: string, agent: string): boolean =>
-  rulebook.isUser(entryName(agent), person) ||
+export const mayStart = (rulebook: Rulebook, person: string, agent: string, isMember: boolean): boolean =>
+  (isMember && rulebook.isUser(entryName(agent), person)) ||
   insidersOf(rulebook, agent).includes(person) ||
   isAdmin(rulebook, person);
 
 /** A person gives an agent a task. Returns its ref. */
 export async function startTask(
   core: Core,
-  { agent, person, outcome, channel }: Assignment,
+  { agent, person, isMember, outcome, channel }: Assignment,
 ): Promise<string> {
   refuseSecrets(core, outcome);
   const { ref } = await commit(core, factsAbout({ agent }), ({ agentState, now }) => {
     const { rulebook } = agentState;
-    if (!mayStart(rulebook, person, agent)) {
+    if (userOf(agent) && !isMember)
+      throw new Problem(
+        'forbidden',
+        'Only a full member of the organisation can have an agent of their own.',
+      );
+    if (!mayStart(rulebook, person, agent, isMember)) {
       throw new Problem(
         'forbidden',
         `Only the owner${rulebook.agent(agent)?.users ? ', users' : ''} and approvers of ${agent}, and admins, can give it a task.`,

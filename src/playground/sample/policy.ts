@@ -34,6 +34,12 @@ const sampleConfig = () => ({
     chaser: agent('billing', ['invoices.remind']),
     matcher: agent('billing', ['signoff.ask', 'invoices.write_off']),
     coder: { owner: 'oli', approvers: ['oli'], allowed_tools: ['file.edit', 'shell.run'] },
+    pair: {
+      users: ['leads', 'cy', 'oli'],
+      owner: 'ana',
+      approvers: ['requester'],
+      allowed_tools: ['shell.run'],
+    },
     mailer: agent('support', ['email.send'], { channels: ['partners'] }),
     announcer: agent('support', ['email.send']),
     assistant: agent('support', ['travel.book']),

@@ -1,5 +1,6 @@
 import type { Script } from '../stage.ts';
 import { announcement, apology, deletion, deployment, fileEdit, refund, schedule } from './calls.ts';
+import { connectAsYourself } from './connect.ts';
 import { checkLive } from './live-check.ts';
 import { bookMeetings, chaseInvoices, matchPayment, planTrip, timeOut } from './work.ts';
 
@@ -119,6 +120,14 @@ export const SCRIPTS: Script[] = [
     place: 'compare',
     hint: 'The task reads something private about ana. From then on it reaches her alone, though cy and gus ask for it by name. [Approve] her ticket.',
     play: planTrip,
+  },
+  {
+    id: 'connect',
+    title: 'Connect as yourself',
+    as: 'cy',
+    place: 'direct',
+    hint: 'Your laptop ran signoff login, and its code is typed for you. [Connect] it and [Close]. Its first call then comes to you alone: [Approve] it.',
+    play: connectAsYourself,
   },
   {
     id: 'calendar',

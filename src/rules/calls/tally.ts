@@ -6,7 +6,15 @@ const MOST_NAMED = 5;
 
 /** Who may answer, by today's config. */
 export const eligible = (rulebook: Rulebook, ask: Ask): string[] =>
-  rulebook.directory.peopleIn(ask.approvers).filter((person) => person !== ask.excluded);
+  rulebook.directory.peopleIn(ask.approvers).filter((person) => !isExcluded(rulebook, ask, person));
+
+/** A Teams user whom the config does not name may be anyone who is known only in Slack, so neither answers for the other. */
+export function isExcluded({ directory }: Rulebook, { excluded }: Ask, person: string): boolean {
+  if (excluded === undefined || excluded === person) return excluded === person;
+  const isStranger = (one: string, other: string) =>
+    one.startsWith('teams:') && !directory.idsOf(other).teams;
+  return isStranger(person, excluded) || isStranger(excluded, person);
+}
 
 /** The ask once escalation has added its people. */
 export const widened = (ask: Ask, { sent }: Pick<Progress, 'sent'>): Ask =>

@@ -8,7 +8,7 @@ import { type Ask, type Call, type CallKind, kindOf, type Vote } from './call.ts
 import { close, refusalOf } from './close.ts';
 import { isOverdue, lapse } from './lapse.ts';
 import { rejudge } from './recheck.ts';
-import { approvals, eligible } from './tally.ts';
+import { approvals, eligible, isExcluded } from './tally.ts';
 import { type CallRuling, contradict, type Move, move, withChanges } from './transition.ts';
 
 const MOST_NAMED = 5;
@@ -102,7 +102,9 @@ export function answerable(call: Call, facts: Facts, person: string, attempt: At
     const why =
       person === ask.excluded
         ? 'You asked for this work, so someone else must answer.'
-        : `You are not an approver of this call. Ask ${asked.slice(0, MOST_NAMED).join(' or ')}.`;
+        : isExcluded(facts.agentState.rulebook, ask, person)
+          ? 'Signoff cannot tell you from the person who asked for this work, who is on the other platform. An admin can name you both under people.'
+          : `You are not an approver of this call. Ask ${asked.slice(0, MOST_NAMED).join(' or ')}.`;
     return refuse(new Problem('forbidden', why));
   }
 

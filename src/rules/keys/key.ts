@@ -1,5 +1,5 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
-import { entryName, userOf } from '../../config/agent-names.ts';
+import { userOf } from '../../config/agent-names.ts';
 import type { Rulebook } from '../../config/rulebook.ts';
 import { type Changes, type LedgerEvent, merge } from '../changes.ts';
 import { cutoffOf, storeCutoff } from '../cutoffs.ts';
@@ -52,20 +52,10 @@ export const mayRevoke = (rulebook: Rulebook, person: string, { agent }: Persona
   userOf(agent) === person || oversees(rulebook, person, agent);
 
 /** Why the config no longer stands behind this key. An outage of a platform is never a reason. */
-export function whyOutdated(
-  { lastKnown: rulebook }: Rulebook,
-  { agent, account }: PersonalKey,
-): string | undefined {
-  const { directory, learned } = rulebook;
-  if (directory.personWith(account) !== userOf(agent))
+export function whyOutdated(rulebook: Rulebook, { agent, account }: PersonalKey): string | undefined {
+  if (rulebook.directory.personWith(account) !== userOf(agent))
     return 'its chat account now has another name in the config';
-  if (rulebook.agent(agent)) return undefined;
-  const groups = directory
-    .expand(rulebook.agent(entryName(agent))?.users ?? [])
-    .flatMap((name) => directory.userGroupOf(name)?.id ?? []);
-  return groups.every((id) => id in learned.slackGroups)
-    ? 'its person is no longer among the agent’s users'
-    : undefined;
+  return rulebook.agent(agent) ? undefined : 'its person is no longer among the agent’s users';
 }
 
 export const keyEvent = (

@@ -1,4 +1,5 @@
 import type { Label } from '../../audience/label.ts';
+import { userOf } from '../../config/agent-names.ts';
 import type { Rulebook } from '../../config/rulebook.ts';
 import { type Memory, REVIEW_AFTER_MS } from './memory.ts';
 
@@ -20,6 +21,8 @@ export const corrected = (old: Memory, ref: string, text: string, now: number): 
 export function labelsFor(rulebook: Rulebook, { agent, owner, sensitive }: Memory): Label[] {
   const own: Label = { level: 'private', person: owner };
   if (sensitive) return [own];
+  // No wider label would take it beyond its person's own agent.
+  if (userOf(agent)) return [own, { level: 'approvers' }];
   const { channel: home, channels = [] } = rulebook.agent(agent) ?? {};
   const named = [...new Set([home, ...channels])].filter((channel) => channel !== undefined);
   return [

@@ -128,7 +128,10 @@ export function catchUp(facts: TaskFacts): TaskFacts {
  */
 function noticeOfCancel({ agentState, task, now }: TaskFacts, person: string): number | undefined {
   const { origin, owner, label, intent } = task;
-  const isForThem = label.level === 'private' || owner !== agentState.rulebook.agent(task.agent)?.owner;
+  const isForThem =
+    label.level === 'private' ||
+    owner !== agentState.rulebook.agent(task.agent)?.owner ||
+    task.requester !== null;
   const started = origin === 'chat' || (origin === 'agent' && isForThem);
   const wantsWord = intent.notify !== 'none' && intent.notify !== 'problems';
   return started && wantsWord && owner !== person ? now - (now % MINUTE_MS) : undefined;
