@@ -44,8 +44,8 @@ export interface Platform {
   publishHome?(user: string, view: View): Promise<void>;
   /** The members of every user group that is not disabled, or at least of the `wanted`, by its id. In Teams those are teams. */
   userGroups(wanted?: string[]): Promise<Map<string, string[]>>;
-  /** Whether the user is known to be deactivated, or no longer a full member. Never throws. Teams does not tell a bot. */
-  hasLeft?(user: string): Promise<boolean>;
+  /** Those of these users who are known to be deactivated, or no longer full members. Teams does not tell a bot. */
+  whoLeft?(users: string[]): Promise<string[]>;
   /** What is wrong with the installation, a sentence each, with the fix. */
   diagnose(config: Config): Promise<string[]>;
   /** It answers now and takes the bot's login, and any socket is open. Never throws, and never takes long. */

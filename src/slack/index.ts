@@ -143,11 +143,7 @@ export function createSlack(options: Options): Slack {
         .catch(rethrow);
     },
     userGroups: (wanted) => organisation.userGroups(wanted).catch(rethrow),
-    hasLeft: (user) =>
-      people.membership(user).then(
-        (membership) => membership !== 'member',
-        () => false,
-      ),
+    whoLeft: (users) => people.whoLeft(users),
     diagnose: (config) => diagnose(parts, config),
     advise: (config) => advise(parts, config),
     sweeps: upkeep(parts, channels),

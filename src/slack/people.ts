@@ -80,6 +80,13 @@ export class People {
     return memberships.includes('guest') ? 'guests' : 'members';
   }
 
+  /** From the store alone, which events and the background keep true, so it waits for no request. */
+  async whoLeft(users: string[]): Promise<string[]> {
+    const stored = await this.store.read(users);
+    await this.want(users, stored);
+    return stored.flatMap(({ id, membership }) => (membership && membership !== 'member' ? id : []));
+  }
+
   /** Slack reports every new status and photo, and may do so late or out of order. */
   async heardOf(profile: Profile): Promise<void> {
     const { id = '' } = profile;

@@ -69,13 +69,18 @@ export async function giveUpKey(core: Core, caller: Caller): Promise<void> {
 }
 
 /** Ends the keys of people who have left `users` or the organisation, so that none works again if they return. */
-export async function sweepKeys(core: Core, hasLeft: (account: string) => Promise<boolean>): Promise<void> {
+export async function sweepKeys(
+  core: Core,
+  whoLeft: (accounts: string[]) => Promise<string[]>,
+): Promise<void> {
   await dropExpiredLogins(core.store.db);
   const ended = (why: string | undefined) => why && `Its key ended, since ${why}`;
-  for (const key of await findKeys(core.store.db)) {
+  const keys = await findKeys(core.store.db);
+  const left = await whoLeft([...new Set(keys.map(({ account }) => account))]);
+  for (const key of keys) {
     if (whyOutdated(core.rulebook, key))
       await end(core, key, SIGNOFF, ({ agentState }) => ended(whyOutdated(agentState.rulebook, key)));
-    else if (await hasLeft(key.account))
+    else if (left.includes(key.account))
       await end(core, key, SIGNOFF, () => ended('its person is no longer a member of the organisation'));
   }
 }

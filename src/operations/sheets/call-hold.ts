@@ -1,5 +1,5 @@
 import { type CallHead, isUnclaimed } from '../../rules/calls/call.ts';
-import { awaitsSlack, UNCONFIRMED } from '../../rules/calls/tally.ts';
+import { awaitsSlack, unconfirmed } from '../../rules/calls/tally.ts';
 import { describeHold, type Hold, holdOn } from '../../rules/holds.ts';
 import { allHolds } from '../../store/agent-state.ts';
 import { findTask } from '../../store/tasks.ts';
@@ -9,7 +9,7 @@ import type { Core } from '../core/core.ts';
 /** Why the call could not be claimed now, were it approved. Safe for any audience. */
 export async function holdOfCall(core: Core, call: CallHead, known?: Hold[]): Promise<string | undefined> {
   if (!isUnclaimed(call)) return undefined;
-  if (awaitsSlack(core.rulebook, call.progress)) return UNCONFIRMED;
+  if (awaitsSlack(core.rulebook, call.progress)) return unconfirmed(core.rulebook);
   const { db } = core.store;
   const holds = known ?? (await allHolds(db));
   if (holds.length === 0) return undefined;

@@ -6,7 +6,7 @@ import { allowanceOf, type Cost, SPENT, type Usage } from './allowances.ts';
 import { type Ask, type Call, isUnclaimed, kindOf } from './call.ts';
 import { close } from './close.ts';
 import { judge, type Verdict } from './judge.ts';
-import { approvals, UNCONFIRMED, widened } from './tally.ts';
+import { approvals, unconfirmed, widened } from './tally.ts';
 import { type CallRuling, move, unchanged } from './transition.ts';
 
 interface Today {
@@ -31,7 +31,9 @@ export function rejudge(call: Call, facts: Facts): Today {
     ...facts,
     agentState: { ...facts.agentState, rulebook: rulebook.lastKnown },
   });
-  return known.void ? known : { ...known, waits: new Problem('unavailable', `${UNCONFIRMED}. Try again.`) };
+  return known.void
+    ? known
+    : { ...known, waits: new Problem('unavailable', `${unconfirmed(rulebook)}. Try again.`) };
 }
 
 function judgeAgain(call: Call, facts: Facts): Today {

@@ -1,5 +1,6 @@
 import type { Rulebook } from '../../config/rulebook.ts';
 import { PLATFORMS } from '../../config/schema/people.ts';
+import { userGroupsIn } from '../user-groups.ts';
 import type { Ask, Progress, Vote } from './call.ts';
 
 const MOST_NAMED = 5;
@@ -35,7 +36,10 @@ export function approvals(rulebook: Rulebook, ask: Ask, votes: Vote[]): number {
   return Math.max(named.length, ...users.map(({ length }) => length));
 }
 
-export const UNCONFIRMED = 'Slack has not confirmed lately that its approver is still in their user group';
+export function unconfirmed({ config, learned }: Rulebook): string {
+  const isSlacks = userGroupsIn(config, 'slack').some((id) => id in learned.unconfirmedGroups);
+  return `${isSlacks ? 'Slack' : 'Teams'} has not confirmed lately that its approver is still in their user group`;
+}
 
 /** Whether the approvals are enough only if Slack confirms a user group. */
 export const awaitsSlack = (rulebook: Rulebook, { ask, votes }: Pick<Progress, 'ask' | 'votes'>): boolean =>
