@@ -1,21 +1,28 @@
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { editorSchema } from '../config/editor-schema.ts';
 import { ConfigError } from '../config/errors.ts';
 import { person } from '../config/schema/people.ts';
 import { url } from '../config/schema/primitives.ts';
+import { readText } from '../config/text-file.ts';
+import { parseYaml } from '../config/yaml-file.ts';
+import { valueAt } from '../policy/pointer.ts';
 import { newAppLink, slackManifest } from '../slack/manifest.ts';
-import { PLACEHOLDER_USER, starterConfig, starterEnv } from './starter.ts';
+import type { McpDraft } from './init-mcp.ts';
+import { PLACEHOLDER_USER, STARTER_AGENT, starterConfig, starterEnv } from './starter.ts';
 
-const USAGE = `Usage: signoff init [FOLDER] [--slack-user ID] [--url URL]
+const USAGE = `Usage: signoff init [FOLDER] [--slack-user ID] [--url URL] [--mcp COMMAND [--name NAME]]
 
 Writes a starter signoff.yaml, a .env with fresh keys and the Slack manifest, and prints the link that
 creates the Slack app. Overwrites nothing.
 
   --slack-user ID  Your Slack member ID, to make you the first approver
-  --url URL        Where Slack can reach Signoff. Leave out for Socket Mode, which needs no public URL`;
+  --url URL        Where Slack can reach Signoff. Leave out for Socket Mode, which needs no public URL
+  --mcp COMMAND    Starts this MCP server, or reaches its URL, and drafts entries, rules and tests for its tools.
+                   Beside a signoff.yaml that exists, the draft is a file of its own, to merge
+  --name NAME      What to call that server. Its tools are named NAME.TOOL`;
 
 export async function run(args: string[]): Promise<number> {
   const { values, positionals } = parseArgs({
@@ -24,6 +31,8 @@ export async function run(args: string[]): Promise<number> {
     options: {
       'slack-user': { type: 'string' },
       url: { type: 'string' },
+      mcp: { type: 'string' },
+      name: { type: 'string' },
       help: { type: 'boolean', short: 'h' },
     },
   });
@@ -39,11 +48,23 @@ export async function run(args: string[]): Promise<number> {
     ),
     ...(url.optional().safeParse(values.url).error?.issues ?? []).map(({ message }) => `--url: ${message}`),
   ];
+  if (values.name !== undefined && values.mcp === undefined) problems.push('--name goes with --mcp');
   if (problems.length > 0) throw new ConfigError(problems);
 
   mkdirSync(folder, { recursive: true });
+  const configPath = join(folder, 'signoff.yaml');
+  const agent = existsSync(configPath) ? firstAgentIn(configPath) : undefined;
+  let draft: McpDraft | undefined;
+  if (values.mcp !== undefined) {
+    const { draftFor } = await import('./init-mcp.ts');
+    draft = await draftFor(values.mcp, values.name, folder, agent ?? STARTER_AGENT);
+    if (agent !== undefined) return writeBeside(folder, draft, agent);
+  }
   const manifest = slackManifest({ commandPrefix: '', url: values.url });
-  const newConfig = create(join(folder, 'signoff.yaml'), starterConfig(user ?? PLACEHOLDER_USER));
+  const newConfig = create(
+    configPath,
+    starterConfig(user ?? PLACEHOLDER_USER, draft && `${draft.name}.*`, draft?.policy),
+  );
   const newEnv = create(
     join(folder, '.env'),
     starterEnv(() => randomBytes(32).toString('hex')),
@@ -63,14 +84,41 @@ export async function run(args: string[]): Promise<number> {
       : 'Generate an app-level token with connections:write (Basic Information) and copy it to SLACK_APP_TOKEN.',
     newConfig && !newEnv && 'Add ASSISTANT_KEY to .env, with a value from: openssl rand -hex 32',
     newConfig && !user && `In signoff.yaml, put your Slack member ID in place of ${PLACEHOLDER_USER}.`,
+    ...(draft ? [...draft.steps, `In signoff.yaml, ${REVIEW}`] : []),
     `Run \`signoff check\`, then \`signoff serve\`${folder === '.' ? '' : `, in ${folder}`}.`,
     'While it runs, prove the installation from another terminal: `signoff check --live`.',
-  ].filter(Boolean);
+  ];
   if (newConfig)
     console.log(`\nThis link creates the Slack app from its manifest:\n\n${newAppLink(manifest)}`);
-  console.log(`\nNext:\n${steps.map((step, index) => `  ${index + 1}. ${step}`).join('\n')}`);
+  printSteps(steps);
   console.log('\nTo try the policy first, with no Slack: signoff demo --config signoff.yaml');
   return 0;
+}
+
+const REVIEW = 'review each tool’s action and the rules. Every call asks until you allow some.';
+
+function writeBeside(folder: string, { name, policy, steps }: McpDraft, agent: string): number {
+  const file = `signoff.${name}.yaml`;
+  if (!create(join(folder, file), `# A draft for ${name}, to merge into signoff.yaml.\n\n${policy}`))
+    return 1;
+  printSteps([
+    `In ${file}, ${REVIEW}`,
+    `Merge it into signoff.yaml, and add ${name}.* to the allowed_tools of ${agent}.`,
+    ...steps,
+    'Run `signoff check`, and reload the server.',
+  ]);
+  return 0;
+}
+
+/** The file need not be valid yet. */
+function firstAgentIn(path: string): string {
+  const agents = valueAt(parseYaml(readText(path), path).value, '/agents');
+  return Object.keys(agents ?? {})[0] ?? STARTER_AGENT;
+}
+
+function printSteps(steps: (string | false)[]): void {
+  const numbered = steps.filter(Boolean).map((step, index) => `  ${index + 1}. ${step}`);
+  console.log(`\nNext:\n${numbered.join('\n')}`);
 }
 
 /** False if the file was there already. */

@@ -1,7 +1,12 @@
 export const PLACEHOLDER_USER = 'U00000000';
 
+export const STARTER_AGENT = 'assistant';
+
+/** `policy` is the sections that say what `allowedTools` may do. */
 export const starterConfig = (
   slackUser: string,
+  allowedTools = 'invoices.*, refunds.create',
+  policy = SAMPLE_POLICY,
 ): string => `# yaml-language-server: $schema=signoff.schema.json
 # After each change, run \`signoff check\`. A running server reloads this file on SIGHUP.
 
@@ -16,14 +21,16 @@ channels:
   # approvals: { slack: C00000000 }
 
 agents:
-  assistant:
+  ${STARTER_AGENT}:
     key: \${ASSISTANT_KEY} # from .env; the agent sends it as a bearer token
     owner: me
     # channel: approvals # without a channel, approvers are asked by direct message
     approvers: [me]
-    allowed_tools: [invoices.*, refunds.create] # any other tool is denied
+    allowed_tools: [${allowedTools}] # any other tool is denied
 
-# Sample tools, to replace with your own. A call that does not fit its schema is denied.
+${policy}`;
+
+const SAMPLE_POLICY = `# Sample tools, to replace with your own. A call that does not fit its schema is denied.
 tools:
   invoices.list:
     action: read # read, write (the default) or destructive

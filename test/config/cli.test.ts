@@ -1,8 +1,8 @@
 import { once } from 'node:events';
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { stringify } from 'yaml';
+import { parse, stringify } from 'yaml';
 import { run as check } from '../../src/cli/check.ts';
 import { run as explain } from '../../src/cli/explain.ts';
 import { run as init } from '../../src/cli/init.ts';
@@ -85,6 +85,71 @@ describe('init', () => {
   test('refuses a handle in place of an ID', async () => {
     enter();
     await expect(init(['--slack-user', '@ana'])).rejects.toThrow('--slack-user: write the member ID');
+  });
+});
+
+describe('init --mcp', () => {
+  const server = `TOOLS=tools.json "${process.execPath}" '${process.cwd()}/test/mcp/sample-server.mjs' stdio`;
+  const inputSchema = { type: 'object', properties: { path: { type: 'string' } }, required: ['path'] };
+  const tools = JSON.stringify({
+    read: {
+      inputSchema,
+      annotations: { readOnlyHint: true },
+      description: 'Reads\nrules: []\u2028# ${HOME}',
+    },
+    deleteAll: { annotations: { readOnlyHint: true } },
+    'a: "b" #${C}': { annotations: { destructiveHint: true } },
+  });
+
+  test('writes a config in which hints suggest and nothing is allowed, and check finds a wrong argument', async () => {
+    enter({ 'tools.json': tools });
+    expect((await output(init, '--mcp', server)).text).toContain('Add TOOLS to .env');
+    const text = readFileSync('signoff.yaml', 'utf8');
+    const written = parse(text);
+    expect(written.mcp_servers.sample.env).toEqual({ TOOLS: '${TOOLS}' });
+    expect(written.tools).toMatchObject({
+      'sample.read': { action: 'read', resource: '/path' },
+      'sample.deleteAll': { action: 'destructive' },
+      'sample.pid': { action: 'write' },
+    });
+    expect(written.rules.map(({ decision }) => decision)).toEqual(['ask', 'ask', 'ask']);
+    vi.stubEnv('TOOLS', 'tools.json');
+    expect((await output(check, '--offline')).text).toMatch(
+      /3 rules.\nIts \d+ tests pass.\nNote: U0+ is a placeholder[^\n]*$/,
+    );
+
+    vi.stubEnv('TOOLS', `${process.cwd()}/tools.json`);
+    writeFileSync('signoff.yaml', text.replace('resource: /path', 'resource: /pth'));
+    expect(await output(check)).toEqual({
+      code: 1,
+      text: expect.stringMatching(/MCP servers:\n.*sample.read has no argument "pth".*\nNote/),
+    });
+  });
+
+  test('leaves a config that exists alone, and writes a draft that merges into it', async () => {
+    const config = stringify(base());
+    enter({ 'signoff.yaml': config, 'tools.json': tools });
+    expect((await output(init, '--mcp', server, '--name', 'files')).text).toContain(
+      'allowed_tools of biller',
+    );
+    expect(readFileSync('signoff.yaml', 'utf8')).toBe(config);
+    writeFileSync(
+      'merged.yaml',
+      stringify(merged(base(), parse(readFileSync('signoff.files.yaml', 'utf8')))),
+    );
+    expect((await output(check, '--offline', '--config', 'merged.yaml')).text).toContain('tests pass');
+  });
+
+  test.each([
+    [['--mcp', 'server | tee log'], 'the | needs a shell'],
+    [['--mcp', 'server "a b'], 'is never closed'],
+    [['--mcp', ' '], 'takes the command'],
+    [['--mcp', 'server', '--name', 'a.b'], '--name: must have no dot'],
+    [['--mcp', './absent-server'], 'absent does not work'],
+  ])('writes nothing for %j', async (args, problem) => {
+    enter();
+    await expect(init(args)).rejects.toThrow(problem);
+    expect(readdirSync('.')).toEqual([]);
   });
 });
 
