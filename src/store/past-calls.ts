@@ -2,13 +2,13 @@ import { and, asc, eq, gt, min, sql } from 'drizzle-orm';
 import type { Call } from '../rules/calls/call.ts';
 import type { Intent } from '../rules/tasks/task.ts';
 import { LIMITS } from '../wire/primitives.ts';
+import { findCall } from './calls.ts';
 import { type Db, rowsOf } from './database/index.ts';
 import { isAmong } from './sql.ts';
 import { events } from './tables/ledger.ts';
 import { intents } from './tables/tasks.ts';
 
-/** Few enough that a live call waits only milliseconds for the page ahead of it. */
-const CALLS_IN_A_PAGE = 250;
+const CALLS_IN_A_PAGE = 400;
 const SCANNED_AT_A_TIME = 50_000;
 
 export interface PastFilter {
@@ -19,8 +19,37 @@ export interface PastFilter {
   refused: boolean;
 }
 
-/** With the place of its event. A large call has no `document` or `progress`, and is to be read alone. */
-export type PastRow = { seq: number } & (Call | (Pick<Call, 'ref' | 'task'> & { document: null }));
+/** With the place of its event. Its JSON is still text, so that the reader can parse a few at a time. */
+export interface PastRow
+  extends Pick<
+    Call,
+    'ref' | 'agent' | 'task' | 'state' | 'version' | 'createdEpoch' | 'createdAt' | 'changedAt'
+  > {
+  seq: number;
+  terms: string;
+  /** Both are null for a large call, which is to be read alone. */
+  document: string | null;
+  progress: string | null;
+}
+
+export async function callIn(db: Db, row: PastRow): Promise<Call | undefined> {
+  const { ref, agent, task, state, version, createdEpoch, createdAt, changedAt, terms, document, progress } =
+    row;
+  if (document === null || progress === null) return findCall(db, ref);
+  return {
+    ref,
+    agent,
+    task,
+    state,
+    version,
+    createdEpoch,
+    createdAt,
+    changedAt,
+    terms: JSON.parse(terms),
+    document: JSON.parse(document),
+    progress: JSON.parse(progress),
+  };
+}
 
 const IS_FIRST = sql`type in ('call.allowed', 'call.running', 'call.pending', 'call.denied', 'call.handed_off')
   and data->>'mode' is not null`;
@@ -46,8 +75,9 @@ export async function pastCalls(
           select seq, call from events where seq > ${after} and seq <= ${through} and ${matches}
           order by seq limit ${CALLS_IN_A_PAGE}
         ) page, lateral (
-          select ref, agent, task, state, created_at as "createdAt", changed_at as "changedAt", terms,
-            case when ${isSmall} then document end as document, case when ${isSmall} then progress end as progress
+          select ref, agent, task, state, version, created_epoch as "createdEpoch",
+            created_at as "createdAt", changed_at as "changedAt", terms::text,
+            case when ${isSmall} then document::text end as document, case when ${isSmall} then progress::text end as progress
           from calls where ref = page.call offset 0
         ) stored order by seq`,
   );

@@ -1,13 +1,13 @@
+import { setImmediate } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { isUnder } from '../../config/agent-names.ts';
 import { suggestion } from '../../config/suggest.ts';
 import type { Call } from '../../rules/calls/call.ts';
 import { type HistoryPage, isPrivate, pastCall, pastTask } from '../../rules/policy/past.ts';
 import type { Task } from '../../rules/tasks/task.ts';
-import { findCall } from '../../store/calls.ts';
 import type { Db } from '../../store/database/index.ts';
 import { BEFORE_ALL_EVENTS } from '../../store/events.ts';
-import { earlierIntents, type PastFilter, type PastRow, pastCalls } from '../../store/past-calls.ts';
+import { callIn, earlierIntents, type PastFilter, type PastRow, pastCalls } from '../../store/past-calls.ts';
 import { configAt, everyAgent } from '../../store/records.ts';
 import { lastEventSeq, placeBefore } from '../../store/seals.ts';
 import { readSchema } from '../../store/setup.ts';
@@ -16,6 +16,9 @@ import type { HistoryQuery } from '../../wire/audit.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { Core } from '../core/core.ts';
 import { periodOf } from './export.ts';
+
+/** About a millisecond's work, after which live calls have the event loop again. */
+const CALLS_IN_A_TURN = 50;
 
 /**
  * The stored calls, a page at a time and without any private text. It takes no lock and writes nothing. A filter
@@ -71,11 +74,12 @@ class Pages {
     const tasks = await tasksOf(this.db, rows);
     let page = this.#empty();
     for (const row of rows) {
-      const call = row.document ? row : await findCall(this.db, row.ref);
+      const call = await callIn(this.db, row);
       if (call) await this.#add(page, call, row.seq, tasks.get(call.task));
-      if (row.document) continue;
+      if (row.document !== null && page.calls.length < CALLS_IN_A_TURN) continue;
       yield page;
       page = this.#empty();
+      await setImmediate();
     }
     if (page.calls.length > 0) yield page;
   }
