@@ -15,6 +15,7 @@ import { manyTools } from './many-tools.ts';
 import { mcp } from './mcp.ts';
 import { memories } from './memories.ts';
 import { NEIGHBOURS } from './neighbours.ts';
+import { replay } from './replay.ts';
 import { replicas } from './replicas.ts';
 import { reply } from './reply.ts';
 import { schedules } from './schedules.ts';
@@ -28,6 +29,7 @@ export const STUDIES: Study[] = [
   busyAgent,
   ...NEIGHBOURS,
   ledger,
+  replay,
   waiting,
   replicas,
   reply,

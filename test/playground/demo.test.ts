@@ -151,6 +151,10 @@ test('only the playground’s own page may read or act', async () => {
     expect(await statusOf(act(url, play, headers))).toBe(403);
   for (const headers of [{ host: `other.example:${new URL(url).port}` }, { 'sec-fetch-site': 'cross-site' }])
     expect(await statusOf(request(`${url}/setup`, { headers }))).toBe(403);
+  expect(await statusOf(request(`${url}/report`, { headers: { 'sec-fetch-site': 'cross-site' } }))).toBe(403);
+  await until(async () =>
+    expect(await (await request(`${url}/report`)).body.text()).toContain('Cards by rule'),
+  );
   expect(await statusOf(request(`${url}/..%2findex.ts`))).toBe(404);
   expect((await request(url)).headers['content-security-policy']).toContain("frame-ancestors 'none'");
 });
