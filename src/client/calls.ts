@@ -1,5 +1,6 @@
 import type { CallRecord, Outcome } from '../wire/calls.ts';
 import type { AskArguments } from '../wire/questions.ts';
+import type { SessionDocument } from '../wire/sessions.ts';
 import { type Answer, Attempt, callPath, type Notice, report } from './attempt.ts';
 import { isObject, type Link, messageOf, SignoffError } from './link.ts';
 import { resultWithNote } from './note.ts';
@@ -13,6 +14,8 @@ export interface ToolCall<Args extends object = Record<string, unknown>> {
   summary?: string | undefined;
   /** What would change. */
   plan?: unknown;
+  /** The coding session that makes it, which Signoff keeps as a task. */
+  session?: SessionDocument | undefined;
 }
 
 /** The answer is a text, or with a `schema` an object. */
@@ -168,10 +171,19 @@ export class Calls {
     return answer;
   }
 
-  #requestOf({ tool, args, call_id = crypto.randomUUID(), summary, plan }: ToolCall<object>) {
+  #requestOf({ tool, args, call_id = crypto.randomUUID(), summary, plan, session }: ToolCall<object>) {
     const { task_id, lease } = this.within ?? {};
     // A copy, so that each repeat of the request is the same call.
-    return { call_id, tool, args: JSON.parse(JSON.stringify(args ?? {})), summary, plan, task_id, lease };
+    return {
+      call_id,
+      tool,
+      args: JSON.parse(JSON.stringify(args ?? {})),
+      summary,
+      plan,
+      task_id,
+      lease,
+      session,
+    };
   }
 
   /** The function has run, so nothing here may throw. */

@@ -46,6 +46,11 @@ export class Signoff extends Calls {
     return this.link.send('GET', taskPath(taskId));
   }
 
+  /** Ends a coding session, with its grants and its unclaimed calls. */
+  endSession(id: string): Promise<TaskRecord> {
+    return this.link.send('DELETE', `/v1/sessions/${encodeURIComponent(id)}`);
+  }
+
   /** Yields each task as it becomes ready, until the signal fires. One that nobody takes comes again. */
   async *readyTasks({ signal }: { signal?: AbortSignal } = {}): AsyncGenerator<TaskRecord> {
     const query = { state: 'ready', environment: this.#environment };

@@ -12,6 +12,7 @@ const SIGHTS = {
   quorum: [/yearly plan/, /Note from ana, with Approve:?\s+Checked/, new RegExp(`completed.*${NOTE}`, 's')],
   edit: [/unchanged lines.*-\s+for n in range\(3\)/s, /from ledger import record/, /file.edit: completed/],
   secret: [/curl -u deploy:‹secret›/, /sample-Pa55word/, /shell.run: completed/],
+  session: [/In session t-\w+: Claude Code/, /Completed: shell.run/, /ends its session/],
   destructive: [/drafts \(3 rows\)/, /Denied: invoices.delete_drafts/, /delete_drafts: .*denied/i],
   guest: [/held back/, /not an approver.*PDF document, 48,009 bytes/s, /email.send: completed/],
   task: [

@@ -61,8 +61,12 @@ export function lineOfTask(context: ViewContext, task: TaskSheet, lasts = false)
 const mayOpen = ({ intent }: TaskSheet, person: string): boolean =>
   intent.shownTo(personAudience(person)) !== undefined;
 
+/** No coding agent reads its session's instructions. */
 export const mayChange = ({ rulebook }: ViewContext, task: TaskSheet, person: string): boolean =>
-  task.active && mayOpen(task, person) && maySteer(rulebook, person, { ...task, ...task.home }, 'owners');
+  task.active &&
+  task.origin !== 'session' &&
+  mayOpen(task, person) &&
+  maySteer(rulebook, person, { ...task, ...task.home }, 'owners');
 
 /** What the person can do to move it on or stop it. With no person, as on a shared card, what anyone might. */
 export function controlsOfTask(context: ViewContext, task: TaskSheet, person = context.reader): Button[] {

@@ -10,6 +10,7 @@ const object = (properties: object, required = Object.keys(properties)) => ({
 });
 const text = (example: string) => ({ type: 'string', examples: [example] });
 const invoice = text('INV-2041');
+const cwd = text('/home/ben/shop');
 
 const agent = (channel: string, allowed_tools: string[], more = {}) => ({
   owner: 'ana',
@@ -40,6 +41,7 @@ const sampleConfig = () => ({
       approvers: ['requester'],
       allowed_tools: ['shell.run'],
     },
+    fixer: { owner: 'ben', approvers: ['ben'], allowed_tools: ['file.edit', 'shell.run'] },
     mailer: agent('support', ['email.send'], { channels: ['partners'] }),
     announcer: agent('support', ['email.send']),
     assistant: agent('support', ['travel.book']),
@@ -101,13 +103,20 @@ const sampleConfig = () => ({
     'file.edit': {
       effect: 'Changes a file',
       resource: '/file_path',
-      schema: object({
-        file_path: text('notes.txt'),
-        old_string: text('Monday'),
-        new_string: text('Tuesday'),
-      }),
+      schema: object(
+        {
+          file_path: text('notes.txt'),
+          old_string: text('Monday'),
+          new_string: text('Tuesday'),
+          cwd,
+        },
+        ['file_path', 'old_string', 'new_string'],
+      ),
     },
-    'shell.run': { effect: 'Runs a command', schema: object({ command: text('git push --force') }) },
+    'shell.run': {
+      effect: 'Runs a command',
+      schema: object({ command: text('git push --force'), cwd }, ['command']),
+    },
     'travel.book': {
       effect: 'Books a train ticket',
       show: 'all',
@@ -129,7 +138,12 @@ const sampleConfig = () => ({
     { tools: ['invoices.write_off'], decision: 'handoff', reason: 'only people write money off' },
     { tools: ['invoices.delete_drafts'], decision: 'ask', reason: 'it cannot be undone' },
     { tools: ['email.send'], decision: 'ask', reason: 'it goes to a customer' },
-    { tools: ['file.edit', 'shell.run'], decision: 'ask', reason: 'it reaches production' },
+    {
+      tools: ['file.edit', 'shell.run'],
+      agents: ['coder'],
+      decision: 'ask',
+      reason: 'it reaches production',
+    },
     { tools: ['travel.book'], decision: 'ask', reason: 'it costs money' },
     ...CALENDAR_CONFIG.rules,
   ],

@@ -2,6 +2,7 @@ import type { Script } from '../stage.ts';
 import { announcement, apology, deletion, deployment, fileEdit, refund, schedule } from './calls.ts';
 import { connectAsYourself } from './connect.ts';
 import { checkLive } from './live-check.ts';
+import { fixRounding } from './session.ts';
 import { bookMeetings, chaseInvoices, matchPayment, planTrip, timeOut } from './work.ts';
 
 const BURST = 30;
@@ -43,6 +44,14 @@ export const SCRIPTS: Script[] = [
     place: 'home',
     hint: 'The password is masked everywhere but in [Review]. Press [Approve] there and [Close]: the call no longer waits for you.',
     play: ({ agents }) => agents.ask(deployment()),
+  },
+  {
+    id: 'session',
+    title: 'A coding session',
+    as: 'ben',
+    place: 'direct',
+    hint: 'Press [Allow for this session] once, and the edits and tests that follow ask nobody. The “git push” still asks: [Approve] it.',
+    play: fixRounding,
   },
   {
     id: 'destructive',
