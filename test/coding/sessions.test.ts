@@ -212,6 +212,17 @@ test('a session keeps its first folder, and its end takes its grants and its wai
   expect((await session('bad', 'shop').read()).http).toBe(400);
 });
 
+test('a session that has become private is still private when it is resumed', async () => {
+  const { session, ana, refOf } = await setUp({ coder: { channel: 'billing', context: 'per_task' } });
+  const shop = session('shop');
+  await ana.press(
+    await ana.type('@ana', `tell ${await refOf(await shop.read())} I am off sick`),
+    'Send privately',
+  );
+  await shop.end();
+  expect((await shop.read()).snapshot.data_label).toBe('private');
+});
+
 test('a session ends after two hours with no call, unless it is paused', async () => {
   const { world, agent, session, ana, allow, refOf } = await setUp();
   const [shop, paused] = [session('shop'), session('paused')];

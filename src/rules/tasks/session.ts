@@ -46,9 +46,11 @@ export function beginSession(
 ): { task: Task; changes: Changes } {
   const session = { ...stated, folder: latest?.execution.session?.folder ?? stated.folder };
   const task_id = taskIdOf(sessionKey(caller, id), Number(latest?.taskId.slice(-COUNT_DIGITS) ?? 0) + 1);
+  // The model still knows what made the last task private.
+  const privately = latest?.label.level === 'private' && { owner: latest.label.person, channel: null };
   return create(agentState, now, {
     ref,
-    request: { task_id, outcome: describeSession(session), notify: 'none' },
+    request: { task_id, outcome: describeSession(session), notify: 'none', ...privately },
     origin: 'session',
     actor: caller.agent,
     session: { place: session, deadline: now + QUIET_MS },
