@@ -125,6 +125,14 @@ describe.skipIf(!CHROMIUM).each(['Slack', 'Teams'])('on a phone with %s', (app) 
     expect(slips).toEqual([]);
   });
 
+  test('no tap on a session’s card or in its Review lands on a grant', async () => {
+    await you.play('A coding session');
+    await you.card(app, 'In session').waitFor();
+    const slips = await slipsAfter('More');
+    slips.push(...(await slipsAfter('Allow more like it', 'Back', 'Close')));
+    expect(slips).toEqual([]);
+  });
+
   test('a page of calls stays where it is when one is denied', async () => {
     const { play, pane, dialog, card, button, tap } = you;
     await play('A burst');
