@@ -167,6 +167,34 @@ test('a grant stands in for no quorum, no other approver and no rule that single
   expect(await stateOf(shop.edit('plain.ts'))).toBe('pending');
 });
 
+test('a command passes only if grants cover all of it, and its card offers just what is lacking', async () => {
+  const { session, ana, cardOf, allow } = await setUp();
+  const shop = session('shop');
+  await allow(shop);
+  const twice = await Promise.all([shop.run('npm test'), shop.run('npm test')]);
+  expect(twice.map(({ state }) => state)).toEqual(['running', 'running']);
+
+  await shop.run('npm install left-pad && npm test');
+  const card = await cardOf('left-pad');
+  expect(card.text).toContain('is then free to install packages.');
+  await ana.press(card, ALLOW);
+  expect(await stateOf(shop.run('npm install && npm test'))).toBe('running');
+
+  for (const command of [
+    'npm test && git push',
+    'sudo npm test',
+    'cat .env',
+    'git reset --hard',
+    'npm test; (',
+  ]) {
+    const { state } = await shop.run(command);
+    expect([command, state]).toEqual([command, 'pending']);
+    const card = await cardOf(`· ${command.slice(0, 10)}`);
+    expect(card.buttons).toEqual(['Approve', 'Deny', 'More']);
+    await ana.click(card, 'Deny');
+  }
+});
+
 test('a grant for more calls like one stays on its side of each session', async () => {
   const { agent, session, ana, cardOf } = await setUp();
   async function grant(shows) {
