@@ -10,7 +10,9 @@ export const reply: Study = {
     // Each has a channel of its own, so that a reply's receipt is not taken for a card.
     const [asker, worker] = agents;
     const approver = slack.as(APPROVER);
-    const { task_id, lease } = await worker.startTask();
+    const task_id = 'replied-to';
+    await worker.post('/v1/tasks', { task_id, outcome: 'Chase overdue invoices' }, { status: 201 });
+    const { ref, lease } = await worker.post(`/v1/tasks/${task_id}/lease`, {}, { status: 200 });
     let last_message = 0;
 
     async function replying() {
@@ -19,7 +21,7 @@ export const reply: Study = {
       // The heartbeat must be waiting before the reply is typed, as a claim is before its card is seen.
       await setTimeout(20);
       const typedAt = performance.now();
-      const typing = approver.type(worker.channel, `/signoff tell ${task_id} Skip this one`);
+      const typing = approver.type(worker.channel, `/signoff tell ${ref} Skip this one`);
       const answer = await beat;
       const wake = performance.now() - typedAt;
       if (answer.messages.length !== 1) throw new Error('The heartbeat did not bring the one reply.');

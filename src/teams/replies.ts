@@ -50,9 +50,10 @@ export class Replies {
 
   /** Answers a command as openly as it was typed. A `discreet` answer goes to the personal chat, if there is one. */
   async say(activity: Activity, sender: Sender, text: string, discreet = false): Promise<void> {
-    if (isTargeted(activity)) await this.sayPrivately(activity, sender, text);
-    else if (!(discreet && (await this.whisper(sender, textMessage(text)))))
-      await this.#send(threadOf(activity), textMessage(text)).catch((error) => this.#report(error));
+    if (isTargeted(activity)) return this.sayPrivately(activity, sender, text);
+    const whispered = discreet && !isPersonal(activity) && (await this.whisper(sender, textMessage(text)));
+    const message = textMessage(whispered ? SENT_TO_CHAT : text);
+    await this.#send(threadOf(activity), message).catch((error) => this.#report(error));
   }
 
   async sayPrivately(activity: Activity, sender: Sender, text: string): Promise<void> {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type TaskSheet, taskSheet } from '../../operations/sheets/task.ts';
-import { keepDraft, tellTask, useDraft } from '../../operations/tasks/replies.ts';
+import { keepDraft, taskInChannel, tellTask, useDraft } from '../../operations/tasks/replies.ts';
 import { objectionToReply } from '../../rules/tasks/reply.ts';
 import { found, Problem } from '../../wire/problems.ts';
 import { tasksNamed } from '../controls/targets.ts';
@@ -19,7 +19,7 @@ const PERMITS_NOTHING = 'It approves nothing and stops nothing.';
 export const WILL_BE_PRIVATE =
   'What you type here is private, so the task becomes private too: from then on only you see it, and it asks only here.';
 
-const sent = ({ agent, ref }: TaskSheet): Reply =>
+const sent = ({ agent, ref }: Pick<TaskSheet, 'agent' | 'ref'>): Reply =>
   notice(`Sent to ${agent}, in task ${ref}. ${PERMITS_NOTHING}`);
 
 /** However it was refused, the sender alone is told, and told that it did not arrive. */
@@ -39,14 +39,26 @@ function refuseUnlessMay({ core, person }: Visit, task: TaskSheet, channel: stri
   if (objection) throw objection;
 }
 
+/** Null for a direct chat, and empty for a conversation that the config does not name, which is no task's channel. */
+const channelOf = ({ core, place, sender }: Visit): string | null =>
+  sender && place.kind === 'shared'
+    ? (core.rulebook.directory.channelAt(sender.platform, place.conversation) ?? '')
+    : null;
+
+/** The usual case, which needs neither the task's sheet nor a lookup of who reads the place. */
+async function sendInChannel(visit: Visit, ref: string, words: string): Promise<Reply | undefined> {
+  const { core, person } = visit;
+  const channel = channelOf(visit);
+  const task = channel && (await taskInChannel(core, ref, channel));
+  if (!task) return undefined;
+  await tellTask(core, task, { ref: randomUUID(), person, text: words, channel });
+  return sent(task);
+}
+
 /** Words that were typed to a task. Those that would make it private wait for a press. */
 async function sendTyped(visit: Visit, task: TaskSheet, words: string): Promise<Reply> {
-  const { core, person, place, sender } = visit;
-  // A conversation that the config does not name is no task's channel.
-  const channel =
-    sender && place.kind === 'shared'
-      ? (core.rulebook.directory.channelAt(sender.platform, place.conversation) ?? '')
-      : null;
+  const { core, person } = visit;
+  const channel = channelOf(visit);
   refuseUnlessMay(visit, task, channel);
   if (channel !== null || task.home.label.level === 'private') {
     await tellTask(core, task, { ref: randomUUID(), person, text: words, channel });
@@ -69,6 +81,8 @@ async function tellNamed(visit: Visit, words: string): Promise<Reply> {
   const [name, rest] = firstWord(words);
   if (rest === '')
     throw new Problem('invalid_request', 'Name a task, such as t-7kq2mxd, and then say what it should know.');
+  const here = await sendInChannel(visit, name, rest);
+  if (here) return here;
   const [task, another] = (await tasksNamed(visit, name)).tasks;
   if (another) throw new Problem('conflict', 'More than one task has that name. Use its ref.');
   return sendTyped(visit, found(task, 'task'), rest);

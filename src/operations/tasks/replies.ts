@@ -32,6 +32,16 @@ export async function tellTask(
   );
 }
 
+/** The task with this ref, if it lives in this channel, whose readers may then all know of it. */
+export async function taskInChannel(
+  core: Core,
+  ref: string,
+  channel: string,
+): Promise<Pick<Task, 'ref' | 'agent'> | undefined> {
+  const task = await findTask(core.store.db, { ref });
+  return task?.channel === channel && task.label.level !== 'private' ? { ref, agent: task.agent } : undefined;
+}
+
 /** The task's replies after this number, in order. It costs no read when there are none. */
 export async function readReplies(core: Core, task: Task, after: number): Promise<Message[]> {
   const { told } = repliesOf(task);
