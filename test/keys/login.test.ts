@@ -154,6 +154,7 @@ test('signoff login stores a key that only its owner reads, and that goes to no 
   const hook = signoff('hook', 'claude-code');
   const event = {
     hook_event_name: 'PreToolUse',
+    session_id: 'first',
     cwd: world.folder,
     tool_name: 'Bash',
     tool_input: { command: 'ls' },
