@@ -6,6 +6,7 @@ import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { stringify } from 'yaml';
 import { freePort } from '../test/support/postgres-cluster.ts';
+import { until } from './scenario.ts';
 import { AGENT_KEYS } from './workload.ts';
 
 const here = (name: string) => fileURLToPath(new URL(name, import.meta.url));
@@ -38,7 +39,12 @@ export async function startServer(
   settings: Record<string, string>,
   config: object,
 ) {
-  fs.writeFileSync(path.join(folder, 'signoff.yaml'), stringify(config, { aliasDuplicateObjects: false }));
+  const writeConfig = (settings: object) =>
+    fs.writeFileSync(
+      path.join(folder, 'signoff.yaml'),
+      stringify(settings, { aliasDuplicateObjects: false }),
+    );
+  writeConfig(config);
   const logFile = path.join(folder, 'log');
   const log = fs.openSync(logFile, 'w');
   const port = await freePort();
@@ -71,6 +77,13 @@ export async function startServer(
     async usage(): Promise<{ cpuMs: number; residentMb: number }> {
       child.send('usage');
       return (await once(child, 'message'))[0];
+    },
+    async reload(next: object) {
+      const { size } = fs.statSync(logFile);
+      const logged = () => String(fs.readFileSync(logFile).subarray(size));
+      writeConfig(next);
+      child.kill('SIGHUP');
+      await until('the reload', () => logged().includes('The config was reloaded'));
     },
     lastWords: () => fs.readFileSync(logFile, 'utf8').slice(-3000),
     async stop() {

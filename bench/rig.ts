@@ -19,6 +19,8 @@ export type Query = (text: string) => Promise<Record<string, number>[]>;
 /** A running server, and all that talks to it. */
 export type Stage = Awaited<ReturnType<Rig['stage']>>;
 
+export const memberId = (index: number) => `U0MEMBER${index}`;
+
 let databases = 0;
 
 /** Starts what a scenario needs, and takes it all down afterwards. */
@@ -93,14 +95,22 @@ export class Rig {
 
   /** A server with a Slack of its own, by default on an empty database. `members` are in every channel. */
   async stage(
-    given: { config?: object; database?: Database; env?: object; members?: number; limited?: boolean } = {},
+    given: {
+      config?: object;
+      database?: Database;
+      env?: object;
+      members?: number;
+      groups?: Record<string, string[]>;
+      limited?: boolean;
+    } = {},
   ) {
     const others = Array.from({ length: (given.members ?? 1) - 1 }, (_, index) => ({
-      id: `U0MEMBER${index}`,
+      id: memberId(index),
     }));
     const slack = await startSlackSimulator({
       users: [{ id: APPROVER }, ...others],
       channels: AGENTS.map(({ channel }) => ({ id: channel })),
+      groups: given.groups,
       rateLimits: given.limited,
       log: given.limited ?? false,
     });

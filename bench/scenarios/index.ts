@@ -15,6 +15,7 @@ import { manyTools } from './many-tools.ts';
 import { mcp } from './mcp.ts';
 import { memories } from './memories.ts';
 import { NEIGHBOURS } from './neighbours.ts';
+import { personalKeys } from './personal-keys.ts';
 import { replay } from './replay.ts';
 import { replicas } from './replicas.ts';
 import { reply } from './reply.ts';
@@ -41,6 +42,7 @@ export const STUDIES: Study[] = [
   largeCall,
   manyTools,
   crowd,
+  personalKeys,
   memories,
   schedules,
   cli,
