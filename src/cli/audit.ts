@@ -6,7 +6,7 @@ import type { Dossier } from '../operations/audit/dossier.ts';
 import type { HistoryQuery } from '../wire/audit.ts';
 import { describeCall } from './audit-show.ts';
 import { verifyLedger } from './audit-verify.ts';
-import { secondOf, storyOf, toolAndArguments } from './call-line.ts';
+import { type Schemas, secondOf, storyOf, toolAndArguments } from './call-line.ts';
 import { PERIOD_OPTIONS, periodIn, print, queryOf, serverHistory } from './history.ts';
 import { askServer, bodyOf } from './server-link.ts';
 
@@ -77,13 +77,15 @@ export async function run(args: string[]): Promise<number> {
 
 async function* callLines(query: HistoryQuery): AsyncGenerator<string> {
   const configs = new Map<number, Pick<Config, 'rules'>>();
+  const schemas: Schemas = {};
   let listed = 0;
   for await (const page of serverHistory(query)) {
     for (const [version, { rules }] of Object.entries(page.configs)) configs.set(Number(version), { rules });
+    Object.assign(schemas, page.schemas);
     const lines = page.calls.map((call) => {
       const what = call.private
         ? '(a private call)'
-        : `${toolAndArguments(call)}  ${storyOf(call, configs.get(call.version))}`;
+        : `${toolAndArguments(call, schemas)}  ${storyOf(call, configs.get(call.version))}`;
       return `${secondOf(call.at)}  ${call.agent}  ${what}  ${call.ref}\n`;
     });
     listed += lines.length;

@@ -4,8 +4,8 @@ import type { ProvidedTool } from '../config/catalog.ts';
 import type { McpServer } from '../config/schema/mcp.ts';
 import type { ToolSettings } from '../config/schema/tools.ts';
 import { valueAt } from '../policy/pointer.ts';
+import { seemsDestructive } from '../rules/policy/hints.ts';
 
-const DESTROYS = /^(delete|remove|drop|destroy|purge|erase|wipe|truncate|terminate|rm)$/;
 const NAMES_A_THING = /^(path|file|file_?path|filename|url|uri|source|name|key|id|\w+_id|\w+Id)$/;
 const LONGEST_DESCRIPTION = 100;
 
@@ -13,8 +13,7 @@ type Action = ToolSettings['action'];
 
 /** What a server says of its tool can make it stricter than a write. Its name can too, whatever the server says. */
 function actionOf({ name, server = '', annotations }: ProvidedTool): Action {
-  const words = name.slice(server.length + 1).split(/[^A-Za-z]+|(?<=[a-z])(?=[A-Z])/);
-  if (annotations?.destructiveHint === true || words.some((word) => DESTROYS.test(word.toLowerCase())))
+  if (annotations?.destructiveHint === true || seemsDestructive(name.slice(server.length + 1)))
     return 'destructive';
   return annotations?.readOnlyHint === true ? 'read' : 'write';
 }

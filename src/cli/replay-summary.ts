@@ -1,3 +1,4 @@
+import { visible } from '../audience/visible.ts';
 import { present } from '../chat/layout/words.ts';
 import { type Decision, wasRefusedByPerson } from '../rules/policy/past.ts';
 import type { Change, Replay } from '../rules/policy/replay.ts';
@@ -39,6 +40,8 @@ interface Group {
 export class ReplaySummary {
   readonly #sections = new Map(HEADINGS.map((heading) => [heading, new Map<string, Group>()]));
 
+  constructor(readonly replay: Replay) {}
+
   add({ call, now, verdict: { rule, tool, reason } }: Change): void {
     const isRefused = now === 'allow' && wasRefusedByPerson(call);
     const groups = this.#sections.get(isRefused ? REFUSED : headingOf(now, call.was));
@@ -49,11 +52,12 @@ export class ReplaySummary {
     if (group.count++ >= (isRefused ? MOST_REFUSED_SHOWN : MOST_SHOWN)) return;
     const { card } = call;
     const answer = card?.by.length ? ` (${card.answer} by ${card.by.join(', ')})` : '';
-    const what = toolAndArguments(call, LONGEST_ARGUMENTS);
+    const what = toolAndArguments(call, this.replay.schemas, LONGEST_ARGUMENTS);
     group.samples.push(`${secondOf(call.at)}  ${call.agent}  ${what}${answer}  ${call.ref}`);
   }
 
-  text(file: string, { calls, skipped }: Replay): string {
+  text(file: string): string {
+    const { calls, skipped } = this.replay;
     const sections = [...this.#sections].filter(([, groups]) => groups.size > 0);
     const totalOf = (groups: Map<string, Group>) =>
       [...groups.values()].reduce((sum, { count }) => sum + count, 0);
@@ -80,7 +84,7 @@ export class ReplaySummary {
 }
 
 const linesOf = ([cause, { count, samples }]: [string, Group]): string[] => [
-  `  ${count.toLocaleString('en')} of ${cause}`,
+  `  ${count.toLocaleString('en')} of ${visible(cause)}`,
   ...samples.map((sample) => `    ${sample}`),
   ...present(count > samples.length && `    and ${(count - samples.length).toLocaleString('en')} more`),
 ];

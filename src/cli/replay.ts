@@ -36,9 +36,9 @@ export async function run(args: string[]): Promise<number> {
     await print(asJson(replay, pages));
     return 0;
   }
-  const summary = new ReplaySummary();
+  const summary = new ReplaySummary(replay);
   for await (const page of pages) for (const change of replay.changesIn(page)) summary.add(change);
-  console.log(summary.text(file, replay));
+  console.log(summary.text(file));
   return 0;
 }
 
@@ -50,7 +50,7 @@ async function* asJson(
   const opening = '{"changed":[';
   let before = opening;
   for await (const page of pages) {
-    const entries = replay.changesIn(page).map((change) => `\n${JSON.stringify(entryOf(change))}`);
+    const entries = replay.changesIn(page).map((change) => `\n${inAscii(entryOf(change))}`);
     if (entries.length === 0) continue;
     yield before + entries.join();
     before = ',';
@@ -58,6 +58,13 @@ async function* asJson(
   const { calls, skipped } = replay;
   yield `${before === opening ? opening : '\n'}],"calls":${calls},"skipped":${skipped.private + skipped.erased}}\n`;
 }
+
+/** An agent chose the tool's name, and JSON leaves in some characters that a terminal obeys. */
+const inAscii = (value: unknown): string =>
+  JSON.stringify(value).replace(
+    /[^ -~]/g,
+    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
 
 const entryOf = ({ call, now, verdict: { rule } }: Change) => ({
   ref: call.ref,

@@ -57,6 +57,7 @@ test('a proposal stops short of the smallest denial, however old, and loads as i
   expect(problems({ rules: [small, rule] })).toEqual([]);
 });
 
+const deploys = (args, tool = 'deploy') => approved(30, () => args, { tool });
 const services = [
   ...approved(12, () => ({ service: 'web' })),
   ...approved(12, () => ({ service: 'db' })),
@@ -67,6 +68,7 @@ test.each([
   ['an edit as a denial', {}, [...REFUNDS, card('edited', 70, { state: 'superseded' })], ['args.amount >= 0 && args.amount <= 65']],
   ['only the calls of the rule that asks', { rules: [{ ...small, when: 'args.amount > 15', decision: 'ask' }] }, REFUNDS, [expect.stringMatching(/^\(args.amount > 15\) && /)]],
   ['an earlier limit', { rules: [{ ...small, limit: { calls: 1, per: '1h' } }] }, REFUNDS, [expect.stringMatching(/^!\(args.amount <= 10\) && /)]],
+  ['the usual amounts, not one far above them', {}, [...REFUNDS, card('approved', 9_000)], ['args.amount >= 0 && args.amount <= 115']],
   ['a tool that nobody denied', { tools: { deploy } }, services, ['always']],
   ['the resources that nobody denied', { tools: { deploy } }, [...services, card('denied', { service: 'db' }, { tool: 'deploy' })], ['args.service in ["web"]']],
 ])('a proposal goes by %s', async (_, changes, calls, conditions) => {
@@ -82,16 +84,27 @@ test.each([
   ['calls that had to ask', {}, REFUNDS.map((call) => ({ ...call, twin: 'unknown' }))],
   ['what today’s rules allow already', { rules: [{ tools: '*', decision: 'allow' }] }, REFUNDS],
   ['commands', { tools: { shell: deploy } }, approved(30, () => ({ command: 'ls' }), { tool: 'shell' })],
+  ['a command under another name', { tools: { deploy } }, deploys({ job: { shellCommand: 'ls' } })],
+  ['a query that may write', { tools: { deploy } }, deploys({ query: 'select 1' })],
+  ['an amount in quotes', { tools: { deploy } }, deploys({ amount: '12.00' })],
+  ['an amount inside another argument', { tools: { deploy } }, deploys({ lines: [{ price: 12 }] })],
+  ['a coding agent’s files', { tools: { 'file.write': deploy } }, deploys({ file_path: 'a' }, 'file.write')],
+  ['a tool whose name says that it destroys', { tools: { deleteRepo: deploy } }, deploys({}, 'deleteRepo')],
+  ['calls that are too large for a limit', { rules: [{ ...small, when: 'args.amount <= 500', limit: { sum: '/amount', max: 10, per: '1h' } }] }, REFUNDS],
+  ['a tool with a denial that is no longer kept', { tools: { deploy } }, [...deploys({}), card('denied', undefined, { tool: 'deploy' })]],
+  ['a tool that was denied in private', {}, [...REFUNDS, { private: true, ref: 'p', at: 0, agent: 'biller', refused: 'refunds.*' }]],
+  ['a tool that was denied to a person’s own agent', {}, [...REFUNDS, card('denied', 20, { agent: 'biller@ana' })]],
   ['a tool that an agent named with a star', { tools: { 'x.*': deploy } }, approved(30, () => ({}), { tool: 'x.*' })],
 ])('nothing is proposed for %s', async (_, changes, calls) => {
   expect(await conditionsFor(changes, calls)).toEqual([]);
 });
 
-test('private work changes nothing on the page, and an agent’s text stays text', async () => {
+test('private work is in no count, and an agent’s text stays text', async () => {
   const doubt = card('approved', {}, { tool: '<img src=//x onerror=a()>\u202e', doubt: 'open' });
   const others = [
     { private: true, ref: 'p', at: NOW - 5, agent: 'biller' },
-    card('denied', 20, { agent: 'biller@ana' }),
+    card('approved', 20, { agent: 'biller@ana' }),
+    card('denied', {}, { agent: 'biller@ana', tool: 'notes.write' }),
   ];
   const page = reportPage(await reportFor({}, [...REFUNDS, doubt]));
   expect(reportPage(await reportFor({}, [...REFUNDS, doubt, ...others]))).toBe(page);

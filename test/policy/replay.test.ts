@@ -152,3 +152,55 @@ test('a call keeps its person, whom only Slack knows to be a user, and its codin
   rules[0].limit.calls = 1;
   expect(await changesUnder(world, { rules })).toEqual([[refs[2], 'allow', 'ask']]);
 });
+
+test('questions, hand-offs, a session’s commands and its grants replay as they were, and are told in words', async () => {
+  const any = { schema: { type: 'object' } };
+  const world = await startWorld({
+    config: {
+      agents: { biller: { allowed_tools: '*', approvers: ['requester'] } },
+      tools: {
+        'shell.run': { show: 'all', ...any },
+        'mcp.*': any,
+        'safe.open': { schema: { type: 'object', properties: { digits: { writeOnly: true }, memo: {} } } },
+      },
+      rules: [
+        { tools: 'shell.run', when: 'needs.nothing', decision: 'allow' },
+        { tools: 'notes.write', decision: 'handoff' },
+        { name: 'no-gossip', tools: 'signoff.ask', when: 'args.question == "Who?"', decision: 'deny' },
+      ],
+    },
+  });
+  const { biller, chat } = world;
+  const session = { id: 'one', host: 'Claude Code', folder: '/project' };
+  const run = (command, more) => biller.submit({ tool: 'shell.run', args: { command, ...more }, session });
+  const press = async (call, shown, label) => {
+    await chat.as('ana').click(await chat.card('billing', shown), label);
+    expect((await biller.read(call, 20)).state).not.toBe('pending');
+  };
+  await press(await run('npm test'), 'npm test', 'Allow for this session');
+  const question = { question: 'Which one?', choices: ['This', 'That'] };
+  await press(await biller.submit({ tool: 'signoff.ask', args: question }), 'Which one?', 'That');
+  const made = [
+    await run('npm run build'),
+    await run('cat notes'),
+    await run('cat notes', { links: { '/project/notes': '/etc/shadow' } }),
+    await biller.submit({ tool: 'mcp.signoff.signoff_ask', args: question, session }),
+    await biller.submit({ tool: 'signoff.ask', args: { question: 'Who?' } }),
+    await biller.submit({ tool: 'notes.write', args: {} }),
+    await biller.submit({ tool: 'safe.open', args: { digits: '4711-0815', memo: 'with 4711-0815' } }),
+    await biller.submit({ tool: 'absent\u202e\u009b', args: {} }),
+  ];
+  expect(made.map(({ state }) => state).join(' ')).toBe(
+    'allowed allowed pending allowed denied handed_off pending denied',
+  );
+  expect(await replay(world, {}, '--json')).toEqual({ calls: 10, skipped: 0, changed: [] });
+
+  const { text } = await signoff(auditorOf(world), 'audit', 'calls');
+  expect(text).toMatch(/Which one.*ana answered after .*denied: the tool has no schema/s);
+  expect(made[4].decision.reason).toBe('rule no-gossip says deny');
+  const open = { ...ALLOW_ALL, tools: { 'absent*': any } };
+  const draft = join(world.folder, 'draft.yaml');
+  const texts = [text, await replay(world, open)];
+  texts.push((await signoff(auditorOf(world), 'replay', draft, '--json')).text);
+  for (const printed of texts) expect(printed).not.toMatch(/4711|[\u202e\u009b]/);
+});

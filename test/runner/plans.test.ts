@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { changesUnder } from '../policy/support.ts';
 import { REFUND } from '../support/sample.ts';
 import { PLATFORMS } from '../support/world.ts';
 import { startPayments, TOKEN } from './provider.ts';
@@ -22,7 +23,8 @@ async function startPlanned(options) {
 
 describe.each(PLATFORMS)('on %s', (on) => {
   test('the approval is bound to the dry run’s plan, and a plan that has changed asks again', async () => {
-    const { biller, chat, provider } = await startPlanned({ on });
+    const world = await startPlanned({ on });
+    const { biller, chat, provider } = world;
     const call = await biller.submit({ plan: 'nothing much' });
     expect(call.call.plan).toBe('120 to Visa 4242');
     const card = await chat.card('billing', 'Visa 4242');
@@ -37,6 +39,12 @@ describe.each(PLATFORMS)('on %s', (on) => {
     await chat.as('ben').click(again, 'Approve');
     expect(await biller.read(old.superseded_by, 30)).toMatchObject({ state: 'completed' });
     expect(provider.effects).toHaveLength(1);
+    // The second call would ask under any rules.
+    const open = {
+      tools: { 'refunds.create': { action: 'write' } },
+      rules: [{ tools: '*', decision: 'allow' }],
+    };
+    expect(await changesUnder(world, open)).toEqual([[call.ref, 'ask', 'allow']]);
   });
 });
 

@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { isUnder } from '../../config/agent-names.ts';
 import { suggestion } from '../../config/suggest.ts';
 import type { Call } from '../../rules/calls/call.ts';
-import { type HistoryPage, isPrivate, pastCall, pastTask } from '../../rules/policy/past.ts';
+import { type HistoryPage, isPrivate, pastCall, pastTask, privateCall } from '../../rules/policy/past.ts';
 import type { Task } from '../../rules/tasks/task.ts';
 import type { Db } from '../../store/database/index.ts';
 import { BEFORE_ALL_EVENTS } from '../../store/events.ts';
@@ -87,7 +87,7 @@ class Pages {
   async #add(page: HistoryPage, call: Call, seq: number, task: Task | undefined): Promise<void> {
     const intent = task && (task.intent.version === 1 ? task.intent : await this.#intentAt(task, seq));
     if (isPrivate(call, task) || intent?.label.level === 'private') {
-      page.calls.push({ private: true, ref: call.ref, at: call.createdAt, agent: call.agent });
+      page.calls.push(privateCall(call));
       return;
     }
     const key = intent && `${call.task}/${intent.version}`;

@@ -30,6 +30,9 @@ const TOO_INTRICATE = 'it is too long or intricate for Signoff to follow';
 const TIME_LIMIT_MS = 1_000;
 const NO_ROWS: OwnRows = {};
 
+export const isCodingTool = (tool: string): boolean =>
+  tool === 'shell.run' || /^file\.(read|list|search|write|edit|patch)$/.test(tool);
+
 /**
  * Undefined for a tool that is no shell or file tool. `folder` is where the session began, and `args.cwd` only says
  * where relative paths start. `programs` is the config's.
@@ -39,7 +42,7 @@ export function needsOf(
   folder: string,
   programs: OwnRows = NO_ROWS,
 ): Needs | undefined {
-  if (tool !== 'shell.run' && !/^file\.(read|list|search|write|edit|patch)$/.test(tool)) return undefined;
+  if (!isCodingTool(tool)) return undefined;
   const findings = new Findings(resolvePath(folder, '/'), linksOf(args));
   const { cwd = folder, links = {} } = args;
   try {

@@ -43,7 +43,7 @@ export function faultsOfQuestion({ choices, schema }: AskArguments): FieldError[
 /** The rules may deny a question or say whom it asks. One person's answer is enough, and no rule gives it for them. */
 export function asQuestion({ agentState: { rulebook, agent }, task }: Facts, verdict: Verdict): Verdict {
   const { rule, ask } = verdict;
-  const reason = rule?.reason ?? (ask ? 'it is a question' : `rule ${rule?.number} says deny`);
+  const reason = rule?.reason ?? (ask ? 'it is a question' : `rule ${rule?.id} says deny`);
   if (!ask) return { ...verdict, reason };
   const concerned = [task?.owner ?? rulebook.agent(agent)?.owner, requesterOf(agent, task)];
   const approvers = rule?.approvers

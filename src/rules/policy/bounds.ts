@@ -1,15 +1,14 @@
 import { masked } from '../../audience/mask.ts';
 import { valueAt } from '../../policy/pointer.ts';
 import type { Count, Kind } from './evidence.ts';
+import { isQuantity } from './hints.ts';
 
 /** Fewer approvals than this are no pattern. */
 export const FEWEST_APPROVALS = 10;
 const MOST_VALUES = 5;
 
-/** Numbers of which more is riskier, unlike an id or a page. */
-const QUANTITY =
-  /amount|total|sum|price|cost|cents|credit|discount|quantity|qty|count(?!r)|size|replicas|days|percent/i;
-const IDENTIFIER = /account|(^|_)(id|number|no)$|[a-z]Id$/i;
+/** A bound needs this many approvals of at least half of it, so that one large exception does not set it. */
+const NEAR_A_BOUND = 3;
 const PLAIN_TEXT = /^[\w./:@-]+( [\w./:@-]+)*$/;
 
 /** Some of a kind's cards, none of which is like any call that was denied. */
@@ -25,16 +24,15 @@ type Args = Record<string, unknown>;
 
 /** The ways to say which of its cards could do without a person. A quantity is never left unbounded. */
 export function boundsOf(kind: Kind, denied: Args[]): Bound[] {
-  if (kind.isOpenEnded) return [];
+  if (kind.holdsProgram) return [];
   const conditions = [...kind.earlier, kind.rule].flatMap((rule) => rule?.when ?? []);
   const isCompared = (name: string) =>
     conditions.some((when) => new RegExp(`args\\.${name}\\s*[<>]`).test(when));
-  const quantities = [...kind.numbers.keys()].filter(
-    (name) => isCompared(name) || (QUANTITY.test(name) && !IDENTIFIER.test(name)),
-  );
+  const quantities = [...kind.numbers.keys()].filter((name) => isCompared(name) || isQuantity(name));
   // A rule's own measure comes first, so that a count of items never stands in for their price.
-  const measure =
-    quantities.find(isCompared) ?? quantities.find((name) => /amount|total/i.test(name)) ?? quantities[0];
+  const own = quantities.find(isCompared) ?? quantities.find((name) => /amount|total/i.test(name));
+  if (own === undefined && kind.hidesQuantity) return [];
+  const measure = own ?? quantities[0];
   if (measure !== undefined) return [upTo(kind, measure, denied)];
   const { cards, approved } = kind;
   // Where the rules tell some calls from others, approvals say nothing of calls unlike them.
@@ -48,7 +46,8 @@ function upTo({ numbers, tool }: Kind, name: string, denied: Args[]): Bound {
   const lowestDenied = denied
     .map((args) => args[name])
     .reduce<number>((low, one) => (typeof one === 'number' && one >= 0 ? Math.min(low, one) : low), Infinity);
-  const most = approved.reduce((high, one) => (one < lowestDenied ? Math.max(high, one) : high), -1);
+  const below = Float64Array.from(approved.filter((one) => one < lowestDenied)).sort();
+  const most = below.findLast((one, place) => (below[place + 1 - NEAR_A_BOUND] ?? -1) >= one / 2) ?? -1;
   const within = (values: number[]) => values.filter((one) => one >= 0 && one <= most).length;
   const floors = ['minimum', 'exclusiveMinimum'].map((key) =>
     valueAt(tool.argsSchema, `/properties/${name}/${key}`),
@@ -59,7 +58,7 @@ function upTo({ numbers, tool }: Kind, name: string, denied: Args[]): Bound {
     cards: within(approved) + within(others),
     clauses: [...(hasFloor ? [] : [`args.${name} >= 0`]), `args.${name} <= ${most}`],
     words: ` with ${name} up to ${most}`,
-    quotes: false,
+    quotes: valueAt(tool.argsSchema, `/properties/${name}`) === undefined,
   };
 }
 

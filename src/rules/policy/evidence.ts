@@ -1,17 +1,19 @@
+import { masked } from '../../audience/mask.ts';
+import { entryName } from '../../config/agent-names.ts';
 import type { Tool } from '../../config/catalog.ts';
 import type { Rule } from '../../config/rulebook.ts';
+import { isCodingTool } from '../../policy/coding/needs.ts';
+import { matchesPattern } from '../../policy/patterns.ts';
 import type { Task } from '../tasks/task.ts';
 import { entry } from './figures.ts';
-import { hadToAsk } from './past.ts';
-import type { PastJudge, ReadableCall } from './past-judge.ts';
+import { hidesQuantity, holdsProgram, seemsDestructive } from './hints.ts';
+import { hadToAsk, type PastCall } from './past.ts';
+import { isReadable, type PastJudge, type ReadableCall } from './past-judge.ts';
 
 /** Agents choose the names of tools and arguments, and their values, so only so many of each are followed. */
-const MOST = { kinds: 500, arguments: 30, texts: 200, denials: 50_000 };
+const MOST = { kinds: 500, arguments: 30, texts: 200, denials: 50_000, deniedBytes: 30e6 };
 const PLAIN_NAME = /^[A-Za-z_]\w{0,63}$/;
 const LONGEST_TEXT = 80;
-
-/** With a rule that lets one of these through, anything could be done. */
-const OPEN_ENDED = /^(command|cmd|script|code|sql|statement|patch)$/i;
 
 export interface Count {
   cards: number;
@@ -26,7 +28,9 @@ export interface Kind extends Count {
   rule: Rule | undefined;
   /** The earlier rules for this agent and tool. */
   earlier: Rule[];
-  isOpenEnded: boolean;
+  /** As `hints.ts` finds of any of its calls. */
+  holdsProgram: boolean;
+  hidesQuantity: boolean;
   /** By argument, and then by its value. */
   numbers: Map<string, { approved: number[]; others: number[] }>;
   texts: Map<string, Map<string, Count>>;
@@ -40,8 +44,10 @@ interface Denied {
 }
 
 /** The denials of one agent's calls to one tool. */
-interface Denials {
+export interface Denials {
   count: number;
+  /** How many more have lost their arguments. */
+  erased: number;
   /** Those that today's rules would ask about, and so a new rule could let through. */
   asked: Denied[];
 }
@@ -52,46 +58,65 @@ const pairOf = (agent: string, tool: string) => `${agent} ${tool}`;
 export class Evidence {
   readonly kinds = new Map<string, Kind>();
   readonly #denials = new Map<string, Denials>();
-  #kept = 0;
+  readonly #kept = { denials: 0, bytes: 0 };
 
   constructor(readonly judge: PastJudge) {}
 
   addCard(call: ReadableCall, task: Task | undefined): void {
     // A coding session has grants of its own, which end with it.
-    if (hadToAsk(call) || call.action === 'destructive' || task?.origin === 'session') return;
+    if (task?.origin === 'session' || isCodingTool(call.tool)) return;
+    if (hadToAsk(call) || call.action === 'destructive' || seemsDestructive(call.tool)) return;
     const { decision, tool, rule, ask, passed } = this.judge.verdictOn(call, task);
     if (decision !== 'ask' || ask?.quorum !== 1 || !tool || tool.action === 'destructive' || tool.alwaysAsks)
       return;
+    // A limit that it does not fit stays in force, so no proposal would save this card.
+    if (passed.some((one) => one.rule.limit && one.why !== 'false')) return;
     const { agent, tool: toolName, args } = call;
     // A name is written into the proposal, where a star would stand for other tools.
-    if (!/^[\w.:/@-]+$/.test(toolName)) return;
+    const isPlain = () => /^[\w.:/@-]+$/.test(toolName) && masked(toolName) === toolName;
     const key = `${pairOf(agent, toolName)} ${rule?.number}`;
-    if (!this.kinds.has(key) && this.kinds.size >= MOST.kinds) return;
+    if (!this.kinds.has(key) && (this.kinds.size >= MOST.kinds || !isPlain())) return;
     const kind = entry(this.kinds, key, () => ({
-      ...{ agent, toolName, tool, rule, cards: 0, approved: 0, isOpenEnded: false },
+      ...{ agent, toolName, tool, rule, cards: 0, approved: 0, holdsProgram: false, hidesQuantity: false },
       earlier: passed.map((one) => one.rule),
       numbers: new Map(),
       texts: new Map(),
     }));
-    entry(this.#denials, pairOf(agent, toolName), () => ({ count: 0, asked: [] }));
+    entry(this.#denials, pairOf(agent, toolName), () => ({ count: 0, erased: 0, asked: [] }));
     const approved = call.card?.answer === 'approved';
     count(kind, approved);
+    kind.holdsProgram ||= holdsProgram(args, tool.action === 'read');
+    kind.hidesQuantity ||= hidesQuantity(args);
     for (const [name, value] of Object.entries(args)) note(kind, name, value, approved);
   }
 
   /** After all cards. It is judged as if nothing else had made it ask. */
-  addDenial(denied: ReadableCall, task: Task | undefined): void {
-    const denials = this.#denials.get(pairOf(denied.agent, denied.tool));
+  addDenial(denied: PastCall, task: Task | undefined): void {
+    const pair = pairOf(denied.agent, denied.tool);
+    const denials = this.#denials.get(pair);
     if (!denials) return;
+    if (!isReadable(denied)) {
+      if (denied.card) denials.erased++;
+      return;
+    }
     denials.count++;
-    const call = { ...denied, stopping: undefined, twin: undefined, edit: undefined };
+    const call = { ...denied, stopping: undefined, twin: undefined, remade: undefined };
     const { decision, rule } = this.judge.verdictOn(call, task);
     if (decision !== 'ask') return;
-    if (++this.#kept <= MOST.denials) denials.asked.push({ call, task, askedBy: rule?.key });
-    else this.#denials.delete(pairOf(call.agent, call.tool));
+    denials.asked.push({ call, task, askedBy: rule?.key });
+    this.#kept.bytes += JSON.stringify(call.args).length;
+    if (++this.#kept.denials > MOST.denials || this.#kept.bytes > MOST.deniedBytes)
+      this.#denials.delete(pair);
   }
 
-  /** Undefined if there were too many to check. */
+  /** A rule for the agent would cover its private work too, where a bound must not be drawn from what was denied. */
+  addPrivateDenial(agent: string, entry: string): void {
+    for (const kind of this.kinds.values())
+      if (kind.agent === entryName(agent) && matchesPattern(entry, kind.toolName))
+        this.#denials.delete(pairOf(kind.agent, kind.toolName));
+  }
+
+  /** Undefined if some cannot be checked, because they are private or too many. */
   denialsOf({ agent, toolName }: Kind): Denials | undefined {
     return this.#denials.get(pairOf(agent, toolName));
   }
@@ -103,7 +128,6 @@ function count(counted: Count, approved: boolean): void {
 }
 
 function note(kind: Kind, name: string, value: unknown, approved: boolean): void {
-  if (OPEN_ENDED.test(name)) kind.isOpenEnded = true;
   const { numbers, texts } = kind;
   const hasRoom = numbers.has(name) || texts.has(name) || numbers.size + texts.size < MOST.arguments;
   if (!PLAIN_NAME.test(name) || !hasRoom) return;

@@ -1,7 +1,7 @@
 import { idOfRule, keyOfRule } from '../../config/rulebook.ts';
 import type { Config } from '../../config/schema/index.ts';
 import type { RuleSettings } from '../../config/schema/rules.ts';
-import { ANSWERS, type Answer, type PastCall } from './past.ts';
+import { ANSWERS, type Answer, hadToAsk, type PastCall } from './past.ts';
 
 export const DAY_MS = 86_400_000;
 const MOST_UNKNOWN_LISTED = 10;
@@ -93,7 +93,7 @@ export class Figures {
       this.unknown.oldest.push({ ref, at, agent, tool });
     if (!card) return;
 
-    const rule = this.#rulesOf.get(call.version)?.[(call.rule ?? 0) - 1] ?? NO_RULE;
+    const rule = this.#rulesOf.get(call.version)?.[(call.rule ?? 0) - 1] ?? withoutRule(call);
     const fresh = () => ({ ...rule, cards: new Cards(), waits: new Waits() });
     const ofRule = entry(this.rules, `${rule.name} ${rule.covers}`, fresh);
     const ofDay = entry(this.days, Math.floor(at / DAY_MS), () => new Cards());
@@ -102,7 +102,14 @@ export class Figures {
   }
 }
 
-const NO_RULE = { name: 'No rule', covers: 'what no rule decides, and what no rule may allow' };
+/** Often most cards have no rule, so they are told apart by tool. A name under a pattern is the agent's, and is left out. */
+function withoutRule(call: PastCall): Pick<RuleFigures, 'name' | 'covers'> {
+  if (call.mode === 'question') return { name: 'Questions', covers: 'which no rule can answer' };
+  const name = `No rule for ${call.pattern ?? call.tool}`;
+  if (call.action === 'destructive') return { name, covers: 'destructive, so it always asks' };
+  if (hadToAsk(call)) return { name, covers: 'repeated, edited or beside a stopped task' };
+  return { name, covers: call.overLimits ? 'past the limit of an allow rule' : '' };
+}
 
 const coverOf = ({ tools, when }: RuleSettings): string =>
   `${tools.join(', ')}${when ? ` when ${when}` : ''}`;

@@ -1,5 +1,4 @@
 import { LRUCache } from 'lru-cache';
-import { entryName, userOf } from '../../config/agent-names.ts';
 import type { Rulebook } from '../../config/rulebook.ts';
 import type { Config } from '../../config/schema/index.ts';
 import { NOTHING_SPENT, type Usage } from '../calls/allowances.ts';
@@ -21,7 +20,7 @@ export const taskOf = ({ tasks }: HistoryPage, { task }: PastCall): Task | undef
 /** Gives a stored call to the server's own `judge`, under any config, in the circumstances of its time. */
 export class PastJudge {
   readonly #plain: Rulebook;
-  readonly #others = new LRUCache<string, Rulebook>({ max: 200 });
+  readonly #served = new LRUCache<string, Rulebook>({ max: 200 });
 
   /** `schemas` may grow as pages arrive. */
   constructor(
@@ -38,32 +37,18 @@ export class PastJudge {
     facts.usage = usage;
     facts.agentState.cancelling = call.stopping === true;
     if (call.twin) facts.twins = [{ fingerprint, state: call.twin }];
-    return judge(facts, { tool, args, fingerprint, mustAsk: call.edit && 'a person edited it' });
+    return judge(facts, { tool, args, fingerprint, mustAsk: call.remade && 'it took another call’s place' });
   }
 
   /** An MCP server's tool has the schema that the server gave at the time, and none if it gave none. */
-  #rulebookFor({ agent, tool, schema }: PastCall): Rulebook {
-    const isServed = schema !== undefined && serverOf(this.config, tool) !== undefined;
-    const isPersonal = userOf(agent) !== undefined;
-    if (!isServed && !isPersonal) return this.#plain;
-    const key = JSON.stringify([isPersonal && agent, isServed && [tool, schema]]);
-    let rulebook = this.#others.get(key);
+  #rulebookFor({ tool, schema }: PastCall): Rulebook {
+    if (schema === undefined || serverOf(this.config, tool) === undefined) return this.#plain;
+    const key = schema + tool;
+    let rulebook = this.#served.get(key);
     if (!rulebook) {
-      const served = isServed ? [{ name: tool, schema: this.schemas[schema] ?? {} }] : [];
-      rulebook = rulebookOf(this.#withUserOf(agent), served);
-      this.#others.set(key, rulebook);
+      rulebook = rulebookOf(this.config, [{ name: tool, schema: this.schemas[schema] ?? {} }]);
+      this.#served.set(key, rulebook);
     }
     return rulebook;
-  }
-
-  /** Only a platform knows who is in its groups. Someone who had a key is taken to be in those that may connect one. */
-  #withUserOf(agent: string): Config {
-    const { config } = this;
-    const [name, user] = [entryName(agent), userOf(agent)];
-    const settings = config.agents[name];
-    const { directory } = this.#plain;
-    if (!user || !settings?.users || directory.expand(settings.users).every((one) => directory.isNamed(one)))
-      return config;
-    return { ...config, agents: { ...config.agents, [name]: { ...settings, users: [user] } } };
   }
 }

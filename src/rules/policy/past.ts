@@ -7,7 +7,6 @@ import { STOPPING, type Verdict } from '../calls/judge.ts';
 import { JUST_DENIED } from '../calls/judged.ts';
 import { LEFT_TO_GATEWAY } from '../calls/session.ts';
 import { TWIN_DOUBTED, TWIN_RUNNING } from '../calls/twins.ts';
-import { SIGNOFF } from '../changes.ts';
 import type { Intent, Task } from '../tasks/task.ts';
 
 export type Decision = Verdict['decision'];
@@ -22,12 +21,16 @@ interface PrivateCall {
   ref: string;
   at: number;
   agent: string;
+  /** Its tool's entry in the config, if a person denied or edited it and it is not yet erased. */
+  refused?: string | undefined;
 }
 
 /** A stored call, with as much as judging it again, counting it and listing it take. */
-export interface PastCall extends Omit<PrivateCall, 'private'> {
+export interface PastCall extends Pick<PrivateCall, 'ref' | 'at' | 'agent'> {
   private?: undefined;
   tool: string;
+  /** The tool's entry in the config, if that is a pattern. */
+  pattern?: string | undefined;
   /** Unset once erased, or if they were never kept. */
   args: Record<string, unknown> | undefined;
   fingerprint: string;
@@ -44,7 +47,8 @@ export interface PastCall extends Omit<PrivateCall, 'private'> {
   /** What kept any rule from allowing it. */
   stopping?: true | undefined;
   twin?: 'unknown' | 'running' | undefined;
-  edit?: true | undefined;
+  /** It took the place of a call that was edited, or whose plan had changed. */
+  remade?: true | undefined;
   /** A person had just denied the same call. */
   repeat?: true | undefined;
   /** As in `Terms`. */
@@ -52,6 +56,8 @@ export interface PastCall extends Omit<PrivateCall, 'private'> {
   overLimits: string[] | undefined;
   overBudget?: true | undefined;
   card: { answer: Answer; by: string[]; tookMs: number | undefined } | undefined;
+  /** Why it was denied without a rule, or how its card ended without a vote. Signoff's own words. */
+  why?: string | undefined;
   state: CallState;
   /** Unset if it was never allowed. True unless it is known not to have run. */
   ran: boolean | undefined;
@@ -80,7 +86,15 @@ export const isPrivate = ({ progress }: CallHead, task: Task | undefined): boole
 export const wasRefusedByPerson = ({ card, repeat }: PastCall): boolean =>
   repeat === true || card?.answer === 'denied' || card?.answer === 'edited';
 
-export const hadToAsk = ({ stopping, twin, edit }: PastCall): boolean => Boolean(stopping || twin || edit);
+export const hadToAsk = ({ stopping, twin, remade }: PastCall): boolean =>
+  Boolean(stopping || twin || remade);
+
+export function privateCall(call: Call): PrivateCall {
+  const { ref, createdAt, agent, terms, progress } = call;
+  const answer = progress.ask && hasText(call) && cardOf(call)?.answer;
+  const refused = answer === 'denied' || answer === 'edited' ? terms.tool?.name : undefined;
+  return { private: true, ref, at: createdAt, agent, refused };
+}
 
 /** Its circumstances are read from its reason, the one place that keeps them. */
 export function pastCall(call: Call, task: string | undefined): PastCall {
@@ -99,11 +113,12 @@ export function pastCall(call: Call, task: string | undefined): PastCall {
     at: call.createdAt,
     agent,
     tool: document.tool,
+    pattern: terms.tool?.name.includes('*') ? terms.tool.name : undefined,
     args: hasText(call) ? document.args : undefined,
     fingerprint: terms.fingerprint,
     task,
     version: snapshot.policy_version,
-    schema: terms.runBy === 'agent' ? undefined : terms.tool?.schema,
+    schema: terms.tool?.schema,
     environment: snapshot.environment,
     was,
     mode,
@@ -111,12 +126,13 @@ export function pastCall(call: Call, task: string | undefined): PastCall {
     action: snapshot.action_class,
     stopping: reason.includes(STOPPING) || undefined,
     twin: reason.includes(TWIN_DOUBTED) ? 'unknown' : running,
-    edit: (replaces && replaces.by !== SIGNOFF) || undefined,
+    remade: (replaces && reason.includes(replaces.why)) || undefined,
     repeat,
     spent: mode === 'rule' ? terms.spent : undefined,
     overLimits: terms.overLimits,
     overBudget: reason === BUDGET_FULL || undefined,
     card,
+    why: mode === 'refused' ? reason : card?.by.length === 0 ? progress.because : undefined,
     state,
     ran: wasAllowed ? !didNotRun(call) : undefined,
     doubt: isInDoubt(call) ? 'open' : settled,
@@ -145,7 +161,7 @@ function cardOf(call: Call): PastCall['card'] {
       votes.map(({ person }) => person),
       last.at,
     );
-  const editor = state === 'superseded' && /^(\S+) edited it$/.exec(because ?? '')?.[1];
+  const editor = state === 'superseded' && /^(\S+) edited it\b/.exec(because ?? '')?.[1];
   if (editor) return answered('edited', [editor]);
   const others: Partial<Record<CallState, Answer>> = {
     pending: 'waiting',

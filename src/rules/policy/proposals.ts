@@ -3,7 +3,7 @@ import type { Config } from '../../config/schema/index.ts';
 import { rule as ruleSettings } from '../../config/schema/rules.ts';
 import { compileCondition, RULE_VARIABLES } from '../../policy/condition.ts';
 import { type Bound, boundsOf, FEWEST_APPROVALS } from './bounds.ts';
-import type { Evidence, Kind } from './evidence.ts';
+import type { Denials, Evidence, Kind } from './evidence.ts';
 import { PastJudge } from './past-judge.ts';
 import { runTests } from './tests.ts';
 import { amountOf, shareOf } from './words.ts';
@@ -27,13 +27,12 @@ export interface Proposal {
 /** The allow rules that would have saved the most of `allCards`, and let through nothing that was denied. */
 export function proposalsFrom(evidence: Evidence, allCards: number): Proposal[] {
   const candidates = [...evidence.kinds.values()].flatMap((kind) => {
-    const denied = evidence.denialsOf(kind)?.asked.filter(({ askedBy }) => askedBy === kind.rule?.key);
-    const bounds = denied
-      ? boundsOf(
-          kind,
-          denied.map(({ call }) => call.args),
-        )
-      : [];
+    const denials = evidence.denialsOf(kind);
+    if (!denials) return [];
+    const own = denials.asked.filter(({ askedBy }) => askedBy === kind.rule?.key);
+    const denied = own.map(({ call }) => call.args);
+    // One that is erased still rules out the whole tool.
+    const bounds = boundsOf(kind, denials.erased > 0 ? [...denied, {}] : denied);
     const [bound] = bounds.filter(({ approved }) => approved >= FEWEST_APPROVALS).sort(bySaving);
     return bound ? { kind, bound } : [];
   });
@@ -93,10 +92,7 @@ function checked(
     saves: bound.cards,
     finding: `People approved all ${amountOf(bound.approved, 'call')} that they answered from ${agent} to ${toolName}${bound.words}.`,
     saving: `This rule would have saved ${amountOf(bound.cards, 'card')}, or ${shareOf(bound.cards, allCards)} of all cards.`,
-    check:
-      denials.count === 0
-        ? 'No such call has been denied.'
-        : `Replayed against ${amountOf(denials.count, 'denied call')} to this tool, it lets none through.`,
+    check: checkOf(denials),
     place: [
       rule ? `It goes just before rule ${rule.id}.` : 'It goes after the last rule.',
       ...(broken.length > 0 ? [`You would have to update ${broken.join(', ')}.`] : []),
@@ -104,6 +100,16 @@ function checked(
     yaml: yamlOf(written),
     quotes: bound.quotes || kind.tool.name !== toolName,
   };
+}
+
+function checkOf({ count, erased }: Denials): string {
+  if (count + erased === 0) return 'No such call has been denied.';
+  return [
+    ...(count > 0
+      ? [`Replayed against ${amountOf(count, 'denied call')} to this tool, it lets none through.`]
+      : []),
+    ...(erased > 0 ? [`Not checked: ${amountOf(erased, 'denied call')} past retention.`] : []),
+  ].join(' ');
 }
 
 function yamlOf(rule: object): string {

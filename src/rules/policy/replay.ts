@@ -1,5 +1,6 @@
 import type { Config } from '../../config/schema/index.ts';
 import type { Verdict } from '../calls/judge.ts';
+import { LEFT_TO_GATEWAY } from '../calls/session.ts';
 import { type Decision, type HistoryPage, wasRefusedByPerson } from './past.ts';
 import { isReadable, PastJudge, type ReadableCall, taskOf } from './past-judge.ts';
 import { allowancesIn, PastUsage } from './past-usage.ts';
@@ -16,6 +17,8 @@ export class Replay {
   /** How many calls of the period it has judged, and how many it could not read. */
   calls = 0;
   readonly skipped = { private: 0, erased: 0 };
+  /** Of the calls so far. */
+  readonly schemas: HistoryPage['schemas'] = {};
   readonly #judge: PastJudge;
   readonly #usage: PastUsage;
   /** The fingerprints of calls that a person denied, and would not have been asked about. */
@@ -25,7 +28,7 @@ export class Replay {
     readonly draft: Config,
     readonly from = Number.NEGATIVE_INFINITY,
   ) {
-    this.#judge = new PastJudge(draft, {});
+    this.#judge = new PastJudge(draft, this.schemas);
     this.#usage = new PastUsage(draft);
   }
 
@@ -35,7 +38,7 @@ export class Replay {
   }
 
   changesIn(page: HistoryPage): Change[] {
-    Object.assign(this.#judge.schemas, page.schemas);
+    Object.assign(this.schemas, page.schemas);
     for (const [version, config] of Object.entries(page.configs)) this.#usage.learn(Number(version), config);
     const changes: Change[] = [];
     for (const call of page.calls) {
@@ -58,7 +61,7 @@ export class Replay {
   }
 
   #follow(call: ReadableCall, verdict: Verdict): Decision {
-    const { decision } = verdict;
+    const decision = verdict.reason === LEFT_TO_GATEWAY ? 'ask' : verdict.decision;
     const { repeat, fingerprint } = call;
     // The person's denial would have lasted under the draft too.
     if (repeat && decision !== 'deny' && !this.#neverDenied.has(fingerprint)) return call.was;

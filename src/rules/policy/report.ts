@@ -15,8 +15,7 @@ export interface Report {
 }
 
 /** What a person does through an agent of their own is private too. */
-const countable = ({ calls }: HistoryPage): PastCall[] =>
-  calls.filter((call): call is PastCall => !call.private && userOf(call.agent) === undefined);
+const isPersonal = ({ agent }: PastCall): boolean => userOf(agent) !== undefined;
 
 /** Reads the period once, and then every denial that is stored, from whatever time. */
 export async function reportOn(
@@ -29,7 +28,8 @@ export async function reportOn(
     const { figures, evidence } = begun;
     Object.assign(evidence.judge.schemas, page.schemas);
     for (const [version, config] of Object.entries(page.configs)) figures.learn(Number(version), config);
-    for (const call of countable(page)) {
+    for (const call of page.calls) {
+      if (call.private || isPersonal(call)) continue;
       figures.add(call);
       if (call.card && isReadable(call)) evidence.addCard(call, taskOf(page, call));
     }
@@ -55,8 +55,14 @@ function begin({ configs, active, now }: HistoryPage) {
 async function addDenials(evidence: Evidence, history: History): Promise<void> {
   for await (const page of history({ only: 'refused' })) {
     Object.assign(evidence.judge.schemas, page.schemas);
-    for (const call of countable(page))
-      if (isReadable(call) && (call.state === 'denied' || wasRefusedByPerson(call)))
+    for (const call of page.calls) {
+      if (call.private) {
+        if (call.refused) evidence.addPrivateDenial(call.agent, call.refused);
+      } else if (isPersonal(call)) {
+        if (call.args && wasRefusedByPerson(call)) evidence.addPrivateDenial(call.agent, call.tool);
+      } else if (call.state === 'denied' || wasRefusedByPerson(call)) {
         evidence.addDenial(call, taskOf(page, call));
+      }
+    }
   }
 }
