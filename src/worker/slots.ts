@@ -1,11 +1,13 @@
+import { entryName } from '../config/agent-names.ts';
 import { JOB_LIMITS, type JobQueue, type Portion } from '../rules/jobs.ts';
 
 const poolOf = ({ kind, priority }: JobQueue): string => `${kind}/${priority}`;
 const nameOf = (queue: JobQueue): string => `${poolOf(queue)}/${queue.agent}`;
+const entryOf = (queue: JobQueue): string => `${entryName(queue.agent)} in ${poolOf(queue)}`;
 
 /** Counts what this process runs from each queue, and shares out the room that `JOB_LIMITS` leaves. */
 export class Slots {
-  /** By queue, and by the pool of all agents' queues of one kind and priority. */
+  /** By queue, by its agent's entry in the config, and by the pool of all agents' queues of one kind and priority. */
   readonly #used = new Map<string, number>();
   /** The queues in which a job is due and found no room. */
   readonly #backedUp = new Map<string, JobQueue>();
@@ -33,7 +35,8 @@ export class Slots {
 
   /** Counts slots as taken, or with a negative number as given back. */
   count(queue: JobQueue, more: number): void {
-    for (const name of [nameOf(queue), poolOf(queue)]) this.#used.set(name, this.#usedBy(name) + more);
+    for (const name of [nameOf(queue), entryOf(queue), poolOf(queue)])
+      this.#used.set(name, this.#usedBy(name) + more);
   }
 
   /** Whether a job that found no room would find some now. */
@@ -48,11 +51,15 @@ export class Slots {
     return hasRoom;
   }
 
-  /** However many agents have filled the pool, another still gets one slot. */
+  /**
+   * However many agents have filled the pool, another still gets one slot. So does each user of an agent, until
+   * together they have twice the pool, since thousands at once would swamp the database.
+   */
   #hasRoom(queue: JobQueue): boolean {
     const { perAgent, inAll } = JOB_LIMITS[queue.kind];
     const own = this.#usedBy(nameOf(queue));
-    return own === 0 || (own < perAgent && this.#usedBy(poolOf(queue)) < inAll);
+    if (own === 0) return this.#usedBy(entryOf(queue)) < 2 * inAll;
+    return own < perAgent && this.#usedBy(poolOf(queue)) < inAll;
   }
 
   #usedBy(name: string): number {

@@ -39,3 +39,12 @@ test('a new job overtakes none in its own queue, and waits for none in another',
   const queues = [queueOf('biller'), queueOf('helper'), queueOf('biller', PRIORITY.takedown)];
   expect(queues.map((queue) => slots.admit(queue))).toEqual([false, true, true]);
 });
+
+test('the users of one agent do not all run at once, and leave a slot for another agent', () => {
+  const slots = new Slots();
+  const due = Array.from({ length: 1_000 }, (_, user) => ({ ...queueOf(`coder@${user}`), count: 1 }));
+  expect(slots.allot(due)).toHaveLength(2 * inAll);
+  expect([slots.canCatchUp, slots.admit(queueOf('biller'))]).toEqual([false, true]);
+  slots.count(queueOf('coder@0'), -1);
+  expect(slots.canCatchUp).toBe(true);
+});
