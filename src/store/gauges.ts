@@ -1,16 +1,19 @@
-import { count, min, sql } from 'drizzle-orm';
+import { type AnyColumn, count, min, sql } from 'drizzle-orm';
 import type { Db } from './database/index.ts';
 import { isAmong, NOW } from './sql.ts';
 import { calls } from './tables/calls.ts';
 import { jobs } from './tables/outbox.ts';
 
+/** Figures go by the entry in the config, since a series for each of its users would be thousands. */
+const entryIn = (agent: AnyColumn) => sql<string>`split_part(${agent}, '@', 1)`;
+
 /** Reads only the partial index's calls, however many have finished. */
 export const openCallCounts = (db: Db) =>
   db
-    .select({ agent: calls.agent, state: calls.state, count: count(), oldest: min(calls.createdAt) })
+    .select({ agent: entryIn(calls.agent), state: calls.state, count: count(), oldest: min(calls.createdAt) })
     .from(calls)
     .where(sql`${calls.open}`)
-    .groupBy(calls.agent, calls.state);
+    .groupBy(entryIn(calls.agent), calls.state);
 
 const IS_OPEN = sql`${jobs.runAt} is not null`;
 

@@ -1,4 +1,5 @@
 import { AggregatorRegistry, Gauge, Registry } from 'prom-client';
+import { entryName } from '../../config/agent-names.ts';
 import { JOB_KINDS } from '../../rules/jobs.ts';
 import { jobCounts, openCallCounts } from '../../store/gauges.ts';
 import type { Core } from '../core/core.ts';
@@ -41,12 +42,14 @@ export async function scrape({ store, rulebook }: Core, platforms: Record<string
   );
   for (const agent of agents) cardAge.set({ agent }, 0);
   for (const kind of JOB_KINDS) for (const each of [open, retrying, failed]) each.set({ kind }, 0);
-  for (const { kind, agent, ageMs, ...counts } of jobs) {
+  for (const { kind, ...counts } of jobs) {
     open.inc({ kind }, counts.open);
     retrying.inc({ kind }, counts.retrying);
     failed.inc({ kind }, counts.failed);
-    if (kind === 'draw') cardAge.set({ agent }, ageMs / 1_000);
   }
+  // Of an agent's users, the one who has waited longest is set last.
+  for (const { kind, agent, ageMs } of jobs.toSorted((one, other) => one.ageMs - other.ageMs))
+    if (kind === 'draw') cardAge.set({ agent: entryName(agent) }, ageMs / 1_000);
   const lagMs = Math.max(0, ...jobs.map(({ overdueMs }) => overdueMs));
   gauge('job_lag_seconds', 'How long the most overdue job has waited to start').set(lagMs / 1_000);
 

@@ -1,4 +1,5 @@
 import { AggregatorRegistry, Counter, Histogram, Registry } from 'prom-client';
+import { entryName } from '../../config/agent-names.ts';
 import { isFirstOfCall } from '../../rules/audit/origins.ts';
 import type { StoredEvent } from '../../rules/audit/seal.ts';
 import { firstDecision } from '../../rules/policy/past.ts';
@@ -56,7 +57,7 @@ export async function totalsOf(db: Db, events: StoredEvent[], agents: string[] =
   for (const [name, { help, counts }] of Object.entries(COUNTERS)) {
     const counter = new Counter({ name: `signoff_${name}_total`, help, labelNames: ['agent'], registers });
     for (const agent of agents) counter.inc({ agent }, 0);
-    for (const event of events) if (counts(event)) counter.inc({ agent: event.agent ?? '' });
+    for (const event of events) if (counts(event)) counter.inc({ agent: entryName(event.agent ?? '') });
   }
   const decisions = new Counter({
     name: 'signoff_decisions_total',
