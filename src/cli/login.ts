@@ -1,14 +1,17 @@
 import fs from 'node:fs';
 import { hostname } from 'node:os';
 import { dirname } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { keysFile, type StoredKey, serverOf, storedKeys } from '../client/stored-keys.ts';
 import { url as safeUrl } from '../config/schema/primitives.ts';
+import { LOGIN_LASTS_MS } from '../rules/keys/login.ts';
 import type { KeyRecord, LoginRecord } from '../wire/logins.ts';
 import type { ProblemDocument } from '../wire/problems.ts';
 
 const DEFAULT_URL = 'http://127.0.0.1:3000';
 const WAIT_SECONDS = 20;
+const RETRY_MS = 1_000;
 
 const USAGE = `Usage: signoff login AGENT [--url URL]
        signoff logout AGENT [--url URL]
@@ -36,11 +39,13 @@ async function send<T>(
     redirect: 'error',
     signal: AbortSignal.timeout(2 * WAIT_SECONDS * 1_000),
   }).catch(() => undefined);
-  if (!response) return { problem: { detail: `No server answers at ${url}. Give its address with --url.` } };
+  if (!response)
+    return { problem: { status: 503, detail: `No server answers at ${url}. Give its address with --url.` } };
   const document = await response.json().catch(() => undefined);
   if (response.ok && document) return { document: document as T };
   return {
     problem: {
+      status: response.status,
       detail: `${url} answered ${response.status}, and not as Signoff does.`,
       ...(document as object),
     },
@@ -78,11 +83,16 @@ function command(act: (url: string, agent: string) => Promise<void>) {
   };
 }
 
+/** The code outlasts a restart of the server and a laptop's change of network, so the wait does too. */
 async function collect(url: string, { secret }: LoginRecord): Promise<KeyRecord> {
+  const endsAt = performance.now() + LOGIN_LASTS_MS;
   for (;;) {
     const answer = await send<KeyRecord>(url, 'POST', `/v1/logins/key?wait=${WAIT_SECONDS}`, { secret });
     if (!answer.problem) return answer.document;
-    if (answer.problem.code !== 'pending') throw new Error(answer.problem.detail);
+    const { code, status = 0, detail } = answer.problem;
+    if (code === 'pending') continue;
+    if (status < 500 || performance.now() > endsAt) throw new Error(detail);
+    await setTimeout(RETRY_MS);
   }
 }
 
@@ -92,10 +102,9 @@ export const run = command(async (url, agent) => {
     computer: hostname().slice(0, 100) || 'unnamed',
   });
   if (started.problem) throw new Error(started.problem.detail);
-  console.log(`Type this in Slack, and press Connect:\n\n  ${started.document.command}\n`);
-  console.log(
-    'In Teams, send Signoff the same from "login" on. The code works once, for ten minutes. Show it to nobody.',
-  );
+  console.log(`In Slack, type this and press Connect:\n\n  ${started.document.command}\n`);
+  console.log(`In Teams, send this to Signoff and press Connect:\n\n  login ${started.document.code}\n`);
+  console.log('The code works once, for ten minutes. Show it to nobody.');
 
   const fresh = { url, ...(await collect(url, started.document)) };
   const keys = storedKeys(process.env);

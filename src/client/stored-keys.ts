@@ -41,9 +41,9 @@ export function connectionOf(
 ): { url: string | undefined; key: string | undefined } {
   const { url = env.SIGNOFF_URL?.trim() || undefined, key = env.SIGNOFF_KEY?.trim() || undefined } = given;
   if (key !== undefined) return { url, key };
-  const agent = env.SIGNOFF_AGENT?.trim();
+  const agent = env.SIGNOFF_AGENT?.trim().toLowerCase();
   const stored = storedKeys(env).find(
-    (one) => serverOf(url ?? one.url) === one.url && (agent || one.agent) === one.agent,
+    (one) => serverOf(url ?? one.url) === one.url && (!agent || agent === one.agent.toLowerCase()),
   );
   return { url: url ?? stored?.url, key: stored?.key };
 }

@@ -1,7 +1,7 @@
 import { hashKey } from '../config/secrets.ts';
 import type { AgentState, Caller } from '../rules/facts.ts';
 import { admit, keyEnded } from '../rules/facts.ts';
-import { readKey } from '../rules/keys/key.ts';
+import { looksPersonal, readKey } from '../rules/keys/key.ts';
 import { Problem } from '../wire/problems.ts';
 import { currentAgent } from './commit/facts.ts';
 import type { Core } from './core/core.ts';
@@ -23,7 +23,10 @@ export function agentOf(core: Core, header: string | undefined): Caller {
 
 function personalAgentOf({ setup, cache, secrets }: Core, bearer: string, digest: string): string {
   const claims = readKey(setup.signingKey, bearer);
-  if (!claims) throw new Problem('unauthorized', 'No agent has this key.');
+  if (!claims) {
+    const advice = looksPersonal(bearer) ? ' To connect again, run: signoff login AGENT' : '';
+    throw new Problem('unauthorized', `No agent has this key.${advice}`);
+  }
   // A key that has ended uses none of its person's share.
   const known = cache.agents.get(claims.agent)?.agentState;
   if (known && known.epoch > claims.epoch && !known.keys?.includes(digest)) throw keyEnded(claims.agent);

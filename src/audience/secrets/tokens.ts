@@ -24,6 +24,7 @@ const PREFIXED = {
   SendGrid: 'SG\\.[\\w-]{16,32}\\.[\\w-]{32,}',
   Sentry: 'sntry[su]_[\\w+/=]{40,}',
   Shopify: 'shp(?:at|ca|pa|ss)_[A-Za-z\\d]{32,}',
+  Signoff: 'signoff_pk_[\\w-]+\\.[\\w-]{43}\\.[\\w-]{22}',
   Slack: '(?:xox[a-z]|xapp)-\\d[\\w-]{10,}',
   Square: 'sq0(?:atp|csp)-[\\w-]{22,}',
   Stripe: '[rs]k_(?:live|test)_\\w{16,}|whsec_[\\w+/=]{24,}',

@@ -20,6 +20,9 @@ export interface PersonalKey {
 
 const PREFIX = 'signoff_pk_';
 
+/** A restore changes the signing key, and every earlier personal key then merely looks like one. */
+export const looksPersonal = (key: string): boolean => key.startsWith(PREFIX);
+
 /** What a key says of itself. */
 export interface KeyClaims {
   agent: string;
@@ -37,7 +40,7 @@ export function writeKey(signingKey: string, { agent, epoch }: KeyClaims, random
 }
 
 export function readKey(signingKey: string, key: string): KeyClaims | undefined {
-  if (!key.startsWith(PREFIX)) return undefined;
+  if (!looksPersonal(key)) return undefined;
   const cut = key.lastIndexOf('.');
   const given = Buffer.from(key.slice(cut + 1));
   const expected = Buffer.from(signatureOf(signingKey, key.slice(0, cut)));
