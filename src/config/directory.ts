@@ -31,6 +31,11 @@ export class Directory {
     return this.#personAt.get(account) ?? account;
   }
 
+  /** Those of the people whom the config names. */
+  accounts(): string[] {
+    return [...this.#personAt.keys()];
+  }
+
   channelAt(platform: PlatformName, conversation: string): string | undefined {
     return this.#channelAt.get(`${platform}:${conversation}`);
   }

@@ -55,6 +55,8 @@ export interface Changes {
   /** Each takes the place of its call's earlier spending under the same key. */
   spent?: Spending[] | undefined;
   carried?: Carryover[];
+  /** What counts under one requester's key counts under another's too. It is written after `carried`. */
+  renamedCounts?: { from: string; to: string }[];
   denials?: Denial[];
   grants?: Grant[];
   revokedGrants?: Grant[];

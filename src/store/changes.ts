@@ -11,7 +11,13 @@ import { deleteMemories, markRaised, writeMemories } from './memories.ts';
 import { overwriteCalls } from './records.ts';
 import { addSeals } from './seals.ts';
 import { confirmGroupsAt, writeSetups } from './setup.ts';
-import { carrySpendings, releaseBudgets, releaseSpendings, writeSpendings } from './spendings.ts';
+import {
+  carrySpendings,
+  copySpendings,
+  releaseBudgets,
+  releaseSpendings,
+  writeSpendings,
+} from './spendings.ts';
 import { inChunks, inRounds, isAmong, refsOf } from './sql.ts';
 import { activations } from './tables/activations.ts';
 import { denials, grants } from './tables/calls.ts';
@@ -56,6 +62,7 @@ const WRITERS: { [Kind in Table]: Writer<Kind> } = {
   cutoffs: (tx, rows) => tx.insert(cutoffs).values(rows),
   finishedCutoffs: deleteCutoffs,
   carried: carrySpendings,
+  renamedCounts: copySpendings,
   released: releaseSpendings,
   refunded: releaseBudgets,
   spent: writeSpendings,

@@ -90,6 +90,17 @@ export async function carrySpendings(tx: Db, carryovers: Carryover[]): Promise<v
   }
 }
 
+export async function copySpendings(tx: Db, pairs: { from: string; to: string }[]): Promise<void> {
+  const keys = pairs.map(({ to }) => to);
+  await dropTotals(tx, keys, isAmong(spendingTotals.key, keys));
+  await tx.execute(sql`
+    insert into spendings (call, key, amount, until, channel)
+    select call, pair."to", amount, until, channel
+    from json_to_recordset(${JSON.stringify(pairs)}::text::json) as pair("from" text, "to" text)
+    join spendings on key = pair."from"
+    on conflict do nothing`);
+}
+
 /** It passes over locked rows, so it cannot deadlock with a batch that renews them. */
 export async function dropLapsedSpendings(db: Db): Promise<void> {
   for (const table of [spendings, spendingTotals]) {

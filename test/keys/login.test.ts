@@ -4,9 +4,10 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { masked } from '../../src/audience/mask.ts';
 import { connectionOf } from '../../src/client/stored-keys.ts';
 import { SIGNOFF } from '../support/replica.ts';
-import { slackUser } from '../support/sample.ts';
+import { idsOf, slackUser } from '../support/sample.ts';
 import { PLATFORMS, until } from '../support/world.ts';
 import { collect, connect, note, read, startEngineers, startLogin } from './support.ts';
 
@@ -48,7 +49,12 @@ describe.each(PLATFORMS)('on %s', (on) => {
       snapshot: { principal: 'coder', requester: 'cy' },
     });
     expect((await world.withKey(key).submit(note(key))).code).toBe('contains_secret');
-    expect((await world.withKey(key.replace('.', '.x')).submit(read())).http).toBe(401);
+    // Also on a replica that has never seen it.
+    expect(masked(`echo ${key}`)).not.toContain(key.split('.')[1]);
+    expect(await world.withKey(key.replace('.', '.x')).submit(read())).toMatchObject({
+      http: 401,
+      detail: expect.stringContaining('signoff login'),
+    });
     const kept = await Promise.all(
       ['personal_keys', 'events'].map((table) => world.sql(`select * from ${table}`)),
     );
@@ -93,9 +99,15 @@ describe.each(PLATFORMS)('on %s', (on) => {
     expect((await ben.submit(read())).detail).toContain('signoff login coder');
 
     const waiting = await desk.submit(note('before leaving'));
+    const doubt = await desk.submit({ args: { invoice: 'INV-LEFT', amount: 5 }, claim_id: 'attempt-1' });
+    await desk.report(doubt, 'unknown');
+    const status = () => chat.as('ana').type('@ana', 'agent-status coder');
+    expect((await status()).buttons).not.toContain('Record outcome');
     await world.setMember('cy', false);
     expect((await desk.submit(read())).http).toBe(401);
     await world.advance(1);
+    // Nobody else could settle what she has left in doubt.
+    expect((await chat.as('ana').press(await status(), 'Record outcome')).text).toContain('INV-LEFT');
     await world.setMember('cy', true);
     expect((await desk.submit(read())).http).toBe(401);
     expect((await (await world.connect('cy')).read(waiting)).state).toBe('cancelled');
@@ -126,6 +138,24 @@ test('an outage of Slack suspends a key, and a deactivation ends it', async () =
   });
 });
 
+test('a new name in the config ends a person’s key, and keeps their stops and their count', async () => {
+  const budget = { calls: 1, per: '1d', by: 'requester' };
+  const world = await startEngineers('slack', 2, { tools: { 'invoices.list': { budget } } });
+  const [spender, stopped] = [await world.connect('dev0'), await world.connect('dev1')];
+  expect((await spender.submit(read())).state).toBe('allowed');
+  const say = async (name, words) => (await world.chat.as(name).type(`@${name}`, words)).text;
+  await say('oli', `credential-revoke coder ${slackUser('dev1')}`);
+
+  await world.reload({ people: { dora: idsOf('dev0'), dan: idsOf('dev1') } });
+  expect((await stopped.submit(read())).http).toBe(401);
+  expect((await (await world.connect('dev0')).submit(read())).decision.reason).toContain('budget');
+  const again = await world.connect('dev1');
+  expect((await again.submit(read())).detail).toBe('oli revoked the key of coder@dan.');
+  expect(await say('ana', 'agent-status')).not.toContain(slackUser('dev1'));
+  await say('ana', 'restore coder dan');
+  expect((await again.submit(read())).state).toBe('allowed');
+});
+
 test('signoff login stores a key that only its owner reads, and that goes to no other server', async () => {
   const world = await startEngineers('slack');
   const env = { XDG_CONFIG_HOME: world.folder };
@@ -149,6 +179,7 @@ test('signoff login stores a key that only its owner reads, and that goes to no 
   expect((await world.withKey(key).submit(read())).state).toBe('allowed');
   expect(connectionOf({}, { ...env, SIGNOFF_URL: 'http://127.0.0.1:1' }).key).toBeUndefined();
   expect(connectionOf({}, { ...env, SIGNOFF_AGENT: 'biller' }).key).toBeUndefined();
+  expect(connectionOf({}, { ...env, SIGNOFF_AGENT: 'Coder' }).key).toBe(key);
   expect(connectionOf({}, { ...env, SIGNOFF_KEY: 'another' }).key).toBe('another');
 
   const hook = signoff('hook', 'claude-code');

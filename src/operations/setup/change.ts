@@ -6,8 +6,10 @@ import type { Activation } from '../../rules/activation.ts';
 import { carryovers } from '../../rules/calls/carryovers.ts';
 import { type Changes, type LedgerEvent, merge, type Ruling, SIGNOFF } from '../../rules/changes.ts';
 import type { Job } from '../../rules/jobs.ts';
+import { followRenames } from '../../rules/keys/renames.ts';
 import { touchedBy, touchesNothing } from '../../rules/reload.ts';
 import { latestOpener } from '../../store/activations.ts';
+import { allHolds } from '../../store/agent-state.ts';
 import { readSetup, type SetupRow } from '../../store/setup.ts';
 import { commit } from '../commit/commit.ts';
 import type { AgentTransaction } from '../commit/facts.ts';
@@ -37,9 +39,10 @@ export async function changeSetup(
     now,
     active: await readSetup(db),
     opener: await latestOpener(db),
+    holds: await allHolds(db),
   });
   await commit(core, { agents: 'all', load }, (facts): Ruling => {
-    const { now, active } = facts;
+    const { now, active, holds } = facts;
     const next = rule(facts);
     if (!next) return { changes: {} };
     const touched = active && touchedBy(next.before ?? active, next.rulebook);
@@ -49,8 +52,9 @@ export async function changeSetup(
         ? []
         : [{ kind: 'recheck', subject: `revision ${active.revision + 1}`, agent: SIGNOFF, payload: touched }];
     const carried = active && carryovers(active.config, next.rulebook.config);
+    const renamed = active && followRenames(active.config, next.rulebook.config, holds, now);
     const events = [{ at: now, actor: SIGNOFF, ...next.event }];
-    return { changes: merge([{ rulebooks: [next.rulebook], carried, events, jobs }, next.changes]) };
+    return { changes: merge([{ rulebooks: [next.rulebook], carried, events, jobs }, next.changes, renamed]) };
   });
   await core.pulse();
   core.signals.send(topics.setup);

@@ -21,7 +21,7 @@ import {
   type Terms,
   type Vote,
 } from '../../rules/calls/call.ts';
-import { recordersOf } from '../../rules/calls/result.ts';
+import { insidersOfCall, recordersOf } from '../../rules/calls/result.ts';
 import { approvals, eligible } from '../../rules/calls/tally.ts';
 import { ADMIN_KEY } from '../../rules/changes.ts';
 import { insidersOf, keepersOf } from '../../rules/rights.ts';
@@ -105,7 +105,7 @@ export function outlineOfCall(rulebook: Rulebook, call: CallHead): CallOutline {
   const name = terms.snapshot.tool;
   const today = rulebook.tools.find(name);
   const tool = today?.digest === terms.tool?.digest ? today : undefined;
-  const insiders = [...insidersOf(rulebook, agent, terms.owner, ask?.approvers), ADMIN_KEY];
+  const insiders = [...insidersOfCall(rulebook, call), ADMIN_KEY];
   const keepers = [...keepersOf(rulebook, { agents: [agent], owner: terms.owner }), ...insiders];
   const user = userOf(agent);
   return {

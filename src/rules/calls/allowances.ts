@@ -97,8 +97,10 @@ export function countKey(key: string, { by }: Limit, { args, requester }: Spende
   const party = by === REQUESTER ? (requester ?? '') : valueAt(args, by);
   // An id is the same in quotes and without.
   const isId = typeof party === 'string' || typeof party === 'number';
-  return isId ? `${key}/${digestOf(String(party)).slice(0, 32)}` : undefined;
+  return isId ? partyKey(key, String(party)) : undefined;
 }
+
+export const partyKey = (key: string, party: string): string => `${key}/${digestOf(party).slice(0, 32)}`;
 
 export const allowanceOf = (key: string): string => key.split('/', 1)[0] ?? key;
 

@@ -31,6 +31,8 @@ const budgetsOf = ({ tools }: Config): Counted[] =>
     budget ? { key: keyOfBudget(name, budget), limit: budget, tools: [name] } : [],
   );
 
+export const countedIn = (config: Config): Counted[] => [...limitsOf(config), ...budgetsOf(config)];
+
 /**
  * An edit changes a limit's key. So each limit that a new config drops hands its count to every limit that it adds
  * for any of the same tools and agents, and likewise each budget. A count cannot be split by what it never noted.

@@ -1,4 +1,5 @@
 import { narrowest } from '../../audience/label.ts';
+import { entryName } from '../../config/agent-names.ts';
 import type { Rulebook } from '../../config/rulebook.ts';
 import { digestOf } from '../../policy/digest.ts';
 import type { CallState, ResultRequest } from '../../wire/calls.ts';
@@ -80,12 +81,19 @@ export interface Finding {
   evidence: string;
 }
 
+/** Who reads a call privately. A doubt that a user has left behind passes to the agent's owner, or nobody could settle it. */
+export function insidersOfCall(rulebook: Rulebook, call: CallHead): string[] {
+  const { agent, terms, progress } = call;
+  const insiders = insidersOf(rulebook, agent, terms.owner, progress.ask?.approvers);
+  const heir = isInDoubt(call) && !rulebook.agent(agent) && rulebook.agent(entryName(agent))?.owner;
+  return heir ? [...new Set([...insiders, heir])] : insiders;
+}
+
 /** Who may record a call's outcome: those who may read all of it. */
-export const recordersOf = (
-  rulebook: Rulebook,
-  { agent, terms, progress: { label, ask } }: CallHead,
-): string[] =>
-  label.level === 'private' ? [label.person] : insidersOf(rulebook, agent, terms.owner, ask?.approvers);
+export function recordersOf(rulebook: Rulebook, call: CallHead): string[] {
+  const { label } = call.progress;
+  return label.level === 'private' ? [label.person] : insidersOfCall(rulebook, call);
+}
 
 /** A person records what really happened, and how they know. */
 export function settle(call: Call, facts: Facts, { person, happened, evidence }: Finding): CallRuling {
