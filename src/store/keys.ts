@@ -1,10 +1,11 @@
-import { and, asc, eq, lte, sql } from 'drizzle-orm';
+import { and, asc, eq, lte, type SQL, sql } from 'drizzle-orm';
 import type { PersonalKey } from '../rules/keys/key.ts';
 import type { Login } from '../rules/keys/login.ts';
 import type { Db } from './database/index.ts';
 import { isAmong, NOW } from './sql.ts';
 import { logins, personalKeys } from './tables/keys.ts';
 import { agents } from './tables/setup.ts';
+import { TASK_IS_OPEN } from './tables/tasks.ts';
 
 /** In a transaction, `lock` makes whoever else wants this login wait. */
 export async function findLogin(
@@ -54,11 +55,18 @@ export const findKeys = (
     .orderBy(asc(personalKeys.agent), asc(personalKeys.createdAt));
 
 /** The agents that people have ever had of their own under these entries. */
-export async function personalAgentsOf(db: Db, entries: readonly string[]): Promise<string[]> {
+export async function personalAgentsOf(db: Db, entries: readonly string[], where?: SQL): Promise<string[]> {
+  const isPersonal = sql`${agents.name} like '%@%'`;
   const rows = await db
     .select({ name: agents.name })
     .from(agents)
-    .where(and(sql`${agents.name} like '%@%'`, isAmong(sql`split_part(${agents.name}, '@', 1)`, entries)))
+    .where(and(isPersonal, isAmong(sql`split_part(${agents.name}, '@', 1)`, entries), where))
     .orderBy(asc(agents.name));
   return rows.map(({ name }) => name);
 }
+
+const HAS_OPEN_WORK = sql`(agents.name in (select agent from tasks where ${TASK_IS_OPEN})
+  or (select true from calls where open and agent = agents.name order by state limit 1))`;
+
+export const agentsWithOpenWork = (db: Db, entries: readonly string[]): Promise<string[]> =>
+  personalAgentsOf(db, entries, HAS_OPEN_WORK);

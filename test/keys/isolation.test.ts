@@ -86,14 +86,20 @@ describe.each(PLATFORMS)('on %s', (on) => {
     expect(await recalled(second, await second.startTask({ task_id: 'own' }))).toEqual([]);
     expect((await chat.as('dev3').type('@dev3', 'agent-status coder')).text).not.toContain(mine);
 
-    const ledger = await fetch(`${world.url}/audit/events?agent=coder`, {
-      headers: { authorization: `Bearer ${AUDIT_KEY}` },
-    });
-    expect(await ledger.text()).toContain(`"agent":"coder@${theirs}"`);
+    const overview = await chat.as('oli').type('@oli', 'agent-status coder');
+    expect(overview.text).toMatch(/coder@\S+ \(@?U?dev\d+\)/i);
+    expect(overview.buttons).toContain('Pause coder for everyone');
+
+    const audit = async (route) =>
+      (await fetch(`${world.url}${route}`, { headers: { authorization: `Bearer ${AUDIT_KEY}` } })).text();
+    expect(await audit('/audit/events?agent=coder')).toContain(`"agent":"coder@${theirs}"`);
+    const metrics = await audit('/metrics');
+    expect(metrics).toContain('signoff_unknown_writes_open{agent="coder"} 1');
+    expect(metrics).not.toContain('coder@');
   });
 
   test('a person stops their own work, and an operator one person’s or everyone’s', async () => {
-    const world = await startEngineers(on);
+    const world = await startEngineers(on, 1);
     const via = world.database.kind === 'postgres' ? await world.addReplica() : world;
     const [ben, cy] = [await world.connect('ben'), await world.connect('cy')].map(({ key }) =>
       world.withKey(key, via),
@@ -112,6 +118,8 @@ describe.each(PLATFORMS)('on %s', (on) => {
     await say('oli', 'pause coder for cy');
     expect(await say('cy', 'resume coder')).toContain('Only oli, who stopped it');
     expect(await say('oli', 'agent-status')).toContain('coder@cy is blocked');
+    expect(await say('oli', 'resume')).toContain('Resume coder@cy');
+    expect(await say('ben', 'resume')).not.toContain('coder@cy');
     expect(await say('ben', 'agent-status coder cy')).not.toContain('paused');
 
     expect(await say('oli', 'pause coder')).toContain('every user of coder');
@@ -133,6 +141,13 @@ describe.each(PLATFORMS)('on %s', (on) => {
     expect(await statesOf(more)).toEqual(['cancelled', 'cancelled']);
 
     await world.chat.card('@cy', `your task ${task.ref}`);
+
+    // A stop of everyone costs nothing for a user who has nothing open.
+    await world.connect('dev0');
+    await say('oli', 'cancel coder');
+    expect(await world.sql("select 1 from events where type = 'cutoff.placed' and agent like '%:%'")).toEqual(
+      [],
+    );
 
     await say('oli', 'credential-revoke coder');
     expect(await states()).toEqual(['revoked', 'revoked']);

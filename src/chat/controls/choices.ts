@@ -5,6 +5,7 @@ import { ownersOf } from '../../operations/credentials/revocable.ts';
 import {
   agentsOf,
   agentsWithLooseCalls,
+  heldPersonalAgents,
   mayKnowOfAgent,
   namedHolds,
   openTasksKnownTo,
@@ -76,7 +77,8 @@ async function work(question: Question): Promise<Block[]> {
   const { visit, context, verb, name } = question;
   const { core } = visit;
   const holds = await namedHolds(core);
-  const here = agentsOf(core, context.audience);
+  const held = verb === 'resume' ? heldPersonalAgents(core.rulebook, context.audience, holds) : [];
+  const here = [...new Set([...agentsOf(core, context.audience), ...held])];
   const { tasks, total, cancellable } = await openTasksKnownTo(core, context.audience, {
     where: (task) => isOffered(visit, verb, task),
     limit: TASKS_LOOKED_AT,

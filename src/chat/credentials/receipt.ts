@@ -1,3 +1,4 @@
+import { userOf } from '../../config/agent-names.ts';
 import type { RevocationReceipt } from '../../operations/credentials/receipt.ts';
 import type { Revocable } from '../../operations/credentials/revocable.ts';
 import type { ProviderRevocation } from '../../rules/credentials.ts';
@@ -7,7 +8,8 @@ import { recordOutcome, UNSEEN, unsettled, WHILE_HELD } from '../controls/receip
 import { commandsToLift } from '../controls/restarted.ts';
 import type { Visit } from '../feature.ts';
 import { buttons, counted, labelled, present } from '../layout/words.ts';
-import type { Block, View } from '../view.ts';
+import { typed } from '../typed.ts';
+import type { Block, Line, View } from '../view.ts';
 import type { ViewContext } from '../view-context.ts';
 
 export const subjectOf = ({ kind, name }: Revocable): string =>
@@ -45,7 +47,8 @@ export function receiptView(visit: Visit, context: ViewContext, receipt: Revocat
       isKey
         ? labelled(
             'Clean-up',
-            `give ${name} a new key before you restore it. Any token that it holds itself still works at its provider.`,
+            ...replaceKeys(visit, name),
+            ' Any token that it holds itself still works at its provider.',
           )
         : cleanUp(context, name, receipt.provider),
       labelled(
@@ -59,6 +62,19 @@ export function receiptView(visit: Visit, context: ViewContext, receipt: Revocat
       ),
     ),
   };
+}
+
+/** A restore makes the same keys work again. */
+function replaceKeys(visit: Visit, agent: string): Line {
+  const { key, users } = visit.core.rulebook.agent(agent) ?? {};
+  const isPersonal = users !== undefined || userOf(agent) !== undefined;
+  if (!isPersonal) return [`give ${agent} a new key before you restore it.`];
+  const shared = key === undefined ? '' : `give ${agent} a new key and `;
+  return [
+    `before you restore it, ${shared}end any personal key that may have leaked, with `,
+    typed(visit, 'keys', agent),
+    '.',
+  ];
 }
 
 /** Says plainly whether the token is dead at its provider. */

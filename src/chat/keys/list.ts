@@ -1,4 +1,4 @@
-import { entryName, isUnder, userOf } from '../../config/agent-names.ts';
+import { isUnder, userOf } from '../../config/agent-names.ts';
 import { keysKnownTo, revokeKey } from '../../operations/keys/keys.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { ActionHandler, CommandHandler, Visit } from '../feature.ts';
@@ -6,7 +6,7 @@ import { bookmarkOf, doneInList } from '../layout/lists.ts';
 import { aside, buttons, DIVIDER, present, text } from '../layout/words.ts';
 import type { View } from '../view.ts';
 import { agentNamed } from './agent-named.ts';
-import { clientFields } from './wording.ts';
+import { clientFields, whoseAgent } from './wording.ts';
 
 const TITLE = 'Personal keys';
 const MOST_ON_A_PAGE = 10;
@@ -24,7 +24,7 @@ async function keysView({ core, person, privately }: Visit, agent: string, wante
     keys.length === 0 &&
       text('There is no key that you can revoke. To connect one, run signoff login AGENT.'),
     ...keys.slice(page * MOST_ON_A_PAGE, (page + 1) * MOST_ON_A_PAGE).flatMap((key) => [
-      text({ bold: entryName(key.agent) }, ' for ', ...context.mentions([userOf(key.agent) ?? ''])),
+      text({ bold: key.agent }, ...whoseAgent(context, key.agent)),
       clientFields(context, key.client),
       aside('Connected at ', { time: key.createdAt }),
       buttons(

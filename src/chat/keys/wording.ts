@@ -1,7 +1,8 @@
 import type { Written } from '../../audience/written.ts';
+import { userOf } from '../../config/agent-names.ts';
 import type { Client } from '../../rules/keys/login.ts';
 import { present } from '../layout/words.ts';
-import type { Block } from '../view.ts';
+import type { Block, Line } from '../view.ts';
 import { excerpt, type ViewContext } from '../view-context.ts';
 
 /** Who asks for a key, or holds one. It chose its own name, so that stands apart from Signoff's words. */
@@ -17,4 +18,12 @@ export function clientFields(context: ViewContext, written: Written<Client>): Bl
     client.kind === 'app' && field('Redirects to', client.redirect, 300),
   );
   return { type: 'fields', fields };
+}
+
+/** Follows the name of a person's own agent, where that has only their id. */
+export function whoseAgent(context: ViewContext, agent: string): Line {
+  const user = userOf(agent);
+  return user === undefined || context.rulebook.directory.isNamed(user)
+    ? []
+    : [' (', ...context.mentions([user]), ')'];
 }

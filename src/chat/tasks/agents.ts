@@ -6,6 +6,7 @@ import { countOf } from '../../rules/groups.ts';
 import { describeHold } from '../../rules/holds.ts';
 import { offers } from '../controls/offers.ts';
 import { recordOutcome } from '../controls/receipt.ts';
+import { whoseAgent } from '../keys/wording.ts';
 import { buttons, counted, present, sentence, span, text } from '../layout/words.ts';
 import type { Block } from '../view.ts';
 import type { ViewContext } from '../view-context.ts';
@@ -36,6 +37,7 @@ export function entryOfAgent(
   return present(
     text(
       { bold: holds.length > 0 ? `${name} is blocked` : name },
+      ...whoseAgent(context, name),
       `\n${facts.map(sentence).join(' ') || 'No open calls here.'}`,
     ),
     buttons(

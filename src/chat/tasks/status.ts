@@ -1,9 +1,15 @@
-import { isUnder } from '../../config/agent-names.ts';
-import { withPersonalAgents } from '../../operations/keys/agents.ts';
+import { entryName } from '../../config/agent-names.ts';
+import { withBusyPersonalAgents } from '../../operations/keys/agents.ts';
 import { callsKnownTo } from '../../operations/sheets/call-groups.ts';
-import { agentsOf, mayKnowOfAgent, namedHolds, openTasksKnownTo } from '../../operations/sheets/work.ts';
+import {
+  agentsOf,
+  heldPersonalAgents,
+  mayKnowOfAgent,
+  namedHolds,
+  openTasksKnownTo,
+} from '../../operations/sheets/work.ts';
 import { isUnclaimed } from '../../rules/calls/call.ts';
-import { controllableAgent } from '../../rules/controls.ts';
+import { type Controllable, controllableAgent } from '../../rules/controls.ts';
 import { offers, whyHeld } from '../controls/offers.ts';
 import type { Visit } from '../feature.ts';
 import { less, sizeOf } from '../layout/pages.ts';
@@ -40,11 +46,14 @@ export async function statusView(
   const { audience } = context;
   const most = visit.sender ? IN_CHAT : AT_A_TERMINAL;
   const named = agent === undefined ? agentsOf(core, audience) : [agent];
-  const names = (await withPersonalAgents(core, named)).filter((name) =>
+  const [working, holds] = await Promise.all([withBusyPersonalAgents(core, named), namedHolds(core)]);
+  const held = heldPersonalAgents(core.rulebook, audience, holds).filter((one) =>
+    named.includes(entryName(one)),
+  );
+  const names = [...new Set([...working, ...held])].filter((name) =>
     mayKnowOfAgent(core.rulebook, audience, name),
   );
-  const [holds, calls, { tasks, total, counts, cancellable }] = await Promise.all([
-    namedHolds(core),
+  const [calls, { tasks, total, counts, cancellable }] = await Promise.all([
     callsKnownTo(core, audience, { agents: names }),
     openTasksKnownTo(core, audience, { agent, first: person, skip: page * most.tasks, limit: most.tasks }),
   ]);
@@ -62,14 +71,16 @@ export async function statusView(
   const busy = agents
     .filter((one) => !isIdle(one) && isListed(one))
     .sort((one, other) => Number(other.open.length > 0) - Number(one.open.length > 0));
-  const idle = (page === 0 ? agents : [])
-    .filter(
-      (one) =>
-        isIdle(one) &&
-        isListed(one) &&
-        !busy.some(({ controllable }) => isUnder(controllable.name, one.controllable.name)),
-    )
+  const quiet = (page === 0 ? agents : [])
+    .filter((one) => isIdle(one) && isListed(one))
     .map(({ controllable }) => controllable);
+  const hasBusyUser = ({ name }: Controllable) =>
+    busy.some(({ controllable }) => entryName(controllable.name) === name);
+  const idle = quiet.filter((one) => !hasBusyUser(one));
+  const pauseForEveryone = quiet
+    .filter(hasBusyUser)
+    .slice(0, IN_CHAT.agents)
+    .flatMap((one) => offers(context, person, one, { pause: `Pause ${one.name} for everyone` }));
   const pages = Math.max(Math.ceil(total / most.tasks), Math.ceil(busy.length / most.agents));
 
   const revoked = holds.filter(({ scope }) => scope === 'credential');
@@ -82,6 +93,7 @@ export async function statusView(
     ...busy
       .slice(page * most.agents, (page + 1) * most.agents)
       .flatMap((one) => entryOfAgent(context, person, one.controllable, one.open, one.taskCount)),
+    buttons(...pauseForEveryone),
     names.length > 0 && revoked.length > 0 && aside(whyHeld(revoked)),
     ...entries(false),
   );

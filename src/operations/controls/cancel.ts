@@ -10,7 +10,7 @@ import { fewOpenTasks } from '../../store/tasks.ts';
 import { commit } from '../commit/commit.ts';
 import type { AgentTransaction } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
-import { withPersonalAgents } from '../keys/agents.ts';
+import { withBusyPersonalAgents } from '../keys/agents.ts';
 import { changeTask, loadTasks } from '../tasks/change.ts';
 import type { Effect } from './receipt.ts';
 import { reachOf, refuseUnlessKeeper, type Target } from './target.ts';
@@ -31,11 +31,11 @@ export async function cancel(core: Core, person: string, target: Target): Promis
 const termsOf = (by: string, agent: string) =>
   ({ kind: 'cancel', by, because: `${by} cancelled the work of ${agent}` }) as const;
 
-/** A cutoff for the agent, and one for each user's own. Returns when. */
+/** A cutoff for the agent, and one for each user who has open work. Returns when. */
 async function cancelForEveryUser(core: Core, person: string, agent: string): Promise<number> {
   const load = async ({ db, now }: AgentTransaction) => ({
     now,
-    epochs: await epochsOf(db, await withPersonalAgents(core, [agent], db)),
+    epochs: await epochsOf(db, await withBusyPersonalAgents(core, [agent], db)),
   });
   const { now } = await commit(core, { agents: 'all', load }, ({ now, epochs }) => ({
     now,

@@ -4,7 +4,7 @@ import type { ProviderRevocation } from '../../rules/credentials.ts';
 import { CLAIMED, lastVerifiedWrite } from '../../store/calls.ts';
 import { everyAgent } from '../../store/records.ts';
 import type { Core } from '../core/core.ts';
-import { withPersonalAgents } from '../keys/agents.ts';
+import { withBusyPersonalAgents, withPersonalAgents } from '../keys/agents.ts';
 import { type CallOutline, outlineOfCall } from '../sheets/call.ts';
 import {
   type CallGroup,
@@ -34,7 +34,7 @@ const isKnownOf =
 export const callsOn = async (core: Core, audience: Audience, target: Revocable): Promise<CallGroup[]> =>
   callGroups(
     core,
-    { agents: target.kind === 'agent' ? await withPersonalAgents(core, [target.name]) : undefined },
+    { agents: target.kind === 'agent' ? await withBusyPersonalAgents(core, [target.name]) : undefined },
     isKnownOf(audience, target),
   );
 

@@ -15,7 +15,7 @@ import { commit, commitChanges } from '../commit/commit.ts';
 import type { AgentTransaction } from '../commit/facts.ts';
 import { refuseUnlessKeeper } from '../controls/target.ts';
 import type { Core } from '../core/core.ts';
-import { withPersonalAgents } from '../keys/agents.ts';
+import { withBusyPersonalAgents } from '../keys/agents.ts';
 import type { Closing } from '../sheets/call-groups.ts';
 import { ownersOf, type Revocable, revocationIn } from './revocable.ts';
 
@@ -40,7 +40,7 @@ export async function revoke(core: Core, person: string, target: Revocable): Pro
   const fence = fenceOf(core, target);
   async function load(tx: AgentTransaction) {
     const agents =
-      kind === 'agent' ? await withPersonalAgents(core, [name], tx.db) : await agentsWithOpenCalls(tx.db);
+      kind === 'agent' ? await withBusyPersonalAgents(core, [name], tx.db) : await agentsWithOpenCalls(tx.db);
     // Without regard to the credential, since looking for those that need it could mean reading them all.
     const few = await fewOpenCalls(tx.db, { agents, states: UNCLAIMED }, BATCH.calls);
     const provider = kind === 'credential' ? (await findCredential(tx.db, name))?.revocation : undefined;

@@ -1,7 +1,7 @@
 import { countCalls, inGroups, newestCall } from '../../store/call-groups.ts';
 import type { OpenCalls } from '../../store/calls.ts';
 import type { Core } from '../core/core.ts';
-import { withPersonalAgents } from '../keys/agents.ts';
+import { withBusyPersonalAgents } from '../keys/agents.ts';
 import type { CallOutline } from './call.ts';
 import { type CallGroup, callGroups } from './call-groups.ts';
 
@@ -16,7 +16,7 @@ export const waitingFor = async (core: Core, person: string, agent?: string): Pr
     core,
     {
       states: ['pending'],
-      agents: agent === undefined ? await withPersonalAgents(core, core.rulebook.agentNames()) : [agent],
+      agents: agent === undefined ? await withBusyPersonalAgents(core, core.rulebook.agentNames()) : [agent],
     },
     (call) => waitsFor(call, person),
   );

@@ -13,7 +13,7 @@ import { compare } from '../../store/sql.ts';
 import { taskGroups, tasksInGroups } from '../../store/task-groups.ts';
 import { endedTasks, isOpenAmong } from '../../store/tasks.ts';
 import type { Core } from '../core/core.ts';
-import { withPersonalAgents } from '../keys/agents.ts';
+import { withBusyPersonalAgents, withPersonalAgents } from '../keys/agents.ts';
 import { type CallOutline, outlineOfCall } from './call.ts';
 import { callsKnownTo } from './call-groups.ts';
 import { homeOfTask, sheetsOfTasks, type TaskSheet } from './task.ts';
@@ -32,6 +32,12 @@ export function agentsOf({ rulebook }: Core, audience: Audience): string[] {
 export const mayKnowOfAgent = (rulebook: Rulebook, audience: Audience, agent: string): boolean =>
   userOf(agent) === undefined ||
   (audience.kind === 'person' && mayStop(rulebook, audience.person, { agents: [agent] }));
+
+/** The people's own agents that have a hold of their own, as far as this audience may know of them. */
+export const heldPersonalAgents = (rulebook: Rulebook, audience: Audience, holds: Hold[]): string[] =>
+  [
+    ...new Set(holds.flatMap(({ scope, target }) => (scope === 'agent' && userOf(target) ? target : []))),
+  ].filter((agent) => mayKnowOfAgent(rulebook, audience, agent));
 
 interface Page {
   agent?: string | undefined;
@@ -58,7 +64,7 @@ export async function openTasksKnownTo(
   const { db } = core.store;
   const channel = audience.kind === 'shared' ? audience.channel : undefined;
   const set = isOpenAmong({
-    agents: agent === undefined ? undefined : await withPersonalAgents(core, [agent]),
+    agents: agent === undefined ? undefined : await withBusyPersonalAgents(core, [agent]),
     channel,
     owner,
   });
