@@ -45,8 +45,8 @@ test('a proposal stops short of the smallest denial, however old, and loads as i
   const { proposals } = await reportFor({ rules: [small], tests }, [old, ...REFUNDS, card('expired', 30)]);
   expect(proposals).toMatchObject([
     {
-      finding:
-        'People approved all 13 calls that they answered from biller to refunds.create with amount up to 80.',
+      title: 'Let biller call refunds.create with amount up to 80',
+      finding: 'People approved all 13 such calls that they answered.',
       saving: 'This rule would have saved 14 cards, or 67% of all cards.',
       check: expect.stringContaining('against 1 denied call'),
       place: 'It goes after the last rule. You would have to update tests[0].',
@@ -110,5 +110,6 @@ test('private work is in no count, and an agent’s text stays text', async () =
   expect(reportPage(await reportFor({}, [...REFUNDS, doubt, ...others]))).toBe(page);
   expect(page).toContain('&lt;img src=//x onerror=a()&gt;\\u{202E}');
   expect(page).not.toMatch(/<img|<script|https?:|NaN|undefined/);
-  expect(reportPage(await reportFor({}, []))).toContain('Nobody was asked');
+  expect(reportPage(await reportFor({}, []))).toContain('No calls to count');
+  expect(reportPage(await reportFor({}, [{ ...REFUNDS[0], card: undefined }]))).toContain('Nobody was asked');
 });

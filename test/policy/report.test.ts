@@ -17,11 +17,11 @@ test('the report counts real cards, on its page and privately for an admin in Sl
 
   const { code, text: page } = await signoff(auditorOf(world), 'report');
   expect(code).toBe(0);
-  expect(page.replaceAll('\u00a0', ' ')).toMatch(
-    /Rule refunds.*12 cards.*Approved 10 \(83%\) · Denied 1 \(8%\) · Expired 1 \(8%\)/s,
+  expect(page.replace(/<[^>]*>/g, '')).toMatch(
+    /Rule refunds 12 cards.*83% approved8% denied– edited8% expired/s,
   );
   expect(page).toMatch(
-    /saved 10 cards, or 83%.*amount up to 80.*args.amount &lt;= 80.*just before rule refunds/s,
+    /amount up to 80.*saved 10 cards, or 83%.*against 1 denied call.*args.amount &lt;= 80.*just before rule refunds/s,
   );
 
   for (const chat of [world.slack, world.teams]) {

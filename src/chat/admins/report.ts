@@ -46,8 +46,8 @@ function blocksOf({ figures, proposals }: Report): Block[] {
     DIVIDER,
     ...(best
       ? [
-          text({ bold: best.saving }),
-          text(`${best.finding} ${best.check}`),
+          text({ bold: best.title }),
+          text(`${best.saving} ${best.finding} ${best.check}`),
           { type: 'code', text: best.yaml.trimEnd() } as const,
           aside(`${best.place} Nothing has been applied.`),
         ]

@@ -12,8 +12,7 @@ const MOST_PROPOSALS = 5;
 
 /** A rule for a person to consider. Nothing applies it. */
 export interface Proposal {
-  /** How many of the period's cards it would have saved. */
-  saves: number;
+  title: string;
   /** Whole sentences: what was approved, what it would save, what it was checked against, and where it goes. */
   finding: string;
   saving: string;
@@ -89,8 +88,8 @@ function checked(
 
   const broken = failingTests(draft.config);
   return {
-    saves: bound.cards,
-    finding: `People approved all ${amountOf(bound.approved, 'call')} that they answered from ${agent} to ${toolName}${bound.words}.`,
+    title: `Let ${agent} call ${toolName}${bound.words}`,
+    finding: `People approved all ${amountOf(bound.approved, 'such call')} that they answered.`,
     saving: `This rule would have saved ${amountOf(bound.cards, 'card')}, or ${shareOf(bound.cards, allCards)} of all cards.`,
     check: checkOf(denials),
     place: [
@@ -103,7 +102,7 @@ function checked(
 }
 
 function checkOf({ count, erased }: Denials): string {
-  if (count + erased === 0) return 'No such call has been denied.';
+  if (count + erased === 0) return 'None has been denied.';
   return [
     ...(count > 0
       ? [`Replayed against ${amountOf(count, 'denied call')} to this tool, it lets none through.`]
