@@ -81,7 +81,7 @@ function readCall(file: string) {
 function agentOf(config: Config, name: string | undefined): string {
   const agents = Object.keys(config.agents);
   const agent = name ?? (agents.length === 1 ? agents[0] : undefined);
-  if (agent !== undefined && agents.includes(agent)) return agent;
+  if (agent !== undefined && rulebookOf(config).agent(agent)) return agent;
   const problem = name ? `No agent is called "${name}"` : 'Say whose call it is, with --agent NAME';
   throw new ConfigError([`${problem}${suggestion(name ?? '', agents)}`]);
 }

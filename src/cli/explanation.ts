@@ -5,6 +5,8 @@ import { matchesAny } from '../policy/patterns.ts';
 import type { Verdict } from '../rules/calls/judge.ts';
 import { askedBy } from '../rules/policy/imagined.ts';
 
+const MOST_TOOLS = 3;
+
 const PASSED: Record<Verdict['passed'][number]['why'], (rule: Rule) => string> = {
   false: ({ when }) => `its condition is false: ${when}`,
   unevaluable: ({ when }) => `its condition could not be evaluated, which skips an allow rule: ${when}`,
@@ -63,7 +65,7 @@ function consulted(rulebook: Rulebook, agent: string, tool: string, { rule: deci
     if (naming.has(number)) return 'is passed over: after an allow rule, only an ask rule counts';
     return matchesAny(rule.tools, tool)
       ? `is for other agents: ${rule.agents?.join(', ')}`
-      : `is for other tools: ${rule.tools.join(', ')}`;
+      : `is for other tools: ${rule.tools.slice(0, MOST_TOOLS).join(', ')}${rule.tools.length > MOST_TOOLS ? ', …' : ''}`;
   };
   return rulebook.config.rules.slice(0, decider?.number).map((rule, index) => ({
     rule: rule.name ?? index + 1,

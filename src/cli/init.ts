@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { editorSchema } from '../config/editor-schema.ts';
 import { ConfigError } from '../config/errors.ts';
@@ -21,7 +21,7 @@ creates the Slack app. Overwrites nothing.
   --slack-user ID  Your Slack member ID, to make you the first approver
   --url URL        Where Slack can reach Signoff. Leave out for Socket Mode, which needs no public URL
   --mcp COMMAND    Starts this MCP server, or reaches its URL, and drafts entries, rules and tests for its tools.
-                   Beside a signoff.yaml that exists, the draft is a file of its own, to merge
+                   Beside a signoff.yaml that exists, it writes a copy of that with the server in it
   --name NAME      What to call that server. Its tools are named NAME.TOOL`;
 
 export async function run(args: string[]): Promise<number> {
@@ -58,7 +58,7 @@ export async function run(args: string[]): Promise<number> {
   if (values.mcp !== undefined) {
     const { draftFor } = await import('./init-mcp.ts');
     draft = await draftFor(values.mcp, values.name, folder, agent ?? STARTER_AGENT);
-    if (agent !== undefined) return writeBeside(folder, draft, agent);
+    if (agent !== undefined) return writeBeside(configPath, draft, agent);
   }
   const manifest = slackManifest({ commandPrefix: '', url: values.url });
   const newConfig = create(
@@ -97,15 +97,23 @@ export async function run(args: string[]): Promise<number> {
 
 const REVIEW = 'review each tool’s action and the rules. Every call asks until you allow some.';
 
-function writeBeside(folder: string, { name, policy, steps }: McpDraft, agent: string): number {
+async function writeBeside(
+  configPath: string,
+  { name, policy, steps }: McpDraft,
+  agent: string,
+): Promise<number> {
+  const { withDraft } = await import('./mcp-merge.ts');
   const file = `signoff.${name}.yaml`;
-  if (!create(join(folder, file), `# A draft for ${name}, to merge into signoff.yaml.\n\n${policy}`))
-    return 1;
+  const text = withDraft(readText(configPath), policy, name, agent);
+  // The config may have keys written in it.
+  if (!create(join(dirname(configPath), file), text, statSync(configPath).mode)) return 1;
+  console.log(
+    `It is a copy of signoff.yaml with ${name} added, and ${name}.* in the allowed_tools of ${agent}.`,
+  );
   printSteps([
     `In ${file}, ${REVIEW}`,
-    `Merge it into signoff.yaml, and add ${name}.* to the allowed_tools of ${agent}.`,
     ...steps,
-    'Run `signoff check`, and reload the server.',
+    `Run \`signoff check --config ${file}\`, put the file in signoff.yaml’s place, and reload the server.`,
   ]);
   return 0;
 }

@@ -5,6 +5,7 @@ import type { McpServer } from '../config/schema/mcp.ts';
 import type { ToolSettings } from '../config/schema/tools.ts';
 import { valueAt } from '../policy/pointer.ts';
 import { seemsDestructive } from '../rules/policy/hints.ts';
+import { textOf } from './mcp-merge.ts';
 
 const NAMES_A_THING = /^(path|file|file_?path|filename|url|uri|source|name|key|id|\w+_id|\w+Id)$/;
 const LONGEST_DESCRIPTION = 100;
@@ -31,8 +32,10 @@ function resourceOf({ schema }: ProvidedTool): string | undefined {
 
 /** On one line, and quoted wherever YAML needs it. */
 function inline(value: unknown): string {
-  const document = new Document([value], { flow: true });
-  return document.toString({ lineWidth: 0 }).trim().slice(1, -1).trim();
+  return textOf(new Document([value], { flow: true }))
+    .trim()
+    .slice(1, -1)
+    .trim();
 }
 
 /** A server's text must not be read as one of the config's variables. */
@@ -50,7 +53,7 @@ const RULES: Record<Action, { name: string; comment: string[] }> = {
     name: 'reads',
     comment: [
       'The server says that these only read. That is its own claim, and a read can still show a secret.',
-      'Take out any that you doubt. Then change ask to allow, here and in the first test.',
+      'Take out any that you doubt. Then change ask to allow, here and in this rule’s test.',
     ],
   },
   write: { name: 'writes', comment: ['The server does not say that these only read.'] },

@@ -7,6 +7,8 @@ import { run as check } from '../../src/cli/check.ts';
 import { run as explain } from '../../src/cli/explain.ts';
 import { run as init } from '../../src/cli/init.ts';
 import { run as manifest } from '../../src/cli/manifest.ts';
+import { withDraft } from '../../src/cli/mcp-merge.ts';
+import { mcpPolicy } from '../../src/cli/mcp-policy.ts';
 import { startSlackSimulator } from '../../src/playground/slack/index.ts';
 import { startTeamsSimulator } from '../../src/playground/teams/index.ts';
 import { freshDatabase, openFresh } from '../support/database.ts';
@@ -126,18 +128,38 @@ describe('init --mcp', () => {
     });
   });
 
-  test('leaves a config that exists alone, and writes a draft that merges into it', async () => {
-    const config = stringify(base());
+  test('leaves a config that exists alone, and writes a copy in which no rule allows the server’s tools unseen', async () => {
+    const rules = [
+      { tools: '*.pid', decision: 'deny' },
+      { tools: '*', decision: 'allow' },
+    ];
+    const tests = [{ ...refund(1), expect: 'allow', rule: 2 }];
+    const config = `# Ours\n${stringify(merged(base(), { rules, tests }))}`;
     enter({ 'signoff.yaml': config, 'tools.json': tools });
-    expect((await output(init, '--mcp', server, '--name', 'files')).text).toContain(
-      'allowed_tools of biller',
-    );
+    const args = ['--mcp', server, '--name', 'files'];
+    expect((await output(init, ...args)).text).toContain('allowed_tools of biller');
     expect(readFileSync('signoff.yaml', 'utf8')).toBe(config);
-    writeFileSync(
-      'merged.yaml',
-      stringify(merged(base(), parse(readFileSync('signoff.files.yaml', 'utf8')))),
-    );
-    expect((await output(check, '--offline', '--config', 'merged.yaml')).text).toContain('tests pass');
+    const copy = readFileSync('signoff.files.yaml', 'utf8');
+    expect(copy).toMatch(/^# Ours\n/);
+    expect(
+      parse(copy)
+        .rules.map(({ decision }) => decision)
+        .join(' '),
+    ).toBe('deny ask ask ask allow');
+    vi.stubEnv('TOOLS', 'tools.json');
+    expect((await output(check, '--offline', '--config', 'signoff.files.yaml')).text).toContain('tests pass');
+
+    writeFileSync('signoff.yaml', copy);
+    await expect(init(args)).rejects.toThrow('has a rule files-reads already');
+  });
+
+  test('gives the server’s tools to one agent, where an anchor shares its list', () => {
+    const config = 'agents:\n  one: &all { allowed_tools: [a] }\n  two: *all\n';
+    const draft = mcpPolicy('files', { command: 'x' }, [{ name: 'files.read', schema: {} }], 'one');
+    expect(parse(withDraft(config, draft, 'files', 'one')).agents).toEqual({
+      one: { allowed_tools: ['a', 'files.*'] },
+      two: { allowed_tools: ['a'] },
+    });
   });
 
   test.each([
