@@ -17,7 +17,7 @@ function fileWith(content) {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'signoff-settings-'));
   onTestFinished(() => fs.rmSync(folder, { recursive: true }));
   const file = path.join(folder, 'settings.json');
-  fs.writeFileSync(file, typeof content === 'string' ? content : JSON.stringify(content));
+  fs.writeFileSync(file, content.constructor === Object ? JSON.stringify(content) : content);
   return file;
 }
 
@@ -64,10 +64,39 @@ test.each([
   ['{\n"a": 1\n"b": 2}', 'not valid JSON at line 3'],
   ['[]', 'must hold an object'],
   ['{"hooks": {"Stop": {}}}', 'must be a list'],
+  ['{"hooks": {},\n"hooks": {}}', '"hooks" a second time at line 2'],
+  ['{"hooks": {"Stop": [], "Stop": []}}', '"Stop" a second time'],
+  [Buffer.from('{"name": "café"}', 'latin1'), 'not UTF-8'],
 ])('%j is left alone', (text, why) => {
   const file = fileWith(text);
   expect(() => put(file, OURS)).toThrow(why);
-  expect(fs.readFileSync(file, 'utf8')).toBe(text);
+  expect(fs.readFileSync(file)).toEqual(Buffer.from(text));
+});
+
+test('CRLF stays, and a byte order mark goes, since Codex and Gemini read no file that has one', () => {
+  const { text } = put(fileWith('\uFEFF{\r\n  "model": "m"\r\n}\r\n'), OURS);
+  expect(JSON.parse(text)).toEqual({ model: 'm', hooks: { Stop: [{ hooks: [OURS] }] } });
+  expect(text).not.toMatch(/[^\r]\n/);
+  expect(put(fileWith(`\uFEFF${text}`), OURS)).toEqual({ wrote: true, text });
+});
+
+test('a read-only file is left alone, and a file with two names stays one file', () => {
+  const file = fileWith('{}');
+  fs.chmodSync(file, 0o444);
+  expect(() => put(file, OURS)).toThrow(/is read-only.*--print-settings/);
+  expect(fs.readFileSync(file, 'utf8')).toBe('{}');
+  fs.chmodSync(file, 0o644);
+  fs.linkSync(file, `${file}.other`);
+  expect(put(file, OURS).text).toBe(fs.readFileSync(`${file}.other`, 'utf8'));
+});
+
+const [ours, theirs] = [OURS, THEIRS].map((entry) => JSON.stringify({ hooks: [entry] }));
+
+test.each([
+  [`{"Stop": [\n  ${theirs}, // Mine, too\n  ${ours}\n]}`, `{"Stop": [\n  ${theirs} // Mine, too\n]}`],
+  [`{\n  "Stop": [${ours}],\n  // Mine\n  "Other": []\n}`, '{\n  // Mine\n  "Other": []\n}'],
+])('the comments around an entry outlast it', (before, after) => {
+  expect(put(fileWith(`{"hooks": ${before}}`)).text).toBe(`{"hooks": ${after}}`);
 });
 
 test('an empty file is taken, and another program’s hook is not taken for ours', () => {

@@ -22,7 +22,7 @@ const listing = z.object({
 const switchedOffIn = (folder: string) =>
   ['settings.json', 'settings.local.json']
     .map((name) => path.join(folder, '.claude', name))
-    .find((file) => fs.existsSync(file) && objectIn(fs.readFileSync(file, 'utf8'))?.disableAllHooks);
+    .find((file) => fs.existsSync(file) && objectIn(fs.readFileSync(file, 'utf8').trim())?.disableAllHooks);
 
 export const claudeCode: Program = {
   command: 'claude',

@@ -7,10 +7,11 @@ import { claudeCode } from './claude-code.ts';
 import { codex } from './codex.ts';
 import { checkConnection, offerLogin } from './connection.ts';
 import { entriesOf, eventsOf, ownCommand, quoted, waitIn } from './entries.ts';
+import { replaceFile } from './files.ts';
 import { gemini } from './gemini.ts';
 import { type Program, type Question, start } from './program.ts';
 import { prompt } from './prompt.ts';
-import { replaceFile, SettingsFile } from './settings-file.ts';
+import { SettingsFile } from './settings-file.ts';
 
 export const USAGE = `Usage: signoff hook install [HOST...] [--wait SECONDS] [--trust]
        signoff hook check [HOST...]

@@ -1,19 +1,10 @@
-import fs from 'node:fs';
-import path from 'node:path';
-import {
-  applyEdits,
-  findNodeAtLocation,
-  type JSONPath,
-  modify,
-  type ParseError,
-  parse,
-  parseTree,
-} from 'jsonc-parser';
+import { findNodeAtLocation, type JSONPath, type ParseError, parse, parseTree } from 'jsonc-parser';
 import { z } from 'zod';
-import { realPath } from '../call.ts';
 import type { Input } from '../hosts.ts';
 import { isSame } from '../open-calls.ts';
 import { isOurs } from './entries.ts';
+import { isReadOnly, readText, replaceFile } from './files.ts';
+import { repeatedKeys, without, withValue } from './json-text.ts';
 
 const group = z.object({ matcher: z.string().nullish(), hooks: z.array(z.record(z.string(), z.unknown())) });
 
@@ -24,32 +15,23 @@ interface Found {
   coversAll: boolean;
 }
 
-/** Follows a link, keeps the mode, and leaves the old file if it is cut short. */
-export function replaceFile(link: string, text: string, newMode: number): void {
-  const file = realPath(link);
-  const mode = fs.statSync(file, { throwIfNoEntry: false })?.mode ?? newMode;
-  fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-  const draft = `${file}.${process.pid}`;
-  fs.writeFileSync(draft, text, { mode: 0o600, flag: 'wx' });
-  fs.chmodSync(draft, mode);
-  fs.renameSync(draft, file);
-}
-
 /**
  * A host's settings, edited in place so that all else stays, comments included. No other hook changes its
  * position either, because Codex trusts a hook by its position.
  */
 export class SettingsFile {
-  readonly #saved: string;
+  /** It began with a byte order mark, with which neither Codex nor Gemini can read it. */
+  readonly #isMarked: boolean;
   #text: string;
+  #hasChanged = false;
 
   constructor(
     readonly file: string,
     private readonly host: string,
   ) {
-    const text = fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '';
-    this.#saved = text.trim() ? text : '{}\n';
-    this.#text = this.#saved;
+    const text = readText(file);
+    this.#isMarked = text.startsWith('\uFEFF');
+    this.#text = text.trim() ? text.slice(this.#isMarked ? 1 : 0) : '{}\n';
   }
 
   /** This hook's entries for an event, wherever they stand. */
@@ -67,6 +49,7 @@ export class SettingsFile {
 
   /** Makes `entry` this hook's only one for the event. Without it, none is left. */
   put(event: string, entry?: Input): void {
+    if (entry && this.#isMarked) this.#hasChanged = true;
     const found = this.find(event);
     const kept = entry && found.find(({ coversAll }) => coversAll);
     if (kept && !isSame(kept.entry, entry)) this.#edit(kept.at, entry);
@@ -75,13 +58,17 @@ export class SettingsFile {
       found.length > 0 && group.safeParse(this.#groupsOf(event).at(-1)).data?.hooks.length === 0;
     while (isEmptied()) this.#remove(['hooks', event, this.#groupsOf(event).length - 1]);
     if (entry && !kept) this.#edit(['hooks', event, -1], { hooks: [entry] });
-    else if (found.length > 0 && this.#groupsOf(event).length === 0) this.#edit(['hooks', event], undefined);
+    else if (found.length > 0 && this.#groupsOf(event).length === 0) this.#remove(['hooks', event]);
   }
 
   /** Whether there was anything to write. */
   save(): boolean {
-    if (this.#text === this.#saved) return false;
+    if (!this.#hasChanged) return false;
     this.#read();
+    if (isReadOnly(this.file))
+      throw new Error(
+        `${this.file} is read-only, so it was left alone. Make it writable, or change it where it is made: signoff hook ${this.host} --print-settings prints the entries.`,
+      );
     replaceFile(this.file, this.#text, 0o600);
     return true;
   }
@@ -89,8 +76,16 @@ export class SettingsFile {
   #read(): Input {
     const errors: ParseError[] = [];
     const document = parse(this.#text, errors);
-    const line = errors[0] && this.#text.slice(0, errors[0].offset).split('\n').length;
-    if (line) throw new Error(`${this.file} is not valid JSON at line ${line}, so it was left alone.`);
+    const refusal = (fault: string, { offset }: { offset: number }) =>
+      new Error(
+        `${this.file} ${fault} at line ${this.#text.slice(0, offset).split('\n').length}, so it was left alone.`,
+      );
+    if (errors[0]) throw refusal('is not valid JSON', errors[0]);
+    const tree = parseTree(this.#text);
+    const repeated =
+      repeatedKeys(tree).find(({ value }) => value === 'hooks') ??
+      repeatedKeys(tree && findNodeAtLocation(tree, ['hooks']))[0];
+    if (repeated) throw refusal(`has ${JSON.stringify(repeated.value)} a second time`, repeated);
     const settings = z.object({ hooks: z.record(z.string(), z.unknown()).default({}) }).safeParse(document);
     if (!settings.success) throw new Error(`${this.file} must hold an object, and so must its "hooks".`);
     return settings.data.hooks;
@@ -102,20 +97,13 @@ export class SettingsFile {
     return groups;
   }
 
-  /** `modify` leaves a stray character when it takes the last item from a list that is on one line. */
   #remove(at: JSONPath): void {
-    const tree = parseTree(this.#text);
-    const item = tree && findNodeAtLocation(tree, at);
-    const [before, last] = item?.parent?.children?.slice(-2) ?? [];
-    if (before && last && last === item)
-      this.#text =
-        this.#text.slice(0, before.offset + before.length) + this.#text.slice(last.offset + last.length);
-    else this.#edit(at, undefined);
+    this.#text = without(this.#text, at);
+    this.#hasChanged = true;
   }
 
   #edit(at: JSONPath, value: unknown): void {
-    const indent = /^[ \t]+/m.exec(this.#saved)?.[0] ?? '  ';
-    const formattingOptions = { insertSpaces: indent[0] === ' ', tabSize: indent.length };
-    this.#text = applyEdits(this.#text, modify(this.#text, at, value, { formattingOptions }));
+    this.#text = withValue(this.#text, at, value);
+    this.#hasChanged = true;
   }
 }
