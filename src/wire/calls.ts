@@ -34,6 +34,10 @@ export const submitRequest = callDocument.extend({
   session: sessionDocument
     .optional()
     .describe('In place of task_id and lease: the coding session, which is a task'),
+  to_gateway: z
+    .boolean()
+    .optional()
+    .describe('With session: the MCP server called signoff is known to be this server’s own gateway'),
   claim_id: id.optional().describe('Claims the call in the same step if it is allowed'),
 });
 export type SubmitRequest = z.infer<typeof submitRequest>;

@@ -213,6 +213,14 @@ test('Gemini’s error is a failure, and a result that could not be sent is sent
   expect(await statesIn(world)).toEqual(['failed', 'completed']);
 });
 
+test('a reply that came with a tool which Gemini then refused is told with the next result', async () => {
+  const { world, fire, shell } = await setUp('gemini');
+  await fire('before', shell('ls a'));
+  await tell(world, (await world.sql('select ref from tasks'))[0].ref, 'Leave the tests');
+  await fire('before', shell('ls refused'));
+  expect((await fire('after', shell('ls a'))).stdout).toContain('Leave the tests');
+});
+
 test('the folder that Codex’s model picks for a command is not the boundary', async () => {
   const { world, cwd, fire, shell } = await setUp('codex');
   const outside = path.dirname(cwd);
@@ -293,6 +301,10 @@ test('a host’s question is asked in chat if the agent may ask, and a reply com
     additionalContext: 'ana wrote to you in chat: "Use the staging one"',
   });
   expect((await fire('before', shell('pwd'))).stdout).toBe('');
+
+  await tell(world, ref, 'Leave the tests');
+  expect((await fire('before', { ...shell('ls a'), agent_id: 'sub-1' })).stdout).toContain('Leave the tests');
+  expect((await fire('before', shell('ls b'))).stdout).toContain('Leave the tests');
 });
 
 test('a hook that is told to stop denies, and closes its card', async () => {

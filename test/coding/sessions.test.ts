@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { tell } from '../client/support.ts';
 import { keyOf } from '../support/sample.ts';
 import { PLATFORMS, startWorld, until } from '../support/world.ts';
 
@@ -127,6 +128,20 @@ describe.each(PLATFORMS)('on %s', (on) => {
     expect((await agent.claim(covered)).code).toBe('cancelled');
     expect(await stateOf(shop.edit('src/vat.ts'))).toBe('pending');
     expect(JSON.stringify(await world.sql('select data from events'))).not.toMatch(/\/work|laptop/);
+  });
+
+  test('a reply makes a session private, and its owner can still allow it work, unseen by others', async () => {
+    const { world, session, ana, allow, refOf } = await setUp({ on });
+    const shop = session('shop');
+    await tell(world, await refOf(await shop.read()), 'I am off sick');
+    await allow(shop);
+    expect(await shop.edit('cart.ts')).toMatchObject({
+      state: 'running',
+      snapshot: { data_label: 'private' },
+    });
+    expect((await world.chat.as('ben').type('@ben', 'approvals')).text).not.toMatch(/grant|coder/i);
+    await ana.press(await ana.type('@ana', 'approvals'), 'Revoke');
+    expect(await stateOf(shop.edit('till.ts'))).toBe('pending');
   });
 
   test('a channel that may not see the call gets no button and no folder, and only an approver can press it', async () => {
@@ -307,9 +322,11 @@ test('the ledger names the tool under a pattern, and a call on its way to the ga
   const shop = session('shop');
   const names = ['mcp.signoff.notes_send', 'mcp.other.notes_send', 'mcp.signoff.unlisted', 'mcp.any text'];
   const states = [];
-  for (const name of names) states.push(await stateOf(shop.call(name, {})));
+  for (const name of names) states.push(await stateOf(shop.call(name, {}, { to_gateway: true })));
   expect(states).toEqual(['running', 'pending', 'pending', 'pending']);
   const events = await world.sql("select data from events where data->>'mode' is not null order by seq");
   expect(events.map(({ data }) => data.tool)).toEqual([...names.slice(0, 3), 'mcp.*']);
-  expect(await stateOf(shop.call(names[0], { secret: true }))).toBe('denied');
+  expect(await stateOf(shop.call(names[0], { secret: true }, { to_gateway: true }))).toBe('denied');
+  // Any server can be called signoff, and every gateway has this tool.
+  expect(await stateOf(shop.call('mcp.signoff.signoff_ask', {}))).toBe('pending');
 });

@@ -2,6 +2,7 @@ import { callPath, report } from '../../client/attempt.ts';
 import { isRefusal, type Link } from '../../client/link.ts';
 import type { Host, Input } from './hosts.ts';
 import { isSame, type OpenCall, OpenCalls } from './open-calls.ts';
+import { Replies } from './replies.ts';
 import { endSession } from './session.ts';
 
 const LONGEST_ERROR = 200;
@@ -16,7 +17,8 @@ const NO_RESULT = {
 /** What to tell a host that takes the approver's words only with the tool's result. */
 export function contextAfter(host: Host, event: Input): Input | undefined {
   if (!host.tellAfter || !Object.hasOwn(host.after, String(event.hook_event_name))) return undefined;
-  const context = useOf(event, new OpenCalls(event).list())?.context;
+  const own = useOf(event, new OpenCalls(event).list())?.context ?? [];
+  const context = [own, new Replies(event).take()].flat().join('\n');
   return context ? host.tellAfter(context, event) : undefined;
 }
 

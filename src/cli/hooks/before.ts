@@ -2,10 +2,12 @@ import { Attempt, report } from '../../client/attempt.ts';
 import { type Link, SignoffError } from '../../client/link.ts';
 import type { CallRecord } from '../../wire/calls.ts';
 import { callOf } from './call.ts';
-import { approvalOf, contextOf, repliesIn } from './context.ts';
+import { approvalOf, contextOf } from './context.ts';
+import { goesToGateway } from './gateway.ts';
 import type { Host, Input } from './hosts.ts';
 import { isSame, OpenCalls } from './open-calls.ts';
 import { askInChat, mayAsk } from './questions.ts';
+import { Replies } from './replies.ts';
 import { sessionOf } from './session.ts';
 
 /** An id need not be secret, since only the key gives access, and `crypto` is slow to load. */
@@ -24,7 +26,8 @@ export async function before(
   const offered = open.list().find(({ offer }) => offer?.tool === tool && isSame(offer.args, args));
   if (offered) open.drop(offered);
   const request = offered?.offer ?? { call_id: uniqueId(), tool, args };
-  const attempt = new Attempt(link, { ...request, session }, uniqueId());
+  const to_gateway = goesToGateway(host, event, tool, session.folder) || undefined;
+  const attempt = new Attempt(link, { session, to_gateway, ...request }, uniqueId());
   const attemptOf = (tool: string, args: Input) =>
     new Attempt(link, { call_id: uniqueId(), tool, args, session }, uniqueId());
 
@@ -40,14 +43,19 @@ export async function before(
     return { call_id, claim_id: attempt.claimId, at: Date.now(), tool_name, tool_use_id, agent_id };
   };
 
+  const replies = new Replies(event);
+
   try {
     const answer = await attempt.obtain({ signal, canRun });
     if ('permit' in answer) {
       const { permit } = answer;
       const edited = editOf(permit);
+      replies.add(permit);
       const asks = tool_name === host.questionTool && mayAsk(permit);
-      const { answers, said = [] } = asks ? await askInChat(edited ?? input, attemptOf, signal) : {};
-      const context = [...contextOf(permit, edited), ...said].join('\n') || undefined;
+      const { answers, said = [] } = asks ? await askInChat(edited ?? input, attemptOf, replies, signal) : {};
+      // A host that tells the model only with a result may yet refuse the tool, so there the replies wait for a result.
+      const told = host.tellAfter && !answers ? [] : replies.take();
+      const context = [...contextOf(permit, edited), ...said, ...told].join('\n') || undefined;
       if (answers) {
         // The tool has done its work here. Whatever becomes of the report, the model is owed the answers.
         await report(link, use(), 'succeeded', undefined, signal).catch(() => {});
@@ -57,7 +65,8 @@ export async function before(
       return host.allow({ approval: approvalOf(permit, edited), edited, context });
     }
     const { notice, record } = answer;
-    const deny = (why: string) => host.deny([`Signoff: ${why}`, ...repliesIn(record)].join('\n'));
+    replies.add(record);
+    const deny = (why: string) => host.deny([`Signoff: ${why}`, ...replies.take()].join('\n'));
     if (!record) await attempt.giveUp({ withdraw: true });
     if (record?.state !== 'allowed') return deny(notice.message);
     open.keep({ ...use(), offer: record.call });

@@ -72,7 +72,9 @@ function otherName(host: Host, name: string, { mcp_context: mcp }: Input): strin
   // Gemini joins the two names with `_`, which either may hold.
   if (isObject(mcp)) return `mcp.${mcp.server_name}.${mcp.tool_name}`;
   if (name.startsWith('mcp__')) return name.replace('__', '.').replace('__', '.');
-  return `${host.inert.includes(name) ? 'session' : 'host'}.${name}`;
+  // Codex puts their namespace in front of some of its tools for subagents.
+  const bare = name.replace(/^multi_agent_v\d+/, '');
+  return host.inert.includes(bare) ? `session.${bare}` : `host.${name}`;
 }
 
 /** Follows links as far as the path exists, so that policy and approver see the file that is really touched. */

@@ -2,15 +2,10 @@ import { sentenceOfNote } from '../../client/note.ts';
 import type { CallRecord } from '../../wire/calls.ts';
 import type { Input } from './hosts.ts';
 
-/** What people have told the session since its last call. The server gives each only once. */
-export const repliesIn = (record: CallRecord | undefined): string[] =>
-  (record?.messages ?? []).map(({ from, text }) => `${from} wrote to you in chat: ${JSON.stringify(text)}`);
-
 /** What the model should hear about a call that may run. */
 export const contextOf = (permit: CallRecord, edited: Input | undefined): string[] => [
   ...(edited ? [`An approver changed this call’s input to ${JSON.stringify(edited)}`] : []),
   ...(permit.note ? [sentenceOfNote(permit.note)] : []),
-  ...repliesIn(permit),
 ];
 
 /** Which person is behind a permit, in a sentence. Undefined if a rule alone allowed the call. */

@@ -1,4 +1,5 @@
 import type { Outcome } from '../../wire/calls.ts';
+import { claudeServers, codexServers } from './gateway.ts';
 
 export type Input = Record<string, unknown>;
 
@@ -36,6 +37,8 @@ export interface Host {
   /** Its tool for asking a person, and how it is told that they have answered in chat. */
   questionTool: string;
   answer(answered: Input, context: string | undefined): Input;
+  /** Each definition that the MCP server of this event may have. None, if it cannot be told. */
+  serversOf(event: Input, folder: string): unknown[];
   /** The variable in which it names the folder where the session began. */
   folderVariable?: string;
   /** What the hook's entry for an event needs in the settings, besides its command. */
@@ -92,6 +95,7 @@ const claudeCode: Host = {
   questionTool: 'AskUserQuestion',
   answer: (updatedInput, additionalContext) =>
     preToolUse({ permissionDecision: 'allow', updatedInput, additionalContext }),
+  serversOf: claudeServers,
   folderVariable: 'CLAUDE_PROJECT_DIR',
   entry: (event, timeout) =>
     event === 'PreToolUse' ? { timeout, onFailure: 'block', statusMessage: STATUS } : { timeout },
@@ -102,7 +106,7 @@ const codex: Host = {
   before: 'PreToolUse',
   after: { PostToolUse: succeeded },
   ends: ['Stop', 'UserPromptSubmit', 'SessionEnd'],
-  tools: { Bash: 'shell.run', apply_patch: 'file.patch' },
+  tools: { Bash: 'shell.run', apply_patch: 'file.patch', view_image: 'file.read' },
   inert: [
     ...['update_plan', 'request_user_input', 'create_goal', 'get_goal', 'update_goal'],
     ...['spawn_agent', 'send_input', 'wait_agent', 'resume_agent', 'close_agent', 'list_agent_models'],
@@ -114,6 +118,7 @@ const codex: Host = {
   deny: denyToolUse,
   questionTool: 'request_user_input',
   answer: (_, context) => denyToolUse(answeredInChat(context)),
+  serversOf: codexServers,
   entry(event, timeout) {
     if (event === 'PreToolUse') return { timeout, statusMessage: STATUS };
     // It warns at each start about a longer time for the session's end.
@@ -174,6 +179,7 @@ const gemini: Host = {
   deny: (reason) => ({ decision: 'deny', reason }),
   questionTool: 'ask_user',
   answer: (_, context) => ({ decision: 'deny', reason: answeredInChat(context) }),
+  serversOf: ({ mcp_context }) => [mcp_context],
   folderVariable: 'GEMINI_PROJECT_DIR',
   // The name is all that it shows while a hook runs.
   entry: (_event, timeout) => ({ name: STATUS, timeout: timeout * 1_000 }),

@@ -3,8 +3,8 @@ import { isObject } from '../../client/link.ts';
 import { matchesAny } from '../../policy/patterns.ts';
 import type { CallRecord } from '../../wire/calls.ts';
 import type { Answered, AskArguments } from '../../wire/questions.ts';
-import { repliesIn } from './context.ts';
 import type { Input } from './hosts.ts';
+import type { Replies } from './replies.ts';
 
 const ASK_TOOL = 'signoff.ask';
 
@@ -35,6 +35,7 @@ function inWords(answer: unknown): string {
 export async function askInChat(
   { questions }: Input,
   attemptOf: (tool: string, args: Input) => Attempt,
+  replies: Replies,
   signal: AbortSignal,
 ): Promise<{ answers?: Record<string, string>; said: string[] }> {
   const said: string[] = [];
@@ -48,7 +49,7 @@ export async function askInChat(
       return { said };
     }
     const { notice, record } = outcome;
-    said.push(...repliesIn(record));
+    replies.add(record);
     if (notice.signoff !== 'completed' || !notice.evidence)
       return { said: [...said, `The question got no answer in chat. ${notice.message}`] };
     const { answer, by } = notice.evidence as Answered;

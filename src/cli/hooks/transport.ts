@@ -6,6 +6,10 @@ const FIRST_CONTACT_MS = 2_000;
 
 export function connect(): Link {
   const { url, key } = connectionOf();
+  if (!key)
+    throw new Error(
+      'This computer has no key. Run signoff login AGENT --url URL, or set SIGNOFF_URL and SIGNOFF_KEY.',
+    );
   return new Link({ url, key, transport: socketTransport, firstContactMs: FIRST_CONTACT_MS, warn: () => {} });
 }
 

@@ -156,7 +156,7 @@ export function sheetOfCall(rulebook: Rulebook, call: Call): CallSheet {
       maskedPart(part, secrets),
     );
   const labelOf = (names: string[]) => (tool && names.every((name) => shows(tool, name)) ? label : closely);
-  const offer = progress.ask?.quorum === 1 && label.level !== 'private' ? terms.offer : undefined;
+  const offer = progress.ask?.quorum === 1 ? terms.offer : undefined;
   return Object.assign(outline, {
     session: terms.session && new Written(terms.session, labelOf(['cwd']), insiders, secrets.other),
     offer: offer && new Written(offer, labelOf(Object.keys(document.args)), insiders, secrets.other),

@@ -61,14 +61,14 @@ function scopeOf(rulebook: Rulebook, call: Call): Scope & { keepers: readonly st
     insiders,
     task: session ? call.task : null,
     session: session && new Written(session, label, insiders),
-    keepers: home.keepers,
+    keepers: label.level === 'private' ? [label.person] : home.keepers,
     target: new Written(target, label, insiders, withoutSecrets),
   };
 }
 
 function scopeWithoutCall(
   rulebook: Rulebook,
-  { agent, task, toolDigest }: Grant,
+  { agent, task, covers, toolDigest }: Grant,
 ): ReturnType<typeof scopeOf> {
   const tool = rulebook.tools.all().find(({ digest }) => digest === toolDigest);
   return {
@@ -76,7 +76,8 @@ function scopeWithoutCall(
     task,
     insiders: [],
     toolName: tool ? toolInWords(tool.name) : 'a tool that has changed',
-    keepers: keepersOf(rulebook, { agents: [agent] }),
+    // Only its call could say that a session's grant is not private.
+    keepers: covers === 'session' ? [] : keepersOf(rulebook, { agents: [agent] }),
   };
 }
 
@@ -86,7 +87,7 @@ export async function offerTo(core: Core, person: string, ref: string): Promise<
   return { ...scopeOf(rulebook, call), covers: grantable(rulebook, call, person) };
 }
 
-/** The unexpired grants that this person gave, or whose agent they may stop. Oldest first. */
+/** The unexpired grants that this person gave, or whose agent they may stop unless they are private. Oldest first. */
 export async function grantsKnownTo(core: Core, person: string): Promise<GrantSheet[]> {
   const { db } = core.store;
   const grants = await unexpiredGrants(db);

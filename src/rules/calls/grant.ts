@@ -17,19 +17,24 @@ export interface Bounds {
   lastsMs: number;
 }
 
-/** What a grant from this person could cover, narrowest first. Nothing, where one Approve may not stand for more. */
-export function grantable(rulebook: Rulebook, call: Call, person: string): Likeness[] {
+/** Whether this person's Approve may stand for more than the one call. */
+function mayGrant(rulebook: Rulebook, call: Call, person: string): boolean {
   const { agent, document, terms, progress } = call;
-  const { ask, label } = progress;
+  const { ask } = progress;
   const tool = rulebook.tools.find(document.tool);
-  if (call.state !== 'pending' || kindOf(call) !== 'approval' || !tool || ask?.quorum !== 1) return [];
-  // Others can list a grant, which would tell them of a private call.
-  if (tool.action === 'destructive' || tool.alwaysAsks || label.level === 'private') return [];
+  if (call.state !== 'pending' || kindOf(call) !== 'approval' || !tool || ask?.quorum !== 1) return false;
+  if (tool.action === 'destructive' || tool.alwaysAsks) return false;
   // Someone whom only escalation brought in is not asked about the next call, so cannot answer for it.
   const rule = ruleOf(rulebook, agent, document.tool, ask);
   const { approvers } = askUnder(rulebook, agent, rule, terms);
-  if (!eligible(rulebook, { ...ask, approvers }).includes(person)) return [];
-  return terms.snapshot.resource === null ? ['arguments'] : ['arguments', 'resource'];
+  return eligible(rulebook, { ...ask, approvers }).includes(person);
+}
+
+/** What a grant for more like it could cover, narrowest first. Nothing, if this person can give none. */
+export function grantable(rulebook: Rulebook, call: Call, person: string): Likeness[] {
+  // Such a grant can cover other people's calls, which would tell them of a private one.
+  if (call.progress.label.level === 'private' || !mayGrant(rulebook, call, person)) return [];
+  return call.terms.snapshot.resource === null ? ['arguments'] : ['arguments', 'resource'];
 }
 
 /** Approves the call and gives a grant for more like it: both, or neither. */
@@ -75,8 +80,8 @@ export function approveForSession(call: Call, facts: Facts, ballot: Omit<Ballot,
   if (approval.refusal) return approval;
 
   const { progress } = approval.call;
-  const mayGrant = grantable(agentState.rulebook, { ...call, progress }, ballot.person).length > 0;
-  if (!terms.offer || !progress.ask || !mayGrant) throw notGrantable();
+  if (!terms.offer || !progress.ask || !mayGrant(agentState.rulebook, { ...call, progress }, ballot.person))
+    throw notGrantable();
   // Another card may have given the same since, and one Revoke must end it.
   const held = sessionGrantsFor(
     facts,

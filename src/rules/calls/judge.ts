@@ -26,6 +26,8 @@ export interface Question extends Pick<CallDocument, 'tool' | 'args'> {
   fingerprint: string;
   /** Why no rule or grant may allow it, where the caller knows a reason. */
   mustAsk?: string | undefined;
+  /** The hook has found that it goes to the gateway. Its name cannot show that, since any server can have the name. */
+  toGateway?: boolean | undefined;
 }
 
 export interface Verdict {

@@ -56,7 +56,7 @@ export function judged(facts: Facts, submission: Submission): { call: Call; verd
 
   const fingerprint = fingerprintOf(agent, document);
   const denial = agentState.denials.find((one) => one.fingerprint === fingerprint && now < one.until);
-  const byPolicy = judge(facts, { tool: name, args, fingerprint, mustAsk });
+  const byPolicy = judge(facts, { tool: name, args, fingerprint, mustAsk, toGateway: request.to_gateway });
   const verdict: Verdict =
     denial && byPolicy.decision !== 'deny'
       ? {

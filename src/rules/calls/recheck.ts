@@ -6,6 +6,7 @@ import { allowanceOf, type Cost, SPENT, type Usage } from './allowances.ts';
 import { type Ask, type Call, isUnclaimed, kindOf } from './call.ts';
 import { close } from './close.ts';
 import { judge, type Verdict } from './judge.ts';
+import { LEFT_TO_GATEWAY } from './session.ts';
 import { approvals, unconfirmed, widened } from './tally.ts';
 import { type CallRuling, move, unchanged } from './transition.ts';
 
@@ -47,6 +48,7 @@ function judgeAgain(call: Call, facts: Facts): Today {
       args: document.args,
       fingerprint: terms.fingerprint,
       mustAsk,
+      toGateway: terms.reason === LEFT_TO_GATEWAY,
     },
   );
 

@@ -7,7 +7,7 @@ import type { CallDocument } from '../../wire/calls.ts';
 import type { Facts } from '../facts.ts';
 import type { Grant } from './allowances.ts';
 import type { Ask } from './call.ts';
-import type { Verdict } from './judge.ts';
+import type { Question, Verdict } from './judge.ts';
 import { eligible } from './tally.ts';
 
 /** What a call is to the coding session that makes it. */
@@ -39,12 +39,13 @@ export function needsIn(
 export function sessionWorkOf(
   { agentState, task }: Facts,
   tool: Tool,
-  call: Pick<CallDocument, 'tool' | 'args'>,
+  call: Question,
   needs: Needs | undefined,
 ): SessionWork | undefined {
   const session = task?.execution.session;
   if (!session || tool.runBy !== 'agent' || tool.action === 'destructive') return undefined;
-  if (call.tool.startsWith(GATEWAY) && servedTools(agentState.rulebook).has(call.tool.slice(GATEWAY.length)))
+  const isNamedSo = call.tool.startsWith(GATEWAY);
+  if (call.toGateway && isNamedSo && servedTools(agentState.rulebook).has(call.tool.slice(GATEWAY.length)))
     return { permissions: [], repeatable: true, toGateway: true };
   if (!needs || needs.asks.length > 0 || needs.opensInput) return undefined;
   const { permissions } = needs;
