@@ -57,11 +57,13 @@ export async function createApi(options: ApiOptions): Promise<FastifyInstance> {
   );
 
   // Fastify's own validator would coerce types and drop unknown fields.
-  const exact = new Ajv2020({ validateFormats: false });
-  const coercing = new Ajv2020({ validateFormats: false, coerceTypes: true });
-  api.setValidatorCompiler(({ schema, httpPart }) =>
-    (httpPart === 'querystring' ? coercing : exact).compile(schema),
-  );
+  const exact = new Ajv2020({ validateFormats: false, validateSchema: false });
+  const coercing = new Ajv2020({ validateFormats: false, validateSchema: false, coerceTypes: true });
+  api.setValidatorCompiler(({ schema, httpPart }) => (data) => {
+    // Compiled at its first use, for a quicker start. Ajv keeps the result.
+    const validate = (httpPart === 'querystring' ? coercing : exact).compile(schema);
+    return validate(data) || { error: validate.errors ?? [] };
+  });
   api.setSerializerCompiler(() => JSON.stringify);
   api.removeAllContentTypeParsers();
   // A route reads its own body, under its sender's share.
