@@ -13,7 +13,7 @@ const checkout = fileURLToPath(new URL('../..', import.meta.url));
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'signoff-install-'));
 const agentFolder = fs.mkdtempSync(path.join(os.tmpdir(), 'signoff-agent-'));
 const signoff = path.join(folder, 'node_modules/.bin/signoff');
-const bare = { PATH: process.env.PATH, PORT: '0' };
+const bare = { PATH: process.env.PATH, PORT: '0', SIGNOFF_DATA_DIR: 'first' };
 
 const run = (file, args, options = {}) =>
   execFileSync(file, args, {
@@ -98,6 +98,16 @@ try {
       console.log(`${name} imports with its types`);
     }
   });
+
+  // initdb would have made two template databases as well.
+  assert.equal(fs.readdirSync(path.join(folder, 'first/postgres/base')).length, 1);
+  console.log('a first start unpacks its database');
+
+  fs.mkdirSync(path.join(folder, 'old'));
+  run('tar', ['-xzf', path.join(checkout, 'test/releases/8f1d33a/embedded.tar.gz'), '-C', 'old']);
+  run(signoff, ['backup', 'old.backup'], { env: { ...bare, SIGNOFF_DATA_DIR: 'old' } });
+  run(signoff, ['restore', 'old.backup'], { env: { ...bare, SIGNOFF_DATA_DIR: 'restored' } });
+  console.log('an earlier release’s backup restores into a new folder');
 
   await whileRunning(['demo', '--port', '0'], /Open http/, async (url) => {
     const page = await (await fetch(url)).text();

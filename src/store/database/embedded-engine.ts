@@ -1,8 +1,12 @@
 import fs from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
 import { PGlite } from '@electric-sql/pglite';
 import { NodeFS } from '@electric-sql/pglite/nodefs';
 import type { Logger } from 'pino';
 import { fullDisk } from './embedded-disk.ts';
+
+// By default V8 also optimises the WebAssembly that only a start runs, for a third of the start's work and 40 MB.
+setFlagsFromString('--wasm-tiering-budget=20000000');
 
 /** The part of Emscripten's runtime that `DurableFs` reaches into. A test counts the syncs. */
 interface Runtime {

@@ -4,6 +4,7 @@ import { tryLock } from 'fs-native-extensions';
 import type { Logger } from 'pino';
 import { fullDisk } from './embedded-disk.ts';
 import { flush, startEngine } from './embedded-engine.ts';
+import { fileOf, type Seed, unpackCluster } from './embedded-seed.ts';
 
 /** PGlite opens only folders written by its own minor version. A test ties this to package.json. */
 export const PGLITE_VERSION = '0.6';
@@ -31,9 +32,9 @@ export function lockFolder(dataDir: string): () => void {
 }
 
 /** The folder of PostgreSQL's own files, made on first use. */
-export async function clusterIn(dataDir: string, log: Logger): Promise<string> {
+export async function clusterIn(dataDir: string, seed: Seed, log: Logger): Promise<string> {
   const cluster = path.join(dataDir, 'postgres');
-  if (!fs.existsSync(cluster)) await createCluster(cluster, log);
+  if (!fs.existsSync(cluster)) await createCluster(cluster, seed, log);
   const versionFile = path.join(cluster, VERSION_FILE);
   const version = fs.existsSync(versionFile) ? fs.readFileSync(versionFile, 'utf8').trim() : 'unknown';
   if (version !== PGLITE_VERSION) {
@@ -45,11 +46,13 @@ export async function clusterIn(dataDir: string, log: Logger): Promise<string> {
 }
 
 /** Built aside and then renamed, so that a first start cut short leaves no half-made database. */
-async function createCluster(cluster: string, log: Logger): Promise<void> {
+async function createCluster(cluster: string, seed: Seed, log: Logger): Promise<void> {
   const draft = `${cluster}.new`;
   fs.rmSync(draft, { recursive: true, force: true });
   fs.mkdirSync(draft, { mode: 0o700 });
-  await (await startEngine(draft, log)).close();
+  // Run from its source, Signoff has no seeds.
+  if (fs.existsSync(fileOf(seed))) unpackCluster(fileOf(seed), draft);
+  else await (await startEngine(draft, log)).close();
   fs.writeFileSync(path.join(draft, VERSION_FILE), `${PGLITE_VERSION}\n`);
   for (const entry of fs.readdirSync(draft, { recursive: true, encoding: 'utf8' })) {
     flushPath(path.join(draft, entry));

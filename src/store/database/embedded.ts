@@ -22,7 +22,7 @@ export async function openEmbedded(dataDir: string, log: Logger, asFound: boolea
   const unlock = lockFolder(folder);
   let session: Session | undefined;
   try {
-    const cluster = await clusterIn(folder, log);
+    const cluster = await clusterIn(folder, asFound ? 'blank' : 'migrated', log);
     session = createSession(await startEngine(cluster, log), folder);
     if (!asFound) {
       const { db } = connectionsOf(session.general);
