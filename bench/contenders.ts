@@ -74,7 +74,7 @@ export async function startServer(
       }
       return performance.now() - spawnedAt;
     },
-    async usage(): Promise<{ cpuMs: number; residentMb: number }> {
+    async usage(): Promise<{ cpuMs: number; residentMb: number; peakMb: number }> {
       child.send('usage');
       return (await once(child, 'message'))[0];
     },

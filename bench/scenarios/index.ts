@@ -4,7 +4,7 @@ import { APPROVAL } from './approval.ts';
 import { busyAgent } from './busy-agent.ts';
 import { cli } from './cli.ts';
 import { crowd } from './crowd.ts';
-import { embedded, embeddedLedger } from './embedded.ts';
+import { embedded, embeddedLedger, embeddedStart } from './embedded.ts';
 import { hook } from './hook.ts';
 import { httpTool } from './http-tool.ts';
 import { largeCall } from './large-call.ts';
@@ -46,6 +46,7 @@ export const STUDIES: Study[] = [
   memories,
   schedules,
   cli,
+  embeddedStart,
   embedded,
   embeddedLedger,
 ];
