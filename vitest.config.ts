@@ -6,7 +6,7 @@ export default defineConfig({
     include: [process.env.RECORD_RELEASE ? 'test/releases/record.ts' : 'test/**/*.test.ts'],
     // The playground always runs on the embedded database.
     exclude: process.env.SIGNOFF_TEST_DATABASE === 'postgres' ? ['test/playground/**'] : [],
-    globalSetup: 'test/support/global-setup.ts',
+    globalSetup: ['test/support/global-setup.ts', 'test/support/compiled-command.ts'],
     maxWorkers: 2,
     // No test runs the embedded database for long enough to repay optimising its WebAssembly.
     execArgv: ['--liftoff-only'],

@@ -6,7 +6,11 @@ export default defineConfig({
   test: {
     ...suite.test,
     include: ['test/hosts/*.real.ts'],
-    globalSetup: ['test/support/global-setup.ts', 'test/hosts/download.ts'],
+    globalSetup: [
+      'test/support/global-setup.ts',
+      'test/support/compiled-command.ts',
+      'test/hosts/download.ts',
+    ],
     expect: { poll: { timeout: 60_000 } },
   },
 });

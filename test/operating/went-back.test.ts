@@ -175,7 +175,7 @@ test('the embedded database’s folder is voided when it is copied back, and not
   const work = await openWork(world);
   await world.restart(() => {
     fs.cpSync(folder, copy, { recursive: true, preserveTimestamps: true });
-    world.env.SIGNOFF_DATA_DIR = path.join(world.folder, 'moved');
+    world.env.SIGNOFF_DATA_DIR = `${folder}-moved`;
     fs.renameSync(folder, world.env.SIGNOFF_DATA_DIR);
     for (const entry of fs.readdirSync(world.env.SIGNOFF_DATA_DIR, { recursive: true }))
       fs.chmodSync(path.join(world.env.SIGNOFF_DATA_DIR, entry), 0o700);

@@ -1,10 +1,8 @@
 import { exec, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
-import { createRequire } from 'node:module';
 import os from 'node:os';
 import path from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { request } from 'undici';
 import { expect, onTestFinished, test } from 'vitest';
@@ -12,9 +10,7 @@ import { stringify } from 'yaml';
 import { startPlayground } from '../../src/playground/index.ts';
 import { serveOnLoopback } from '../../src/playground/loopback.ts';
 import { until } from '../support/chats.ts';
-
-const MAIN = fileURLToPath(new URL('../../src/cli/main.ts', import.meta.url));
-const TSX = pathToFileURL(createRequire(import.meta.url).resolve('tsx')).href;
+import { SIGNOFF } from '../support/replica.ts';
 
 function folderWith(files) {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'signoff-own-'));
@@ -95,7 +91,7 @@ test('signoff demo tries a policy without touching what it names, and Ctrl-C lea
     ...{ TMPDIR, SMALL: '10.0', PAYER_KEY: 'the-real-key-0123456789' },
     ...{ SLACK_BOT_TOKEN: 'xoxb-real', SLACK_APP_TOKEN: 'xapp-real', SLACK_API_URL: `${real.url}/slack/` },
   };
-  const args = ['--import', TSX, MAIN, 'demo', '--config', 'policy.yaml', '--port', '0'];
+  const args = [...SIGNOFF, 'demo', '--config', 'policy.yaml', '--port', '0'];
   const demo = spawn(process.execPath, args, { cwd, env });
   onTestFinished(() => demo.kill('SIGKILL'));
   let output = '';

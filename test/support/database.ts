@@ -1,12 +1,15 @@
+import { execFile } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
 import { readMigrationFiles } from 'drizzle-orm/migrator';
 import { pino } from 'pino';
 import postgres from 'postgres';
+import { fileOf, unpackCluster } from '../../src/store/database/embedded-seed.ts';
 import { type Database, openDatabase } from '../../src/store/database/index.ts';
+import { quickTmpdir } from './tmpdir.ts';
 
 export type DatabaseKind = Database['kind'];
 
@@ -41,7 +44,10 @@ export function openFresh({ env }: Pick<FreshDatabase, 'env'>, log = pino({ leve
 function templateName(): string {
   const migrations = readMigrationFiles({ migrationsFolder: inRepository('drizzle') });
   const { dependencies } = JSON.parse(fs.readFileSync(inRepository('package.json'), 'utf8'));
-  const ingredients = JSON.stringify([migrations, dependencies['@electric-sql/pglite']]);
+  const sources = ['src/store/functions.sql', 'scripts/pack-seeds.ts'].map((name) =>
+    fs.readFileSync(inRepository(name), 'utf8'),
+  );
+  const ingredients = JSON.stringify([migrations, sources, dependencies['@electric-sql/pglite']]);
   return `signoff_template_${createHash('sha256').update(ingredients).digest('hex').slice(0, 16)}`;
 }
 
@@ -87,20 +93,35 @@ async function freshPostgres(patient: boolean): Promise<FreshDatabase> {
 async function freshEmbedded(): Promise<FreshDatabase> {
   const template = inRepository(`node_modules/.cache/${templateName()}`);
   if (!fs.existsSync(template)) await buildEmbeddedTemplate(template);
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'signoff-test-'));
-  fs.cpSync(template, folder, { recursive: true, mode: fs.constants.COPYFILE_FICLONE });
+  const parent = fs.mkdtempSync(path.join(quickTmpdir(), 'signoff-test-'));
+  const folder = path.join(parent, 'data');
+  copyFolder(path.join(template, 'postgres'), path.join(folder, 'postgres'));
   return {
     kind: 'embedded',
     env: { SIGNOFF_DATA_DIR: folder },
-    drop: () => fs.promises.rm(folder, { recursive: true, force: true }),
+    drop: async () => fs.rmSync(parent, { recursive: true, force: true }),
   };
 }
 
-/** Racing builders each make their own, and the first rename wins. */
+/** `fs.cpSync` spends more time on its checks than on copying. */
+function copyFolder(from: string, to: string): void {
+  fs.mkdirSync(to, { recursive: true, mode: 0o700 });
+  for (const entry of fs.readdirSync(from, { withFileTypes: true }))
+    (entry.isDirectory() ? copyFolder : fs.copyFileSync)(
+      path.join(from, entry.name),
+      path.join(to, entry.name),
+    );
+}
+
+/** What a built Signoff unpacks at its first start. Racing builders each make their own, and the first rename wins. */
 async function buildEmbeddedTemplate(template: string) {
   const draft = `${template}_${randomBytes(4).toString('hex')}`;
   try {
-    await (await openFresh({ env: { SIGNOFF_DATA_DIR: draft } })).close();
+    fs.mkdirSync(path.join(draft, 'postgres'), { recursive: true });
+    await promisify(execFile)(process.execPath, ['--import', 'tsx', 'scripts/pack-seeds.ts', draft], {
+      cwd: inRepository(''),
+    });
+    unpackCluster(path.join(draft, path.basename(fileOf('migrated'))), path.join(draft, 'postgres'));
     if (!fs.existsSync(template)) fs.renameSync(draft, template);
   } catch (error) {
     if (!fs.existsSync(template)) throw error;

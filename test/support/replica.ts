@@ -1,16 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
-import { fileURLToPath } from 'node:url';
+import { inject } from 'vitest';
 import { startSignoff } from '../../src/app/index.ts';
 import { until } from './chats.ts';
 
-/** The arguments with which `node` runs the `signoff` command from source. */
-export const SIGNOFF = [
-  '--import',
-  import.meta.resolve('tsx'),
-  fileURLToPath(new URL('../../src/cli/main.ts', import.meta.url)),
-];
+/** The arguments with which `node` runs the `signoff` command, as compiled for this run of the tests. */
+export const SIGNOFF = ['--liftoff-only', inject('command')];
 
 /** A server in the test's own process. */
 export const startInProcess = (env, logs) => startSignoff(() => env, { write: (line) => logs.push(line) });
