@@ -1,4 +1,4 @@
-import { and, asc, eq, gt, gte, lt, lte, min, sql } from 'drizzle-orm';
+import { and, asc, eq, gt, gte, lt, lte, min, not, sql } from 'drizzle-orm';
 import type { StoredEvent } from '../rules/audit/seal.ts';
 import { type Db, rowsOf } from './database/index.ts';
 import { isAmong } from './sql.ts';
@@ -11,12 +11,14 @@ export const BEFORE_ALL_EVENTS = Number.MIN_SAFE_INTEGER;
 
 /** What starts and stops a task's clocks: its own events, its holds, and its calls' waits for people. */
 const IS_MILESTONE = sql`(${events.call} is null or ${events.type} = 'call.pending' or ${events.data}->>'was' = 'pending')`;
+/** These move no clock, and a long conversation has thousands. */
+const IS_TALK = sql`${events.type} in ('task.told', 'message.received', 'message.posted')`;
 
 export const milestonesOf = (db: Db, ...tasks: string[]): Promise<StoredEvent[]> =>
   db
     .select()
     .from(events)
-    .where(and(isAmong(events.task, tasks), IS_MILESTONE))
+    .where(and(isAmong(events.task, tasks), IS_MILESTONE, not(IS_TALK)))
     .orderBy(asc(events.seq));
 
 /** One page, oldest first. Every event passes through here, so it skips Drizzle's mapping of rows. */

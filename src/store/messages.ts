@@ -1,4 +1,4 @@
-import { and, desc, eq, gt, lte, sql } from 'drizzle-orm';
+import { and, desc, eq, gt, isNull, lte, sql } from 'drizzle-orm';
 import type { Message } from '../rules/memory/message.ts';
 import type { Db } from './database/index.ts';
 import { drafts, messages } from './tables/memory.ts';
@@ -11,8 +11,9 @@ export async function findMessage(db: Db, ref: string): Promise<Message | undefi
   return message;
 }
 
+/** The agent's own. What people tell it takes nothing from what it may say. */
 export const countMessages = (db: Db, task: string, now: number): Promise<number> =>
-  db.$count(messages, keptIn(task, now));
+  db.$count(messages, and(keptIn(task, now), isNull(messages.number)));
 
 /** Newest first. */
 export const latestMessages = (db: Db, task: string, now: number, limit: number): Promise<Message[]> =>

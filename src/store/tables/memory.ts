@@ -70,6 +70,7 @@ export const messages = pgTable(
   },
   (table) => [
     index('messages_of_task').on(table.task, table.createdAt),
+    index('messages_in_order').on(table.task, table.number),
     index('messages_expiring').on(table.expiresAt),
   ],
 );

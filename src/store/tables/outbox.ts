@@ -49,6 +49,7 @@ export const copies = pgTable(
   },
   (table) => [
     primaryKey({ columns: [table.subject, table.platform, table.address] }),
+    index('copies_by_message').on(table.message),
     index('copies_exposed').on(table.platform, table.conversation).where(sql`${table.exposed}`),
   ],
 );
