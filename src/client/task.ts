@@ -45,7 +45,7 @@ export class Task extends Calls {
   readonly signal: AbortSignal;
   /** What has changed under the task, such as a corrected memory. */
   flags: string[];
-  /** What people have told the task since it was leased, oldest first. It grows as they do. */
+  /** What people have told the task that no earlier worker had, oldest first. It grows as they do. */
   readonly messages: Reply[] = [];
   readonly #stop: AbortController;
   /** The number of the last reply that it has, and of the last that Signoff knows it has. */
@@ -73,6 +73,8 @@ export class Task extends Calls {
   /** Holds the lease while the worker runs, and then finishes the task or hands it back. */
   static async work(link: Link, record: LeaseRecord, worker: Worker): Promise<TaskRecord> {
     const task = new Task(link, record);
+    // What was said while it stood still may be about its very next step.
+    if (record.messages_waiting > 0) await task.#catchUp();
     const ended = new AbortController();
     const beating = task.#beat(ended.signal);
     try {
@@ -149,6 +151,13 @@ export class Task extends Calls {
     const beat = await this.#post<HeartbeatRecord>('heartbeat', { ...body, last_message }, how);
     this.#confirmed = Math.max(this.#confirmed, last_message);
     return beat;
+  }
+
+  #catchUp(): Promise<void> {
+    return this.#heartbeat({}).then(
+      (beat) => this.#hear(beat),
+      () => this.#halt('lease_lost'),
+    );
   }
 
   /** A reply that comes after the worker has returned is left for the next, or reported as not received. */

@@ -137,6 +137,7 @@ export const leaseRecord = taskRecord.extend({
   unsettled_calls: z.array(callRecord),
   earlier_messages: z.array(reply).describe('The latest replies that earlier workers received'),
   last_message: z.int().describe('How many replies they received'),
+  messages_waiting: z.int().describe('How many more wait. A heartbeat brings them'),
 });
 export type LeaseRecord = z.infer<typeof leaseRecord>;
 

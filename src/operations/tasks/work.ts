@@ -46,7 +46,7 @@ export async function leaseTask(
   );
   const open = moreCalls ? await openCalls(core.store.db, { tasks: [task.ref] }) : calls.filter(isOpen);
   const unsettled = await findCalls(core.store.db, open);
-  const { received } = repliesOf(task);
+  const { told, received } = repliesOf(task);
   const replies = await readReplies(core, task, Math.max(0, received - MOST_UNRECEIVED));
   return {
     ...record,
@@ -55,6 +55,7 @@ export async function leaseTask(
     unsettled_calls: unsettled.map(recordOfCall),
     earlier_messages: replies.filter(({ number }) => (number ?? 0) <= received).map(replyOf),
     last_message: received,
+    messages_waiting: told - received,
   };
 }
 

@@ -76,14 +76,21 @@ export function tell(before: TaskFacts, telling: Telling): TaskFacts {
     data: { message: ref, digest: digestOf([ref, text]) },
     execution: { replies: { told: number, received } },
   });
-  return including(moved, { messages: [message], jobs: [draw('told', `${task.ref}/${number}`, agent)] });
+  // It is posted at once, so that it stands above whatever the agent does about it.
+  const receipt = draw('told', `${task.ref}/${number}`, agent);
+  return including(moved, { messages: [message], jobs: [receipt] });
 }
 
 /** The task once its worker has the replies up to this number, with what tells their senders so. */
-export function received(task: Task, upTo: number, now: number): { task: Task; changes: Changes } {
+export function received(task: Task, last: number, now: number): { task: Task; changes: Changes } {
   const { ref, agent, execution } = task;
   const before = repliesOf(task);
-  const last = Math.min(upTo, before.told);
+  // Taken on trust, such a number would confirm later replies that nobody had read.
+  if (last > before.told)
+    throw new Problem(
+      'invalid_request',
+      `last_message is ${last}, but the task has had ${before.told} replies.`,
+    );
   if (last <= before.received) return { task, changes: {} };
   const event = { at: now, type: 'message.received', actor: agent, agent, task: ref, data: { last } };
   return {
