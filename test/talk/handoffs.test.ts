@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { Signoff } from '../../src/client/index.ts';
 import { reaches, times } from '../approvers/support.ts';
 import { keyOf } from '../support/sample.ts';
-import { PLATFORMS, startWorld } from '../support/world.ts';
+import { PLATFORMS, startWorld, until } from '../support/world.ts';
 
 const config = { rules: [{ tools: ['notes.write'], decision: 'handoff', reason: 'people write notes' }] };
 const note = (text) => ({ tool: 'notes.write', args: { text } });
@@ -61,9 +61,26 @@ test('hand-offs fold into a summary, count in the share, expire and are cancelle
   for (let index = 0; index < 30; index++) calls.push(await biller.submit(note(`note ${index}`)));
   expect(await biller.submit(note('too many'))).toMatchObject({ http: 429, code: 'rate_limited' });
   const summary = await chat.card('billing', 'biller has 10 more calls waiting');
-  expect((await chat.as('ben').press(summary, 'Review')).buttons).not.toContain('Approve these');
+  const ben = chat.as('ben');
+  const list = await ben.press(summary, 'Review');
+  expect(list.buttons).not.toContain('Approve these');
+  expect(list.text).toContain('note 3');
+  await ben.click(await ben.press(list, 'Done', { nth: 3 }), 'Send', { inputs: { words: 'Filed' } });
+  await until(async () => expect((await biller.read(calls[3])).result?.evidence.done).toBe('Filed'));
+  calls.splice(3, 1);
 
   await world.admin.post('/admin/commands', { command: 'cancel', target: 'biller' });
-  await times(30, (index) => reaches(biller, calls[index], 'cancelled'));
+  await times(29, (index) => reaches(biller, calls[index], 'cancelled'));
   await chat.card('billing', 'A burst of calls from biller is over');
+});
+
+test('the owner of a private hand-off that is for others can turn it down, and is offered no Done', async () => {
+  const { biller, chat } = await startWorld({ config });
+  const cy = chat.as('cy');
+  const task = await biller.startTask({ owner: 'cy', channel: null });
+  const call = await biller.submit({ ...note('mine'), ...task.within });
+  const card = await chat.card('@cy', 'For a person to do');
+  expect(card.buttons).toEqual(['Not doing it', 'Share with approvers']);
+  await cy.click(await cy.press(card, 'Not doing it'), 'Send', { inputs: { words: 'Not needed' } });
+  expect(await reaches(biller, call, 'denied')).toMatchObject({ note: 'Not needed' });
 });

@@ -120,10 +120,21 @@ test.each([
     'password',
   ]),
   [{ schema: { properties: { a: { title: 'Your API key:' } } } }, 'password'],
+  [{ schema: { properties: { a: { description: 'Your GitHub token' } } } }, 'password'],
+  [{ question: 'Please enter your password to go on', schema: { properties: { value: {} } } }, 'password'],
+  [{ question: 'What is the staging API key?' }, 'password'],
 ])('the question %j is refused', (args, why) => {
   expect(faultsOfQuestion({ question: 'Well?', ...args })).toMatchObject([
     { message: expect.stringContaining(why) },
   ]);
+});
+
+test.each([
+  { question: 'What is the password policy for guests?' },
+  { question: 'What is the name of the secret?' },
+  { question: 'Shall I enter the token?', choices: ['Yes', 'No'] },
+])('the question %j asks for no secret', (args) => {
+  expect(faultsOfQuestion(args)).toEqual([]);
 });
 
 test('an MCP client asks through a tool, and an MCP server through elicitation', async () => {

@@ -74,7 +74,7 @@ async function redrawIfOver({ core }: Visit, ref: string): Promise<void> {
 }
 
 /** The call, for someone who is about to fill in a form for it. The rule checks again when that is sent. */
-export async function waitingCall(visit: Visit, ref: string): Promise<CallSheet> {
+export async function waitingCall(visit: Visit, ref: string, toDecline = false): Promise<CallSheet> {
   const call = await readableCall(visit, ref);
   if (call.state !== 'pending') {
     await redrawIfOver(visit, ref);
@@ -83,7 +83,8 @@ export async function waitingCall(visit: Visit, ref: string): Promise<CallSheet>
       `This no longer waits for anyone.${call.because ? ` ${sentence(call.because)}` : ''}`,
     );
   }
-  if (!call.eligible.includes(visit.person))
+  const declinesOwn = toDecline && call.home.label.level === 'private';
+  if (!call.eligible.includes(visit.person) && !declinesOwn)
     throw new Problem('forbidden', `This is not yours to answer. Ask ${listed(call.ask?.approvers ?? [])}.`);
   return call;
 }

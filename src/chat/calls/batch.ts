@@ -9,11 +9,13 @@ import { bookmarkOf } from '../layout/lists.ts';
 import { fits, less, type Room, sizeOf } from '../layout/pages.ts';
 import { aside, buttons, counted, DIVIDER, present, sentence, text } from '../layout/words.ts';
 import type { Reply } from '../platform.ts';
-import { type Block, ROOM } from '../view.ts';
+import { answerButton, declineButton, readQuestion, wordsOfQuestion } from '../questions/card.ts';
+import { type Block, type Button, ROOM } from '../view.ts';
 import type { ViewContext } from '../view-context.ts';
 import { voteOnEach } from './answers.ts';
 import { bodyOf } from './body.ts';
 import { budgetLeft } from './budget.ts';
+import { handoffButtons } from './handoff.ts';
 import { effectOf, onHold, quorumOf, titleOf, twinNews } from './wording.ts';
 
 export const BATCH_TITLE = 'Waiting for you';
@@ -129,15 +131,11 @@ async function viewOf(
 
 /** An answered call keeps its row, with all but the buttons. */
 function rowOf(context: ViewContext, call: CallSheet, page: Page): { blocks: Block[]; covered: boolean } {
+  if (call.kind !== 'approval') return { covered: false, blocks: rowOfRequest(context, call, page) };
   const { ref, state, action, replaces, notes, eligible } = call;
   const reader = context.reader ?? '';
   // What is destructive, was edited or has a note is read on its own.
-  const plain =
-    call.kind === 'approval' &&
-    action !== 'destructive' &&
-    !replaces &&
-    notes.length === 0 &&
-    eligible.includes(reader);
+  const plain = action !== 'destructive' && !replaces && notes.length === 0 && eligible.includes(reader);
   const body = plain ? bodyOf(context, call, ONE_CALL) : undefined;
   const whole = body !== undefined && body.lacks === undefined;
   const pending = state === 'pending';
@@ -155,15 +153,38 @@ function rowOf(context: ViewContext, call: CallSheet, page: Page): { blocks: Blo
       twinNews(call),
       onHold(call),
       buttons(
-        context.button(pending ? 'Review' : 'Details', [
-          'review',
-          ref,
-          0,
-          bookmarkOf(['batch-page', ...page]),
-        ]),
+        reviewButton(context, call, page),
         waits && context.button('Deny', ['deny-one', ref, ...page], { style: 'danger' }),
       ),
       DIVIDER,
     ),
   };
 }
+
+/** A question or a hand-off says what is wanted, and leads straight to its form. */
+function rowOfRequest(context: ViewContext, call: CallSheet, page: Page): Block[] {
+  const list = bookmarkOf(['batch-page', ...page]);
+  const question = call.kind === 'question' && readQuestion(context, call);
+  const body = question ? wordsOfQuestion(question, ONE_CALL) : bodyOf(context, call, ONE_CALL);
+  const isWhole = 'whole' in body ? body.whole : body.lacks === undefined;
+  const pending = call.state === 'pending';
+  const answers =
+    call.kind === 'question'
+      ? [answerButton(context, call, list), declineButton(context, call.ref, list)]
+      : handoffButtons(context, call, list);
+  return present(
+    text({ bold: titleOf(context, call) }),
+    ...effectOf(context, call),
+    ...body.blocks,
+    pending && isWhole ? buttons(...answers) : buttons(reviewButton(context, call, page)),
+    DIVIDER,
+  );
+}
+
+const reviewButton = (context: ViewContext, { ref, state }: CallSheet, page: Page): Button =>
+  context.button(state === 'pending' ? 'Review' : 'Details', [
+    'review',
+    ref,
+    0,
+    bookmarkOf(['batch-page', ...page]),
+  ]);

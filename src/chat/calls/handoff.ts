@@ -6,7 +6,7 @@ import { aside, buttons, labelled, present, text } from '../layout/words.ts';
 import type { Block, Button } from '../view.ts';
 import { excerpt, type ViewContext } from '../view-context.ts';
 import { answered, deny, waitingCall } from './answers.ts';
-import { titleOf } from './wording.ts';
+import { mayRespond, titleOf } from './wording.ts';
 
 const LONGEST_ON_A_CARD = 500;
 
@@ -18,10 +18,15 @@ const FORMS = {
 type Choice = keyof typeof FORMS;
 
 /** Each opens a form, so neither decides by itself. */
-export const handoffButtons = (context: ViewContext, { ref }: CallSheet, list = ''): Button[] => [
-  context.button(FORMS.done.title, ['done-form', ref, list], { style: 'primary', opensDialog: true }),
-  context.button(FORMS['not-doing'].title, ['not-doing-form', ref, list], { opensDialog: true }),
-];
+export const handoffButtons = (context: ViewContext, call: CallSheet, list = ''): Button[] =>
+  present(
+    mayRespond(context, call) &&
+      context.button(FORMS.done.title, ['done-form', call.ref, list], {
+        style: 'primary',
+        opensDialog: true,
+      }),
+    context.button(FORMS['not-doing'].title, ['not-doing-form', call.ref, list], { opensDialog: true }),
+  );
 
 export function whatWasDone(context: ViewContext, { kind, result }: CallSheet): Block | undefined {
   const evidence = kind === 'handoff' && (context.read(result)?.evidence as { done: string } | undefined);
@@ -31,14 +36,16 @@ export function whatWasDone(context: ViewContext, { kind, result }: CallSheet): 
 const form =
   (choice: Choice): ActionHandler =>
   async (visit, [ref = '', list = ''], inputs) => {
-    const call = await waitingCall(visit, ref);
+    const call = await waitingCall(visit, ref, choice === 'not-doing');
     const context = visit.privately();
     const { title, label, hint } = FORMS[choice];
     const blocks = present<Block>(
       text({ bold: titleOf(context, call) }),
       'words' in inputs && text({ bold: 'Write a few words first.' }),
       { type: 'input', id: 'words', label, hint, multiline: true, required: true },
-      aside(`${call.agent} is told this, and its approvers can read it.`),
+      aside(
+        `${call.agent} is told this${call.home.label.level === 'private' ? '' : ', and its approvers can read it'}.`,
+      ),
       buttons(backToList(context, list)),
     );
     return { kind: 'dialog', view: { title, blocks, submit: context.button('Send', [choice, ref, list]) } };

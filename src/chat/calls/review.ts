@@ -111,7 +111,7 @@ export function pageOf(
       buttons(
         ...(pending && call.kind === 'handoff' ? handoffButtons(context, call, list) : []),
         ...(pending && call.kind === 'question'
-          ? [answerButton(context, ref, list), declineButton(context, ref, list)]
+          ? [answerButton(context, call, list), declineButton(context, ref, list)]
           : []),
         approvable && context.button('Deny', ['deny', ref, list], { style: 'danger' }),
         pending && submit?.label !== 'Share with approvers' && shareButton(context, call),

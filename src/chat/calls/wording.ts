@@ -106,6 +106,10 @@ export function statusBlocks(context: ViewContext, call: CallSheet): Block[] {
   );
 }
 
+/** False where the one reader of a card may only turn the call down or share it. */
+export const mayRespond = ({ reader }: ViewContext, { eligible }: CallSheet): boolean =>
+  reader === undefined || eligible.includes(reader);
+
 /** The same for a hand-off or a question, neither of which will run. */
 function statusOfRequest(call: CallSheet, people: Line): Block[] {
   const { kind, state, agent, reason, because, votes } = call;
@@ -114,8 +118,14 @@ function statusOfRequest(call: CallSheet, people: Line): Block[] {
     text(...people, `: ${agent} will not do this. Do it yourself if it should be done.`),
   ];
   if (state === 'pending') {
+    const expiry = aside('With no answer it expires at ', { time: call.expiresAt });
+    const { label } = call.home;
+    if (label.level === 'private' && !call.eligible.includes(label.person)) {
+      const others = listed(call.ask?.approvers ?? []);
+      return [text(...people, `: this is for ${others}, who cannot see it until you share it.`), expiry];
+    }
     const asked = kind === 'handoff' ? yours : [text(...people, ' may answer. An answer permits nothing.')];
-    return [...asked, aside('With no answer it expires at ', { time: call.expiresAt })];
+    return [...asked, expiry];
   }
   // Stored when a hand-off had no buttons.
   if (state === 'handed_off' && !call.result) return yours;

@@ -2,7 +2,7 @@ import { MASK } from '../../audience/mask.ts';
 import type { CallSheet } from '../../operations/sheets/call.ts';
 import type { Answered, AskArguments } from '../../wire/questions.ts';
 import { previewOf } from '../calls/preview.ts';
-import { effectOf, heldBack, statusBlocks, titleOf } from '../calls/wording.ts';
+import { effectOf, heldBack, mayRespond, statusBlocks, titleOf } from '../calls/wording.ts';
 import { fits, less, sizeOf } from '../layout/pages.ts';
 import { asProse, onOneLine } from '../layout/shown.ts';
 import { aside, buttons, labelled, present, text } from '../layout/words.ts';
@@ -39,8 +39,9 @@ const fitOnButtons = (choices: string[]): boolean =>
   choices.length <= MOST_BUTTONS &&
   choices.every((choice) => excerpt(choice, LONGEST_LABEL).replace(/[\u2066-\u2069]/g, '') === choice);
 
-export const answerButton = (context: ViewContext, ref: string, list = ''): Button =>
-  context.button('Answer', ['answer-form', ref, list], { style: 'primary', opensDialog: true });
+export const answerButton = (context: ViewContext, call: CallSheet, list = ''): Button | false =>
+  mayRespond(context, call) &&
+  context.button('Answer', ['answer-form', call.ref, list], { style: 'primary', opensDialog: true });
 
 export const declineButton = (context: ViewContext, ref: string, list = ''): Button =>
   context.button('Don’t answer', ['deny', ref, list]);
@@ -50,7 +51,8 @@ export function questionCardOf(context: ViewContext, call: CallSheet, share: But
   const question = readQuestion(context, call);
   const isMasked = call.parts().some((part) => context.masks(part));
   const pending = state === 'pending';
-  const choices = question?.choices && fitOnButtons(question.choices) ? question.choices : undefined;
+  const isOneTap = question?.choices && fitOnButtons(question.choices) && mayRespond(context, call);
+  const choices = isOneTap ? question.choices : undefined;
   const words = question && wordsOfQuestion(choices ? { question: question.question } : question);
   const whole = words?.whole && !isMasked;
   const taps = whole && choices?.map((choice, index) => context.button(choice, ['choose', ref, index]));
@@ -64,7 +66,7 @@ export function questionCardOf(context: ViewContext, call: CallSheet, share: But
     ...statusBlocks(context, call),
   );
   const rows = pending
-    ? [buttons(...(taps || [answerButton(context, ref)])), buttons(declineButton(context, ref), share)]
+    ? [buttons(...(taps || [answerButton(context, call)])), buttons(declineButton(context, ref), share)]
     : [buttons(!whole && context.button('Details', ['review', ref, 0], { opensDialog: true }))];
   return {
     title,

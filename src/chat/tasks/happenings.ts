@@ -1,6 +1,7 @@
 import { type LedgerEvent, SIGNOFF } from '../../rules/changes.ts';
 import { describeHold } from '../../rules/holds.ts';
 import { holdsIn, type PastHold } from '../../rules/tasks/history.ts';
+import { ASK_TOOL } from '../../wire/questions.ts';
 import { listed, present, sentence } from '../layout/words.ts';
 
 interface Happening extends Pick<LedgerEvent, 'actor' | 'agent'> {
@@ -27,7 +28,13 @@ const asked: Words = ({ agent, tool, data }) => {
   return `${agent} asked ${data.replaces ? 'again ' : ''}${data.mode === 'question' ? 'a question' : `to run ${tool}`}`;
 };
 
-const closed: Words = ({ tool, data }) => `The call to ${tool} was closed. ${data.because}`;
+const closed: Words = ({ tool, data }) =>
+  `${tool === ASK_TOOL ? 'The question' : `The call to ${tool}`} was closed. ${data.because}`;
+
+const denied: Words = ({ actor, tool, data }) => {
+  if (!data.was) return `Signoff refused ${tool}`;
+  return tool === ASK_TOOL ? `${actor} chose not to answer the question` : `${actor} denied ${tool}`;
+};
 
 const withReason = (words: string, { because }: Happening['data']): string =>
   because ? `${words}. ${because}` : words;
@@ -67,8 +74,7 @@ const WORDS: Record<string, Words> = {
   'call.voted': ({ actor, tool }) => `${actor} approved ${tool}, which needed someone else too`,
   'call.allowed': (event) => (event.data.was ? `${event.actor} approved ${event.tool}` : permitted(event)),
   'call.running': (event) => !event.data.was && permitted(event),
-  'call.denied': ({ actor, tool, data }) =>
-    data.was ? `${actor} denied ${tool}` : `Signoff refused ${tool}`,
+  'call.denied': denied,
   'call.handed_off': ({ actor, tool, data }) =>
     data.was ? `${actor} did ${tool} by hand` : `${tool} was left for a person to do`,
   'call.escalated': ({ tool }) => `More people were asked about ${tool}`,

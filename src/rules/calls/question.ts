@@ -16,22 +16,35 @@ export const QUESTION_TOOL = {
   alwaysAsks: true,
 } satisfies ProvidedTool;
 
+const NO_SECRET = 'must not ask for a password, a key or a token';
+
+/** Such as "Paste your API key to go on". Its group is the thing that is asked for. */
+const REQUEST =
+  /\b(?:enter|type|paste|provide|give me|send me|what is|what['’]s) (?:the|your|an?) ((?:[\w-]+ ){0,3}?[\w-]+)(?=[.,:;?!(]| \(| (?:for|to|of|from|that|so|and|here|below)\b|$)/gim;
+
+const asksForSecret = (words: string): boolean =>
+  [...words.matchAll(REQUEST)].some(([, wanted = '']) => namesSecret(wanted));
+
 /** What the tool's schema cannot say: that a person could answer it, and would not be typing a secret. */
-export function faultsOfQuestion({ choices, schema }: AskArguments): FieldError[] {
+export function faultsOfQuestion({ question, choices, schema }: AskArguments): FieldError[] {
   const fault = (path: string, message: string) => [{ path: `/args/${path}`, message }];
   if (choices && schema) return fault('schema', 'cannot be given together with choices');
   if (choices && new Set(choices).size < choices.length) return fault('choices', 'must all differ');
+  const fields = Object.entries(formOf({ question, choices, schema }).properties);
+  const typed = fields.filter(
+    ([, { type, enum: options, oneOf }]) => type !== 'boolean' && !options && !oneOf,
+  );
+  if (typed.length > 0 && asksForSecret(question)) return fault('question', NO_SECRET);
   if (!schema) return [];
-  const fields = Object.entries(schema.properties);
   if (fields.length > MOST_FIELDS)
     return fault('schema/properties', `must not have more than ${MOST_FIELDS} fields`);
   if (schema.required?.some((name) => !Object.hasOwn(schema.properties, name)))
     return fault('schema/required', 'must name only fields that are in properties');
-  const secret = fields.some(
-    ([name, { type, title = '', enum: options, oneOf }]) =>
-      type !== 'boolean' && !options && !oneOf && [name, title].some(namesSecret),
+  const secret = typed.some(
+    ([name, { title = '', description = '' }]) =>
+      [name, title].some(namesSecret) || asksForSecret(`Enter ${description}`) || asksForSecret(description),
   );
-  if (secret) return fault('schema/properties', 'must not ask for a password, a key or a token');
+  if (secret) return fault('schema/properties', NO_SECRET);
   try {
     checkerOf(schema);
     return [];
