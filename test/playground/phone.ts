@@ -1,7 +1,7 @@
 import { visit } from './browser.ts';
 
 const PHONE = { width: 390, height: 844 };
-const OPENS_DIALOG = /^(Review|Details|More|Reply|Done|Record outcome)$/;
+const OPENS_DIALOG = /^(Review|Details|More|Reply|Answer|Done|Not doing it|What waits|Record outcome)$/;
 
 /** The playground on a phone that shows one app. */
 export async function onPhone(browser, url, name) {
