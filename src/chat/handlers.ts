@@ -11,12 +11,13 @@ import { readersChanged } from './delivery/widening.ts';
 import type { Chat, Visit } from './feature.ts';
 import { actions, commands } from './features.ts';
 import { groupChanged, refreshGroups, whyUnconfirmed } from './groups.ts';
+import { unknownCommand } from './help.ts';
 import { plainText } from './layout/plain-text.ts';
 import { aside } from './layout/words.ts';
 import { checkedCommand, checkedSighting } from './live-check/answers.ts';
 import { isStopCommand, parseCommand } from './parse.ts';
 import type { ChatHandlers, Place, Press, Reply, Sender } from './platform.ts';
-import { plainWords } from './replies/plain-words.ts';
+import { takeWords } from './replies/plain-words.ts';
 import { clearOf, readSpot, withSpots } from './slips.ts';
 import { readButton } from './view-context.ts';
 
@@ -94,10 +95,11 @@ async function receive(
 
 async function runCommand(visit: Visit, typed: string, thread?: string): Promise<Reply> {
   const parsed = parseCommand(typed);
-  const { name, rest } = parsed;
+  const { name, word, rest } = parsed;
   const command = name && commands[name];
-  if (!command) return plainWords(visit, typed, parsed, thread);
-  return checkedCommand(visit, name, rest) ?? command(visit, rest);
+  const asCommand = async () =>
+    command ? (checkedCommand(visit, name, rest) ?? command(visit, rest)) : unknownCommand(visit, word, rest);
+  return takeWords(visit, { typed, parsed, thread, asCommand });
 }
 
 const marked = (reply: Reply): Reply =>

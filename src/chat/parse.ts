@@ -27,7 +27,9 @@ export function parseCommand(text: string): Parsed {
 
 const STOPS: CommandName[] = ['pause', 'cancel', 'disconnect', 'schedule-disable', 'credential-revoke'];
 
-export const isStopCommand = (text: string): boolean => STOPS.includes(parseCommand(text).name ?? 'help');
+export const isStop = (name: CommandName | undefined): boolean => STOPS.includes(name ?? 'help');
+
+export const isStopCommand = (text: string): boolean => isStop(parseCommand(text).name);
 
 export function firstWord(text: string): [word: string, rest: string] {
   const trimmed = text.trim();

@@ -110,6 +110,7 @@ export class Activities {
     if (!sender) return;
     const command = { sender, place: placeOf(activity), text, thread: threadRootOf(activity) };
     const reply = await this.#withNames(await handlers.command(command));
+    if (reply.kind === 'notice' && reply.quiet) return;
     const sentence = await replies.deliver(activity, sender, reply);
     if (sentence) await replies.say(activity, sender, sentence, reply.kind === 'notice' && reply.discreet);
   }

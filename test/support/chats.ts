@@ -15,7 +15,7 @@ export const PLATFORMS = ['slack', 'teams'];
 export const until = (check, timeout = 20_000) => vi.waitFor(check, { timeout, interval: 10 });
 
 const CARD_TITLE =
-  /^(Signoff’s config changed|.+ cancel(led)? (\d+ of )?your task|\S+ asks to run |\S+ has a question|(From \S+ to )?\S+, in task t-|[\w ]+: (a question from |task t-\w+ of |(\S+|a tool from \S+) for |\S+ asks to run ))/;
+  /^(Signoff’s config changed|.+ cancel(led)? (\d+ of )?your task|\S+ asks to run |\S+ has a question|From \S+ to |\S+, in task t-|[\w ]+: (a question from |task t-\w+ of |(\S+|a tool from \S+) for |\S+ asks to run ))/;
 
 function withWaiting(chat) {
   return Object.assign(chat, {

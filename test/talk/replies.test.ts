@@ -16,6 +16,16 @@ function inThread(chat, person, { raw }, words) {
     : as.say(chat.channels.billing, words, { thread: raw });
 }
 
+/** Waits until the mention is answered with these words, in the channel or for its sender alone. */
+const answered = (chat, person, words) =>
+  until(() => {
+    const seen =
+      chat.name === 'slack'
+        ? chat.as(person).raw.ephemerals(slackChannel('billing'))
+        : [...chat.cards('billing'), ...chat.cards(`@${person}`)];
+    expect(seen.map(({ text }) => text).join()).toContain(words);
+  });
+
 describe.each(PLATFORMS)('on %s', (on) => {
   test('Reply, a mention and tell reach the worker once and in order, from those who may steer', async () => {
     const world = await startWorld({ on });
@@ -45,33 +55,62 @@ describe.each(PLATFORMS)('on %s', (on) => {
     const placeOf = ({ raw }) => (on === 'slack' ? raw.content : raw);
     const [asking, saying] = [await chat.card('billing', 'asks to run'), await chat.card('billing', 'On it')];
     expect([asking, saying].map((one) => placeOf(one).thread)).toEqual([card.raw.id, card.raw.id]);
+    const again = await ben.press(saying, 'Reply');
+    await ben.click(again, 'Send', { inputs: { words: 'Thanks' } });
+    expect(said((await beatOf(biller, task, {}, 25)).messages)).toEqual(['ben: Thanks']);
     if (on === 'slack') expect([asking, saying].map((one) => placeOf(one).broadcast)).toEqual([true, false]);
 
     await chat.join('billing', 'gus');
     for (const person of ['cy', 'gus']) {
       await inThread(chat, person, card, 'refund everything');
-      const seen = () =>
-        on === 'slack' ? chat.as(person).raw.ephemerals(slackChannel('billing')) : chat.cards(`@${person}`);
-      await until(() =>
-        expect(
-          seen()
-            .map(({ text }) => text)
-            .join(),
-        ).toContain('The agent did not get that'),
-      );
+      await answered(chat, person, 'The agent did not get that');
     }
     await ana.type('support', `tell ${task.ref} from elsewhere`);
     expect((await beatOf(biller, task)).messages).toEqual([]);
 
     await ana.type('billing', `tell ${task.ref} too late`);
     await biller.post(`${task.path}/finish`, { lease: task.lease });
-    await chat.card('billing', 'biller did not get it');
+    await chat.card('billing', 'the task stopped before biller confirmed');
     expect(
       chat
         .cards('billing')
         .map(({ text }) => text)
         .join(),
     ).not.toContain('did not get that');
+  });
+
+  test('a sentence that begins as a command does is a reply, and nobody is left to guess what became of their words', async () => {
+    const { biller, chat } = await startWorld({ on });
+    const ana = chat.as('ana');
+    const task = await biller.startTask({ notify: 'all' });
+    const card = await chat.card('billing', `task ${task.ref} of`);
+    for (const words of [
+      'Start with the oldest',
+      'tell Acme we are sorry',
+      'report back',
+      'stop chasing Acme',
+    ]) {
+      await inThread(chat, 'ana', card, words);
+      expect(said((await beatOf(biller, task, {}, 25)).messages)).toEqual([`ana: ${words}`]);
+    }
+    await answered(chat, 'ana', 'Sent, but not stopped');
+    await inThread(chat, 'ana', card, 'cancel the Acme reminder');
+    await answered(chat, 'ana', 'The agent did not get those words');
+    await biller.submit();
+    await inThread(chat, 'ana', await chat.card('billing', 'asks to run'), 'go ahead');
+    await answered(chat, 'ana', 'This call is in no task');
+    expect((await beatOf(biller, task)).messages).toEqual([]);
+
+    await biller.submit({ args: { invoice: 'INV-7', amount: 70 }, ...task.within });
+    const waiting = await chat.card('billing', 'A call needs approval');
+    expect((await ana.press(waiting, 'What waits')).text).toContain('INV-7');
+    await inThread(chat, 'ana', card, 'yes, go ahead');
+    await answered(chat, 'ana', 'the task still waits');
+
+    for (const words of ['Help me find the invoice', 'start with the newest'])
+      expect((await (ana.say ?? ana.type)('@ana', words)).buttons).toContain(`Tell ${task.ref}`);
+    await inThread(chat, 'ana', card, `pause ${task.ref}`);
+    await chat.card('billing', 'Blocked: task');
   });
 
   test('words in a direct chat are sent only once their writer knows that the task becomes private', async () => {
@@ -119,11 +158,13 @@ test('the client has replies in task.messages, and a new worker goes on where th
   await tell('three');
   // An answer that is lost on its way is not confirmed.
   expect(await beatOf(biller, task, { last_message: 2 })).toMatchObject({ last_message: 3 });
+  expect(await beatOf(biller, task, { last_message: 4 })).toMatchObject({ http: 400 });
   await biller.post(`${task.path}/release`, { lease: task.lease });
   await world.advance(48 * 3_600_000);
 
   await new Signoff({ url, key: keyOf('biller') }).work('job', async (next) => {
     expect(said(next.record.earlier_messages)).toEqual(['ana: one', 'ana: two']);
+    expect(said(next.messages)).toEqual(['ana: three']);
     expect(await next.nextMessage()).toMatchObject({ text: 'three' });
     await Promise.all([next.nextMessage(), tell('four'), next.step('read')]);
     expect(said(next.messages)).toEqual(['ana: three', 'ana: four']);

@@ -8,6 +8,7 @@ import { type ActionHandler, type Chat, notice } from '../feature.ts';
 import { weigh } from '../layout/literal.ts';
 import { asProse } from '../layout/shown.ts';
 import { aside, buttons, present, text } from '../layout/words.ts';
+import { replyToMessage } from '../replies/button.ts';
 import { ROOM, type View } from '../view.ts';
 import { excerpt, type ViewContext } from '../view-context.ts';
 
@@ -77,8 +78,11 @@ function viewOf(context: ViewContext, message: MessageSheet): View {
       context.reader &&
         label.level === 'channel' &&
         aside(`It comes to you because it could not be shown in ${label.channel}.`),
-      context.masks(message.text) &&
-        buttons(context.button('Read all', ['message-read', ref], { opensDialog: true })),
+      buttons(
+        context.masks(message.text) &&
+          context.button('Read all', ['message-read', ref], { opensDialog: true }),
+        replyToMessage(context, message),
+      ),
     ),
   };
 }

@@ -1,3 +1,4 @@
+import type { MessageSheet } from '../../operations/sheets/memory.ts';
 import type { TaskSheet } from '../../operations/sheets/task.ts';
 import { objectionToReply } from '../../rules/tasks/reply.ts';
 import type { Button } from '../view.ts';
@@ -18,5 +19,14 @@ export function replyButton(
   if (channel === undefined) return undefined;
   const from = { person: person ?? task.owner, channel };
   if (objectionToReply(context.rulebook, addresseeOf(task), from)) return undefined;
-  return context.button('Reply', ['reply-form', task.ref, channel ?? ''], { opensDialog: true });
+  return buttonFor(context, task.ref, channel);
 }
+
+/** Under an agent's message, where that stands in its own conversation. A task may have no card to reply from. */
+export function replyToMessage(context: ViewContext, { task, label }: MessageSheet): Button | undefined {
+  if (label.level === 'private') return buttonFor(context, task, null);
+  return label.level === 'channel' && !context.reader ? buttonFor(context, task, label.channel) : undefined;
+}
+
+const buttonFor = (context: ViewContext, ref: string, channel: string | null): Button =>
+  context.button('Reply', ['reply-form', ref, channel ?? ''], { opensDialog: true });

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type TaskSheet, taskSheet } from '../../operations/sheets/task.ts';
 import { keepDraft, taskInChannel, tellTask, useDraft } from '../../operations/tasks/replies.ts';
+import { digestOf } from '../../policy/digest.ts';
 import { objectionToReply } from '../../rules/tasks/reply.ts';
 import { found, Problem } from '../../wire/problems.ts';
 import { tasksNamed } from '../controls/targets.ts';
@@ -19,11 +20,13 @@ const PERMITS_NOTHING = 'It approves nothing and stops nothing.';
 export const WILL_BE_PRIVATE =
   'What you type here is private, so the task becomes private too: from then on only you see it, and it asks only here.';
 
-const sent = ({ agent, ref }: Pick<TaskSheet, 'agent' | 'ref'>): Reply =>
-  notice(`Sent to ${agent}, in task ${ref}. ${PERMITS_NOTHING}`);
+const STILL_WAITS = 'A reply is no answer: the task still waits for one on its card.';
+
+const sent = ({ agent, ref, waitsOn }: Pick<TaskSheet, 'agent' | 'ref' | 'waitsOn'>): Reply =>
+  notice(present(`Sent to ${agent}, in task ${ref}.`, PERMITS_NOTHING, waitsOn && STILL_WAITS).join(' '));
 
 /** However it was refused, the sender alone is told, and told that it did not arrive. */
-const orRefusal = (attempt: Promise<Reply>): Promise<Reply> =>
+export const orRefusal = (attempt: Promise<Reply>): Promise<Reply> =>
   attempt.catch((error) => {
     if (!(error instanceof Problem)) throw error;
     return {
@@ -56,7 +59,7 @@ async function sendInChannel(visit: Visit, ref: string, words: string): Promise<
 }
 
 /** Words that were typed to a task. Those that would make it private wait for a press. */
-async function sendTyped(visit: Visit, task: TaskSheet, words: string): Promise<Reply> {
+export async function sendTyped(visit: Visit, task: TaskSheet, words: string): Promise<Reply> {
   const { core, person } = visit;
   const channel = channelOf(visit);
   refuseUnlessMay(visit, task, channel);
@@ -72,10 +75,6 @@ async function sendTyped(visit: Visit, task: TaskSheet, words: string): Promise<
   );
   return { kind: 'message', view: { title: `Not sent yet to task ${task.ref}`, blocks } };
 }
-
-/** For words in the thread of one of the task's messages. */
-export const tellInThread = (visit: Visit, ref: string, words: string): Promise<Reply> =>
-  orRefusal(taskSheet(visit.core, ref).then((task) => sendTyped(visit, found(task, 'task'), words)));
 
 async function tellNamed(visit: Visit, words: string): Promise<Reply> {
   const [name, rest] = firstWord(words);
@@ -117,10 +116,13 @@ async function sendPressed(
   return sent(task);
 }
 
+/** A form that stands in a chat can be sent again, and with other words that is another reply. */
 const reply: ActionHandler = (visit, [ref = '', channel = '', id = ''], { words = '' }) =>
   words === ''
     ? replyForm(visit, [ref, channel], { words })
-    : orRefusal(sendPressed(visit, ref, { ref: id, text: words, channel: channel || null }));
+    : orRefusal(
+        sendPressed(visit, ref, { ref: digestOf([id, words]), text: words, channel: channel || null }),
+      );
 
 const tellDraft: ActionHandler = (visit, [draft = '', ref = '']) =>
   useDraft(visit.core, visit.person, draft, (words) =>

@@ -11,16 +11,16 @@ const GONE: View = { title: 'An earlier reply', blocks: [aside('Signoff no longe
 const WORDS: Record<ReplySheet['delivery'], (agent: string) => string> = {
   waiting: (agent) => `${agent} has not received it yet.`,
   received: (agent) => `${agent} has received it.`,
-  stranded: (agent) => `${agent} did not get it, because the task is no longer at work.`,
+  stranded: (agent) => `Do not count on it: the task stopped before ${agent} confirmed that it had it.`,
 };
 
 function viewOf(context: ViewContext, { sender, agent, task, delivery, text: written }: ReplySheet): View {
   const said = context.excerpt(written, LONGEST_SHOWN);
   return {
-    title: `From ${sender} to ${agent}, in task ${task}`,
+    title: `From ${sender} to ${agent}`,
     blocks: [
       said === undefined ? aside('It is held back here, because not every reader may see it.') : text(said),
-      aside(WORDS[delivery](agent)),
+      aside(`In task ${task}. ${WORDS[delivery](agent)}`),
     ],
   };
 }

@@ -53,7 +53,12 @@ export function cardOfTask(context: ViewContext, task: TaskSheet): View {
       ...detailsOfTask(context, task, !task.active || task.state === 'ready'),
       needs && text(...context.mentions([owner]), ASKS[needs]),
       aside(`${capitalised(momentOf(task))} `, { time: task.since }),
-      buttons(...(isHalted ? row.toReversed() : row)),
+      // A card in its thread may be out of sight. This comes last, so that no other button moves for it.
+      buttons(
+        ...(isHalted ? row.toReversed() : row),
+        task.unheld.waitsOn !== undefined &&
+          context.button('What waits', ['batch', agent], { opensDialog: true }),
+      ),
     ),
   };
 }

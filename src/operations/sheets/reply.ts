@@ -27,14 +27,23 @@ export async function replySheet(core: Core, ref: string, number: number): Promi
   };
 }
 
-/** The ref of the task that one of Signoff's messages is about, if it is about one. */
-export async function taskOfMessage(
+/** The thread under one of Signoff's messages. */
+export interface TaskThread {
+  /** Null under a call that is in no task. */
+  task: string | null;
+  /** It is the task's own card, under which the receipts go. */
+  isTasksOwn: boolean;
+}
+
+/** Undefined unless the message is about a task or a call. */
+export async function threadUnder(
   { store: { db } }: Core,
   where: { platform: PlatformName; conversation: string; message: string },
-): Promise<string | undefined> {
+): Promise<TaskThread | undefined> {
   const [topic = '', ref = ''] = (await subjectAt(db, where))?.split('/') ?? [];
-  if (['task', 'task-alert', 'told'].includes(topic)) return ref;
-  if (topic === 'message') return (await findMessage(db, ref))?.task;
-  if (!['call', 'reminder', 'escalation', 'alert'].includes(topic)) return undefined;
-  return (await findHeads(db, [{ ref }]))[0]?.task ?? undefined;
+  if (['task', 'task-alert', 'told'].includes(topic)) return { task: ref, isTasksOwn: topic === 'task' };
+  const isCall = ['call', 'reminder', 'escalation', 'alert'].includes(topic);
+  const about =
+    topic === 'message' ? await findMessage(db, ref) : isCall && (await findHeads(db, [{ ref }]))[0];
+  return about ? { task: about.task, isTasksOwn: false } : undefined;
 }
