@@ -2,18 +2,18 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { check } from './check.ts';
 import { emptyHistory, now } from './history.ts';
 import { PLANTS } from './product.ts';
 import { reportOf } from './report.ts';
-import { drive, KILL_EVERY_MS } from './run.ts';
+import { drive } from './run.ts';
 import { setStage } from './stage.ts';
 
-const HELP = `Usage: npm run soak -- [--calls 10000] [--kills 100] [--seed 1] [--no-limits] [--plant KIND]
+const HELP = `Usage: npm run soak -- [--calls 10000] [--kills 100] [--minutes 20] [--seed 1] [--no-limits] [--plant KIND]
 
-Drives three replicas through faults until both counts are reached, then checks what the outside saw.
+Drives three replicas through faults until both counts are reached or the minutes are up, then checks what the
+outside saw. It fails on time only if nothing moves for five minutes.
 --no-limits turns off the platforms' published rate limits, so that many more messages are sent.
 --plant puts a bug in the run's own copy of the product, and succeeds only if the checker finds it.
 KIND is one of: ${Object.keys(PLANTS).join(', ')}.`;
@@ -23,17 +23,19 @@ function readOptions() {
   const options = {
     calls: text('10000'),
     kills: text('100'),
+    minutes: text('20'),
     seed: text('1'),
     plant: text(undefined),
     'no-limits': { type: 'boolean' },
   };
   try {
-    const { calls, kills, seed, plant, 'no-limits': unlimited } = parseArgs({ options }).values;
-    if (![calls, kills].every((count) => /^[1-9]\d*$/.test(count)))
-      throw new Error('--calls and --kills take a whole number above 0.');
+    const { calls, kills, minutes, seed, plant, 'no-limits': unlimited } = parseArgs({ options }).values;
+    if (![calls, kills, minutes].every((count) => /^[1-9]\d*$/.test(count)))
+      throw new Error('--calls, --kills and --minutes take a whole number above 0.');
     if (plant !== undefined && !Object.hasOwn(PLANTS, plant))
       throw new Error(`There is no bug named ${plant}.`);
-    return { calls: Number(calls), kills: Number(kills), seed, plant, rateLimits: !unlimited };
+    const sizes = { calls: Number(calls), kills: Number(kills), minutes: Number(minutes) };
+    return { ...sizes, seed, plant, rateLimits: !unlimited };
   } catch (error) {
     console.error(`${error.message}\n\n${HELP}`);
     process.exit(2);
@@ -49,12 +51,8 @@ function keepEvidence({ history, log }) {
 
 const options = { ...readOptions(), history: emptyHistory(), log: [] };
 const { seed, calls, kills, plant, history } = options;
-/** Under the limits, each call may leave an edit waiting, and Slack takes 50 a minute. */
-const backlogMs = options.rateLimits ? calls * 1_200 : 0;
-const limitMs = 3 * kills * KILL_EVERY_MS + 300_000 + backlogMs;
 const fail = (why) => Promise.reject(new Error(why));
 const cutShort = Promise.race([
-  sleep(limitMs).then(() => fail(`The run did not end within ${limitMs / 1_000} s.`)),
   ...['SIGINT', 'SIGTERM'].map((signal) => once(process, signal).then(() => fail(`Stopped by ${signal}.`))),
   new Promise((_, reject) => process.on('uncaughtException', reject)),
 ]);

@@ -23,7 +23,7 @@ export function wordsOf({ raw }, label) {
 /** Follows every message of the bot's on both platforms, and tells `onDrawn` of each new state. */
 export function watchScreens({ slack, teams, history }, onDrawn) {
   const messages = new Map();
-  const watch = { messages, dialogOwners: new Map(), changedAt: now() };
+  const watch = { messages, states: new Set(), dialogOwners: new Map(), changedAt: now() };
 
   function drawn(chat, place, raw, edits) {
     const key = `${chat.name}/${place}/${raw.id}`;
@@ -31,6 +31,7 @@ export function watchScreens({ slack, teams, history }, onDrawn) {
     const screen = screenOf(raw);
     messages.set(key, Object.assign(message, { screen, edits }));
     watch.changedAt = now();
+    watch.states.add(`${key} ${screen.text}`);
     // A card names its call only in its buttons, and it has some when it is posted.
     if (CALL_TITLE.test(screen.text) && screen.buttons.length > 0)
       message.ref ??= wordsOf(screen, screen.buttons[0])[1];
