@@ -1,7 +1,8 @@
 import { fileURLToPath } from 'node:url';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { compared, inTurns, type Study, timed } from '../scenario.ts';
+import { allowedCall } from '../cycles.ts';
+import { compared, inTurns, type Study, timed, warmed } from '../scenario.ts';
 import { AGENTS, configWith } from '../workload.ts';
 
 const everything = {
@@ -40,7 +41,14 @@ export const mcp: Study = {
       'a call in protocol 2025-11-25': await first(),
       'a call in protocol 2026-07-28': await second(),
     });
-    const [times, others] = await inTurns(seconds, both(old, modern), both(direct, direct));
-    return compared(times, 'direct, on stdio', others);
+    const agent = rig.agent(url, AGENTS[1]);
+    const plain = () => timed(() => allowedCall(agent));
+    const [times, overHttp, onStdio] = await warmed(seconds, (time) =>
+      inTurns(time, both(old, modern), both(plain, plain), async () => ({ direct: await direct() })),
+    );
+    return [
+      ...compared(times, 'through `/v1/calls`', overHttp, { atMost: 2 }),
+      { measure: 'the tool by itself, on stdio, ms', value: onStdio.direct },
+    ];
   },
 };
