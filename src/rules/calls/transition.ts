@@ -78,8 +78,10 @@ export function begin(call: Call, { task }: When, actor: string): CallRuling {
   if (call.progress.ask) jobs.push({ first: true, ...draw('call', call.ref, call.agent, priorityOf(call)) });
   if (call.state === 'pending') jobs.push(...redrawOf(task));
   if (needsRunner(call)) jobs.push({ ...runOf(call), first: true });
+  const { tool, entry } = toolInLedger(call, task);
   const data = {
-    ...toolInLedger(call, task),
+    tool,
+    entry,
     // The config, which is sealed, has the schema of each tool that an agent runs, but not an MCP server's.
     schema: call.terms.runBy === 'agent' ? undefined : call.terms.tool?.schema,
     digest,
