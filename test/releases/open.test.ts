@@ -22,6 +22,15 @@ const releases = fs
 /** Rows that come and go as the server works, or that are known by what they do in the tests below. */
 const NOT_COUNTED = ['jobs', 'notes'];
 
+/** What the table `notes` of 8f1d33a becomes. */
+const SPLIT_FROM_NOTES = {
+  conversations: 4,
+  summaries: 1,
+  mcp_results: 1,
+  teams_directory: 4,
+  teams_activities: 1,
+};
+
 /** The server on a stored database, with its clock at the moment of storing. */
 async function open(kind, release, change = async (_database) => {}) {
   const folder = path.join(RELEASES, release);
@@ -106,11 +115,12 @@ describe.each(DATABASE_KINDS)('the %s database', (kind) => {
     const payer = world.agent('payer');
     const refund = (invoice, amount) => biller.submit({ args: { invoice, amount } });
 
-    const { conversations, summaries, mcp_results, teams_directory, teams_activities } =
-      await rowCounts(world);
-    expect([conversations, summaries, mcp_results, teams_directory, teams_activities]).toEqual([
-      4, 1, 1, 4, 1,
-    ]);
+    if (stored.rows.notes) expect(await rowCounts(world)).toMatchObject(SPLIT_FROM_NOTES);
+    if (stored.personal) {
+      const { key, session } = stored.personal;
+      const edit = { tool: 'file.edit', args: { cwd: session.folder, file_path: 'b.ts' }, session };
+      expect(await world.withKey(key).submit(edit)).toMatchObject({ snapshot: { approval_mode: 'grant' } });
+    }
     expect(await refund('refused', 140)).toMatchObject({ state: 'denied', note: 'Ask the customer first' });
     expect((await biller.read('refused')).notes).toEqual([
       { person: 'ben', decision: 'deny', text: 'Ask the customer first' },
@@ -129,7 +139,8 @@ describe.each(DATABASE_KINDS)('the %s database', (kind) => {
     expect(await sendEvent(world, { id: 'TICKET-1', version: 2 })).toMatchObject({ outcome: 'duplicate' });
     expect((await payer.get('/v1/schedules')).schedules).toMatchObject([{ outcome: 'A sample request' }]);
     const { context } = await biller.post('/v1/tasks/running/recall', { lease: stored.lease });
-    expect(context).toMatchObject([{ text: 'A sample message' }]);
+    const said = ['A sample message', ...(stored.rows.messages > 1 ? ['A sample reply'] : [])];
+    expect(context.map(({ text }) => text).sort()).toEqual(said);
     expect((await chat.as('ana').type('@ana', 'memory')).text).toContain('東京');
 
     // The provider takes only the refresh token that it gave out last, which is nowhere but in the database.

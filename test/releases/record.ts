@@ -4,7 +4,8 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { markUnused } from '../../src/store/lineage.ts';
 import { openReview, reaches } from '../approvers/support.ts';
-import { connect, logged } from '../mcp/support.ts';
+import { connect as connectPerson, startLogin } from '../keys/support.ts';
+import { CLIENTS, connect, logged } from '../mcp/support.ts';
 import { issueTokens, startProvider, TOKEN, verifyAt } from '../runner/provider.ts';
 import { openFresh } from '../support/database.ts';
 import { merged, REFUND, sampleConfig } from '../support/sample.ts';
@@ -30,12 +31,14 @@ const sent = (credential, more) => ({
 const config = merged(sampleConfig(), {
   retention: '1d',
   denials_last: '1h',
+  channels: { random: { slack: 'CRANDOM' } },
   agents: {
     biller: { lease: '1h' },
     payer: worker('payer', { lease: '1h' }),
     flaky: worker('flaky', { lease: '1m', max_attempts: 1, channel: 'support' }),
     crowd: worker('crowd', { channel: 'support' }),
     retired: worker('retired'),
+    coder: { users: ['leads'], owner: 'ben', approvers: ['requester'], allowed_tools: ['file.edit'] },
     hooked: worker('hooked', { webhook: { url: `${PROVIDER}/notices`, secret: '${TRACKER_SECRET}' } }),
   },
   credentials: {
@@ -54,7 +57,8 @@ const config = merged(sampleConfig(), {
     'bank.pay': sent('bank', { verify: verifyAt(PROVIDER) }),
     'lapsed.pay': sent('lapsed'),
     'leaked.pay': sent('leaked'),
-    'tips.give': { schema: { type: 'object' } },
+    'tips.give': { schema: { type: 'object' }, budget: { calls: 5, per: '1d' } },
+    'file.edit': { schema: { type: 'object' }, timeout: '1h' },
   },
   rules: [
     ...sampleConfig().rules,
@@ -156,6 +160,8 @@ async function runTools(world) {
   const gateway = await connect(world, { agent: 'payer', wait: 0 });
   await gateway.call('sample_simple_text');
   await gateway.call('sample_large', { bytes: 2_000_000, code: 120 });
+  const older = await connect(world, { agent: 'payer', kind: CLIENTS[0] });
+  await older.notification({ method: 'notifications/cancelled', params: { requestId: 999 } });
 
   const args = { cron: '0 10 1 7 *', timezone: 'Europe/Berlin', outcome: 'A sample request' };
   await payer.submit({ call_id: 'schedule', tool: 'signoff.schedule', args });
@@ -188,6 +194,28 @@ async function workOnTasks(world) {
   await world.teams.as('ana').type('billing', 'start biller Send the sample statement');
 }
 
+async function talk({ agent, biller, chat }, task) {
+  const ben = chat.as('ben');
+  const handoff = await ben.press(await chat.card('billing', 'INV-9'), 'Done');
+  await ben.click(handoff, 'Send', { inputs: { words: 'A sample receipt' } });
+  const args = { question: 'Which invoice?', choices: ['INV-1', 'INV-2'] };
+  await agent('payer').submit({ call_id: 'question', tool: 'signoff.ask', args });
+  await ben.click(await chat.card('@ben', 'Which invoice?'), 'INV-2');
+  await ben.type('billing', `tell ${task.ref} A sample reply`);
+  await ben.type('@ben', 'some words that are no command');
+  await reaches(biller, 'handed-off', 'handed_off');
+}
+
+/** Resolves to the personal key, whose session has a grant. */
+async function codeInSession(world) {
+  const coder = await connectPerson(world, 'ben');
+  await startLogin(world);
+  const session = { id: 'sample', host: 'Claude Code', folder: '/work/shop', computer: 'laptop' };
+  await coder.submit({ tool: 'file.edit', args: { cwd: session.folder, file_path: 'a.ts' }, session });
+  await world.chat.as('ben').click(await world.chat.card('@ben', 'a.ts'), 'Allow for this session');
+  return { key: coder.key, session };
+}
+
 async function remember({ biller, agent }, { path, lease }) {
   const store = (who, fields) => who.post('/v1/memories', { owner: 'ana', scope: 'channel', ...fields });
   const first = await store(biller, { text: 'Sends invoices on Fridays' });
@@ -216,6 +244,10 @@ test.each(['postgres', 'embedded'])('records the %s database', async (kind) => {
   await runTools(world);
   await workOnTasks(world);
   await remember(world, task);
+  await talk(world, task);
+  await world.slack.as('ben').raw.openHome();
+  await world.slack.sim.invite('CRANDOM', 'CSHARED');
+  const personal = await codeInSession(world);
   for (let count = 0; count < 23; count++) await refundBy(world.agent('crowd'))(`crowd-${count}`, 120);
   await world.chat.card('support', 'waiting');
   await control(world, 'pause', 'helper');
@@ -227,18 +259,22 @@ test.each(['postgres', 'embedded'])('records the %s database', async (kind) => {
   await world.advance(0);
 
   const records = { calls: [], tasks: [] };
-  for (const { agent, id } of await world.sql("select agent, document->>'call_id' as id from calls"))
+  const shared = "where agent not like '%@%'";
+  for (const { agent, id } of await world.sql(
+    `select agent, document->>'call_id' as id from calls ${shared}`,
+  ))
     records.calls.push({ agent, id, record: await world.agent(agent).read(id) });
-  for (const { agent, id } of await world.sql('select agent, task_id as id from tasks')) {
+  for (const { agent, id } of await world.sql(`select agent, task_id as id from tasks ${shared}`)) {
     const { durations: _, ...record } = await world.agent(agent).get(`/v1/tasks/${id}`);
     records.tasks.push({ agent, id, record });
   }
   const distinct = async (query) => (await world.sql(query)).length;
   expect(await distinct('select distinct state from calls')).toBe(12);
   expect(await distinct('select distinct state from tasks')).toBe(9);
-  expect(await distinct('select distinct origin from tasks')).toBe(4);
+  expect(await distinct('select distinct origin from tasks')).toBe(5);
   expect(await distinct('select distinct kind from holds')).toBe(6);
-  const { replicas: _, ...rows } = await rowCounts(world);
+  // These three hold rows only for a moment.
+  const { replicas: _, hints: _hints, cutoffs: _cutoffs, ...rows } = await rowCounts(world);
   expect(Object.keys(rows).filter((table) => rows[table] === 0)).toEqual([]);
   const [{ at }] = await world.sql('select signoff_now() as at');
   await world.replicas[0].stop();
@@ -250,6 +286,6 @@ test.each(['postgres', 'embedded'])('records the %s database', async (kind) => {
   const folder = path.join(RELEASES, process.env.RECORD_RELEASE);
   fs.mkdirSync(folder, { recursive: true });
   pack(world.database, folder);
-  const facts = { at, config, env, lease: task.lease, approve, rows, records };
+  const facts = { at, config, env, lease: task.lease, approve, personal, rows, records };
   fs.writeFileSync(path.join(folder, `${kind}.json`), `${JSON.stringify(facts)}\n`);
 });
