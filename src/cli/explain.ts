@@ -24,12 +24,14 @@ and no key is needed.
   --requester PERSON, --trigger NAME, --environment NAME
                       The same fields of that task
   --folder PATH       Puts the call in a coding session that began there
+  --host NAME         Puts it in a session of that coding agent, such as Codex
   --json              For a program to read`;
 
 const TEXT = { type: 'string' } as const;
 const OPTIONS = {
   ...{ config: TEXT, agent: TEXT, at: TEXT, origin: TEXT, requester: TEXT, trigger: TEXT, environment: TEXT },
   folder: TEXT,
+  host: TEXT,
   json: { type: 'boolean' },
   help: { type: 'boolean', short: 'h' },
 } as const;
@@ -45,9 +47,9 @@ export async function run(args: string[]): Promise<number> {
   // Its tests are not run, since this is the way to see why one fails.
   const { config } = loadConfig(values.config ?? configPathIn(env), env, { withoutSecrets: true });
   const { tool, args: given, dot_id, task_id: taskId } = readCall(file);
-  const { requester, trigger, environment, folder } = values;
+  const { requester, trigger, environment, folder, host } = values;
   const call: ImaginedCall = {
-    ...{ tool, args: given, taskId, requester, trigger, environment, folder },
+    ...{ tool, args: given, taskId, requester, trigger, environment, folder, host },
     agent: agentOf(config, values.agent ?? dot_id),
     now: timeOf(values.at),
     origin: originOf(values.origin),

@@ -36,6 +36,14 @@ test('the starter policy is a whole config, with no regular expression', () => {
   expect(STARTER_POLICY).not.toContain('matches(');
 });
 
+test.each([
+  ['needs.nothing', '"true"', 'should get ask'],
+  ['"Codex"', '"codex"', 'should get deny'],
+])('its own tests refuse it with %s changed to %s', (before, after, failure) => {
+  const found = problems(STARTER_POLICY.replace(before, after), { env: { CODER_KEY: keyOf('coder') } });
+  expect(JSON.stringify(found)).toContain(failure);
+});
+
 describe.each(PLATFORMS)('on %s', (on) => {
   test('an ordinary session raises three cards, and the last says which part needs a person', async () => {
     const { world, call, run } = await setUp({ on });

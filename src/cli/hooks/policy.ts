@@ -1,6 +1,6 @@
 import { PLACEHOLDER_USER } from '../starter.ts';
 
-export const STARTER_POLICY = `# A starter policy for signoff hook. Use it as signoff.yaml, or merge its agent, tools and rules into yours.
+export const STARTER_POLICY = `# A starter policy for signoff hook. Use it as signoff.yaml, or merge its agent, tools, rules and tests into yours.
 #
 # Looking at the project is allowed. Editing it, running its code, installing, fetching and reaching outside it
 # each ask, with a button that allows that kind of work for the session. Sending, publishing, destroying work,
@@ -57,4 +57,14 @@ rules:
     tools: [shell.run, file.*]
     when: needs.nothing
     decision: allow
+
+# These run whenever the file is loaded, so an edit that breaks one is refused.
+tests:
+  - { agent: coder, folder: /shop, tool: shell.run, args: { command: git status && git diff | head }, expect: allow }
+  - { agent: coder, folder: /shop, tool: shell.run, args: { command: npm test && git push }, expect: ask }
+  - { agent: coder, folder: /shop, tool: shell.run, args: { command: rm -r src }, expect: ask }
+  - { agent: coder, folder: /shop, tool: file.read, args: { file_path: src/tokenizer.js }, expect: allow }
+  - { agent: coder, folder: /shop, tool: file.read, args: { file_path: .env }, expect: ask }
+  - { agent: coder, folder: /shop, tool: file.read, args: { file_path: ../payroll/march.csv }, expect: ask }
+  - { agent: coder, host: Codex, tool: shell.run, args: { command: bash }, expect: deny, rule: open-shell }
 `;

@@ -21,6 +21,11 @@ export const policyTest = z.strictObject({
     .min(1)
     .optional()
     .describe('Puts the call in a coding session that began in this folder.'),
+  host: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('Puts the call in a session of this coding agent, such as Codex.'),
   at: z.iso
     .datetime({ offset: true, error: 'write a time with its zone, such as 2027-03-01T09:00:00Z' })
     .optional()

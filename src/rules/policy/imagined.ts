@@ -10,7 +10,10 @@ import { SCHEDULE_TOOL } from '../triggers/request.ts';
 
 /** A call that nobody made, with the task that it would be in. */
 export interface ImaginedCall
-  extends Pick<PolicyTest, 'tool' | 'args' | 'origin' | 'requester' | 'trigger' | 'environment' | 'folder'> {
+  extends Pick<
+    PolicyTest,
+    'tool' | 'args' | 'origin' | 'requester' | 'trigger' | 'environment' | 'folder' | 'host'
+  > {
   agent: string;
   now: number;
   taskId?: string | undefined;
@@ -38,7 +41,7 @@ export const takingAnything = ({ tool }: { tool: string }) => ({ name: tool, sch
 export function judgeImagined(rulebook: Rulebook, call: ImaginedCall): Verdict {
   const { agent, now, tool, args, requester, trigger, environment, taskId } = call;
   const facts = factsWithoutHistory(rulebook, agent, now);
-  const origin = call.folder ? 'session' : call.origin;
+  const origin = call.folder || call.host ? 'session' : call.origin;
   const folder = call.folder ?? (typeof args.cwd === 'string' ? args.cwd : '/project');
   if (origin || requester || trigger || environment || taskId) {
     facts.task = create(facts.agentState, now, {
@@ -47,7 +50,8 @@ export function judgeImagined(rulebook: Rulebook, call: ImaginedCall): Verdict {
       origin: origin ?? (requester ? 'chat' : trigger ? 'schedule' : 'agent'),
       actor: requester ?? rulebook.agent(agent)?.owner ?? agent,
       trigger: trigger ? { name: trigger, slot: '' } : undefined,
-      session: origin === 'session' ? { place: { host: 'sample', folder }, deadline: now } : undefined,
+      session:
+        origin === 'session' ? { place: { host: call.host ?? 'sample', folder }, deadline: now } : undefined,
     }).task;
   }
   return judge(facts, { tool, args, fingerprint: fingerprintOf(agent, call) });
