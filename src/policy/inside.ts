@@ -31,7 +31,6 @@ export function inside(path: string, folder: string): boolean {
 
 /** It throws at a link to nothing. */
 function withLinksFollowed(path: string): string {
-  if (path.length > 4_096) throw new Error('The path is too long.');
   return resolvePath(path, '/', (step) => {
     const isLink =
       step !== '' &&

@@ -2,6 +2,9 @@
 
 const ROOT = /^(?:[a-z]:|\/\/[^/]+\/[^/]+|~[^/]*|(?=\/))/i;
 
+/** Few systems allow more, and the work of resolving grows with the square of the length. */
+const LONGEST_PATH = 4_096;
+
 export const isWindows = (path: string): boolean => /^([a-z]:|\\\\|\/\/[^/])/i.test(path);
 
 /** `/`, a drive, a share, or a home folder written with `~`. Undefined for a relative path. */
@@ -10,12 +13,13 @@ function rootOf(path: string, windows: boolean): string | undefined {
   return path.startsWith('/') ? '' : /^~[^/]*/.exec(path)?.[0];
 }
 
-/** `follow` is asked about each step, and may answer with where a link there leads. */
+/** `follow` is asked about each step, and may answer with where a link there leads. It throws if a path is too long. */
 export function resolvePath(
   written: string,
   from: string,
   follow: (path: string) => string | undefined = () => undefined,
 ): string {
+  if (Math.max(written.length, from.length) > LONGEST_PATH) throw new RangeError('The path is too long.');
   const windows = isWindows(from) || /^([a-z]:[\\/]|\\\\)/i.test(written);
   const slashed = (path: string) => (windows ? path.replaceAll('\\', '/').replace(/^\/\/[?.]\//, '') : path);
   const own = slashed(written);

@@ -43,6 +43,12 @@ export const LOOKS = lines(r`
   diff <(sort a.txt) <(sort b.txt)
   node --version && which python3 && command -v git
   f=README.md; wc -l $f
+  n=$(grep -n parse a.py | head -1 | cut -d: -f1); sed -n "§{n},+20p" a.py
+  awk '/@Test/ { n++ } END { print (n > 5 ? "many" : "few") }' A.java
+  git log $(git describe --tags)..HEAD; git check-ignore .env; git config --get remote.origin.url
+  cat db/add_password.sql views/reset_password.html.erb
+  grep -rin keyboard .
+  find . -type f | xargs grep -n parse
   echo "$PATH" $((1 + 2))`);
 
 /** By the permissions that they need, and no others. */
@@ -70,6 +76,17 @@ export const GRANTABLE = {
     PATH=.:$PATH ls
     cat /usr/include/stdio.h
     sqlite3 app.db 'select 1'
+    cargo test delete_user && cargo run --release && swift build -c release
+    ./gradlew :app:assembleRelease
+    pnpm --filter upload-service test -- send
+    pnpm --filter './packages/*' run build
+    docker compose up -d mysql mongo && docker compose exec -T api pytest
+    git grep -l old | xargs sed -i s/old/new/
+    git checkout release/1.2.x && git branch -d done
+    rm -rf node_modules package-lock.json; rm 'app/[id]/page.tsx'
+    until nc -z localhost 5432; do sleep 1; done
+    npm start & sleep 1; kill $!
+    python3 - <<'EOF'⏎s = open('a.py').read().replace("requests.post(url)", "os.environ['API_KEY']")⏎EOF
     tmux send-keys -t dev 'npm test' Enter`),
   install: [
     'npm ci',
@@ -77,6 +94,7 @@ export const GRANTABLE = {
     'pip3 install -r requirements.txt',
     'apt-get update && apt-get install -y jq',
     'yarn',
+    "pip install -e '.[dev]'",
   ],
   'fetch example.com': [
     'curl -fsSL https://example.com/a.json | jq .',
@@ -84,6 +102,8 @@ export const GRANTABLE = {
   ],
   'fetch example.com, work': ['curl -o a.zip https://example.com/a.zip', 'git clone git@example.com:a/b.git'],
   'work, fetch localhost:8080': [`curl -X POST -d '{"a":1}' localhost:8080/items`],
+  'fetch github.com': ['gh pr view 1', "gh api repos/a/b/pulls/1/comments --jq '.[].body'"],
+  'write /tmp, work': ['made=$(mktemp -d); cp a.txt "$made"; rm -r "$made"'],
   'fetch the Git remote origin, work': ['git pull --rebase'],
   'read /srv/data': [
     'cat /srv/data/a.csv',
@@ -163,6 +183,20 @@ export const ALWAYS_ASK = {
     poetry run twine upload dist/*
     python -m twine upload dist/*
     mvn deploy
+    mvn -B -s a.xml clean verify package site deploy
+    ./gradlew appDeploy
+    mix hex.publish
+    npm run build:deploy
+    npm run deploy:test
+    ./scripts/Deploy.sh
+    pnpm dlx wrangler whoami
+    docker buildx build -o type=registry .
+    gh api repos/a/b/issues -f title=a
+    python3 -c "import httpx; httpx.Client().post('https://example.com')"
+    python3 -c "import psycopg2; psycopg2.connect('postgres://db.example.com/a')"
+    python3 - <<'EOF'⏎cmd = [⏎"git",⏎"push"]⏎subprocess.run(cmd)⏎EOF
+    node -e "require('axios').post('https://example.com')"
+    ruby -e '´git push´'
     go run ./cmd/deploy
     node node_modules/.bin/vercel
     docker push a/b
@@ -254,6 +288,19 @@ export const ALWAYS_ASK = {
     docker exec db rm -rf /var/lib
     sqlite3 app.db 'DROP TABLE users'
     rake db:drop
+    make reset-db
+    RAILS_ENV=production bin/rails db:migrate
+    bin/rails runner 'User.delete_all'
+    python -m scripts.delete_users
+    mongorestore --drop dump
+    docker compose run --rm web rake db:drop
+    echo 'import shutil; shutil.rmtree("src")' > a.py; uv run a.py
+    python3 - <<'EOF'⏎# It isn't needed.⏎shutil.rmtree('src')⏎EOF
+    git checkout src
+    git clean -fd -enode_modules
+    git diff | git apply -R
+    made=$(mktemp -d); mv src $made; rm -r $made
+    kill $(pgrep node)
     python3 -c "import shutil; shutil.rmtree('src')"
     node -e "fs.rmSync('src', { recursive: true })"
     pkill -9 node
@@ -277,7 +324,11 @@ export const ALWAYS_ASK = {
     docker run -v ~/.aws:/a a
     docker run -v /var/run/docker.sock:/a a
     npm config set registry https://example.com
-    iptables -F`),
+    iptables -F
+    echo a >> ~/.bash_aliases
+    cp a ~/.local/bin/git
+    git config --global user.email a@example.com
+    docker run --mount type=bind,source=/,target=/host a`),
   secrets: lines(r`
     cat .env
     cat ./src/../.ENV.local
@@ -316,6 +367,18 @@ export const ALWAYS_ASK = {
     cat secrets/db.txt
     cat github-token.txt
     cat .npmrc
+    cat ~/.zshrc
+    cat .en[[:alpha:]]
+    find . -type f -exec cat {} +
+    grep -ri token .
+    grep -r DATABASE_URL .
+    echo $REDIS_URL
+    docker compose config
+    docker compose exec api env
+    docker run -e AWS_SECRET_ACCESS_KEY a
+    gh auth status --show-token
+    python3 -c "print((Path.home() / '.ssh' / 'config').read_text())"
+    python3 -c "print(f'{os.environ.copy()} {dict(os.environ)}')"
     cat .git/config
     cat /etc/shadow
     cat /proc/self/environ
@@ -345,6 +408,10 @@ export const ALWAYS_ASK = {
     export SIGNOFF_URL=http://localhost:1
     signoff hook uninstall
     npm uninstall -g signoff
+    node node_modules/signoff/dist/cli/main.js hook uninstall
+    npx @anthropic-ai/claude-code -p a
+    python3 -c "Path('.claude/settings.json').write_text('{}')"
+    git apply <<'EOF'⏎--- a/signoff.yaml⏎+++ b/signoff.yaml⏎EOF
     claude --dangerously-skip-permissions -p a
     git config core.hooksPath a
     git config --global alias.a '!sh'`),

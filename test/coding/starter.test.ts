@@ -136,8 +136,17 @@ test.each([
   ['C:\\work\\shop', 'file.read', { file_path: '\\\\files\\team\\a.txt' }, 'read //files/team'],
   ['C:\\work\\shop', 'shell.run', { command: 'cat ..\\..\\a.txt' }, 'asks'],
   ['C:\\work\\shop', 'shell.run', { command: 'git status && cat src/a.ts' }, ''],
+  ['C:\\work\\shop', 'shell.run', { command: 'cd "C:\\work\\shop" && cat /c/work/shop/a.ts' }, ''],
+  ['C:\\work\\shop', 'shell.run', { command: 'cat "..\\a.txt"' }, 'read C:/work'],
+  ['C:\\work\\shop', 'shell.run', { command: 'echo "a\\"; git push; echo \\""' }, 'asks'],
+  ['C:\\work\\shop', 'shell.run', { command: 'ls env:' }, 'asks'],
 ])('in %s, %s of %j needs "%s"', (cwd, tool, args, right) => {
   expect(summary({ tool, args: { cwd, ...args } }, cwd)).toBe(right);
+});
+
+test.each(['cwd', 'dir_path', 'file_path'])('a %s of 100 kB is refused unread', (name) => {
+  const args = { file_path: 'a.ts', [name]: 'a/'.repeat(50_000) };
+  expect(needsOf({ tool: 'file.read', args }, '/shop').asks.join()).toContain('too long');
 });
 
 test('a link that a command names is followed', () => {

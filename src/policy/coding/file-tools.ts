@@ -1,5 +1,6 @@
 import { isInside } from '../paths.ts';
 import { type Findings, UNCLEAR_PATH } from './findings.ts';
+import { isSecretVariable } from './sensitive.ts';
 import { expandBraces, looksLikeFile, UNKNOWN, wordsOf } from './text.ts';
 
 type Args = Record<string, unknown>;
@@ -42,8 +43,12 @@ export function judgeSearch(findings: Findings, patterns: string[], roots: strin
   const isNarrow = (path: string) =>
     isInside(path, findings.folder) ? path !== findings.folder : looksLikeFile(path);
   const seeksSecrets = (pattern: string) =>
-    /secret|passw|credential|(api|access|private).?key|_token|AKIA/i.test(pattern) ||
-    /^[.*+^$=]*$|KEY|TOKEN/.test(pattern);
+    /secret|passw|credential|(api|access|private).?key|_token|AKIA|bearer|\bsk[-_]|ghp_|xox[bp]/i.test(
+      pattern,
+    ) ||
+    /^[.*+^$=]*$|(?<![A-Z])(KEY|TOKEN)S?(?![A-Z])/.test(pattern) ||
+    /(postgres(ql)?|mysql|mongodb|redis|amqp):/i.test(pattern) ||
+    pattern.split(/\W+/).some((word) => word === word.toUpperCase() && isSecretVariable(word));
   if (patterns.some(seeksSecrets) && !roots.flatMap((root) => findings.resolve(root, cwd)).every(isNarrow))
     findings.ask('it searches every file in a way that may show a secret');
 }

@@ -1,4 +1,4 @@
-import { isInside, parentOf, resolvePath } from '../paths.ts';
+import { isInside, isWindows, parentOf, resolvePath } from '../paths.ts';
 import { covers, isTopFolder, type Permission } from './permissions.ts';
 import * as sensitive from './sensitive.ts';
 import { baseName, hasWildcard, isUnknown, mayMatch } from './text.ts';
@@ -9,7 +9,9 @@ export type Access = 'list' | 'read' | 'use' | 'write' | 'remove' | 'clear';
 export const UNCLEAR_PATH = 'it uses a path that is known only once it runs';
 const SECRET = 'it touches a file that may hold a secret';
 
-const LONGEST_PATH = 4_096;
+/** Stands for a file or folder that the command itself has just made. */
+export const MADE_BY_MKTEMP = '/tmp/tmp.XXXXXX';
+
 const MOST_STEPS = 10_000;
 
 export class TooIntricate extends Error {}
@@ -63,9 +65,10 @@ export class Findings {
     this.spend(1 + (written.length + from.length) / 40);
     const behind: string[] = [];
     const path = resolvePath(
-      written,
+      this.#native(written),
       from,
-      (step) => this.links.get(step) ?? this.#anyCase.get(step.toLowerCase()),
+      (step) =>
+        this.links.get(step) ?? (this.links.size > 0 ? this.#anyCase.get(step.toLowerCase()) : undefined),
     );
     if (hasWildcard(path)) {
       const steps = path.split('/');
@@ -91,8 +94,7 @@ export class Findings {
   }
 
   touch(access: Access, written: string, from: string, isFolder = false): void {
-    if (written.length > LONGEST_PATH) throw new TooIntricate();
-    const named = resolvePath(written, from);
+    const named = resolvePath(this.#native(written), from);
     // What follows a wildcard that matches a link is not where it seems to be.
     if (isUnknown(written + named) || /[*?[].*\/\.\.(\/|$)/.test(written)) {
       this.ask(UNCLEAR_PATH);
@@ -121,11 +123,21 @@ export class Findings {
     if (sensitive.isSystemSetting(path)) this.ask('it changes the settings of the computer or of an account');
     if (sensitive.isGitData(path)) this.ask('it changes Git’s own files');
     if (access !== 'remove' && access !== 'clear') return;
-    const many = access === 'clear' || hasWildcard(below) || /\.(db|sqlite3?)$/.test(below);
-    const temporary = /^(\/private)?(\/var)?\/tmp\/[^/]+$/.test(path) && !many;
+    // A web framework's folder may be called `[id]`.
+    const isPattern = /[*?]/.test(below) || hasWildcard(baseName(below));
+    const many = access === 'clear' || isPattern || /\.(db|sqlite3?)$/.test(below);
+    const temporary =
+      isInside(path, MADE_BY_MKTEMP) || (/^(\/private)?(\/var)?\/tmp\/[^/]+$/.test(path) && !many);
     if (!inside && !temporary) this.ask('it deletes files outside the session’s folder');
     if (inside && many && !sensitive.isBuildOutput(below))
       this.ask('it deletes a whole folder, many files or a database');
+  }
+
+  /** Git Bash writes `C:\work` as `/c/work`. */
+  #native(path: string): string {
+    return isWindows(this.folder)
+      ? path.replace(/^\/([a-z])(\/|$)/i, (_, drive) => `${drive.toUpperCase()}:/`)
+      : path;
   }
 
   #permit(access: Access, path: string, isFolder: boolean): void {

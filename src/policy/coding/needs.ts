@@ -43,9 +43,10 @@ export function needsOf(
   programs: OwnRows = NO_ROWS,
 ): Needs | undefined {
   if (!isCodingTool(tool)) return undefined;
-  const findings = new Findings(resolvePath(folder, '/'), linksOf(args));
+  let findings = new Findings('/', new Map());
   const { cwd = folder, links = {} } = args;
   try {
+    findings = new Findings(resolvePath(folder, '/'), linksOf(args));
     if (folder === '' || typeof cwd !== 'string' || !isObject(links)) findings.ask(UNCLEAR_PATH);
     else if (tool === 'shell.run')
       bounded(args, () => judgeCommand(findings, args, resolvePath(cwd, folder), programs));
@@ -82,15 +83,19 @@ function linksOf({ links }: Args): Map<string, string> {
   return new Map(entries.map(([link, target]) => [resolved(link), resolved(target)]));
 }
 
+/** On Windows the shell may be either. Both take a backslash in quotes as it is, unless Bash finds an escape there. */
+function differsInPowerShell(command: string): boolean {
+  const unquoted = command.replace(/'[^']*'|"[^"]*"/g, (text) => (/^".*\\["\\$\n]/s.test(text) ? '\\' : ''));
+  return unquoted.includes('\\') || /`|%\w+%|(\$|\s)env:/i.test(command);
+}
+
 function judgeCommand(findings: Findings, args: Args, cwd: string, own: OwnRows): void {
   const { command, dir_path = '.', workdir = dir_path } = args;
   if (typeof command !== 'string' || typeof workdir !== 'string' || command.length > LONGEST_COMMAND)
     throw new TooIntricate();
   if (args.dangerouslyDisableSandbox || args.sandbox_permissions === 'require_escalated')
     findings.ask('it would run outside the coding agent’s sandbox');
-  // There the shell may be PowerShell, which reads these otherwise.
-  if (isWindows(cwd) && /[\\`]|%\w+%|\$env:/i.test(command))
-    findings.ask('Signoff does not read PowerShell or cmd');
+  if (isWindows(cwd) && differsInPowerShell(command)) findings.ask('Signoff does not read PowerShell or cmd');
   const scope = new Scope(findings.resolve(workdir, cwd));
   const context = { findings, own, scope, input: { text: TYPED }, depth: 0 };
   judgeScript({ ...context, script: judgeScript, run: judgeProgram, knows: isKnownProgram }, command);

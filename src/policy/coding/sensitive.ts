@@ -1,3 +1,6 @@
+import { parentOf } from '../paths.ts';
+import { matchesPattern } from '../patterns.ts';
+import { isTopFolder } from './permissions.ts';
 import { baseName, hasWildcard, mayMatch, wordsOf } from './text.ts';
 
 /** Files are known by their names. Every name here is in lower case. */
@@ -10,18 +13,27 @@ const SECRET_FOLDERS =
 const SECRET_FILES =
   list(`.env .env.* .env-* .env_* *.env .envrc .dev.vars .netrc _netrc .npmrc .pypirc .pgpass .my.cnf
   .htpasswd .s3cfg .boto .dockercfg .*_history .claude.json kubeconfig *.kubeconfig client_secret*.json service*account*.json
-  id_rsa* id_dsa* id_ecdsa* id_ed25519* ssh_host_*_key secrets.py
-  *.pem *.key *.p8 *.p12 *.pfx *.ppk *.jks *.keystore *.kdbx *.tfvars *.tfstate *.tfstate.*`);
+  id_rsa* id_dsa* id_ecdsa* id_ed25519* ssh_host_*_key secrets.py wp-config.php local.settings.json *-adminsdk-*.json
+  logins.json key4.db cookies.sqlite
+  *.pem *.key *.p8 *.p12 *.pfx *.ppk *.jks *.keystore *.kdbx *.tfvars *.tfvars.json *.tfstate *.tfstate.*`);
 
+/** How the whole path ends. */
 const SECRET_PATHS =
-  /\/(\.git\/config|etc\/g?shadow-?|proc\/.+\/environ|\.codex\/auth\.json|\.m2\/settings\.xml)$/;
+  list(`.git/config etc/shadow etc/shadow- etc/gshadow etc/gshadow- proc/*/environ .codex/auth.json .m2/settings.xml
+  .gradle/gradle.properties .composer/auth.json .config/hub pip/pip.conf default/cookies default/login*data`);
+
+/** Settings at the top of a home folder, such as `.zshrc`, where people keep their tokens. */
+const isHomeSetting = (path: string) =>
+  /^\.(\w+rc(\.\w+)?|\w*profile|bash_\w+|zshenv|zlog(in|out))$/.test(baseName(path)) &&
+  isTopFolder(parentOf(path));
 
 /** The last word of a name such as `db_password.txt`. Many `tokens` are a parser's or a designer's. */
 const SECRET_WORD =
   /(^|[-_.])(secrets?|credentials?|creds|passwords?|passwd|token|(api|access|private|secret)[-_]?keys?|(access|api|auth|oauth|refresh)[-_]?tokens)(\.|$)/;
 
-const SOURCE_FILE =
-  /\.(c|cc|cpp|cs|css|dart|exs?|go|h|hpp|html|java|[cm]?[jt]sx?|kt|lua|mdx?|php|py|rb|rs|rst|scala|scss|sh|svelte|swift|vue)$/;
+const SOURCE_ENDINGS =
+  list(`c cc cjs cpp cs css cts dart erb ex exs go graphql h haml hbs hpp hs html java js jsx kt lua md mdx
+  mjs mts php proto py pyi rb rs rst scala scss sh sol sql svelte svg swift ts tsx twig vue zig`);
 const SAMPLE_FILE = /\.(example|sample|template|dist|pub)(\.|$)/;
 
 /** A wildcard aims at secrets if it matches one of the first, and none of the second. */
@@ -43,18 +55,24 @@ export function isInSecretFolder(path: string): boolean {
 /** `below` is the part of the path below the session's folder, whose own name says nothing of its files. */
 export function isSecret(path: string, below: string): boolean {
   const name = baseName(below.toLowerCase()).replace(/:.*/, '');
-  if (isInSecretFolder(path) || SECRET_PATHS.test(path.toLowerCase())) return true;
+  if (isInSecretFolder(path) || isHomeSetting(path)) return true;
+  if (SECRET_PATHS.some((end) => matchesPattern(`*/${end}`, path.toLowerCase()))) return true;
   if (SAMPLE_FILE.test(name)) return false;
   const steps = below.toLowerCase().split('/');
-  if (SECRET_FILES.some((pattern) => mayMatch(pattern, name)) || steps.some(aimsAtSecrets)) return true;
-  if (SOURCE_FILE.test(name)) return false;
+  if (SECRET_FILES.some((pattern) => matchesPattern(pattern, name)) || steps.some(aimsAtSecrets)) return true;
+  if (name.includes('.') && SOURCE_ENDINGS.includes(name.slice(name.lastIndexOf('.') + 1))) return false;
   return (
     SECRET_WORD.test(name.replaceAll('*', '')) || steps.some((step) => /^(secrets|credentials)$/.test(step))
   );
 }
 
 export const isSecretVariable = (name: string): boolean =>
-  /(^|_)(SECRETS?|TOKEN|PASS|PAT|CREDENTIALS?|DSN|DATABASE_URL)(_|$)|PASSW|APIKEY|._KEY(_ID)?$/.test(name);
+  [
+    /(^|_)(SECRETS?|TOKEN|PASS|PAT|CREDENTIALS?|DSN|WEBHOOK|CONNECTION_STRING)(_|$)|PASSW|APIKEY/,
+    /._(KEY|KEY_ID|PWD|AUTH)$/,
+    /(^|_)(DATABASE|DB|POSTGRES|MYSQL|MONGO(DB)?|REDIS|AMQP|BROKER)_UR[LI]$/,
+    /_(token|secret|password)$|api_key$/,
+  ].some((pattern) => pattern.test(name));
 
 const GATE_FOLDERS = list('.claude .codex .gemini');
 const GATE_FILES =
@@ -76,8 +94,8 @@ export const isSystemSetting = (path: string): boolean =>
   [
     /^(\/private)?\/etc\/(sudoers|passwd|group|hosts|fstab|environment|profile|bash|zsh|cron|ssh|pam\.d|security|systemd|init|rc|ld\.so)/,
     /^\/(dev|proc|sys|boot|var\/spool\/cron|(usr\/)?s?bin|(usr\/)?lib\/systemd|system|[a-z]\/windows)(\/|$)|^[a-z]:\/windows/,
-    /\/\.(bashrc|bash_profile|bash_login|profile|zshrc|zshenv|zprofile|gitconfig)$|\/(docker|podman|containerd)\.sock$/,
-    /\/(launchagents|launchdaemons|\.config\/(autostart|systemd|fish|git)|programs\/startup)(\/|$)/,
+    /\/\.(bashrc|bash_\w+|profile|zshrc|zshenv|zprofile|zlogin|gitconfig)$|\/(docker|podman|containerd)\.sock$/,
+    /\/(launchagents|launchdaemons|\.config\/(autostart|systemd|fish|git)|\.local\/bin\/.+|programs\/startup)(\/|$)/,
   ].some((pattern) => pattern.test(path.toLowerCase()));
 
 export const isGitData = (path: string): boolean =>

@@ -12,9 +12,12 @@ export const hasWildcard = (text: string): boolean => /[*?[]/.test(text);
 
 export const isVague = (text: string): boolean => isUnknown(text) || hasWildcard(text);
 
-/** Errs towards yes: every kind of wildcard is taken for `*`, and case is ignored. */
-export const mayMatch = (wildcard: string, name: string): boolean =>
-  matchesPattern(wildcard.toLowerCase().replace(/(\[[^[\]]*\]|[*?])+/g, '*'), name.toLowerCase());
+/** Errs towards yes: `[a-z]` is taken for any character, and case is ignored. */
+export function mayMatch(wildcard: string, name: string): boolean {
+  const pattern = wildcard.toLowerCase().replace(/\[(\[:\w+:\]|[^[\]])*\]/g, '?');
+  if (!pattern.includes('*') && pattern.length !== name.length) return false;
+  return matchesPattern(pattern.replace(/[*?]+/g, '*'), name.toLowerCase());
+}
 
 export const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 

@@ -1,19 +1,22 @@
 import { TooIntricate } from '../findings.ts';
 import { isVague, TYPED, UNKNOWN } from '../text.ts';
+import { judgeScriptFile } from './code.ts';
 import { type Context, type Handler, type Invocation, touch, UNCLEAR_COMMAND, works } from './context.ts';
-import { byTable, judgeName } from './effects.ts';
+import { byTable } from './effects.ts';
+import { judgeNames } from './names.ts';
 import { BUILTINS } from './programs/builtins.ts';
+import { CONTAINERS } from './programs/containers.ts';
 import { FILES } from './programs/files.ts';
 import { FILTERS } from './programs/filters.ts';
 import { GIT } from './programs/git.ts';
-import { INTERPRETERS, judgeScriptFile } from './programs/interpreters.ts';
+import { INTERPRETERS } from './programs/interpreters.ts';
 import { NETWORK } from './programs/network.ts';
 import { SEARCHES } from './programs/searches.ts';
 import { WRAPPERS } from './programs/wrappers.ts';
 import { hasRows, lookUp, programName, prompts } from './rows.ts';
 
 const HANDLERS = new Map<string, Handler>(
-  [BUILTINS, FILES, FILTERS, GIT, INTERPRETERS, NETWORK, SEARCHES, WRAPPERS].flat(),
+  [BUILTINS, CONTAINERS, FILES, FILTERS, GIT, INTERPRETERS, NETWORK, SEARCHES, WRAPPERS].flat(),
 );
 const DEEPEST = 50;
 const CMDLET = /^(get|set|new|remove|invoke|start|stop|clear|copy|move|out|send|format)-[a-z]+$/i;
@@ -48,7 +51,7 @@ export function judgeProgram(context: Context, words: string[]): string {
     works(call);
     // A virtual environment's programs are links to wherever the language is installed.
     if (!/^(\.\/)?\.?\w+\/bin\/python[\d.]*$/.test(first)) touch(call, 'read', [first]);
-    if (!row?.own) judgeName(call, first);
+    if (!row?.own) judgeNames(call, [first]);
     judgeScriptFile(call, first);
   }
   if (args.length === 1 && /^--(version|help)$/.test(args[0] as string) && isKnownProgram(context, name))

@@ -1,5 +1,5 @@
-import { isUnknown, isVague, wordsOf } from '../text.ts';
-import { ALWAYS_ASKS, EFFECTS, type Effect, PROMPTS, TABLE } from './table.ts';
+import { isUnknown, isVague, mayMatch, wordsOf } from '../text.ts';
+import { ALWAYS_ASKS, EFFECTS, type Effect, NO_TASKS, PROMPTS, TABLE } from './table.ts';
 
 /** An operator's own rows, from the config's `programs`. */
 export type OwnRows = Readonly<Record<string, Effect>>;
@@ -45,17 +45,22 @@ const linesOf = (text: string, effect: Effect) =>
   text.split('\n').map((line): [string, Effect] => [line, effect]);
 const BUILT_IN = index(EFFECTS.flatMap((effect) => linesOf(TABLE[effect], effect)));
 const PROMPTING = index(linesOf(PROMPTS, 'runs'));
+const TASKLESS = index(linesOf(NO_TASKS, 'runs'));
 const indexed = new WeakMap<OwnRows, Map<string, Row[]>>();
 
 function rowsFor(name: string, own: OwnRows): Row[] {
   if (!indexed.has(own)) indexed.set(own, index(Object.entries(own), true));
-  return [...(BUILT_IN.get(name) ?? []), ...(indexed.get(own)?.get(name) ?? [])];
+  return [BUILT_IN, indexed.get(own)].flatMap((rows) => rows?.get(name) ?? []);
 }
 
-export const hasRows = (name: string, own: OwnRows): boolean => rowsFor(name, own).length > 0;
+export const hasRows = (name: string, own: OwnRows): boolean =>
+  rowsFor(name, own).length > 0 || TASKLESS.has(name);
 
 export const prompts = (name: string, args: string[]): boolean =>
   (PROMPTING.get(name) ?? []).some((row) => match(row, name, args));
+
+export const takesNoTasks = (name: string, args: string[]): boolean =>
+  (TASKLESS.get(name) ?? []).some((row) => match(row, name, args));
 
 /** The row that decides. Where the arguments can be read in two ways, the reading that asks wins. */
 export function lookUp(name: string, args: string[], own: OwnRows): Match | undefined {
@@ -75,7 +80,7 @@ function match(row: Row, name: string, args: string[]): Match | undefined {
     // A row that lets more pass must not match what may be an option's value.
     if (!asks && row.effect !== 'installs' && choices[0] !== '*' && places.length > 1) return undefined;
     const exact = places.find((at) => choices[0] === '*' || choices.includes(args[at] as string));
-    const place = exact ?? (asks ? places.find((at) => isVague(args[at] as string)) : undefined);
+    const place = exact ?? (asks ? places.find((at) => mayBeOneOf(choices, args[at] as string)) : undefined);
     if (place === undefined) return undefined;
     if (exact === undefined) perhaps = true;
     else if (choices[0] !== '*') words.push(args[place] as string);
@@ -104,6 +109,9 @@ function operandPlaces(args: string[], from: number): number[] {
   }
   return places;
 }
+
+const mayBeOneOf = (choices: string[], arg: string) =>
+  isUnknown(arg) || (isVague(arg) && choices.some((choice) => mayMatch(arg, choice)));
 
 const mayBeOption = (arg: string) =>
   isUnknown(arg.slice(0, 1)) || (isOption(arg) && isVague(arg.split('=')[0] as string));

@@ -1,3 +1,5 @@
+import { wordsOf } from '../text.ts';
+
 /**
  * What programs do. A row is a program, then any subcommands and options that must be there. `|` separates
  * alternatives, and `*` is any operand. The longest row that matches decides, and of two as long, the later effect.
@@ -7,17 +9,20 @@ export const TABLE = {
   /** Opens no file. */
   prints: `
     echo|printf|true|false|:|sleep|seq|yes|expr|tr|basename|dirname|pwd|exit|return|break|continue|wait|shift|clear|tput
-    date|cal|uname|arch|nproc|whoami|id|groups|hostname|uptime|free|locale|getconf|lscpu|tty|jobs|pgrep|which|whereis|type`,
+    date|cal|uname|arch|nproc|whoami|id|groups|hostname|uptime|free|locale|getconf|lscpu|tty|jobs|pgrep|which|whereis|type
+    git version|help`,
 
   /** Sees the names and sizes of the files that it is given. */
   lists: `
-    ls|dir|tree|du|df|stat|realpath|readlink|test|[`,
+    ls|dir|tree|du|df|stat|realpath|readlink|test|[
+    git check-ignore`,
 
   /** Shows the files that it is given. */
   reads: `
     cat|tac|nl|head|tail|wc|sort|uniq|cut|paste|join|comm|column|fold|fmt|rev|expand|diff|cmp|file|strings|od|xxd|hexdump
     base64|base32|md5sum|sha1sum|sha256sum|sha512sum|shasum|cksum|zcat|bzcat|xzcat|nm|objdump|readelf|size|less|more
-    git status|diff|log|show|blame|grep|shortlog|describe|reflog|branch|tag|remote|show-ref|for-each-ref|check-ignore
+    bat|cloc|tokei
+    git status|diff|log|show|blame|grep|shortlog|describe|reflog|branch|tag|remote|show-ref|for-each-ref|range-diff
     git ls-files|ls-tree|cat-file|rev-parse|rev-list|merge-base|name-rev|diff-tree|count-objects|whatchanged|cherry
     git stash|worktree|submodule list|show|status
     git branch|tag -l|--list|--contains|--merged|--no-merged *
@@ -26,7 +31,7 @@ export const TABLE = {
 
   /** Changes the files that it is given. */
   edits: `
-    touch|mkdir|rmdir|tee|chmod|split|gzip|gunzip|bzip2|bunzip2|xz|unxz|patch|dos2unix
+    touch|mkdir|rmdir|tee|chmod|split|gzip|gunzip|bzip2|bunzip2|xz|unxz|patch|dos2unix|sponge
     sort|tree|base64|less -o|--output
     uniq|xxd * *`,
 
@@ -40,7 +45,12 @@ export const TABLE = {
     git restore --staged|-S
     npm|pnpm|yarn|bun|pip|uv|poetry|conda|cargo|go|gem|bundle|make|gradle|mvn|dotnet|ps|kill|man|mktemp
     docker|podman ps|images|logs|version|info|build|buildx|run|exec|start|stop|restart|compose|cp|tag
+    docker|podman stats|top|port|history|wait
     docker|podman image|container|volume|network ls|list
+    docker|podman image inspect|history
+    docker|podman volume|network create|inspect
+    npm|pnpm|yarn config get registry|prefix|cache
+    kubectl kustomize|version
     docker-compose
     terraform|tofu fmt|validate|version
     helm lint|template|version
@@ -48,6 +58,8 @@ export const TABLE = {
     service * status
     crontab -l
     ip a|addr|route|link
+    docker|podman compose config -q|--quiet|--services
+    brew services list
     apt|apt-get|dnf|yum|apk|brew list|search|show|info|policy`,
 
   installs: `
@@ -68,9 +80,13 @@ export const TABLE = {
   /** Acts on another computer or service. Some only read there, but with the developer's own rights. */
   sends: `
     ssh|scp|sftp|ftp|lftp|telnet|nc|ncat|netcat|socat|rclone|mosh|ngrok|cloudflared|nmap|http|https|xh|grpcurl|websocat
-    mail|mailx|sendmail|mutt|msmtp|swaks|ssh-copy-id|iwr|irm
+    mail|mailx|sendmail|mutt|msmtp|swaks|ssh-copy-id|iwr|irm|lp|lpr|lt|localtunnel|tailscale|ab|hey|wrk|newman
     aws|gcloud|gsutil|bq|az|azcopy|s3cmd|doctl|oci|kubectl|oc|helm|terraform|tofu|terragrunt|pulumi|cdk|sam|eksctl|argocd
     ansible|ansible-playbook|heroku|fly|flyctl|vercel|netlify|firebase|wrangler|serverless|sls|railway|stripe|twilio|gh|glab|hub
+    k9s|flux|istioctl|skaffold|helmfile|nomad|consul|kamal|sst|amplify|eb|eas|fastlane|sentry-cli|crane|skopeo|oras|ko
+    snowsql|clickhouse-client|dbt|databricks|influx|etcdctl|mongorestore|mongoimport|mongodump|kcat|rabbitmqctl
+    supabase link|projects|secrets|functions
+    gpg|gpg2 --send-keys
     psql|mysql|mariadb|mysqladmin|mongo|mongosh|redis-cli|sqlcmd|cqlsh|pg_restore|pg_dump|mysqldump
     docker|podman
     git send-email|send-pack|imap-send|http-push|daemon|svn|p4
@@ -82,18 +98,24 @@ export const TABLE = {
     docker|podman compose|image|manifest push
     docker|podman build|buildx --push
     svn commit|ci
+    gradle|gradlew jib
+    mvn|mvnw jib:build
+    lerna version
     npm|pnpm|yarn|bun|cargo|poetry|uv|flit|hatch|lerna|changeset|vsce publish|unpublish|deprecate|dist-tag|owner|access|yank
-    twine|semantic-release|release-it|goreleaser|gh-pages|surge`,
+    twine|semantic-release|release-it|goreleaser|gh-pages|surge|np`,
 
   destroys: `
     shred|wipe|srm|truncate|mkfs|mke2fs|mkswap|wipefs|fdisk|sfdisk|parted|blkdiscard|diskutil|diskpart|dropdb|dropuser
     del|erase|rd|ri|pkill|killall|taskkill
     git clean|restore|filter-branch|filter-repo|prune|update-ref|checkout-index|read-tree
-    git reset --hard|--merge
+    git reset --hard|--merge|--keep
+    git lfs migrate|prune
     git checkout|switch|rm|mv -f|--force|--discard-changes|--ours|--theirs|-B|-C
     git restore --worktree|-W
     git branch -D|-M|-f|--force *
-    git branch|tag -d|--delete *
+    git tag -d|--delete *
+    git clean -e|--exclude
+    git apply -R|--reverse
     git tag -f|--force *
     git stash drop|clear
     git reflog expire|delete|drop
@@ -116,6 +138,10 @@ export const TABLE = {
     mount|umount|swapon|swapoff|modprobe|insmod|rmmod|sysctl|iptables|ip6tables|nft|ufw|firewall-cmd|ip|setenforce
     systemctl|systemd-run|service|launchctl|crontab|at|schtasks|reg|shutdown|reboot|halt|poweroff|init
     apt|apt-get|dnf|yum|apk|zypper|add-apt-repository|apt-key
+    defaults write|delete|import
+    networksetup|scutil|spctl|csrutil|tccutil|dscl|update-alternatives|setx|netsh
+    brew uninstall|remove|rm|services
+    go env -w|-u
     dpkg -r|-P|--remove|--purge
     ip a|addr|route|link add|del|delete|set|flush
     docker|podman run|exec --privileged|--cap-add|--pid|--device
@@ -125,7 +151,10 @@ export const TABLE = {
 
   /** Shows or stores a secret. */
   reveals: `
-    vault|op|bw|pass|gopass|sops|doppler|security|secret-tool|keyring|keyctl|ssh-add
+    vault|op|bw|pass|gopass|sops|doppler|security|secret-tool|keyring|keyctl|ssh-add|pbpaste
+    direnv export|dump|exec
+    docker|podman compose config
+    docker-compose config
     gh|glab auth
     npm|pnpm|yarn|pip config get|list|ls
     git credential|credential-store|credential-cache
@@ -141,7 +170,7 @@ export const TABLE = {
     git submodule|bisect foreach|run
     sort --compress-program
     alias|enable|fc|bind|parallel|expect|osascript|pwsh|powershell|cmd|wsl|iex|fish|csh|tcsh|nu
-    signoff|claude|codex|gemini`,
+    signoff|claude|claude-code|codex|gemini|gemini-cli|aider|cursor-agent|copilot|opencode`,
 };
 
 export type Effect = keyof typeof TABLE;
@@ -157,6 +186,17 @@ export const ALWAYS_ASKS: Partial<Record<Effect, string>> = {
   reveals: 'handles secrets',
   unclear: 'may run commands that Signoff cannot see',
 };
+
+/** These take files, filters and names, so `cargo test delete_user` deletes nothing. */
+export const NO_TASKS = `
+  pytest|vitest|jest|mocha|rspec|phpunit|ctest|eslint|prettier|tsc|ruff|black|mypy|rubocop|gcc|g++|cc|clang|rustc|javac
+  docker|podman|docker-compose
+  cargo|go|swift|dotnet|zig|flutter|bazel test|build|check|clippy|bench|vet|fmt|doc|tree|nextest`;
+
+/** Each operand of these may be a task, and is judged by its name in `names.ts`. */
+export const TASK_RUNNERS = wordsOf(
+  'npm pnpm yarn bun make just task rake gradle gradlew mvn mvnw sbt mix turbo',
+);
 
 /** Unless it is given input, each of these waits at a prompt from which it can run any command. */
 export const PROMPTS = `

@@ -122,6 +122,7 @@ export class Words {
       findings.ask('it uses a variable that may hold a secret');
     if (known !== undefined) return known;
     if (name === 'HOME') return '~';
+    if (name === 'TMPDIR') return '/tmp';
     if (name === 'PWD') return currentFolder(this.context);
     return PLAIN_VARIABLES.test(name) ? '*' : UNKNOWN;
   }

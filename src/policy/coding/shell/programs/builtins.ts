@@ -1,3 +1,4 @@
+import { MADE_BY_MKTEMP } from '../../findings.ts';
 import { isSecretVariable } from '../../sensitive.ts';
 import { baseName, isUnknown, isVague, TYPED, UNKNOWN, wordsOf } from '../../text.ts';
 import { type Context, child, handlers, type Invocation, touch, UNCLEAR_COMMAND, works } from '../context.ts';
@@ -108,7 +109,7 @@ export const BUILTINS = handlers({
     return /[%\\]/.test(text) ? UNKNOWN : text;
   },
   pwd: currentFolder,
-  'nproc|whoami|uname|arch|pgrep': () => '*',
+  'nproc|whoami|uname|arch': () => '*',
   seq: ({ args }) => (args.every((arg) => /^(-w|[-\d.*]+)$/.test(arg)) ? '*' : UNKNOWN),
   basename({ args: [path = '', suffix] }) {
     if (isUnknown(path) || path.startsWith('-')) return UNKNOWN;
@@ -120,7 +121,7 @@ export const BUILTINS = handlers({
   which: ({ args }) => args.map((name) => (name.includes('/') ? name : `/usr/bin/${name}`)).join('\n'),
   mktemp(call) {
     const { operands, has } = readOptions(call.args);
-    const made = operands.length > 0 || has('-p --tmpdir') ? UNKNOWN : '/tmp/tmp.XXXXXX';
+    const made = operands.length > 0 || has('-p --tmpdir') ? UNKNOWN : MADE_BY_MKTEMP;
     touch(call, 'write', isUnknown(made) ? operands : [made]);
     works(call);
     return made;
@@ -129,8 +130,12 @@ export const BUILTINS = handlers({
     const targets = wordsOf(call.args.join(' ')).slice(
       call.args.length > 1 && call.args[0]?.startsWith('-') ? 1 : 0,
     );
-    if (targets.some((target) => /^(-?1|0)$/.test(target)))
-      call.findings.ask('kill would stop processes that are not the session’s');
+    // As `pkill` does, a search by name finds the developer's own processes too.
+    const byName =
+      targets.some(isUnknown) &&
+      call.findings.commands.some(([name = '']) => /^(pgrep|pidof|ps)$/.test(name));
+    if (byName || targets.some((target) => /^(-?1|0)$/.test(target)))
+      call.findings.ask('kill may stop processes that are not the session’s');
     works(call);
   },
 });

@@ -1,8 +1,8 @@
 import { isInside } from '../../../paths.ts';
 import { judgePatch } from '../../file-tools.ts';
-import { baseName, isUnknown } from '../../text.ts';
+import { baseName, hasWildcard, isUnknown, looksLikeFile } from '../../text.ts';
 import { child, handlers, type Invocation, placesOf, touch, UNCLEAR_COMMAND, works } from '../context.ts';
-import { byTable, runs } from '../effects.ts';
+import { byTable } from '../effects.ts';
 import { readOptions } from '../options.ts';
 
 function copy(call: Invocation): void {
@@ -23,6 +23,15 @@ function copy(call: Invocation): void {
   const moved = call.name === 'mv' ? sources.flatMap((path) => placesOf(call, path)) : [];
   if (moved.some((path) => isInside(call.findings.folder, path)))
     call.findings.ask('it moves the session’s whole folder');
+  const isOwn = (path: string) =>
+    placesOf(call, path).every((place) => isInside(place, call.findings.folder));
+  // To the project, a folder that is moved out of it is gone.
+  if (call.name === 'mv' && !isOwn(target))
+    touch(
+      call,
+      'clear',
+      sources.filter((path) => isOwn(path) && (hasWildcard(path) || !looksLikeFile(path))),
+    );
   if (sources.includes('/dev/null')) call.findings.ask(`${call.name} from /dev/null empties a file`);
   if (call.name === 'install' && (has('-o -g') || values('-m').some(givesRights))) call.findings.ask(RIGHTS);
   const isFolder = named !== undefined || sources.length > 1 || /(^|\/)\.{0,2}$|^~$/.test(target);
@@ -58,15 +67,21 @@ function tar(call: Invocation): void {
   else if (!has('-t --list')) touch(inner, 'write', ['.', ...operands]);
 }
 
+/** A folder may be called `three.js`, but hardly one of these. */
+const NO_FOLDER = /\w\.(json|lock|ya?ml|txt|csv|zip|tar|t?gz)$/;
+
+/** The files that a diff changes, where the command itself holds its text. */
+export function judgeDiff(call: Invocation): void {
+  for (const [, ...paths] of call.input.text.matchAll(/^--- (?:a\/)?(\S+).*\n\+\+\+ (?:b\/)?(\S+)/gm))
+    touch(call, 'write', paths);
+}
+
 /** Programs that copy, move and delete. */
 export const FILES = handlers({
   'rm|unlink|rimraf|trash'(call) {
     const { operands, has } = readOptions(call.args);
-    touch(
-      call,
-      has('-r -R --recursive') || /^(rimraf|trash)$/.test(call.name) ? 'clear' : 'remove',
-      operands,
-    );
+    const recursive = has('-r -R --recursive') || /^(rimraf|trash)$/.test(call.name);
+    for (const path of operands) touch(call, recursive && !NO_FOLDER.test(path) ? 'clear' : 'remove', [path]);
   },
   'cp|mv|ln|install': copy,
   rsync(call) {
@@ -101,6 +116,10 @@ export const FILES = handlers({
     touch(call, 'write', named('of='));
   },
   tar,
+  patch(call) {
+    byTable(call);
+    judgeDiff(call);
+  },
   zip(call) {
     const { operands, has } = readOptions(call.args, '-x -P');
     if (has('-T --unzip-command')) call.findings.ask(UNCLEAR_COMMAND);
@@ -122,6 +141,4 @@ export const FILES = handlers({
   },
   yarn: (call) =>
     call.args.every((arg) => arg.startsWith('-')) ? call.findings.need({ kind: 'install' }) : byTable(call),
-  'pytest|vitest|jest|mocha|eslint|prettier|tsc|ruff|mypy|gcc|g++|cc|clang|rustc|javac': (call) =>
-    runs(call, call.args),
 });

@@ -4,6 +4,7 @@ import { handlers, type Invocation, touch, UNCLEAR_COMMAND, works } from '../con
 import { byTable } from '../effects.ts';
 import { readOptions } from '../options.ts';
 import { SHOWS_ENVIRONMENT } from './builtins.ts';
+import { judgeFoundFiles, NUMBERED_LINES } from './searches.ts';
 
 /** A program's own script, from an option or else its first operand, and the files that follow. */
 function scriptAndFiles(call: Invocation, valued: string, inline: string) {
@@ -54,13 +55,13 @@ function awk(call: Invocation): void {
   const bare = script.replace(/"(?:\\.|[^"\\\n]){0,500}"/g, '""');
   if (/ENVIRON/.test(script)) call.findings.ask(SHOWS_ENVIRONMENT);
   if (
-    /\bsystem\b|@|\/inet|ARGV/.test(script) ||
+    /\bsystem\b|@(load|include|\w+\()|\/inet|ARGV/.test(script) ||
     /\|&|(?<!\|)\|\s*(""|getline)|printf?\b[^;}\n|]{0,500}\|(?!\|)/.test(bare) ||
     isUnknown(script)
   )
     call.findings.ask('its awk script may run a command');
   for (const [, sign, file] of script.matchAll(
-    /(?:printf?\b[^;}\n>]{0,500}(>)>?|getline[^;}\n<]{0,80}<)\s*(?:"([^"]*)"(?=\s*([;})\n]|$))|(?=\D))/g,
+    /(?:printf?\b[^;}\n>]{0,500}(>)>?|getline[^;}\n<]{0,80}<)\s*(?:"([^"]*)"(?=\s*([;})\n]|$))|(?=[^\d\s=]))/g,
   ))
     touch(call, sign ? 'write' : 'read', [file ?? UNKNOWN]);
 }
@@ -68,6 +69,7 @@ function awk(call: Invocation): void {
 /** Gives some of its input's lines, unchanged. */
 function passesLines(call: Invocation): string {
   byTable(call);
+  judgeFoundFiles(call, [''], call.args);
   const plain = call.args.every((arg) => /^(-[nruV]*\d*|\+?\d+)$/.test(arg));
   return plain && (call.name !== 'cat' || call.args.every((arg) => arg === '-')) ? call.input.text : UNKNOWN;
 }
@@ -91,8 +93,11 @@ export const FILTERS = handlers({
     );
   },
   'cat|head|tail|uniq': passesLines,
-  'cut|paste|column|join': (call) =>
-    touch(call, 'read', readOptions(call.args, call.name === 'column' ? '-s' : '-d -t --delimiter').operands),
+  'cut|paste|column|join'(call) {
+    touch(call, 'read', readOptions(call.args, call.name === 'column' ? '-s' : '-d -t --delimiter').operands);
+    const takesNumbers = call.name === 'cut' && /^(-d:-f1|-f1-d:)$/.test(call.args.join(''));
+    return takesNumbers && call.input.text === NUMBERED_LINES ? '*' : UNKNOWN;
+  },
   sort: (call) =>
     passesLines({
       ...call,

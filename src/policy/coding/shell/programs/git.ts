@@ -1,8 +1,9 @@
-import { isVague, UNKNOWN } from '../../text.ts';
+import { isUnknown, isVague, UNKNOWN } from '../../text.ts';
 import { child, handlers, type Invocation, touch, UNCLEAR_COMMAND, works } from '../context.ts';
 import { byTable } from '../effects.ts';
 import { readOptions } from '../options.ts';
 import { isOption, lookUp } from '../rows.ts';
+import { judgeDiff } from './files.ts';
 import { judgeUrl } from './network.ts';
 
 /** Any other setting may name a command, an alias or a place to push to. */
@@ -40,7 +41,7 @@ function git(outer: Invocation): string | undefined {
   else if (verb === 'checkout' && discardsChanges(args))
     findings.ask('git checkout of files discards their changes');
   else if (verb === 'rm' && has('-r') && !has('--cached')) touch(call, 'clear', operands);
-  else if (verb === 'remote' && /^(add|set-url)$/.test(operands[0] ?? ''))
+  else if (verb === 'remote' && /^(add|set-url|rename|remove|rm)$/.test(operands[0] ?? ''))
     findings.ask('git remote changes where work is fetched from and pushed to');
   else {
     const pattern = verb === 'grep' && !has('-e -f') ? operands[0] : undefined;
@@ -50,21 +51,31 @@ function git(outer: Invocation): string | undefined {
       .map((arg) => (isOption(arg) || arg.includes('://') ? arg : arg.replace(/^[^:]*:(?=.)/, '')));
     byTable({ ...call, args: [verb, ...paths] });
   }
-  if (verb === 'rev-parse' || verb === 'merge-base' || verb === 'branch')
-    return has('--show-toplevel')
-      ? findings.folder
-      : operands.some((arg) => /^\.|\.\./.test(arg)) || has('--git-dir --format')
-        ? UNKNOWN
-        : 'HEAD';
-  return verb === 'ls-files' || has('--name-only')
-    ? (verb === 'ls-files' && operands.join('\n')) || '*'
-    : undefined;
+  if (verb === 'apply') judgeDiff(call);
+  return outputOf(verb, given, findings.folder);
 }
+
+/** `HEAD` stands for any commit or branch, and `*` for any files of the repository. */
+function outputOf(verb: string, args: string[], folder: string): string {
+  const { operands, has } = readOptions(args);
+  if (verb === 'rev-parse' && has('--show-toplevel')) return folder;
+  if (/^(rev-parse|merge-base|branch|describe)$/.test(verb))
+    return operands.some((arg) => /^\.|\.\./.test(arg)) || has('--git-dir --format') ? UNKNOWN : 'HEAD';
+  if (verb === 'ls-files') return operands.join('\n') || '*';
+  if (has('--name-only') || (verb === 'grep' && has('-l --files-with-matches'))) return '*';
+  const onlyHashes = args.some((arg) => /^--(format=|pretty=(format:)?)%h$/i.test(arg));
+  return verb === 'log' && onlyHashes && !has('-p --patch') ? 'HEAD' : UNKNOWN;
+}
+
+/** Names that files and folders often have, and branches seldom. */
+const USUAL_PATH =
+  /^(src|lib|app|apps|packages|internal|pkg|cmd|tests)(\/|$)|(^|\/)([A-Z][a-z]+file|README|LICENSE)$/;
 
 /** A branch cannot always be told from a file, so a name that ends like a file's is taken for one. */
 function discardsChanges(args: string[]): boolean {
   const { operands, has } = readOptions(args, '-b -B --orphan');
-  const isFile = (word: string) => isVague(word) || /^\.|^:|\/$|\.[a-z]\w*$/i.test(word);
+  const isFile = (word: string) =>
+    isVague(word) || USUAL_PATH.test(word) || /^\.|^:|\/$|\.(?!x$)[a-z]\w*$/i.test(word);
   return args.includes('--') || has('-p --patch') || operands.length > 1 || operands.some(isFile);
 }
 
@@ -90,21 +101,36 @@ function download(call: Invocation, verb: string, args: string[]): void {
 function configure(call: Invocation, args: string[]): void {
   const { operands, has } = readOptions(args);
   const [key = '', value] = /^(get|set)$/.test(operands[0] ?? '') ? operands.slice(1) : operands;
-  if (!PLAIN_SETTING.test(key) || has('-f --file -e --edit')) {
-    const reads = value === undefined && !has('--unset --unset-all --remove-section -e --edit');
-    call.findings.ask(reads ? 'git config may show a login' : SETTING);
-  } else if (value !== undefined || has('--unset')) works(call);
+  const changes =
+    value !== undefined || operands[0] === 'edit' || has('--unset --unset-all --remove-section -e --edit');
+  const isPlain = PLAIN_SETTING.test(key) && !has('-f --file -e --edit');
+  if (!changes) {
+    // `git remote -v` shows these too.
+    const isAddress = /^(remote|branch)\.[\w.-]+$/.test(key) && !has('-f --file');
+    if (!isPlain && !isAddress) call.findings.ask('git config may show a login');
+  } else if (!isPlain) call.findings.ask(SETTING);
+  else if (has('--global --system')) call.findings.ask('it changes Git’s settings for every repository');
+  else works(call);
 }
 
-export const GIT = handlers({
-  git,
-  /** What GitHub's CLI only shows is a fetch. */
-  gh(call) {
-    const [topic = '', verb = ''] = call.args;
-    const shows =
-      /^(pr|issue|run|repo|release|workflow)$/.test(topic) &&
-      /^(view|list|diff|checks|status|watch)$/.test(verb);
-    if (shows || topic === 'search') call.findings.need({ kind: 'fetch', host: 'github.com' });
-    else byTable(call);
-  },
-});
+/** What GitHub's CLI only shows or downloads is a fetch. */
+function gh(call: Invocation): void {
+  const [topic = '', verb = '', ...rest] = call.args;
+  const { operands, hasOnly } = readOptions(call.args.slice(1), '-q --jq -t --template');
+  const shows =
+    /^(pr|issue|run|repo|release|workflow|label)$/.test(topic) &&
+    /^(view|list|diff|checks|status|watch)$/.test(verb);
+  // Any field makes the request a POST.
+  const gets =
+    topic === 'api' &&
+    hasOnly('-q --jq -t --template --paginate --slurp -i --include') &&
+    operands.every((path) => !isUnknown(path) && !path.includes('://'));
+  const checksOut =
+    topic === 'pr' && verb === 'checkout' && !rest.some((arg) => isOption(arg) || isUnknown(arg));
+  if (shows || gets || checksOut || topic === 'search' || call.args.join(' ') === 'auth status')
+    call.findings.need({ kind: 'fetch', host: 'github.com' });
+  else byTable(call);
+  if (checksOut) works(call);
+}
+
+export const GIT = handlers({ git, gh });

@@ -1,18 +1,20 @@
 import { isUnknown, TYPED, UNKNOWN } from '../../text.ts';
-import { judgeCode } from '../code.ts';
+import { judgeArguments } from '../arguments.ts';
+import { judgeCode, judgeScriptFile } from '../code.ts';
 import {
   type Context,
   child,
   type Handler,
   handlers,
   type Invocation,
-  placesOf,
   touch,
   UNCLEAR_COMMAND,
   works,
 } from '../context.ts';
-import { byTable, judgeArguments, judgeName, runs } from '../effects.ts';
+import { byTable, runs } from '../effects.ts';
+import { judgeNames } from '../names.ts';
 import { readOptions } from '../options.ts';
+import { isLoopback } from './network.ts';
 
 const STANDARD_INPUT = /^(-|\/dev\/(stdin|tty|fd\/0)|\/proc\/self\/fd\/0)$/;
 
@@ -24,26 +26,11 @@ function programFromInput({ input, findings }: Context): string | undefined {
   return undefined;
 }
 
-/** A script is judged by its name, and by its text if this same command wrote it. */
-export function judgeScriptFile(context: Context, file: string, isShell?: boolean): void {
-  const { findings } = context;
-  if (file.startsWith('/dev/fd/'))
-    findings.ask('it runs code that another command prints, which Signoff cannot see');
-  for (const path of placesOf(context, file)) {
-    const text = findings.written.get(path);
-    if (findings.downloaded.has(path)) findings.ask('it runs a file that it has just downloaded');
-    if (text === undefined) continue;
-    findings.written.delete(path);
-    if (isShell ?? !/^\s*#!(?!.*sh\b)/.test(text))
-      context.script({ ...child(context), input: { text: '' } }, text);
-    else judgeCode(context, text);
-  }
-}
-
 function runsFile(call: Invocation, [file = '', ...args]: string[], isShell: boolean): void {
   touch(call, 'read', [file]);
-  if (file.includes('node_modules/.bin/')) call.run(child(call), [file, ...args]);
-  judgeName(call, file);
+  const [, installed] = /node_modules\/(?:\.bin\/|@[^/]+\/)?([^/]+)/.exec(file) ?? [];
+  if (installed) call.run(child(call), [installed, ...args]);
+  judgeNames(call, [file]);
   judgeScriptFile(call, file, isShell);
   runs(call, args);
   judgeArguments({ ...call, args });
@@ -152,6 +139,12 @@ export const INTERPRETERS = handlers({
     '',
     Number.POSITIVE_INFINITY,
   ),
+  nc(call) {
+    const { operands, has, hasOnly } = readOptions(call.args, '-w');
+    // It only sees whether a port is open, as a script does that waits for a server.
+    if (has('-z') && hasOnly('-z -v -w') && isLoopback(operands.join(':'))) works(call);
+    else byTable(call);
+  },
   'redis-cli': client('--scan', '-h -p -a -n -u', 0),
   'ssh|mosh': client('-N -V -G -T -W', '-i -l -p -o -F -J -L -R -D', 1),
   'pwsh|powershell|cmd|fish|csh|tcsh|nu|wsl': client('-c', '', 0),

@@ -18,6 +18,8 @@ function hostOf(address: string): string | undefined {
   return authority ? URL.parse(`http://${authority[1]}${authority[2] ?? ''}`)?.host : undefined;
 }
 
+export const isLoopback = (address: string): boolean => LOOPBACK.test(hostOf(address) ?? '');
+
 export function judgeUrl(context: Context, address: string): void {
   const { findings } = context;
   const host = hostOf(address);
@@ -70,9 +72,7 @@ function download(call: Invocation, { plain, valued, output, body, method }: Dow
   const headers = values('-H --header -A -U --user-agent');
 
   // A request to the developer's own server is how it is tried out, and is work in the folder.
-  const isLocal =
-    addresses.every((address) => LOOPBACK.test(hostOf(address) ?? '')) &&
-    !/delete/i.test(values(method).join());
+  const isLocal = addresses.every(isLoopback) && !/delete/i.test(values(method).join());
   if (sends && !isLocal) findings.ask(`${name} sends data to another computer`);
   else if (!hasOnly(`${plain} ${withValue}`))
     findings.ask(`${name} has an option that may do more than fetch`);

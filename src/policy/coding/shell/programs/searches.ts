@@ -1,5 +1,5 @@
 import { judgeSearch } from '../../file-tools.ts';
-import { expandBraces, isUnknown, looksLikeFile, TYPED, UNKNOWN } from '../../text.ts';
+import { expandBraces, isUnknown, isVague, looksLikeFile, TYPED, UNKNOWN } from '../../text.ts';
 import { child, handlers, type Invocation, touch, UNCLEAR_COMMAND } from '../context.ts';
 import { readOptions } from '../options.ts';
 
@@ -7,9 +7,18 @@ const GREP_VALUED =
   '-e -f -m -A -B -C -d -D --regexp --file --max-count --context --include --exclude --exclude-dir';
 const RG_VALUED = '-g -t -T -j -M -r -E --glob --iglob --type --type-not --max-depth --replace --sort --pre';
 
+/** What `grep -n` prints for one file. */
+export const NUMBERED_LINES = `*:${UNKNOWN}`;
+
+/** Unlike the shell's `*`, all that `find` finds includes hidden files such as `.env`. */
+export function judgeFoundFiles(call: Invocation, patterns: string[], paths: string[]): void {
+  const roots = paths.filter((path) => path.endsWith('/**/*')).map((path) => path.slice(0, -'**/*'.length));
+  for (const from of call.scope.folders) judgeSearch(call.findings, patterns, roots, from);
+}
+
 function grep(call: Invocation): string {
   const isGrep = call.name.endsWith('grep');
-  const { operands, values, has } = readOptions(
+  const { operands, values, has, hasOnly } = readOptions(
     call.args,
     isGrep ? GREP_VALUED : `${GREP_VALUED} ${RG_VALUED}`,
   );
@@ -43,9 +52,14 @@ function grep(call: Invocation): string {
   const showsLines = !has('-l -L -c -q --files-with-matches --count') && !listsOnly;
   // The others leave out hidden and ignored files unless they are told not to.
   const seesAll = isGrep ? recursive : has('-u -. --hidden --no-ignore');
+  const sought = has('-v')
+    ? ['']
+    : patterns.map((one) => (has('-i --ignore-case') ? one.toUpperCase() : one));
+  if (showsLines) judgeFoundFiles(call, sought, paths);
   if (showsLines && seesAll && names.length === 0 && !has('-t --type'))
-    for (const from of call.scope.folders)
-      judgeSearch(call.findings, has('-v') ? [''] : patterns, roots, from);
+    for (const from of call.scope.folders) judgeSearch(call.findings, sought, roots, from);
+  const isOneFile = !recursive && paths.length === 1 && !paths.some(isVague);
+  if (isOneFile && has('-n') && hasOnly('-n -m -E -F -i -w')) return NUMBERED_LINES;
   if (!listsOnly && !has('-l --files-with-matches')) return UNKNOWN;
   return roots
     .flatMap((root) =>

@@ -1,0 +1,60 @@
+import { isUnknown, UNKNOWN, wordsOf } from '../text.ts';
+import { judgeCode, judgeScriptFile } from './code.ts';
+import { child, type Invocation, UNCLEAR_COMMAND } from './context.ts';
+import { isCheck, judgeNames } from './names.ts';
+import { isOption, programName, takesNoTasks } from './rows.ts';
+import { TASK_RUNNERS } from './table.ts';
+
+/** Words that are programs, and far more often a subcommand of another. */
+const COMMON_WORDS =
+  wordsOf(`env set export declare read test install init exec source eval command watch time type
+  service http pass op at ip security enable alias bind link cd script unset local open defaults lt ab gt ko .`);
+/** Later operands are more often data than subcommands. */
+const MOST_SUBCOMMANDS = 4;
+
+/** What the arguments of a program that runs code say of it. Any may be a wrapper, as in `poetry run twine upload`. */
+export function judgeArguments(call: Invocation): void {
+  const { args } = call;
+  if (takesNoTasks(call.name, args)) return;
+  const isProgram = (word = '') =>
+    !COMMON_WORDS.includes(word) && !/^[^/].*\//.test(word) && call.knows(call, programName(word));
+  const inner = { ...child(call), input: { text: UNKNOWN } };
+  const start = args.findIndex((arg, at) => at < args.length - 1 && !/\s/.test(arg) && isProgram(arg));
+  if (start >= 0) call.run(inner, args.slice(start));
+  else if (/^(run|exec)$/.test(args.at(-2) ?? '') && isProgram(args.at(-1)))
+    call.run(child(call), args.slice(-1));
+
+  const own = start < 0 ? args : args.slice(0, start);
+  for (const [at, arg] of own.entries()) {
+    if (/\s/.test(arg) && isProgram(wordsOf(arg)[0])) call.script(inner, arg);
+    else if (/^(runner|-c|--eval|--execute)$/.test(own[at - 1] ?? '') && !isUnknown(arg))
+      judgeCode(call, arg);
+    else if (
+      /\.(py|[cm]?[jt]s|rb|sh)$/.test(arg) &&
+      (own[at - 1] === 'run' || /^(bun|deno)$/.test(call.name))
+    )
+      judgeScriptFile(call, arg, arg.endsWith('.sh'));
+  }
+  // What follows a package's `test` script is a filter for it.
+  const check = /^(npm|pnpm|yarn|bun)$/.test(call.name) ? own.findIndex(isCheck) : -1;
+  const isScript = check >= 0 && !isOption(own[check - 1] ?? '');
+  judgeTasks(call, isScript ? own.slice(0, check + 1) : own);
+}
+
+function judgeTasks(call: Invocation, args: string[]): void {
+  const isRunner = TASK_RUNNERS.includes(call.name);
+  // `--profile release` names a kind of build, and `--filter upload` a package.
+  const isValue = (at: number) =>
+    /^(--filter|-F|(--)?workspace|-pl|--projects)$/.test(args[at - 1] ?? '') ||
+    (/^release$/i.test(args[at] ?? '') && /^(--\w+|-c)$/.test(args[at - 1] ?? ''));
+  const isFile = (arg: string) => arg.includes('/') || (call.name !== 'mix' && /\.\w+$/.test(arg));
+  const operands = args.filter(
+    (arg, at) => !isOption(arg) && !/\s/.test(arg) && !isFile(arg) && !isValue(at),
+  );
+  const tasks = isRunner ? operands : operands.slice(0, MOST_SUBCOMMANDS);
+  const targets = args.filter((arg, at) => args[at - 1] === 'run' && !isOption(arg));
+  const switches = args.filter((arg) => /^--[a-z]+(=prod\w*)?$/.test(arg) && arg !== '--release');
+  const stages = [...call.scope.variables].flatMap(([name, value]) => (name.endsWith('_ENV') ? value : []));
+  judgeNames(call, [call.name, ...tasks, ...targets, ...switches, ...stages]);
+  if (isRunner && tasks.slice(0, MOST_SUBCOMMANDS).some(isUnknown)) call.findings.ask(UNCLEAR_COMMAND);
+}

@@ -1,0 +1,33 @@
+import { isSecretVariable } from '../../sensitive.ts';
+import { child, handlers, type Invocation, touch } from '../context.ts';
+import { byTable } from '../effects.ts';
+import { readOptions } from '../options.ts';
+
+const VALUED = `-e --env --env-file -v --volume --mount -w --workdir -u --user -p --publish -l --label -m --memory
+  --name --network --net --platform --entrypoint --add-host --cpus --gpus --restart --shm-size --index`;
+
+/** Beyond its row in the table: what a container is given, and the command that runs in it. */
+function container(call: Invocation): void {
+  const { findings, args, name } = call;
+  byTable(call);
+  if (args.some((arg) => /type=registry|push=true/.test(arg))) findings.ask(`${name} build publishes work`);
+  const verb = args.findIndex((arg) => arg === 'run' || arg === 'exec');
+  if (verb < 0) return;
+  const { operands, values, has } = readOptions(args.slice(verb + 1), VALUED, true);
+  // With no value, the variable is handed over from the developer's own environment.
+  if (values('-e --env').some((setting) => !setting.includes('=') && isSecretVariable(setting)))
+    findings.ask('it uses a variable that may hold a secret');
+  const sources = values('--mount').flatMap(
+    (mount) => /(?:^|,)(?:source|src)=([^,]+)/.exec(mount)?.[1] ?? [],
+  );
+  touch(call, 'use', sources, true);
+  const isCompose = name === 'docker-compose' || args.slice(0, verb).includes('compose');
+  const input = isCompose || has('-i --interactive') ? call.input : { text: '' };
+  const [image = '', ...command] = operands;
+  // Options alone go to the image's own program.
+  const [program] = command[0]?.startsWith('-') ? [image.replace(/.*\//, '').replace(/[:@].*/, '')] : [];
+  const [start = program] = values('--entrypoint');
+  call.run({ ...child(call), input }, start ? [start, ...command] : command);
+}
+
+export const CONTAINERS = handlers({ 'docker|podman|docker-compose': container });
