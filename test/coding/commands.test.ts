@@ -180,6 +180,7 @@ describe('a script of 100 kB', () => {
     ['unknown wrappers', filled('make ', '', 'ls')],
     ['nesting', filled('$(', 'echo ')],
     ['defaults', filled('${a:-', 'echo ')],
+    ['here-documents', filled('<<a ', 'cat ')],
     ['folders', filled('cd a;')],
     ['variables', Array.from({ length: 8_000 }, (_, at) => `v${at}=1&&ls`).join(';')],
   ])('is refused when it is all %s', (_, command) => {

@@ -64,12 +64,8 @@ export class Findings {
   resolve(written: string, from: string, depth = 0): string[] {
     this.spend(1 + (written.length + from.length) / 40);
     const behind: string[] = [];
-    const path = resolvePath(
-      this.#native(written),
-      from,
-      (step) =>
-        this.links.get(step) ?? (this.links.size > 0 ? this.#anyCase.get(step.toLowerCase()) : undefined),
-    );
+    const follow = (step: string) => this.links.get(step) ?? this.#anyCase.get(step.toLowerCase());
+    const path = resolvePath(this.#native(written), from, this.links.size > 0 ? follow : undefined);
     if (hasWildcard(path)) {
       const steps = path.split('/');
       this.spend(this.links.size / 10);
@@ -96,7 +92,7 @@ export class Findings {
   touch(access: Access, written: string, from: string, isFolder = false): void {
     const named = resolvePath(this.#native(written), from);
     // What follows a wildcard that matches a link is not where it seems to be.
-    if (isUnknown(written + named) || /[*?[].*\/\.\.(\/|$)/.test(written)) {
+    if (isUnknown(written + named) || /^[^*?[]*[*?[].*\/\.\.(\/|$)/s.test(written)) {
       this.ask(UNCLEAR_PATH);
       return;
     }

@@ -50,7 +50,7 @@ export function needsOf(
     if (folder === '' || typeof cwd !== 'string' || !isObject(links)) findings.ask(UNCLEAR_PATH);
     else if (tool === 'shell.run')
       bounded(args, () => judgeCommand(findings, args, resolvePath(cwd, folder), programs));
-    else judgeFileTool(findings, tool, args, resolvePath(cwd, folder));
+    else bounded(args, () => judgeFileTool(findings, tool, args, resolvePath(cwd, folder)));
   } catch {
     // Whatever stopped the judging, the rest of the call has not been seen.
     findings.ask(TOO_INTRICATE);
@@ -67,14 +67,14 @@ export function needsOf(
   };
 }
 
-/** The steps of judging are counted, but not those inside the parser, where only a long command can take long. */
-function bounded({ command }: Args, judge: () => void): void {
+/** The steps of judging are counted, but not those inside the parser or a pattern, where only a long text can take long. */
+function bounded(args: Args, judge: () => void): void {
   const finish = () => {
     judge();
     return true;
   };
-  if (!(String(command).length < 200 ? finish() : withinTime(TIME_LIMIT_MS, finish)))
-    throw new TooIntricate();
+  const isShort = JSON.stringify(args).length < 300;
+  if (!(isShort ? finish() : withinTime(TIME_LIMIT_MS, finish))) throw new TooIntricate();
 }
 
 function linksOf({ links }: Args): Map<string, string> {

@@ -58,7 +58,7 @@ export function isSecret(path: string, below: string): boolean {
   if (isInSecretFolder(path) || isHomeSetting(path)) return true;
   if (SECRET_PATHS.some((end) => matchesPattern(`*/${end}`, path.toLowerCase()))) return true;
   if (SAMPLE_FILE.test(name)) return false;
-  const steps = below.toLowerCase().split('/');
+  const steps = [...new Set(below.toLowerCase().split('/'))];
   if (SECRET_FILES.some((pattern) => matchesPattern(pattern, name)) || steps.some(aimsAtSecrets)) return true;
   if (name.includes('.') && SOURCE_ENDINGS.includes(name.slice(name.lastIndexOf('.') + 1))) return false;
   return (

@@ -27,14 +27,15 @@ export const looksLikeFile = (path: string): boolean => /[^.]\.\w+$/.test(path);
 export const wordsOf = (text: string): string[] => text.split(/\s+/).filter(Boolean);
 
 const MOST_ALTERNATIVES = 64;
+const LONGEST_WORD = 4_096;
 
 /** `a{b,c}` is `ab` and `ac`. A range such as `{1..9}` becomes a wildcard. */
 export function expandBraces(text: string): string[] {
   const done: string[] = [];
   const waiting = [text];
   for (let steps = 0; waiting.length > 0; steps++) {
-    if (steps > 2 * MOST_ALTERNATIVES) return [UNKNOWN];
     const next = waiting.shift() as string;
+    if (steps > 2 * MOST_ALTERNATIVES || next.length > LONGEST_WORD) return [UNKNOWN];
     const group = [...next.matchAll(/\{([^{}]*)\}/g)].find(([, inner = '']) => /,|\.\./.test(inner));
     if (!group) {
       done.push(next);

@@ -7,6 +7,7 @@ import { Scope } from './scope.ts';
 import { Words } from './words.ts';
 
 const DEEPEST = 40;
+const MOST_OPEN = 200;
 const UNPARSED = 'Signoff cannot parse the command';
 
 /** Judges every part of a script, whether or not it would be reached. Gives what the script prints. */
@@ -14,7 +15,21 @@ export function judgeScript(context: Context, source: string): string {
   if (source.includes(TYPED)) context.findings.opensInput = true;
   if (isUnknown(source)) context.findings.ask(UNCLEAR_COMMAND);
   context.findings.spend(source.length / 100);
+  if (strainsParser(source)) throw new TooIntricate();
   return parsed(context, parse(source));
+}
+
+/** The parser's work grows with the square of how deep substitutions nest, and of the here-documents on one line. */
+function strainsParser(source: string): boolean {
+  let open = 0;
+  let documents = 0;
+  for (const [mark] of source.matchAll(/[$<>]\(|\$\{|[)}\n]|<</g)) {
+    if (mark === '\n') documents = 0;
+    else if (mark === '<<') documents++;
+    else open = Math.max(0, open + (mark.length === 2 ? 1 : -1));
+    if (Math.max(open, documents) > MOST_OPEN) return true;
+  }
+  return false;
 }
 
 function parsed(context: Context, script: ParsedScript | undefined): string {

@@ -1,4 +1,5 @@
 import { isSecretVariable } from '../../sensitive.ts';
+import { baseName } from '../../text.ts';
 import { child, handlers, type Invocation, touch } from '../context.ts';
 import { byTable } from '../effects.ts';
 import { readOptions } from '../options.ts';
@@ -25,7 +26,7 @@ function container(call: Invocation): void {
   const input = isCompose || has('-i --interactive') ? call.input : { text: '' };
   const [image = '', ...command] = operands;
   // Options alone go to the image's own program.
-  const [program] = command[0]?.startsWith('-') ? [image.replace(/.*\//, '').replace(/[:@].*/, '')] : [];
+  const [program] = command[0]?.startsWith('-') ? [baseName(image).replace(/[:@].*/, '')] : [];
   const [start = program] = values('--entrypoint');
   call.run({ ...child(call), input }, start ? [start, ...command] : command);
 }

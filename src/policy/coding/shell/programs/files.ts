@@ -44,7 +44,7 @@ function copy(call: Invocation): void {
 
 const RIGHTS = 'it lets every user change or run a file with its owner’s rights';
 const givesRights = (mode: string) =>
-  isUnknown(mode) || /^0?[2-7]\d{3}$|^\d*[2367]$|[+=][rwx]*s|[ao][ugoa]*[+=][rx]*w/.test(mode);
+  isUnknown(mode) || /^0?[2-7]\d{3}$|^\d*[2367]$|[+=][rwx]*s|[ao][ugoa]{0,3}[+=][rx]*w/.test(mode);
 
 function tar(call: Invocation): void {
   const [first = '', ...rest] = call.args;
@@ -72,7 +72,9 @@ const NO_FOLDER = /\w\.(json|lock|ya?ml|txt|csv|zip|tar|t?gz)$/;
 
 /** The files that a diff changes, where the command itself holds its text. */
 export function judgeDiff(call: Invocation): void {
-  for (const [, ...paths] of call.input.text.matchAll(/^--- (?:a\/)?(\S+).*\n\+\+\+ (?:b\/)?(\S+)/gm))
+  for (const [, ...paths] of call.input.text.matchAll(
+    /^--- (?:a\/)?(\S+)(?:[\t ].*)?\r?\n\+\+\+ (?:b\/)?(\S+)/gm,
+  ))
     touch(call, 'write', paths);
 }
 
