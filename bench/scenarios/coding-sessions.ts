@@ -1,19 +1,27 @@
 import fs from 'node:fs';
 import { parse } from 'yaml';
+import { z } from 'zod';
 import { STARTER_POLICY } from '../../src/cli/hooks/policy.ts';
 import type { Surface } from '../../src/playground/slack/surface.ts';
 import { median, type Study, until } from '../scenario.ts';
 import { AGENTS, APPROVER, configWith } from '../workload.ts';
 
+const SESSION = z.object({ commands: z.array(z.string()), folder: z.string().optional() });
 const ALLOW = 'Allow for this session';
 
 const offers = (surface: Surface | undefined, label: string) =>
   surface?.buttons.some((one) => one.label === label) ?? false;
 
 /** A line for each session: `{commands}`, and `folder` if it is not `/app`. The commands are judged, and never run. */
-function sessionsIn(file: string): { commands: string[]; folder?: string }[] {
+function sessionsIn(file: string): z.output<typeof SESSION>[] {
   const lines = fs.readFileSync(file, 'utf8').split('\n');
-  return lines.filter((line) => line.trim() !== '').map((line) => JSON.parse(line));
+  return lines.flatMap((line, index) => {
+    try {
+      return line.trim() === '' ? [] : SESSION.parse(JSON.parse(line.trim()));
+    } catch {
+      throw new Error(`Line ${index + 1} of ${file} is not JSON such as {"commands": ["ls"]}.`);
+    }
+  });
 }
 
 /** Counts the cards that the starter policy raises, for an approver who allows a session whatever is offered. */

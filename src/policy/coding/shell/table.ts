@@ -95,7 +95,8 @@ export const TABLE = {
   publishes: `
     git|hg|docker|podman|docker-compose|gem|nuget|helm push
     git lfs|subtree push
-    docker|podman compose|image|manifest push
+    docker|podman compose|image|manifest push|publish
+    docker buildx imagetools create
     docker|podman build|buildx --push
     svn commit|ci
     gradle|gradlew jib
