@@ -122,6 +122,7 @@ test('diagnose names each channel and person that cannot be reached, and posts n
   const config = {
     channels: { billing: { teams: billing.id }, slackOnly: { slack: 'C1' } },
     people: { ana: { teams: ana.id } },
+    groups: {},
   };
   expect(await edge.diagnose(config)).toEqual([]);
   config.channels.ops = { teams: teams.addChannel('ops', { installed: false }).id };

@@ -25,11 +25,11 @@ async function replay(file, name) {
 }
 
 test.each([
-  ['mention', ';messageid=1799055000001/activities'],
-  ['slash', '/activities?isTargetedActivity=true'],
-])('a command by %s is heard, and answered at %s', async (name, where) => {
+  ['mention', ';messageid=1799055000001/activities', '1799055000001'],
+  ['slash', '/activities?isTargetedActivity=true', '1799055000002'],
+])('a command by %s is heard, and answered at %s', async (name, where, thread) => {
   const { heard, posts } = await replay('commands', name);
-  expect(heard).toEqual([{ sender, place, text: 'pause biller' }]);
+  expect(heard).toEqual([{ sender, place, text: 'pause biller', thread }]);
   expect(posts).toEqual([`/emea/v3/conversations/${CHANNEL}${where}`]);
 });
 
