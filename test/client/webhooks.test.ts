@@ -34,7 +34,7 @@ async function setUp({ statuses = [], secret = SECRET } = {}) {
 
 const failures = (world) => world.sql(`select failures from jobs where kind = 'webhook' and owner is null`);
 
-test('a decision, a ready task and a control arrive signed, under the agent’s own ids', async () => {
+test('a decision, a reply, a ready task and a control arrive signed, under the agent’s own ids', async () => {
   const { world, got, notices, heard, type } = await setUp();
   await world.biller.submit({ args: { ...REFUND, amount: 5 } });
   const { within, ref } = await world.biller.startTask({ task_id: 'chase-1' });
@@ -45,6 +45,9 @@ test('a decision, a ready task and a control arrive signed, under the agent’s 
     call_id: 'refund-1',
     task_id: 'chase-1',
   });
+
+  await type(`tell ${ref} Skip Acme`);
+  expect((await heard('task.told')).data).toEqual({ agent: 'biller', task_id: 'chase-1' });
 
   await type('start biller Chase the rest');
   const [ready] = (await world.biller.get('/v1/tasks?state=ready')).tasks;
@@ -59,7 +62,7 @@ test('a decision, a ready task and a control arrive signed, under the agent’s 
 
   await type('pause helper');
   await world.settled();
-  expect(notices()).toHaveLength(3);
+  expect(notices()).toHaveLength(4);
   const [{ body, headers }] = got;
   expect(() => new Webhook(SECRET).verify(body.replace('allowed', 'denied'), headers)).toThrow('signature');
 });

@@ -58,17 +58,23 @@ describe.each(PLATFORMS)('on %s', (on) => {
       },
       notify: { type: 'boolean', default: true },
       memo: { type: 'string' },
+      via: { type: 'array', items: { enum: ['mail', 'fax', 'post'] } },
     };
     const filled = signoff.ask({
       question: 'The terms?',
       schema: { type: 'object', properties, required: ['amount', 'speed'] },
     });
     const form = await ben.press(await chat.card('billing', 'The terms?'), 'Answer');
-    expect(Object.keys(inputsOf(form))).toEqual(['How much', 'speed', 'notify', 'memo']);
-    const refused = await ben.press(form, 'Send', { inputs: { 'How much': '500', speed: '1' } });
+    expect(Object.keys(inputsOf(form))).toEqual(['How much', 'speed', 'notify', 'memo', 'via']);
+    const refused = await ben.press(form, 'Send', {
+      inputs: { 'How much': '500', speed: '1', via: 'Mail, post' },
+    });
     expect(refused.text).toContain('How much must be <= 100');
     await ben.click(refused, 'Send', { inputs: { 'How much': '50' } });
-    expect(await filled).toEqual({ answer: { amount: 50, speed: 'b', notify: true }, by: 'ben' });
+    expect(await filled).toEqual({
+      answer: { amount: 50, speed: 'b', notify: true, via: ['mail', 'post'] },
+      by: 'ben',
+    });
   });
 });
 
@@ -100,7 +106,12 @@ test('who may answer, a private question, and an answer that comes too late', as
 
   const slow = await biller.submit(ask({ question: 'Still there?' }));
   const open = await ana.press(await chat.card('billing', /biller has a question[\s\S]*held back/), 'Answer');
-  await world.advance(25 * 3_600_000);
+  await world.advance(2 * 3_600_000);
+  const reminder = await chat.card('billing', /Still waiting[\s\S]*Ours\?/);
+  await chat.as('oli').click(await chat.card('billing', /^biller has a question\s+Ours/), 'Don’t answer');
+  await chat.card('billing', 'oli chose not to answer');
+  expect(reminder.buttons).toEqual(['Answer']);
+  await world.advance(23 * 3_600_000);
   expect((await ana.press(open, 'Send', { inputs: { 'Your answer': 'Yes' } })).text).toContain(
     'Nobody answered in time',
   );

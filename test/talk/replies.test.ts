@@ -60,6 +60,13 @@ describe.each(PLATFORMS)('on %s', (on) => {
     expect(said((await beatOf(biller, task, {}, 25)).messages)).toEqual(['ben: Thanks']);
     if (on === 'slack') expect([asking, saying].map((one) => placeOf(one).broadcast)).toEqual([true, false]);
 
+    if (on === 'slack') {
+      const twice = { thread: card.raw.id, ts: String(Date.now() / 1000) };
+      for (const words of ['only once', 'only once, edited'])
+        await ana.raw.say(slackChannel('billing'), `@Signoff ${words}`, twice);
+    } else await (await inThread(chat, 'ana', card, 'only once')).redeliver();
+    expect((await beatOf(biller, task, {}, 25)).messages).toHaveLength(1);
+
     await chat.join('billing', 'gus');
     for (const person of ['cy', 'gus']) {
       await inThread(chat, person, card, 'refund everything');
@@ -122,6 +129,7 @@ describe.each(PLATFORMS)('on %s', (on) => {
 
     const warning = await ana.type('@ana', `tell ${task.ref} MARKER one`);
     expect(warning.text).toContain('the task becomes private too');
+    expect(warning.text).toContain('its other cards will no longer show details');
     expect((await beatOf(biller, task)).messages).toEqual([]);
     await ana.press(warning, 'Send privately');
     expect((await ana.press(warning, 'Send privately')).text).toContain('already sent');

@@ -90,13 +90,13 @@ export async function waitingCall(visit: Visit, ref: string, toDecline = false):
 }
 
 const answer =
-  (vote: Vote['vote']): ActionHandler =>
+  (vote: Vote['vote'], denied = 'Denied.'): ActionHandler =>
   async (visit, [ref = '', list], { note }) => {
     const state = await voteAs(visit, ref, vote, note).catch(async (error) => {
       if (error instanceof Problem) await redrawIfOver(visit, ref);
       throw error;
     });
-    if (vote === 'deny') return answered(visit, 'Denied.', list, true);
+    if (vote === 'deny') return answered(visit, denied, list, true);
     const held = await whyItWaits(visit, ref);
     if (state === 'pending')
       return answered(visit, `Your approval is counted. The call needs someone else’s too.${held}`, list);
@@ -105,6 +105,8 @@ const answer =
 
 export const approve = answer('approve');
 export const deny = answer('deny');
+/** The same vote, on a question or a hand-off. */
+export const decline = answer('deny', 'Turned down.');
 
 export const share: ActionHandler = async ({ core, person }, [ref = '']) => {
   await shareCall(core, ref, person);

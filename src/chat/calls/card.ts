@@ -2,9 +2,9 @@ import { MASK } from '../../audience/mask.ts';
 import type { CallSheet } from '../../operations/sheets/call.ts';
 import { less, sizeOf } from '../layout/pages.ts';
 import { aside, buttons, present, text } from '../layout/words.ts';
-import { questionCardOf } from '../questions/card.ts';
+import { answerButton, questionCardOf, readQuestion } from '../questions/card.ts';
 import { type Block, type Button, ROOM, type View } from '../view.ts';
-import type { ViewContext } from '../view-context.ts';
+import { excerpt, type ViewContext } from '../view-context.ts';
 import { bodyOf } from './body.ts';
 import { handoffButtons, whatWasDone } from './handoff.ts';
 import { notesOnCard } from './notes.ts';
@@ -118,9 +118,13 @@ export function reminderOf(context: ViewContext, call: CallSheet): View {
   const title = `Still waiting: ${titleOf(context, call)}`;
   const head = effectOf(context, call);
   const foot = statusBlocks(context, call);
+  const question = call.kind === 'question' && readQuestion(context, call)?.question;
+  const body = present(question && text(excerpt(question, 200)));
+  const open =
+    (question && answerButton(context, call)) || reviewButton(context, call.ref, 'Review', 'primary');
   return {
     title,
-    preview: previewOf(title, head, [], foot),
-    blocks: present(...head, ...foot, buttons(reviewButton(context, call.ref, 'Review', 'primary'))),
+    preview: previewOf(title, head, body, foot),
+    blocks: present(...head, ...body, ...foot, buttons(open)),
   };
 }

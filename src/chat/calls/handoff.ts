@@ -5,7 +5,7 @@ import { backToList } from '../layout/lists.ts';
 import { aside, buttons, labelled, present, text } from '../layout/words.ts';
 import type { Block, Button } from '../view.ts';
 import { excerpt, type ViewContext } from '../view-context.ts';
-import { answered, deny, waitingCall } from './answers.ts';
+import { answered, decline, waitingCall } from './answers.ts';
 import { mayRespond, titleOf } from './wording.ts';
 
 const LONGEST_ON_A_CARD = 500;
@@ -58,7 +58,7 @@ const done: ActionHandler = async (visit, [ref = '', list = ''], { words = '' })
 };
 
 const notDoing: ActionHandler = async (visit, params, { words = '' }) =>
-  words === '' ? form('not-doing')(visit, params, { words }) : deny(visit, params, { note: words });
+  words === '' ? form('not-doing')(visit, params, { words }) : decline(visit, params, { note: words });
 
 /** They act only on what was typed. */
 export const handoffActions = {

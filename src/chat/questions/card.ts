@@ -44,7 +44,7 @@ export const answerButton = (context: ViewContext, call: CallSheet, list = ''): 
   context.button('Answer', ['answer-form', call.ref, list], { style: 'primary', opensDialog: true });
 
 export const declineButton = (context: ViewContext, ref: string, list = ''): Button =>
-  context.button('Don’t answer', ['deny', ref, list]);
+  context.button('Don’t answer', ['decline', ref, list]);
 
 export function questionCardOf(context: ViewContext, call: CallSheet, share: Button | undefined): View {
   const { ref, state } = call;

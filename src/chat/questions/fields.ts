@@ -18,23 +18,23 @@ export function fieldsOfForm(form: Form, room: Room) {
 
 function dressed(field: Field, schema: FormField): Field {
   const { input, value, options, kind } = field;
-  const { title, items } = schema;
-  const among = items?.enum ?? items?.anyOf?.map((option) => option.const);
+  const { title } = schema;
+  const among = optionsOfList(schema).map(({ name }) => name);
   const choices = input.choices?.map((choice) => {
     const name = nameOf(options[Number(choice.value)], schema);
     return name ? { ...choice, label: excerpt(name, LONGEST_LABEL) } : choice;
   });
-  const hint = present(
-    input.hint,
-    among &&
-      excerpt(`A list in brackets, of any of ${listed(among.map((one) => JSON.stringify(one)))}.`, 300),
-  ).join(' ');
+  const any = among.length > 0 && `Any of ${listed(among)}, with commas between them.`;
+  const hint =
+    schema.type === 'array'
+      ? excerpt(present(schema.description, any || 'Put commas between them.').join(' '), 300)
+      : input.hint;
   return {
     ...field,
     input: {
       ...input,
       label: (title && excerpt(title, LONGEST_LABEL)) || input.label,
-      hint: hint || undefined,
+      hint,
       choices,
       initial: value === undefined && (field.required || kind !== 'choice') ? '' : input.initial,
     },
@@ -45,4 +45,23 @@ function nameOf(option: unknown, { enum: options, enumNames, oneOf }: FormField)
   if (typeof option === 'boolean') return option ? 'Yes' : 'No';
   const index = options?.indexOf(option as string) ?? -1;
   return oneOf?.find((one) => one.const === option)?.title ?? enumNames?.[index];
+}
+
+const optionsOfList = ({ items }: FormField) =>
+  items?.enum?.map((value) => ({ value, name: String(value) })) ??
+  items?.anyOf?.map(({ const: value, title }) => ({ value, name: title ?? String(value) })) ??
+  [];
+
+/** A list is typed with commas, in any letter case. One in brackets is JSON already. */
+export function withListsAsJson(form: Form, fields: Field[], inputs: Record<string, string>) {
+  const lists = fields.flatMap(({ name, input: { id } }) => {
+    const [schema, typed = ''] = [form.properties[name], inputs[id]];
+    if (schema?.type !== 'array' || typed === '' || typed.startsWith('[')) return [];
+    const options = optionsOfList(schema);
+    const meant = (word: string) =>
+      options.find((option) => option.name.toLowerCase() === word.toLowerCase())?.value ?? word;
+    const words = present(...typed.split(/[,\n]/).map((word) => word.trim()));
+    return [[id, JSON.stringify(words.map(meant))] as const];
+  });
+  return { ...inputs, ...Object.fromEntries(lists) };
 }

@@ -2,7 +2,7 @@ import { answerQuestion } from '../../operations/calls/answer.ts';
 import type { CallSheet } from '../../operations/sheets/call.ts';
 import { faultsOfAnswer, formOf } from '../../rules/calls/question.ts';
 import { found, Problem } from '../../wire/problems.ts';
-import { answered, waitingCall } from '../calls/answers.ts';
+import { answered, decline, waitingCall } from '../calls/answers.ts';
 import { LONGEST_INPUT } from '../calls/edit-fields.ts';
 import { readForm } from '../calls/edit-typed.ts';
 import { titleOf } from '../calls/wording.ts';
@@ -14,7 +14,7 @@ import type { Reply } from '../platform.ts';
 import { type Block, ROOM } from '../view.ts';
 import { excerpt } from '../view-context.ts';
 import { readQuestion, wordsOfQuestion } from './card.ts';
-import { fieldsOfForm } from './fields.ts';
+import { fieldsOfForm, withListsAsJson } from './fields.ts';
 
 const MOST_FAULTS = 4;
 const FOR_REMARKS = { weight: 2_000, blocks: 12 };
@@ -70,7 +70,7 @@ const answerForm: ActionHandler = async (visit, [ref = '', list = '']) =>
 const answer: ActionHandler = async (visit, [ref = '', list = ''], inputs) => {
   const opened = await open(visit, ref);
   const { question, fields } = opened;
-  const { edits, faults } = readForm(fields, inputs);
+  const { edits, faults } = readForm(fields, withListsAsJson(formOf(question), fields, inputs));
   if (faults.length > 0) return viewOf(opened, list, faults, inputs);
   const given = new Map([...fields.map(({ name, value }) => [name, value] as const), ...edits]);
   const values = Object.fromEntries([...given].filter(([, value]) => value !== undefined));
@@ -91,4 +91,7 @@ const choose: ActionHandler = async (visit, [ref = '', index]) => {
 };
 
 /** A form may be sent as it comes, with its defaults, so Send counts as a button that decides. */
-export const questions: Feature = { actions: { choose, answer }, harmless: { 'answer-form': answerForm } };
+export const questions: Feature = {
+  actions: { choose, answer, decline },
+  harmless: { 'answer-form': answerForm },
+};

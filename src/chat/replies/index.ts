@@ -17,8 +17,16 @@ import { planReceipt } from './receipt.ts';
 
 const PERMITS_NOTHING = 'It approves nothing and stops nothing.';
 
-export const WILL_BE_PRIVATE =
-  'What you type here is private, so the task becomes private too: from then on only you see it, and it asks only here.';
+/** What a private reply costs. An agent may carry it into its other work, which is then held back too. */
+export function privacyWarning({ core: { rulebook } }: Visit, { agent }: TaskSheet): string {
+  const { channel, context } = rulebook.agent(agent) ?? {};
+  return present(
+    'What you type here is private, so the task becomes private too: from then on only you see it, and it asks only here.',
+    channel &&
+      context !== 'per_task' &&
+      `Since ${agent} may remember it, its other cards will no longer show details in channels.`,
+  ).join(' ');
+}
 
 const STILL_WAITS = 'A reply is no answer: the task still waits for one on its card.';
 
@@ -69,7 +77,7 @@ export async function sendTyped(visit: Visit, task: TaskSheet, words: string): P
   }
   const draft = await keepDraft(core, person, words);
   const blocks = present(
-    text(WILL_BE_PRIVATE),
+    text(privacyWarning(visit, task)),
     task.home.channel && aside(`To keep it shared, say it in ${task.home.channel} instead.`),
     buttons(visit.privately().button('Send privately', ['tell-draft', draft, task.ref])),
   );
@@ -94,7 +102,7 @@ const replyForm: ActionHandler = async (visit, [ref = '', channel = ''], inputs)
   refuseUnlessMay(visit, task, channel || null);
   const context = visit.privately();
   const privacy =
-    task.home.label.level === 'private' ? `Only you and ${task.agent} see it.` : WILL_BE_PRIVATE;
+    task.home.label.level === 'private' ? `Only you and ${task.agent} see it.` : privacyWarning(visit, task);
   const blocks = present<Block>(
     text(...lineOfTask(context, task)),
     'words' in inputs && text({ bold: 'Write a few words first.' }),

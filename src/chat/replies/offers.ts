@@ -5,7 +5,7 @@ import type { Visit } from '../feature.ts';
 import { aside, buttons, present, text } from '../layout/words.ts';
 import { lineOfTask } from '../tasks/entry.ts';
 import type { Block } from '../view.ts';
-import { WILL_BE_PRIVATE } from './index.ts';
+import { privacyWarning } from './index.ts';
 
 const MOST_TASKS = 3;
 const MOST_AGENTS = 5;
@@ -29,7 +29,7 @@ export async function offersFor(visit: Visit, words: string): Promise<Block[]> {
   return present(
     ...tasks.flatMap((task) => [
       text(...lineOfTask(context, task, true)),
-      task.home.label.level !== 'private' && aside(WILL_BE_PRIVATE),
+      task.home.label.level !== 'private' && aside(privacyWarning(visit, task)),
       buttons(context.button(`Tell ${task.ref}`, ['tell-draft', draft, task.ref])),
     ]),
     agents.length > 0 && text('Your words can become a new private task.'),
