@@ -1,6 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { digestOf } from '../../src/policy/digest.ts';
+import { PastCosts } from '../../src/rules/policy/past-costs.ts';
 import { auditorOf, DAY, signoff, textAt } from '../audit/support.ts';
 import { connectQuickly, startEngineers } from '../keys/support.ts';
 import { sample, scratchFolder, startGateway } from '../mcp/support.ts';
@@ -115,6 +117,18 @@ test('a draft’s limits and budgets count each call at its own time', async () 
   const over = [await run(30, 'c'), await run(30, 'c')][1];
   expect(await replay(world, {}, '--json')).toEqual({ calls: 2, skipped: 5, changed: [] });
   expect(await changesUnder(world, budget(60))).toEqual([[over, 'deny', 'allow']]);
+});
+
+test('each customer’s costs count until they lapse, however many have come and gone', () => {
+  const costs = new PastCosts();
+  const keys = ['a', 'b'].map((customer) => `limit/${digestOf(customer)}`);
+  for (let now = 0; now < 20_000; now++)
+    costs.add({ key: keys[now % 2], amount: 0.1, until: now + 5_000 }, now);
+  expect(keys.map((key) => costs.usedAt(key, 20_000))).toEqual([
+    { calls: 2_499, sum: 249.9 },
+    { calls: 2_500, sum: 250 },
+  ]);
+  expect(keys.map((key) => costs.usedAt(key, 24_998))).toEqual([undefined, { calls: 1, sum: 0.1 }]);
 });
 
 test('an MCP server’s tool is judged by the schema that the server gave', async () => {

@@ -8,10 +8,10 @@ import type { Task } from '../tasks/task.ts';
 import { entry } from './figures.ts';
 import { hidesQuantity, holdsProgram, seemsDestructive } from './hints.ts';
 import { hadToAsk, type PastCall } from './past.ts';
-import { isReadable, type PastJudge, type ReadableCall } from './past-judge.ts';
+import { isReadable, type JudgedCall, type PastJudge, type ReadableCall } from './past-judge.ts';
 
 /** Agents choose the names of tools and arguments, and their values, so only so many of each are followed. */
-const MOST = { kinds: 500, arguments: 30, texts: 200, denials: 50_000, deniedBytes: 30e6 };
+const MOST = { kinds: 500, arguments: 30, texts: 200, denials: 50_000, deniedBytes: 20e6 };
 const PLAIN_NAME = /^[A-Za-z_]\w{0,63}$/;
 const LONGEST_TEXT = 80;
 
@@ -37,7 +37,7 @@ export interface Kind extends Count {
 }
 
 interface Denied {
-  call: ReadableCall;
+  call: JudgedCall;
   task: Task | undefined;
   /** The key of today's rule that would ask about it. */
   askedBy: string | undefined;
@@ -100,11 +100,12 @@ export class Evidence {
       return;
     }
     denials.count++;
-    const call = { ...denied, stopping: undefined, twin: undefined, remade: undefined };
+    const { agent, at, tool, args, schema, environment } = denied;
+    const call = { agent, at, tool, args, schema, environment, fingerprint: '' };
     const { decision, rule } = this.judge.verdictOn(call, task);
     if (decision !== 'ask') return;
     denials.asked.push({ call, task, askedBy: rule?.key });
-    this.#kept.bytes += JSON.stringify(call.args).length;
+    this.#kept.bytes += JSON.stringify(args).length;
     if (++this.#kept.denials > MOST.denials || this.#kept.bytes > MOST.deniedBytes)
       this.#denials.delete(pair);
   }

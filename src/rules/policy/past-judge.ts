@@ -11,6 +11,12 @@ import type { HistoryPage, PastCall } from './past.ts';
 /** A past call whose arguments are kept. */
 export type ReadableCall = PastCall & { args: Record<string, unknown> };
 
+/** As much of one as a verdict reads. */
+export type JudgedCall = Pick<
+  ReadableCall,
+  'agent' | 'at' | 'tool' | 'args' | 'fingerprint' | 'schema' | 'environment' | 'stopping' | 'twin' | 'remade'
+>;
+
 export const isReadable = (call: HistoryPage['calls'][number]): call is ReadableCall =>
   !call.private && call.args !== undefined;
 
@@ -30,7 +36,7 @@ export class PastJudge {
     this.#plain = rulebookOf(config);
   }
 
-  verdictOn(call: ReadableCall, task: Task | undefined, usage: Usage = NOTHING_SPENT): Verdict {
+  verdictOn(call: JudgedCall, task: Task | undefined, usage: Usage = NOTHING_SPENT): Verdict {
     const { tool, args, fingerprint, environment } = call;
     const facts = factsWithoutHistory(this.#rulebookFor(call), call.agent, call.at);
     facts.task = task && task.environment !== environment ? { ...task, environment } : task;
@@ -41,7 +47,7 @@ export class PastJudge {
   }
 
   /** An MCP server's tool has the schema that the server gave at the time, and none if it gave none. */
-  #rulebookFor({ tool, schema }: PastCall): Rulebook {
+  #rulebookFor({ tool, schema }: JudgedCall): Rulebook {
     if (schema === undefined || serverOf(this.config, tool) === undefined) return this.#plain;
     const key = schema + tool;
     let rulebook = this.#served.get(key);

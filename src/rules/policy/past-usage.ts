@@ -4,7 +4,9 @@ import type { Config } from '../../config/schema/index.ts';
 import type { Limit } from '../../config/schema/limits.ts';
 import { allowanceOf, type Cost, SPENT, type Usage } from '../calls/allowances.ts';
 import type { Verdict } from '../calls/judge.ts';
+import { entry } from './figures.ts';
 import { hadToAsk, type PastCall } from './past.ts';
+import { PastCosts } from './past-costs.ts';
 
 /** Every limit and budget of a config, by its key. */
 export const allowancesIn = ({ rules, tools }: Config): [string, Limit][] => [
@@ -26,9 +28,7 @@ const capsIn = (config: Config, wanted: string): string =>
  * made here lacks private calls, late claims and refunds.
  */
 export class PastUsage {
-  readonly #used = new Map<string, { calls: number; sum: number }>();
-  /** For each allowance what still counts, oldest first from `head`. */
-  readonly #queues = new Map<string, { costs: Pick<Cost, 'key' | 'amount' | 'until'>[]; head: number }>();
+  readonly #costs = new Map<string, PastCosts>();
   /** By version of the config, the allowances that the draft has too. */
   readonly #shared = new Map<number, Set<string>>();
   readonly #diverged = new Set<string>();
@@ -46,8 +46,7 @@ export class PastUsage {
         const allowance = allowanceOf(key);
         const recorded = this.#isAsRecorded(allowance, call) ? roomFound(allowance, call) : undefined;
         if (recorded !== undefined) return recorded ? undefined : SPENT;
-        this.#expire(allowance, call.at);
-        return this.#used.get(key);
+        return this.#costs.get(allowance)?.usedAt(key, call.at);
       },
     };
   }
@@ -78,32 +77,9 @@ export class PastUsage {
   #spend({ at, state, was }: PastCall, cost: Cost | undefined): void {
     // The call that took its place counts instead.
     if (!cost || (state === 'superseded' && was === 'allow')) return;
-    const { key, amount, until } = cost;
-    const allowance = allowanceOf(key);
-    this.#expire(allowance, at);
-    const queue = this.#queues.get(allowance) ?? { costs: [], head: 0 };
-    this.#queues.set(allowance, queue);
-    queue.costs.push({ key, amount, until });
-    const { calls, sum } = this.#used.get(key) ?? { calls: 0, sum: 0 };
-    this.#used.set(key, { calls: calls + 1, sum: rounded(sum + amount) });
-  }
-
-  #expire(allowance: string, now: number): void {
-    const queue = this.#queues.get(allowance);
-    if (!queue) return;
-    for (let cost = queue.costs[queue.head]; cost && cost.until <= now; cost = queue.costs[++queue.head]) {
-      const { calls, sum } = this.#used.get(cost.key) ?? { calls: 0, sum: 0 };
-      if (calls <= 1) this.#used.delete(cost.key);
-      else this.#used.set(cost.key, { calls: calls - 1, sum: rounded(sum - cost.amount) });
-    }
-    if (queue.head * 2 <= queue.costs.length) return;
-    queue.costs = queue.costs.slice(queue.head);
-    queue.head = 0;
+    entry(this.#costs, allowanceOf(cost.key), () => new PastCosts()).add(cost, at);
   }
 }
-
-/** A running sum must not drift, however many amounts have come and gone. */
-const rounded = (sum: number): number => Number(sum.toFixed(9));
 
 /** Whether the server found room, or undefined if it did not look. */
 function roomFound(allowance: string, call: PastCall): boolean | undefined {
@@ -112,5 +88,6 @@ function roomFound(allowance: string, call: PastCall): boolean | undefined {
     return call.was === 'allow' || call.was === 'ask' ? true : undefined;
   }
   if (call.overLimits?.includes(allowance)) return false;
-  return call.spent === allowance || hadToAsk(call) ? true : undefined;
+  const couldNotSpend = hadToAsk(call) || call.action === 'destructive' || call.overBudget;
+  return call.spent === allowance || couldNotSpend ? true : undefined;
 }
