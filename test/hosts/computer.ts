@@ -1,3 +1,5 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -8,7 +10,9 @@ import { keyOf } from '../support/sample.ts';
 import { startWorld } from '../support/world.ts';
 import { startModel } from './model.ts';
 
-const FILES_SERVER = path.resolve('node_modules/@modelcontextprotocol/server-filesystem/dist/index.js');
+export const FILES_SERVER = path.resolve(
+  'node_modules/@modelcontextprotocol/server-filesystem/dist/index.js',
+);
 
 /** How each host is run with no person at it. Its own prompts are off, so only the hook stands in the way. */
 export const HOSTS = {
@@ -20,26 +24,32 @@ export const HOSTS = {
       '--permission-prompt-tool',
       'stdio',
       '--allowedTools',
-      'Bash Write mcp__my_files',
+      'Bash Write mcp__my_files mcp__signoff',
     ],
     shell: (command) => ({ name: 'Bash', input: { command } }),
-    mcp: (tool, input) => ({ name: `mcp__my_files__${tool}`, input }),
+    mcp: (server, tool, input) => ({ name: `mcp__${server}__${tool}`, input }),
   },
   codex: {
     command: ['codex', 'exec', '--skip-git-repo-check', '--sandbox', 'danger-full-access', 'Go'],
     shell: (cmd, more = {}) => ({ name: 'exec_command', input: { cmd, ...more } }),
-    mcp: (name, input) => ({ namespace: 'mcp__my_files', name, input }),
+    mcp: (server, name, input) => ({ namespace: `mcp__${server}`, name, input }),
   },
   gemini: {
     command: ['gemini', '-p', 'Go', '--yolo', '--model', 'gemini-2.5-flash'],
     shell: (command) => ({ name: 'run_shell_command', input: { command } }),
-    mcp: (tool, input) => ({ name: `mcp_my_files_${tool}`, input }),
+    mcp: (server, tool, input) => ({ name: `mcp_${server}_${tool}`, input }),
   },
 };
 
-function settingsFor(project, url, mcp) {
-  const server = { command: process.execPath, args: [FILES_SERVER, project] };
-  const mcpServers = mcp ? { my_files: server } : {};
+const inToml = (value) =>
+  value.constructor === Object
+    ? `{ ${Object.entries(value).map(([key, one]) => `${key} = ${inToml(one)}`)} }`
+    : JSON.stringify(value);
+
+function settingsFor(project, url, mcpServers) {
+  // Otherwise Codex begins before a server has started, and refuses its writes for want of a person.
+  const forCodex = { required: true, default_tools_approval_mode: 'approve' };
+  const servers = Object.entries(mcpServers).map(([name, server]) => [name, { ...server, ...forCodex }]);
   return {
     '.claude.json': { mcpServers },
     '.codex/config.toml': `# The person's own comment
@@ -48,7 +58,7 @@ model_provider = "scripted"
 check_for_update_on_startup = false
 analytics = { enabled = false }
 model_providers.scripted = { name = "Scripted", base_url = "${url}/v1", wire_api = "responses", env_key = "DUMMY_KEY" }
-${mcp ? `mcp_servers.my_files = { command = "${server.command}", args = ${JSON.stringify(server.args)} }` : ''}
+mcp_servers = ${inToml(Object.fromEntries(servers))}
 `,
     '.gemini/settings.json': {
       security: { auth: { selectedType: 'gemini-api-key' } },
@@ -60,8 +70,14 @@ ${mcp ? `mcp_servers.my_files = { command = "${server.command}", args = ${JSON.s
   };
 }
 
-/** A developer's computer with a fresh home and an empty project, and a server with the starter policy. */
-export async function startComputer(name, { mcp = false, rules = [], agent = {} } = {}) {
+/**
+ * A developer's computer with a fresh home and an empty project, and a server with the starter policy. `servers` gives
+ * the hosts' MCP servers.
+ */
+export async function startComputer(
+  name,
+  { on = 'slack', servers = () => ({}), rules = [], agent = {}, tools = {} } = {},
+) {
   const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'signoff-hosts-')));
   onTestFinished(() => fs.rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
   const [home, project, tmp] = ['home', 'project', 'tmp'].map((folder) => path.join(root, folder));
@@ -74,8 +90,6 @@ export async function startComputer(name, { mcp = false, rules = [], agent = {} 
   const steps = [];
   const model = await startModel(steps);
   onTestFinished(model.stop);
-  for (const [file, content] of Object.entries(settingsFor(project, model.url, mcp)))
-    write(path.join(home, file), content);
   const env = {
     PATH: [inject('programs'), path.dirname(process.execPath), '/usr/bin', '/bin'].join(path.delimiter),
     HOME: home,
@@ -97,9 +111,15 @@ export async function startComputer(name, { mcp = false, rules = [], agent = {} 
 
   const starter = parse((await signoff(['hook', '--print-policy'])).stdout);
   const coder = { ...starter.agents.coder, key: keyOf('coder'), owner: 'ana', approvers: ['ana'], ...agent };
-  const config = { agents: { coder }, tools: starter.tools, rules: [...rules, ...starter.rules] };
-  const world = await startWorld({ config });
+  const config = {
+    agents: { coder },
+    tools: { ...starter.tools, ...tools },
+    rules: [...rules, ...starter.rules],
+  };
+  const world = await startWorld({ on, config });
   env.SIGNOFF_URL = world.url;
+  for (const [file, content] of Object.entries(settingsFor(project, model.url, servers({ project, env }))))
+    write(path.join(home, file), content);
 
   return {
     world,
@@ -115,6 +135,22 @@ export async function startComputer(name, { mcp = false, rules = [], agent = {} 
     session(...script) {
       steps.splice(0, steps.length, ...script);
       return run(HOSTS[name].command);
+    },
+    /** Runs a command at a terminal, which `script` of util-linux gives it, with these tool calls for its model. */
+    atTerminal(command, ...script) {
+      steps.splice(0, steps.length, ...script);
+      const sized = `stty cols 120 rows 40; exec ${command}`;
+      const terminal = spawn('script', ['-qec', sized, '/dev/null'], { cwd: project, env });
+      const closed = once(terminal, 'close');
+      onTestFinished(async () => {
+        terminal.kill();
+        await closed;
+      });
+      let screen = '';
+      terminal.stdout.on('data', (text) => {
+        screen += text;
+      });
+      return { closed, screen: () => screen, type: (line) => terminal.stdin.write(`${line}\n`) };
     },
     /** The session's next card. A host can take longer to start than a card is usually waited for. */
     async card(text) {

@@ -1,8 +1,7 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, inject, onTestFinished, test } from 'vitest';
+import { expect, inject, test } from 'vitest';
+import { storedKeys } from '../../src/client/stored-keys.ts';
 import { statesIn } from '../client/support.ts';
 import { HOSTS, startComputer } from './computer.ts';
 
@@ -11,7 +10,10 @@ const verdicts = ({ code, stdout }) => [code, ...stdout.match(/(?<=: )(active|NO
 test('install finds the three hosts, and succeeds only once Codex trusts the hook', async () => {
   const { signoff, run, home, write } = await startComputer('codex');
   const own = { hooks: [{ type: 'command', command: 'echo mine' }] };
-  write(path.join(home, '.codex/hooks.json'), { hooks: { PreToolUse: [own] } });
+  write(
+    path.join(home, '.codex/hooks.json'),
+    `\uFEFF${JSON.stringify({ hooks: { PreToolUse: [own] } })}\r\n`,
+  );
 
   const untrusted = await signoff(['hook', 'install']);
   expect(verdicts(untrusted), untrusted.stdout).toEqual([1, 'active', 'NOT ACTIVE', 'active']);
@@ -46,6 +48,9 @@ test('check says when a host has stopped running the hook', async () => {
     write(path.join(home, file), edit(fs.readFileSync(path.join(home, file), 'utf8')));
   const untrusted = await signoff(['hook', 'check', 'gemini'], { cwd: home });
   expect(untrusted).toMatchObject({ code: 1, stdout: expect.stringContaining('trust the folder') });
+  write(path.join(project, '.claude/settings.json'), '\uFEFF{"disableAllHooks": true}');
+  expect(verdicts(await signoff(['hook', 'check', 'claude-code']))).toEqual([1, 'NOT ACTIVE']);
+  fs.rmSync(path.join(project, '.claude'), { recursive: true });
 
   change('.claude/settings.json', (text) => text.replace('{', '{"disableAllHooks": true,'));
   change('.codex/hooks.json', (text) => text.replace('--wait 3600', '--wait 60'));
@@ -55,32 +60,27 @@ test('check says when a host has stopped running the hook', async () => {
   expect(checked.stdout).toMatch(/disableAllHooks.*until you trust it.*hooksConfig/s);
 });
 
-// `script` gives the command a terminal. Its options are those of util-linux.
 test.runIf(process.platform === 'linux')(
-  'at a terminal, install asks for Codex’s trust and logs in',
+  'at a terminal, install asks for Codex’s trust and logs in, and again once the key has ended',
   async () => {
-    const { world, env, project, session } = await startComputer('codex', { agent: { users: ['ana'] } });
+    const { world, env, session, atTerminal } = await startComputer('codex', { agent: { users: ['ana'] } });
     Object.assign(env, { SIGNOFF_KEY: '', SIGNOFF_URL: '' });
-    const command = `${process.execPath} ${inject('main')} hook install codex`;
-    const terminal = spawn('script', ['-qec', command, '/dev/null'], { cwd: project, env });
-    onTestFinished(() => void terminal.kill());
-    const closed = once(terminal, 'close');
-    let screen = '';
-    terminal.stdout.on('data', (text) => {
-      screen += text;
-    });
-    for (const [asked, typed] of [
-      ['[y/N]', 'y'],
-      ['name the agent', 'coder'],
-      ['server’s address', world.url],
-    ]) {
-      await expect.poll(() => screen).toContain(asked);
-      terminal.stdin.write(`${typed}\n`);
-    }
-    await expect.poll(() => screen).toContain('press Connect');
     const ana = world.chat.as('ana');
-    await ana.press(await ana.type('@ana', /\/signoff (login \S+)/.exec(screen)[1]), 'Connect');
-    expect(await closed, screen).toEqual([0, null]);
+    async function install(...dialogue) {
+      const { screen, type, closed } = atTerminal(`${process.execPath} ${inject('main')} hook install codex`);
+      for (const [asked, typed] of dialogue) {
+        await expect.poll(screen).toContain(asked);
+        type(typed);
+      }
+      await expect.poll(screen).toContain('press Connect');
+      await ana.press(await ana.type('@ana', /\/signoff (login \S+)/.exec(screen())[1]), 'Connect');
+      expect(await closed, screen()).toEqual([0, null]);
+    }
+    await install(['[y/N]', 'y'], ['name the agent', 'coder'], ['server’s address', world.url]);
+    await world
+      .withKey(storedKeys({ XDG_CONFIG_HOME: path.join(env.HOME, '.config') })[0].key)
+      .delete('/v1/key');
+    await install(['key has ended', 'coder']);
 
     await session(HOSTS.codex.shell('pwd'));
     expect(await statesIn(world)).toEqual(['completed']);

@@ -1,13 +1,16 @@
 import path from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, inject, test } from 'vitest';
 import { approveWithNote, denyWithNote, editAndApprove, statesIn, tell } from '../client/support.ts';
-import { HOSTS, startComputer } from './computer.ts';
+import { connect } from '../keys/support.ts';
+import { FILES_SERVER, HOSTS, startComputer } from './computer.ts';
 
 async function guarded(name, options = {}) {
   const computer = await startComputer(name, options);
   expect(await computer.signoff(['hook', 'install', name, '--trust'])).toMatchObject({ code: 0 });
   return computer;
 }
+
+const filesIn = (project) => ({ command: process.execPath, args: [FILES_SERVER, project] });
 
 describe.each(Object.keys(HOSTS))('%s', (name) => {
   const { shell, mcp } = HOSTS[name];
@@ -48,11 +51,64 @@ describe.each(Object.keys(HOSTS))('%s', (name) => {
     await ana.click(await card('git push'), 'Deny');
     await ended;
     expect(model.heard(1)).toMatch(/ana wrote to you in chat.*Keep it short/);
+    expect(await world.sql('select ref from grants')).toEqual([]);
 
     const next = session(shell('touch third'));
     await ana.click(await card('touch third'), 'Deny');
     await next;
     expect(['first', 'second', 'third'].filter(has)).toEqual(['first', 'second']);
+  });
+
+  test('with a personal key in Teams, a grant can follow a reply, stops at a pause, and is revoked', async () => {
+    const agent = { users: ['ana', 'ben'], approvers: ['requester'] };
+    const { world, model, env, session, card, has } = await guarded(name, { on: 'teams', agent });
+    env.SIGNOFF_KEY = (await connect(world, 'ana')).key;
+    const ana = world.chat.as('ana');
+    const after = (act, command) => async () => {
+      await act((await world.sql('select ref from tasks'))[0].ref);
+      return shell(command);
+    };
+    const ended = session(
+      shell('pwd'),
+      after((ref) => tell(world, ref, 'Keep it short'), 'touch first'),
+      after((ref) => ana.type('@ana', `pause ${ref}`), 'touch paused'),
+      after((ref) => ana.type('@ana', `resume ${ref}`), 'touch second'),
+      after(async () => ana.press(await ana.type('@ana', 'approvals'), 'Revoke'), 'touch revoked'),
+    );
+    await ana.click(await card('touch first'), 'Allow for this session');
+    await ana.click(await card('touch revoked'), 'Deny');
+    await ended;
+    expect(model.heard(1)).toContain('Keep it short');
+    expect(model.heard(2)).toContain('ana paused');
+    expect(['first', 'paused', 'second', 'revoked'].filter(has)).toEqual(['first', 'second']);
+  });
+
+  test('a call to the gateway asks once, and another server called signoff gets no pass', async () => {
+    const write = (file) => ({ path: file, content: 'a' });
+    const bridge = ({ env: { SIGNOFF_URL, SIGNOFF_KEY } }) => ({
+      signoff: {
+        command: process.execPath,
+        args: [inject('main'), 'mcp'],
+        env: { SIGNOFF_URL, SIGNOFF_KEY },
+      },
+    });
+    const agent = { allowed_tools: ['mcp.*', 'write.*'] };
+    // The gateway lists write.file as write_file, which is also a tool of the other server.
+    const tools = {
+      'write.file': { schema: { type: 'object' }, http: { method: 'POST', url: 'http://127.0.0.1:1/' } },
+    };
+    for (const [servers, called] of [
+      [bridge, ['mcp.signoff.write_file', 'write.file']],
+      [({ project }) => ({ signoff: filesIn(project) }), ['mcp.signoff.write_file']],
+    ]) {
+      const { world, session, card, project, has } = await guarded(name, { servers, agent, tools });
+      const ended = session(mcp('signoff', 'write_file', write(path.join(project, 'a'))));
+      await world.chat.as('ana').click(await card(called.at(-1)), 'Deny');
+      await ended;
+      const calls = await world.sql("select document->>'tool' as tool from calls order by created_at");
+      expect([calls.map(({ tool }) => tool), has('a')]).toEqual([called, false]);
+      expect(world.chat.cards('@ana')).toHaveLength(1);
+    }
   });
 
   test('a pause stops even what a rule allows, and so does a server that is down', async () => {
@@ -73,8 +129,14 @@ describe.each(Object.keys(HOSTS))('%s', (name) => {
     const rules = [
       { tools: ['mcp.my_files.write_file'], decision: 'deny', reason: 'files stay as they are' },
     ];
-    const { world, model, session, has, project } = await guarded(name, { rules, mcp: true });
-    await session(shell('ls nothing'), mcp('write_file', { path: path.join(project, 'a'), content: 'a' }));
+    const { world, model, session, has, project } = await guarded(name, {
+      rules,
+      servers: ({ project }) => ({ my_files: filesIn(project) }),
+    });
+    await session(
+      shell('ls nothing'),
+      mcp('my_files', 'write_file', { path: path.join(project, 'a'), content: 'a' }),
+    );
     expect(model.heard(1)).toContain('files stay as they are');
     expect(has('a')).toBe(false);
     // Codex does not tell a hook how a command went.
@@ -120,10 +182,55 @@ test('Codex is denied a shell that it could type into', async () => {
   expect(await statesIn(world)).toEqual(['denied']);
 });
 
+test('Codex’s tools for subagents, and a look at an image in the folder, raise no card', async () => {
+  const { world, session } = await guarded('codex');
+  const ended = session(
+    { namespace: 'multi_agent_v1', name: 'wait_agent', input: { targets: ['nobody'] } },
+    { name: 'view_image', input: { path: 'screen.png' } },
+  );
+  expect(await ended).toMatchObject({ code: 0 });
+  const calls = await world.sql("select document->>'tool' as tool from calls order by created_at");
+  expect(calls).toEqual([{ tool: 'session.wait_agent' }, { tool: 'file.read' }]);
+  await world.settled();
+  expect(world.chat.cards('@ana')).toEqual([]);
+});
+
+const GEMINI_REFUSES = `[[rule]]
+toolName = "run_shell_command"
+commandPrefix = "touch refused"
+decision = "deny"
+priority = 100
+`;
+
+test.each([
+  ['claude-code', '../project/.claude/settings.json', { permissions: { deny: ['Bash(touch refused)'] } }],
+  ['gemini', '.gemini/policies/own.toml', GEMINI_REFUSES],
+])('a call that %s itself refuses raises no alarm, and loses no reply', async (name, file, settings) => {
+  const { world, model, session, card, has, home, write } = await guarded(name);
+  write(path.join(home, file), settings);
+  const { shell } = HOSTS[name];
+  const reply = async () => {
+    await tell(world, (await world.sql('select ref from tasks'))[0].ref, 'Keep it short');
+    return shell('touch refused');
+  };
+  const ended = session(shell('touch first'), reply, shell('touch refused'), shell('touch last'));
+  await world.chat.as('ana').click(await card('touch first'), 'Allow for this session');
+  await ended;
+  expect(['first', 'refused', 'last'].filter(has)).toEqual(['first', 'last']);
+  expect(await statesIn(world)).toEqual(['completed', 'unknown', 'unknown', 'completed']);
+  expect(
+    [1, 2, 3]
+      .map(model.heard)
+      .join()
+      .match(/Keep it short/g),
+  ).toHaveLength(1);
+  await world.settled();
+  expect(world.chat.cards('@ana').filter(({ text }) => text.includes('touch refused'))).toEqual([]);
+});
+
 const options = ['Postgres', 'SQLite'].map((label) => ({ label, description: `Use ${label}` }));
 const question = { question: 'Which database?', header: 'Database', options };
 
-// Gemini offers its tool for questions only on its screen.
 test.each([
   ['claude-code', { name: 'AskUserQuestion', input: { questions: [{ ...question, multiSelect: false }] } }],
   [
@@ -144,3 +251,21 @@ test.each([
   expect(model.heard(0)).toMatch(/Which database.*SQLite/);
   expect(await statesIn(world)).toEqual(['completed', 'completed']);
 });
+
+// Gemini offers its tool for questions only on its screen.
+test.runIf(process.platform === 'linux')(
+  'a question of gemini is answered in chat, while its screen says that a card waits',
+  async () => {
+    const { world, model, card, atTerminal } = await guarded('gemini', {
+      agent: { allowed_tools: ['session.*', 'signoff.ask'] },
+    });
+    const { screen } = atTerminal('gemini -i Go --model gemini-2.5-flash', {
+      name: 'ask_user',
+      input: { questions: [{ ...question, type: 'choice' }] },
+    });
+    const asked = await card('Which database');
+    await expect.poll(screen).toContain('a card is waiting in chat');
+    await world.chat.as('ana').click(asked, 'SQLite');
+    await expect.poll(() => model.heard(0)).toMatch(/Which database.*SQLite/);
+  },
+);
