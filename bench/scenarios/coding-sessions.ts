@@ -33,15 +33,18 @@ export const codingSessions = (file: string): Study => ({
     const { agents, slack } = await rig.stage({ config: configWith({ tools, rules }) });
     const approver = slack.as(APPROVER);
     const counts: number[] = [];
+    const answered = new Set<string>();
     let commands = 0;
     let grants = 0;
 
     /** A long command is approved on the last page of its Review dialog. */
-    async function approve(channel: string, ref: string): Promise<void> {
+    async function approve(channel: string): Promise<void> {
+      // One call waits at a time, but the card before it may not have been redrawn yet.
       const card = () =>
-        slack.messages(channel).findLast((one) => offers(one, 'Deny') && one.text.includes(ref));
+        slack.messages(channel).findLast((one) => !answered.has(channel + one.id) && offers(one, 'Deny'));
       await until('a card', () => card() !== undefined);
       let shown = card();
+      answered.add(channel + shown.id);
       while (!offers(shown, 'Approve')) {
         const before = approver.modal;
         await approver.press(shown, offers(shown, 'Next') ? 'Next' : 'Review');
@@ -58,10 +61,10 @@ export const codingSessions = (file: string): Study => ({
       let cards = 0;
       for (const command of all) {
         const { call, claim_id } = agent.newCall('shell.run', { args: { command, cwd: folder }, session });
-        const { state, ref } = await agent.post('/v1/calls', { claim_id, ...call }, { status: 201 });
+        const { state } = await agent.post('/v1/calls', { claim_id, ...call }, { status: 201 });
         if (state === 'pending') {
           cards++;
-          await approve(agent.channel, ref);
+          await approve(agent.channel);
           await agent.post(
             `/v1/calls/${call.call_id}/claim?wait=30`,
             { claim_id },
