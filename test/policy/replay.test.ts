@@ -198,7 +198,7 @@ test('questions, hand-offs, a session’s commands and its grants replay as they
     await run('npm run build'),
     await run('cat notes'),
     await run('cat notes', { links: { '/project/notes': '/etc/shadow' } }),
-    await biller.submit({ tool: 'mcp.signoff.signoff_ask', args: question, session }),
+    await biller.submit({ tool: 'mcp.signoff.signoff_ask', args: question, session, to_gateway: true }),
     await biller.submit({ tool: 'signoff.ask', args: { question: 'Who?' } }),
     await biller.submit({ tool: 'notes.write', args: {} }),
     await biller.submit({ tool: 'safe.open', args: { digits: '4711-0815', memo: 'with 4711-0815' } }),

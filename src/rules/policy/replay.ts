@@ -1,6 +1,5 @@
 import type { Config } from '../../config/schema/index.ts';
 import type { Verdict } from '../calls/judge.ts';
-import { LEFT_TO_GATEWAY } from '../calls/session.ts';
 import { type Decision, type HistoryPage, wasRefusedByPerson } from './past.ts';
 import { isReadable, PastJudge, type ReadableCall, taskOf } from './past-judge.ts';
 import { allowancesIn, PastUsage } from './past-usage.ts';
@@ -61,7 +60,7 @@ export class Replay {
   }
 
   #follow(call: ReadableCall, verdict: Verdict): Decision {
-    const decision = verdict.reason === LEFT_TO_GATEWAY ? 'ask' : verdict.decision;
+    const { decision } = verdict;
     const { repeat, fingerprint } = call;
     // The person's denial would have lasted under the draft too.
     if (repeat && decision !== 'deny' && !this.#neverDenied.has(fingerprint)) return call.was;
