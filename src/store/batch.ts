@@ -1,14 +1,15 @@
-import { sql } from 'drizzle-orm';
+import { type SQL, sql } from 'drizzle-orm';
 import type { Spending } from '../rules/calls/allowances.ts';
 import type { CallHead } from '../rules/calls/call.ts';
 import { deadlineOf, isOpen, isUnsettled, isWhole } from '../rules/calls/call.ts';
 import type { LedgerEvent } from '../rules/changes.ts';
 import { likenessOf } from '../rules/groups.ts';
 import { type Job, PRIORITY } from '../rules/jobs.ts';
+import type { Message } from '../rules/memory/message.ts';
 import type { Task } from '../rules/tasks/task.ts';
 import { isLarge } from '../wire/size.ts';
 import { batched } from './batched.ts';
-import type { Database, Db } from './database/index.ts';
+import { type Database, type Db, rowsOf } from './database/index.ts';
 import { spendingWriter } from './spending-batch.ts';
 import { compare } from './sql.ts';
 import type { calls } from './tables/calls.ts';
@@ -23,6 +24,8 @@ export interface Write {
   noTwin?: boolean | undefined;
   /** Only for `batchWriter`. */
   spent?: Spending[] | undefined;
+  /** A reply, which is stored only if its task's next version is. Such a write goes alone. */
+  reply?: Message | undefined;
   events?: LedgerEvent[] | undefined;
   jobs?: Job[] | undefined;
 }
@@ -48,7 +51,7 @@ export function batchWriter(database: Database, processId: string): (write: Writ
   return (write) => {
     const row = write.call ?? write.lease;
     if (!row) return unguarded(write);
-    if (isLarge(textOf(row))) return Promise.resolve('alone');
+    if (write.reply || isLarge(textOf(row))) return Promise.resolve('alone');
     return write.spent ? spending(write) : guarded(write);
   };
 }
@@ -62,15 +65,23 @@ function textOf(row: CallHead | Task): unknown {
 /** The same statement for writes that may wait for their agents' fences, or that are behind them already. */
 export function writeBatch(db: Db, writes: Write[], processId: string): Promise<WriteOutcome[]> {
   const statement: Statement = async (...parameters) => {
-    const [row] = await db.select({ answer: sql<string | null>`write_batch` }).from(
-      sql`write_batch(true, ${sql.join(
-        parameters.map((value) => sql`${value}`),
-        sql`, `,
-      )})`,
-    );
+    const values = parameters.map((value) => sql`${value}`);
+    const write = sql`select write_batch(true, ${sql.join(values, sql`, `)}) as answer`;
+    const reply = writes[0]?.reply;
+    const [row] = await rowsOf<{ answer: string | null }>(db, reply ? withReply(write, reply) : write);
     return row?.answer ?? null;
   };
   return send(writes, statement, processId);
+}
+
+/** `write_batch` answers null when no guard failed. */
+function withReply(write: SQL, { createdAt, expiresAt, ...reply }: Message): SQL {
+  const row = JSON.stringify({ created_at: createdAt, expires_at: expiresAt, ...reply });
+  return sql`
+    with written as (${write}), kept as (
+      insert into messages
+      select reply.* from written, json_populate_record(null::messages, ${row}::text::json) as reply where answer is null)
+    select answer from written`;
 }
 
 /** Of two writes to one row, only the first is sent. The same goes for two that would be each other's twin. */

@@ -9,6 +9,8 @@ test.each([
   [{}, guarded],
   [{ calls: [row], events: [row], jobs: [row], counted: [], spent: undefined }, guarded],
   [{ renewed: [row] }, guarded],
+  [{ renewed: [row], messages: [row] }, guarded],
+  [{ messages: [row] }, exclusive([])],
   [{ calls: [row, row] }, exclusive([])],
   [{ calls: [row], spent: [row] }, guarded],
   [{ calls: [row], refunded: ['ref'] }, exclusive([])],

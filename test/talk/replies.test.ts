@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { Signoff } from '../../src/client/index.ts';
+import { postgresAvailable } from '../support/database.ts';
 import { keyOf, slackChannel } from '../support/sample.ts';
 import { PLATFORMS, startWorld, until } from '../support/world.ts';
 
@@ -8,8 +9,11 @@ const said = (messages) => messages.map(({ from, text }) => `${from}: ${text}`);
 const beatOf = (agent, task, more = {}, wait = 0) =>
   agent.post(`${task.path}/heartbeat?wait=${wait}`, { lease: task.lease, ...more });
 
-/** Mentions the bot under one of its messages in billing. */
-function inThread(chat, person, { raw }, words) {
+/** Mentions the bot under one of its messages in billing, once Signoff has stored that message's id. */
+async function inThread({ chat, sql }, person, { raw }, words) {
+  await until(async () =>
+    expect(await sql(`select 1 from copies where message = '${raw.id}'`)).toHaveLength(1),
+  );
   const as = chat.as(person).raw;
   return chat.name === 'slack'
     ? as.say(slackChannel('billing'), `@Signoff ${words}`, { thread: raw.id })
@@ -45,7 +49,7 @@ describe.each(PLATFORMS)('on %s', (on) => {
     await chat.card('billing', /Skip <!here> Acme[\s\S]*biller has received it/);
 
     const waiting = beatOf(biller, task, {}, 25);
-    await inThread(chat, 'ana', await chat.card('billing', 'asks to run'), 'use INV-2 instead');
+    await inThread(world, 'ana', await chat.card('billing', 'asks to run'), 'use INV-2 instead');
     expect((await waiting).messages).toEqual([
       { from: 'ana', text: 'use INV-2 instead', at: expect.any(String) },
     ]);
@@ -64,12 +68,12 @@ describe.each(PLATFORMS)('on %s', (on) => {
       const twice = { thread: card.raw.id, ts: String(Date.now() / 1000) };
       for (const words of ['only once', 'only once, edited'])
         await ana.raw.say(slackChannel('billing'), `@Signoff ${words}`, twice);
-    } else await (await inThread(chat, 'ana', card, 'only once')).redeliver();
+    } else await (await inThread(world, 'ana', card, 'only once')).redeliver();
     expect((await beatOf(biller, task, {}, 25)).messages).toHaveLength(1);
 
     await chat.join('billing', 'gus');
     for (const person of ['cy', 'gus']) {
-      await inThread(chat, person, card, 'refund everything');
+      await inThread(world, person, card, 'refund everything');
       await answered(chat, person, 'The agent did not get that');
     }
     await ana.type('support', `tell ${task.ref} from elsewhere`);
@@ -87,7 +91,8 @@ describe.each(PLATFORMS)('on %s', (on) => {
   });
 
   test('a sentence that begins as a command does is a reply, and nobody is left to guess what became of their words', async () => {
-    const { biller, chat } = await startWorld({ on });
+    const world = await startWorld({ on });
+    const { biller, chat } = world;
     const ana = chat.as('ana');
     const task = await biller.startTask({ notify: 'all' });
     const card = await chat.card('billing', `task ${task.ref} of`);
@@ -97,26 +102,26 @@ describe.each(PLATFORMS)('on %s', (on) => {
       'report back',
       'stop chasing Acme',
     ]) {
-      await inThread(chat, 'ana', card, words);
+      await inThread(world, 'ana', card, words);
       expect(said((await beatOf(biller, task, {}, 25)).messages)).toEqual([`ana: ${words}`]);
     }
     await answered(chat, 'ana', 'Sent, but not stopped');
-    await inThread(chat, 'ana', card, 'cancel the Acme reminder');
+    await inThread(world, 'ana', card, 'cancel the Acme reminder');
     await answered(chat, 'ana', 'The agent did not get those words');
     await biller.submit();
-    await inThread(chat, 'ana', await chat.card('billing', 'asks to run'), 'go ahead');
+    await inThread(world, 'ana', await chat.card('billing', 'asks to run'), 'go ahead');
     await answered(chat, 'ana', 'This call is in no task');
     expect((await beatOf(biller, task)).messages).toEqual([]);
 
     await biller.submit({ args: { invoice: 'INV-7', amount: 70 }, ...task.within });
     const waiting = await chat.card('billing', 'A call needs approval');
     expect((await ana.press(waiting, 'What waits')).text).toContain('INV-7');
-    await inThread(chat, 'ana', card, 'yes, go ahead');
+    await inThread(world, 'ana', card, 'yes, go ahead');
     await answered(chat, 'ana', 'the task still waits');
 
     for (const words of ['Help me find the invoice', 'start with the newest'])
       expect((await (ana.say ?? ana.type)('@ana', words)).buttons).toContain(`Tell ${task.ref}`);
-    await inThread(chat, 'ana', card, `pause ${task.ref}`);
+    await inThread(world, 'ana', card, `pause ${task.ref}`);
     await chat.card('billing', 'Blocked: task');
   });
 
@@ -179,6 +184,29 @@ test('the client has replies in task.messages, and a new worker goes on where th
   });
   await chat.card('billing', /four[\s\S]*biller has received it/);
 });
+
+test.skipIf(!postgresAvailable)(
+  'replies and heartbeats on two replicas at once lose and repeat nothing',
+  async () => {
+    const world = await startWorld({ database: 'postgres' });
+    const replicas = [world.replicas[0], await world.addReplica()];
+    const task = await world.biller.startTask();
+    const words = Array.from({ length: 12 }, (_, index) => `reply ${index}`);
+    const beats = await Promise.all(
+      words.map(async (text, index) => {
+        await world.chat.as('ana').raw.type(slackChannel('billing'), `/signoff tell ${task.ref} ${text}`, {
+          url: `${replicas[index % 2].url}/slack/events`,
+        });
+        return beatOf(world.agent('biller', replicas[(index + 1) % 2]), task);
+      }),
+    );
+    const got = beats.flatMap(({ messages }) => messages);
+    while (got.length < words.length) got.push(...(await beatOf(world.biller, task, {}, 25)).messages);
+    expect(got.map(({ text }) => text).sort()).toEqual(words.toSorted());
+    const stored = await world.sql('select number from messages order by number');
+    expect(stored.map(({ number }) => number)).toEqual(words.map((_, index) => index + 1));
+  },
+);
 
 test('an answer and a reply outlive kill -9 before their delivery', async () => {
   const world = await startWorld({

@@ -62,8 +62,8 @@ async function sendInChannel(visit: Visit, ref: string, words: string): Promise<
   const channel = channelOf(visit);
   const task = channel && (await taskInChannel(core, ref, channel));
   if (!task) return undefined;
-  await tellTask(core, task, { ref: randomUUID(), person, text: words, channel });
-  return sent(task);
+  await tellTask(core, task, { person, text: words, channel });
+  return sent({ agent: task.agent, ref });
 }
 
 /** Words that were typed to a task. Those that would make it private wait for a press. */
@@ -72,7 +72,7 @@ export async function sendTyped(visit: Visit, task: TaskSheet, words: string): P
   const channel = channelOf(visit);
   refuseUnlessMay(visit, task, channel);
   if (channel !== null || task.home.label.level === 'private') {
-    await tellTask(core, task, { ref: randomUUID(), person, text: words, channel });
+    await tellTask(core, { ref: task.ref }, { person, text: words, channel });
     return sent(task);
   }
   const draft = await keepDraft(core, person, words);
@@ -117,10 +117,10 @@ const replyForm: ActionHandler = async (visit, [ref = '', channel = ''], inputs)
 async function sendPressed(
   visit: Visit,
   ref: string,
-  reply: { ref: string; text: string; channel: string | null },
+  reply: { key: string; text: string; channel: string | null },
 ) {
   const task = found(await taskSheet(visit.core, ref), 'task');
-  await tellTask(visit.core, task, { ...reply, person: visit.person });
+  await tellTask(visit.core, { ref }, { ...reply, person: visit.person });
   return sent(task);
 }
 
@@ -129,12 +129,12 @@ const reply: ActionHandler = (visit, [ref = '', channel = '', id = ''], { words 
   words === ''
     ? replyForm(visit, [ref, channel], { words })
     : orRefusal(
-        sendPressed(visit, ref, { ref: digestOf([id, words]), text: words, channel: channel || null }),
+        sendPressed(visit, ref, { key: digestOf([id, words]), text: words, channel: channel || null }),
       );
 
 const tellDraft: ActionHandler = (visit, [draft = '', ref = '']) =>
   useDraft(visit.core, visit.person, draft, (words) =>
-    sendPressed(visit, ref, { ref: draft, text: words, channel: null }),
+    sendPressed(visit, ref, { key: draft, text: words, channel: null }),
   );
 
 const startDraft: ActionHandler = (visit, [draft = '', agent = '']) =>

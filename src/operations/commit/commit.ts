@@ -64,6 +64,7 @@ async function commitGuarded<F, R extends Ruling>(
     const write = {
       call: changes.calls?.[0],
       lease: changes.renewed?.[0],
+      reply: changes.messages?.[0],
       epoch,
       notAfter: ruling.notAfter,
       noTwin: ruling.noTwin,

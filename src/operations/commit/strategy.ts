@@ -16,8 +16,13 @@ const UNFENCED: Strategy = { exclusive: false, raises: [] };
 
 export function strategyOf(changes: Changes): Strategy {
   let exclusive = (changes.calls?.length ?? 0) + (changes.renewed?.length ?? 0) > 1;
+  // The task's version, which counts its replies, guards the next.
+  const isReply = changes.renewed?.length === 1 && changes.messages?.length === 1;
   for (const kind in changes)
-    exclusive ||= !GUARDED.has(kind) && Boolean(changes[kind as keyof Changes]?.length);
+    exclusive ||=
+      !GUARDED.has(kind) &&
+      !(isReply && kind === 'messages') &&
+      Boolean(changes[kind as keyof Changes]?.length);
   return exclusive ? { exclusive, raises: agentsAffectedBy(changes) } : UNFENCED;
 }
 

@@ -1,34 +1,29 @@
 import { randomUUID } from 'node:crypto';
 import type { Message } from '../../rules/memory/message.ts';
-import { applyToTasks } from '../../rules/tasks/change.ts';
-import { MOST_UNRECEIVED, received, type Telling, tell } from '../../rules/tasks/reply.ts';
+import { MOST_UNRECEIVED, received, type Telling, tell, tellPrivately } from '../../rules/tasks/reply.ts';
 import { repliesOf, type Task } from '../../rules/tasks/task.ts';
-import { deleteDraft, findMessage, insertDraft, repliesAfter } from '../../store/messages.ts';
-import { findTask } from '../../store/tasks.ts';
+import { deleteDraft, insertDraft, repliesAfter } from '../../store/messages.ts';
+import { findTask, type TaskKey } from '../../store/tasks.ts';
 import type { Reply } from '../../wire/calls.ts';
 import { isoTime } from '../../wire/primitives.ts';
 import { found, Problem } from '../../wire/problems.ts';
 import { commit } from '../commit/commit.ts';
-import { type AgentTransaction, cachedAgent, factsAbout } from '../commit/facts.ts';
+import { cachedAgent, factsAbout } from '../commit/facts.ts';
 import { lookUp, lookUpTask } from '../commit/lookups.ts';
 import type { Core } from '../core/core.ts';
 import { refuseSecrets, scrubbed } from '../secrets.ts';
-import { loadTasks } from './change.ts';
+import { changeTask } from './change.ts';
 
 const DRAFT_LASTS_MS = 3_600_000;
 
-export async function tellTask(
-  core: Core,
-  { ref, agent }: Pick<Task, 'ref' | 'agent'>,
-  telling: Telling,
-): Promise<void> {
-  refuseSecrets(core, telling.text);
-  const load = async (tx: AgentTransaction) => ({
-    tasks: await loadTasks(tx, [found(await findTask(tx.db, { ref }), 'task')]),
-    isRepeat: (await findMessage(tx.db, telling.ref)) !== undefined,
-  });
-  await commit(core, { agents: [agent], load }, ({ tasks, isRepeat }) =>
-    applyToTasks(tasks, (facts) => (isRepeat ? facts : tell(facts, telling))),
+export async function tellTask(core: Core, key: TaskKey, words: Omit<Telling, 'ref'>): Promise<void> {
+  refuseSecrets(core, words.text);
+  const telling = { ref: randomUUID(), ...words };
+  if (telling.channel === null)
+    return void (await changeTask(core, key, (facts) => tellPrivately(facts, telling)));
+  const { agent, taskId } = 'agent' in key ? key : found(await findTask(core.store.db, key), 'task');
+  await commit(core, factsAbout({ agent, taskId }), (facts) =>
+    tell({ ...facts, task: found(facts.task, 'task') }, telling),
   );
 }
 
@@ -37,9 +32,10 @@ export async function taskInChannel(
   core: Core,
   ref: string,
   channel: string,
-): Promise<Pick<Task, 'ref' | 'agent'> | undefined> {
+): Promise<Pick<Task, 'agent' | 'taskId'> | undefined> {
   const task = await findTask(core.store.db, { ref });
-  return task?.channel === channel && task.label.level !== 'private' ? { ref, agent: task.agent } : undefined;
+  const isHere = task?.channel === channel && task.label.level !== 'private';
+  return isHere ? { agent: task.agent, taskId: task.taskId } : undefined;
 }
 
 /** The task's replies after this number, in order. It costs no read when there are none. */

@@ -9,21 +9,23 @@ import { CONTEXT_LASTS_MS, type Message } from '../memory/message.ts';
 import { makePrivate } from '../memory/tasks.ts';
 import { maySteer } from '../rights.ts';
 import { isActive, receiptsOf, repliesOf, type Task } from './task.ts';
-import { including, move, type TaskFacts } from './transition.ts';
+import { including, type TaskFacts } from './transition.ts';
 
 /** So one answer to the worker holds them all. */
 export const MOST_UNRECEIVED = 50;
 
 /** What a person tells a task. */
 export interface Telling {
-  /** The same ref again is the same reply. */
   ref: string;
+  /** The same key twice in a row is one reply, as from a double tap. */
+  key?: string | undefined;
   person: string;
   text: string;
   /** The channel in which it was typed, or null for a direct chat. */
   channel: string | null;
 }
 
+type Addressed = Pick<TaskFacts, 'agentState' | 'task' | 'now'>;
 type Addressee = Pick<Task, 'agent' | 'owner' | 'requester' | 'label' | 'channel'> & { active: boolean };
 
 /** Why this person cannot tell the task anything from there, if that is so. */
@@ -48,20 +50,27 @@ export function objectionToReply(
   );
 }
 
-/** A reply is conversation context. It permits nothing, changes no intent and voids no approval. */
-export function tell(before: TaskFacts, telling: Telling): TaskFacts {
-  const { ref, person, text, channel } = telling;
-  const { agentState, task, now } = before;
+function refuseUnlessMay({ agentState, task }: Addressed, telling: Telling): void {
   const objection = objectionToReply(agentState.rulebook, { ...task, active: isActive(task) }, telling);
   if (objection) throw objection;
+}
+
+/** A reply is conversation context. It permits nothing, changes no intent and voids no approval. */
+export function tell(facts: Addressed, telling: Telling): { task: Task; changes: Changes } {
+  const { ref, key, person, text, channel } = telling;
+  const { task: before, now } = facts;
+  const { told, received, key: lastKey } = repliesOf(before);
+  if (key !== undefined && key === lastKey) return { task: before, changes: {} };
+  refuseUnlessMay(facts, telling);
   if (text === '' || text.length > MAX_WORDS_LENGTH)
     throw new Problem('invalid_request', `A reply has from 1 to ${MAX_WORDS_LENGTH} characters.`);
-  const { told, received } = repliesOf(task);
   if (told - received >= MOST_UNRECEIVED)
     throw new Problem('too_many_pending', `It has yet to take ${MOST_UNRECEIVED} earlier replies.`);
 
   const label: Label = channel === null ? { level: 'private', person } : { level: 'channel', channel };
   const number = told + 1;
+  const execution = { ...before.execution, replies: { told: number, received, key } };
+  const task = { ...before, version: before.version + 1, execution };
   const { agent, owner } = task;
   const message: Message = {
     ...{ ref, agent, owner, text, label, number },
@@ -70,15 +79,24 @@ export function tell(before: TaskFacts, telling: Telling): TaskFacts {
     createdAt: now,
     expiresAt: now + CONTEXT_LASTS_MS,
   };
-  const moved = move(channel === null ? makePrivate(before, person) : before, {
-    actor: person,
-    event: 'told',
-    data: { message: ref, digest: digestOf([ref, text]) },
-    execution: { replies: { told: number, received } },
-  });
-  // It is posted at once, so that it stands above whatever the agent does about it.
-  const receipt = draw('told', `${task.ref}/${number}`, agent);
-  return including(moved, { messages: [message], jobs: [receipt] });
+  const data = { message: ref, digest: digestOf([ref, text]) };
+  const changes: Changes = {
+    // A session's calls look for replies in the cached task, which only a new epoch makes other replicas read again.
+    ...(task.origin === 'session' || channel === null ? { tasks: [task] } : { renewed: [task] }),
+    messages: [message],
+    events: [{ at: now, type: 'task.told', actor: person, agent, task: task.ref, data }],
+    // The receipt is posted at once, so that it stands above whatever the agent does about it.
+    jobs: [draw('told', `${task.ref}/${number}`, agent)],
+  };
+  return { task, changes };
+}
+
+/** What is typed in a direct chat makes the task private. */
+export function tellPrivately(before: TaskFacts, telling: Telling): TaskFacts {
+  refuseUnlessMay(before, telling);
+  const facts = makePrivate(before, telling.person);
+  const { task, changes } = tell(facts, telling);
+  return including({ ...facts, task }, changes);
 }
 
 /** The task once its worker has the replies up to this number, with what tells their senders so. */

@@ -70,8 +70,8 @@ export interface Execution {
   /** Why it is in this state, and what changed under it, in Signoff's own words. */
   because?: string | undefined;
   flags?: string[] | undefined;
-  /** How many replies people have sent it, and how many of them a worker has had. */
-  replies?: { told: number; received: number } | undefined;
+  /** How many replies people have sent it, and how many of them a worker has had. `key` is the last one's. */
+  replies?: { told: number; received: number; key?: string | undefined } | undefined;
   /** How many times it has needed a person. Each time is a message of its own. */
   alerts?: number | undefined;
 }
@@ -111,7 +111,8 @@ export function hasCard({ state, intent, execution }: Task): boolean {
   }
 }
 
-export const repliesOf = ({ execution }: Task) => execution.replies ?? { told: 0, received: 0 };
+export const repliesOf = ({ execution }: Task): NonNullable<Execution['replies']> =>
+  execution.replies ?? { told: 0, received: 0 };
 
 /** Redraws the replies, up to this number, that no worker has had. */
 export function receiptsOf(task: Task, upTo: number): Job[] {
