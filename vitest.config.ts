@@ -7,7 +7,8 @@ export default defineConfig({
     // The playground always runs on the embedded database.
     exclude: process.env.SIGNOFF_TEST_DATABASE === 'postgres' ? ['test/playground/**'] : [],
     globalSetup: ['test/support/global-setup.ts', 'test/support/compiled-command.ts'],
-    maxWorkers: 2,
+    // Tests spend much of their time waiting, so three keep two cores busy.
+    maxWorkers: 3,
     // No test runs the embedded database for long enough to repay optimising its WebAssembly.
     execArgv: ['--liftoff-only'],
     experimental: { fsModuleCache: true },

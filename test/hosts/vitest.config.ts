@@ -11,6 +11,7 @@ export default defineConfig({
       'test/support/compiled-command.ts',
       'test/hosts/download.ts',
     ],
+    maxWorkers: 2,
     expect: { poll: { timeout: 60_000 } },
   },
 });
