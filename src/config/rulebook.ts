@@ -129,11 +129,12 @@ export class Rulebook {
 
   /** Nobody knows a user group's members before its first lookup, nor in a config that no server runs. */
   #mayBeUser(agent: string, person: string): boolean {
+    if (this.isUser(agent, person)) return true;
     const { directory, learned } = this;
     const groups = directory
       .expand(this.#agents.get(agent)?.users ?? [])
       .flatMap((name) => directory.userGroupOf(name) ?? []);
-    return this.isUser(agent, person) || groups.some(({ id }) => !(id in learned.slackGroups));
+    return groups.some(({ id }) => !(id in learned.slackGroups));
   }
 
   isUser(agent: string, person: string): boolean {

@@ -1,5 +1,5 @@
 import { and, asc, eq, lte, type SQL, sql } from 'drizzle-orm';
-import type { PersonalKey } from '../rules/keys/key.ts';
+import type { KeyHolder, PersonalKey } from '../rules/keys/key.ts';
 import type { Login } from '../rules/keys/login.ts';
 import type { Db } from './database/index.ts';
 import { isAmong, NOW } from './sql.ts';
@@ -53,6 +53,14 @@ export const findKeys = (
       ),
     )
     .orderBy(asc(personalKeys.agent), asc(personalKeys.createdAt));
+
+/** Who holds any key. It is read every few seconds, and one value costs far less than thousands of rows. */
+export async function keyHolders(db: Db): Promise<KeyHolder[]> {
+  const [row] = await db
+    .select({ holders: sql<string | null>`json_agg(holder)::text` })
+    .from(sql`(select distinct agent, account from ${personalKeys}) as holder`);
+  return JSON.parse(row?.holders ?? '[]');
+}
 
 /** The agents that people have ever had of their own under these entries. */
 export async function personalAgentsOf(db: Db, entries: readonly string[], where?: SQL): Promise<string[]> {

@@ -1,10 +1,18 @@
 import { APPROVERS } from '../../audience/label.ts';
 import { Written } from '../../audience/written.ts';
+import type { Rulebook } from '../../config/rulebook.ts';
 import { SIGNOFF } from '../../rules/changes.ts';
 import { type Caller, type Facts, settingsOf } from '../../rules/facts.ts';
-import { endKey, keyEvent, mayRevoke, type PersonalKey, whyOutdated } from '../../rules/keys/key.ts';
+import {
+  endKey,
+  type KeyHolder,
+  keyEvent,
+  mayRevoke,
+  type PersonalKey,
+  whyOutdated,
+} from '../../rules/keys/key.ts';
 import type { Client } from '../../rules/keys/login.ts';
-import { dropExpiredLogins, findKeys } from '../../store/keys.ts';
+import { dropExpiredLogins, findKeys, keyHolders } from '../../store/keys.ts';
 import { found, Problem } from '../../wire/problems.ts';
 import { commit } from '../commit/commit.ts';
 import type { AgentTransaction } from '../commit/facts.ts';
@@ -75,12 +83,13 @@ export async function sweepKeys(
 ): Promise<void> {
   await dropExpiredLogins(core.store.db);
   const ended = (why: string | undefined) => why && `Its key ended, since ${why}`;
-  const keys = await findKeys(core.store.db);
-  const left = await whoLeft([...new Set(keys.map(({ account }) => account))]);
-  for (const key of keys) {
-    if (whyOutdated(core.rulebook, key))
-      await end(core, key, SIGNOFF, ({ agentState }) => ended(whyOutdated(agentState.rulebook, key)));
-    else if (left.includes(key.account))
-      await end(core, key, SIGNOFF, () => ended('its person is no longer a member of the organisation'));
-  }
+  const holders = await keyHolders(core.store.db);
+  const left = new Set(await whoLeft([...new Set(holders.map(({ account }) => account))]));
+  const why = (rulebook: Rulebook, holder: KeyHolder) =>
+    whyOutdated(rulebook, holder) ??
+    (left.has(holder.account) ? 'its person is no longer a member of the organisation' : undefined);
+  const { rulebook } = core;
+  for (const { agent } of holders.filter((holder) => why(rulebook, holder)))
+    for (const key of await findKeys(core.store.db, { agent }))
+      await end(core, key, SIGNOFF, ({ agentState }) => ended(why(agentState.rulebook, key)));
 }

@@ -18,6 +18,8 @@ export interface PersonalKey {
   createdAt: number;
 }
 
+export type KeyHolder = Pick<PersonalKey, 'agent' | 'account'>;
+
 const PREFIX = 'signoff_pk_';
 
 /** A restore changes the signing key, and every earlier personal key then merely looks like one. */
@@ -51,11 +53,11 @@ export function readKey(signingKey: string, key: string): KeyClaims | undefined 
 }
 
 /** Its own person, or someone who oversees them. */
-export const mayRevoke = (rulebook: Rulebook, person: string, { agent }: PersonalKey): boolean =>
+export const mayRevoke = (rulebook: Rulebook, person: string, { agent }: KeyHolder): boolean =>
   userOf(agent) === person || oversees(rulebook, person, agent);
 
 /** Why the config no longer stands behind this key. An outage of a platform is never a reason. */
-export function whyOutdated(rulebook: Rulebook, { agent, account }: PersonalKey): string | undefined {
+export function whyOutdated(rulebook: Rulebook, { agent, account }: KeyHolder): string | undefined {
   if (rulebook.directory.personWith(account) !== userOf(agent))
     return 'its chat account now has another name in the config';
   return rulebook.agent(agent) ? undefined : 'its person is no longer among the agent’s users';
