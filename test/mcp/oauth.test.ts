@@ -213,7 +213,10 @@ test('a code gives one token, after a person has confirmed it, to the app that a
     ]);
   expect((await world.withKey('none').post('/v1/logins/key', { secret: code })).http).toBe(409);
 
-  const answers = await Promise.all([1, 2].map(() => app.token(code, { client_secret })));
+  // A client may name the server by its origin alone.
+  const answers = await Promise.all(
+    [1, 2].map(() => app.token(code, { client_secret, resource: world.url })),
+  );
   expect(answers.map(({ error, token_type }) => error ?? token_type).sort()).toEqual([
     'Bearer',
     'invalid_grant',

@@ -37,7 +37,8 @@ const asModel = (client: RegisteredClient | undefined) =>
 function agentIn({ origin, parameters: { resource } }: Visit): string | undefined {
   if (resource === undefined) return undefined;
   const named = URL.parse(resource);
-  const agent = named?.origin === origin ? agentAt(named.pathname) : undefined;
+  // The specification lets a client name the server by its origin alone.
+  const agent = named?.origin === origin ? agentAt(named.pathname.replace(/^\/$/, '/mcp')) : undefined;
   if (agent === undefined)
     throw oauthError('invalid_target', `The resource must be ${origin}/mcp, or that and an agent’s name.`);
   return agent;
