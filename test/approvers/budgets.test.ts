@@ -54,6 +54,17 @@ describe.each(PLATFORMS)('on %s', (on) => {
   });
 });
 
+test('Approve these approves only as far as the budget goes, and says so', async () => {
+  const { biller, chat } = await startWorld({ config: onRefunds() });
+  const calls = await times(3, (index) => biller.submit(refund(`INV-${index}`, 80)));
+  const ana = chat.as('ana');
+  const list = await ana.press(await ana.type('@ana', 'approvals'), 'Review all 3');
+  const done = await ana.press(list, 'Approve these');
+  expect(done.text).toContain(NO_ROOM);
+  const read = await Promise.all(calls.map((call) => biller.read(call)));
+  expect([count(read, 'allowed'), count(read, 'denied')]).toEqual([2, 1]);
+});
+
 test('a channel is not told what is left if it may not see the amount, or may not know of a call that counts', async () => {
   const config = {
     ...onRefunds(BUDGET, { show: ['invoice'] }),

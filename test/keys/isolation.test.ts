@@ -86,6 +86,10 @@ describe.each(PLATFORMS)('on %s', (on) => {
     expect(await recalled(second, await second.startTask({ task_id: 'own' }))).toEqual([]);
     expect((await chat.as('dev3').type('@dev3', 'agent-status coder')).text).not.toContain(mine);
 
+    const offered = async (name) => (await chat.as(name).type(`@${name}`, 'Please tidy the notes')).buttons;
+    expect(await offered('dev3')).toContain('Give to coder');
+    expect(await offered('ana')).not.toContain('Give to coder');
+
     const overview = await chat.as('oli').type('@oli', 'agent-status coder');
     expect(overview.text).toMatch(/coder@\S+ \(@?U?dev\d+\)/i);
     expect(overview.buttons).toContain('Pause coder for everyone');

@@ -64,20 +64,27 @@ export async function agentForTask(
   agent: string,
   person: string,
 ): Promise<string> {
-  const { key, users } = rulebook.agent(agent) ?? {};
+  const { key } = rulebook.agent(agent) ?? {};
   const own = personalAgent(agent, person);
   if (rulebook.isUser(agent, person))
     return key === undefined || (await findKeys(store.db, { agent: own })).length > 0 ? own : agent;
-  if (users && key === undefined)
+  if (isForUsersOnly(rulebook, agent))
     throw new Problem('forbidden', `Only the users of ${agent} can give it a task.`);
   return agent;
 }
 
 /** Policy may trust work that a person asked for, so not everyone in a channel can ask. */
-export const mayStart = (rulebook: Rulebook, person: string, agent: string, isMember: boolean): boolean =>
-  (isMember && rulebook.isUser(entryName(agent), person)) ||
-  insidersOf(rulebook, agent).includes(person) ||
-  isAdmin(rulebook, person);
+export function mayStart(rulebook: Rulebook, person: string, agent: string, isMember: boolean): boolean {
+  if (isMember && rulebook.isUser(entryName(agent), person)) return true;
+  if (isForUsersOnly(rulebook, agent)) return false;
+  return insidersOf(rulebook, agent).includes(person) || isAdmin(rulebook, person);
+}
+
+/** No key could take anyone else's task. */
+function isForUsersOnly(rulebook: Rulebook, agent: string): boolean {
+  const { key, users } = rulebook.agent(agent) ?? {};
+  return users !== undefined && key === undefined;
+}
 
 /** A person gives an agent a task. Returns its ref. */
 export async function startTask(
