@@ -2,6 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import { personalAgent } from '../../src/config/agent-names.ts';
 import { hashKey } from '../../src/config/secrets.ts';
 import { writeKey } from '../../src/rules/keys/key.ts';
+import type { Agent } from '../agent.ts';
 import { nextAnswer } from '../cards.ts';
 import { allowedCall } from '../cycles.ts';
 import { memberId, type Query, type Rig } from '../rig.ts';
@@ -58,10 +59,13 @@ async function connected(rig: Rig, count: number) {
     groups: { S0ENGINEERS: users },
   });
   const specs = await rig.inside(database, (query) => addKeys(query, users));
-  for (let from = 0; from < count; from += AGENTS.length) {
-    const some = specs.slice(from, from + AGENTS.length).map((spec) => rig.agent(server.url, spec));
-    await Promise.all(some.map((agent) => allowedCall(agent).then(() => agent.close())));
+  async function eachDoes(work: (agent: Agent) => Promise<unknown>) {
+    for (let from = 0; from < count; from += AGENTS.length) {
+      const some = specs.slice(from, from + AGENTS.length).map((spec) => rig.agent(server.url, spec));
+      await Promise.all(some.map((agent) => work(agent).then(() => agent.close())));
+    }
   }
+  await eachDoes(allowedCall);
   const agent = rig.agent(server.url, specs[0]);
   const type = (user: string, line: string, reply: string) =>
     timed(() => Promise.all([nextAnswer(slack, reply), slack.as(user).type(slack.as(user).direct, line)]));
@@ -76,20 +80,34 @@ async function connected(rig: Rig, count: number) {
       'an admin’s `/signoff keys`': await type(APPROVER, '/signoff keys', 'Personal keys'),
       'a reload': await timed(() => server.reload({ ...WITH_USERS, denials_last: `${++reloads}m` })),
       '/pause': await type(APPROVER, `/pause ${AGENT}`, 'Paused'),
-      '/cancel': await type(APPROVER, `/cancel ${AGENT}`, 'Cancelled'),
+      '/cancel': await type(APPROVER, `/cancel ${AGENT}`, 'the work of'),
       '/credential-revoke': await type(APPROVER, `/credential-revoke ${AGENT}`, 'Revoked'),
     };
     await type(APPROVER, `/signoff restore ${AGENT}`, 'Restored');
     await type(APPROVER, `/resume ${AGENT}`, 'Resumed');
-    await rig.inside(database, (query) =>
-      until(
-        'the jobs to end',
-        async () => (await query("select 1 from jobs where kind = 'cutoff' limit 1")).length === 0,
-      ),
-    );
     return times;
   }
-  return { server, turn };
+
+  /** It is timed once, since the cancel ends the work. */
+  async function withAllAtWork() {
+    await eachDoes((one) =>
+      one.post('/v1/calls', one.newCall(ALLOWED_TOOL).call, { status: 201, state: 'allowed' }),
+    );
+    const isOver = (query: Query) => async () => (await query('select 1 from cutoffs limit 1')).length === 0;
+    return {
+      'an admin’s `/agent-status` with all at work': await type(
+        APPROVER,
+        '/agent-status',
+        'Your agents’ work',
+      ),
+      '/pause with all at work': await type(APPROVER, `/pause ${AGENT}`, 'Paused'),
+      '/cancel with all at work': await type(APPROVER, `/cancel ${AGENT}`, 'the work of'),
+      'writing that cancel to every call': await rig.inside(database, (query) =>
+        timed(() => until('the cancel', isOver(query))),
+      ),
+    };
+  }
+  return { server, turn, withAllAtWork };
 }
 
 export const personalKeys: Study = {
@@ -104,6 +122,8 @@ export const personalKeys: Study = {
       idle: (cpuMs - before[index].cpuMs) / (IDLE_SECONDS * 10),
       residentMb,
     }));
+    Object.assign(times, await sides[0].withAllAtWork());
+    Object.assign(others, await sides[1].withAllAtWork());
     const beside = `${FEW} people`;
     return [
       ...compared(times, beside, others).map((figure) =>

@@ -1,6 +1,6 @@
 import { entryName } from '../../config/agent-names.ts';
 import { withBusyPersonalAgents } from '../../operations/keys/agents.ts';
-import { callsKnownTo } from '../../operations/sheets/call-groups.ts';
+import { type CallGroup, callsKnownTo } from '../../operations/sheets/call-groups.ts';
 import {
   agentsOf,
   heldPersonalAgents,
@@ -57,8 +57,9 @@ export async function statusView(
     callsKnownTo(core, audience, { agents: names }),
     openTasksKnownTo(core, audience, { agent, first: person, skip: page * most.tasks, limit: most.tasks }),
   ]);
-  const agents = names.map((name) => {
-    const open = calls.filter((call) => call.agent === name);
+  const callsOf = new Map(names.map((name): [string, CallGroup[]] => [name, []]));
+  for (const call of calls) callsOf.get(call.agent)?.push(call);
+  const agents = [...callsOf].map(([name, open]) => {
     const hasWork = cancellable.has(name) || open.some(isUnclaimed);
     const taskCount = counts.get(name) ?? 0;
     return { open, taskCount, controllable: controllableAgent(holds, name, hasWork) };
@@ -74,8 +75,8 @@ export async function statusView(
   const quiet = (page === 0 ? agents : [])
     .filter((one) => isIdle(one) && isListed(one))
     .map(({ controllable }) => controllable);
-  const hasBusyUser = ({ name }: Controllable) =>
-    busy.some(({ controllable }) => entryName(controllable.name) === name);
+  const withBusyUsers = new Set(busy.map(({ controllable }) => entryName(controllable.name)));
+  const hasBusyUser = ({ name }: Controllable) => withBusyUsers.has(name);
   const idle = quiet.filter((one) => !hasBusyUser(one));
   const pauseForEveryone = quiet
     .filter(hasBusyUser)
