@@ -19,7 +19,7 @@ import {
 import { jsonObject, waitQuery } from '../wire/primitives.ts';
 import { route } from './route.ts';
 
-/** A session has no heartbeat, so the answer that its hook acts on carries what people have told it. */
+/** A coding session has no heartbeat to carry people's replies, so they go with the answer that its hook acts on. */
 async function forSession(core: Core, call: Call): Promise<CallRecord> {
   const { task_id } = call.document;
   const isLast = task_id !== undefined && !isAwaited(call) && call.progress.supersededBy === undefined;
@@ -45,7 +45,7 @@ export const submitRoute = (runner: Runner) =>
       if (!wait || !isAwaited(call)) return answer(call);
       if (body.claim_id === undefined) return answer(await readCall(core, caller, body.call_id, wait));
       const seen = await awaitCall(core, call.ref, wait);
-      // An approval is not used up for someone who is no longer there to run the call.
+      // Submitting it again claims it. A sender that has hung up could not run it, so keeps its approval.
       return answer(wait.signal?.aborted ? seen : (await submitCall(core, caller, body)).call);
     },
   });

@@ -1,8 +1,8 @@
 import type { ServerResponse } from 'node:http';
-import type { Departure } from '../operations/core/signals.ts';
+import type { WaitSignal } from '../operations/core/signals.ts';
 
 /** Aborts when the client goes before its answer. Thousands may be held, and an AbortSignal weighs over a kilobyte. */
-export class HangUp implements Departure {
+export class HangUp implements WaitSignal {
   constructor(private readonly response: ServerResponse) {}
 
   get aborted(): boolean {

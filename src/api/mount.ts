@@ -15,7 +15,7 @@ declare module 'fastify' {
   }
 }
 
-/** Serves a route: its sender's key, then its share, then its body, then the operation. */
+/** Serves a route: checks the sender's key and its share (its quota), reads the body, and runs the handler. */
 export function mount(
   api: FastifyInstance,
   core: Core,
@@ -23,7 +23,7 @@ export function mount(
   auth: (header?: string) => Caller,
 ): void {
   const { shares, queues } = core;
-  const isAgents = route.key === undefined;
+  const isAgentRoute = route.key === undefined;
   const urgent = route.runs === 'urgent';
   const parse = (bytes: Buffer) => (route.signedBy ? bytes : bytes.length === 0 ? {} : parseExactJson(bytes));
 
@@ -31,11 +31,11 @@ export function mount(
     if (route.signedBy) {
       const source = route.signedBy(exchange);
       inFlight.moveTo(shares.of('source', source));
-      // An event is parsed only now.
+      // The handler parses a signed body, so it is paced under its source's share.
       return queues.add(queueOf.events(source), () => inFlight.paced().then(() => route.handle(exchange)));
     }
     if (exchange.wait) inFlight.hold();
-    if (route.runs || !isAgents) return route.handle(exchange);
+    if (route.runs || !isAgentRoute) return route.handle(exchange);
     return queues.add(queueOf.requests(exchange.caller.agent), async () => route.handle(exchange));
   }
 
@@ -46,7 +46,7 @@ export function mount(
     // Before the body is read, so that a refusal costs nothing.
     onRequest(request, reply, done) {
       request.caller = auth(request.headers.authorization);
-      const share = isAgents ? shares.of('agent', request.caller.agent) : shares.strangers;
+      const share = isAgentRoute ? shares.of('agent', request.caller.agent) : shares.strangers;
       const inFlight = new InFlight(share, reply.raw);
       request.inFlight = inFlight;
       if (!urgent) inFlight.check();
@@ -74,12 +74,12 @@ export function mount(
       };
       inFlight.retain();
       try {
-        const address = isAgents ? '' : (raw.socket.remoteAddress ?? '');
+        const address = isAgentRoute ? '' : (raw.socket.remoteAddress ?? '');
         const answer = await run(
           { core, caller, id, body, query, headers, address, wait, respond },
           inFlight,
         );
-        return isAgents ? inFlight.answer(answer, urgent) : answer;
+        return isAgentRoute ? inFlight.answer(answer, urgent) : answer;
       } finally {
         inFlight.release();
       }

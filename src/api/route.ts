@@ -32,8 +32,8 @@ export interface Route<Body = never, Query = never> {
   /** For a signed body, which stays unparsed: checks it, and names the event source whose share it uses. */
   signedBy?(exchange: Exchange<Body, Query>): string;
   /**
-   * A sender's requests run one at a time, unless the operation batches or queues its own statements. An
-   * `urgent` one does too, and is taken whatever its agent has in flight.
+   * If unset, an agent's requests run one at a time. `concurrent` is for an operation that batches or queues its
+   * own statements. `urgent` is concurrent, and is accepted even when the agent is past its share.
    */
   runs?: 'concurrent' | 'urgent';
   /** For OpenAPI only. */

@@ -14,7 +14,7 @@ export interface ApiOptions {
   core: Core;
   keys: OperatorKeys;
   routes: AnyRoute[];
-  /** Edges that verify a request themselves, and so get it with its body unread. A path may end in `/`, for a prefix. */
+  /** Handlers that bypass Fastify, to verify a request and read its body themselves. A path may end in `/`, for a prefix. */
   listeners: Record<string, RequestListener>;
   /** Requests wait for this, and are dropped if it rejects. */
   started: Promise<void>;
@@ -27,9 +27,9 @@ const LONGEST_DRAIN_MS = 10_000;
 
 export async function createApi(options: ApiOptions): Promise<FastifyInstance> {
   const { core, keys, routes, listeners, started } = options;
-  const edges = Object.entries(listeners);
-  const edgeFor = (url = '') =>
-    edges.find(
+  const paths = Object.entries(listeners);
+  const listenerFor = (url = '') =>
+    paths.find(
       ([path]) =>
         url.startsWith(path) &&
         (path.endsWith('/') || url.length === path.length || url[path.length] === '?'),
@@ -45,7 +45,7 @@ export async function createApi(options: ApiOptions): Promise<FastifyInstance> {
       createServer(
         { keepAliveTimeout: KEEP_ALIVE_MS },
         oneAtATime(
-          after(started, (request, response) => (edgeFor(request.url) ?? handler)(request, response)),
+          after(started, (request, response) => (listenerFor(request.url) ?? handler)(request, response)),
         ),
       ),
   });

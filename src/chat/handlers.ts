@@ -8,6 +8,7 @@ import { adoptIfOrphan } from './delivery/adopt.ts';
 import type { Presses } from './delivery/presses.ts';
 import { keepReply } from './delivery/replies.ts';
 import { readersChanged } from './delivery/widening.ts';
+import { guardDoubleTap, readSpot, withSpots } from './double-taps.ts';
 import type { Chat, Visit } from './feature.ts';
 import { actions, commands } from './features.ts';
 import { groupChanged, refreshGroups, whyUnconfirmed } from './groups.ts';
@@ -18,7 +19,6 @@ import { checkedCommand, checkedSighting } from './live-check/answers.ts';
 import { isStopCommand, parseCommand } from './parse.ts';
 import type { ChatHandlers, Place, Press, Reply, Sender } from './platform.ts';
 import { takeWords } from './replies/plain-words.ts';
-import { clearOf, readSpot, withSpots } from './slips.ts';
 import { readButton } from './view-context.ts';
 
 /** The one set of handlers that Slack and Teams both call. A socket may bring them work before the server has `started`. */
@@ -28,7 +28,7 @@ export function chatHandlers(chat: Chat, started: Promise<void>, presses: Presse
   const answer = (arrival: Arrival, handle: (visit: Visit) => Promise<Reply>) =>
     started
       .then(() => receive(chat, arrival, handle))
-      .then(marked, (error) => {
+      .then(withButtonSpots, (error) => {
         chat.core.log.error({ err: error }, 'A command or press failed');
         return refuse('Signoff could not confirm that, so do not count on it. Try again in a moment.');
       });
@@ -102,7 +102,7 @@ async function runCommand(visit: Visit, typed: string, thread?: string): Promise
   return takeWords(visit, { typed, parsed, thread, asCommand });
 }
 
-const marked = (reply: Reply): Reply =>
+const withButtonSpots = (reply: Reply): Reply =>
   reply.kind === 'notice' ? reply : { ...reply, view: withSpots(reply.view) };
 
 async function runPress(visit: Visit, press: Press): Promise<Reply> {
@@ -110,7 +110,7 @@ async function runPress(visit: Visit, press: Press): Promise<Reply> {
   const reply = await runAction(visit, { ...press, action });
   if (reply.kind === 'notice' || !spot) return reply;
   const inItsPlace = press.place.kind === 'dialog' || (reply.kind === 'message' && reply.replace);
-  return inItsPlace ? { ...reply, view: clearOf(visit, spot, reply.view) } : reply;
+  return inItsPlace ? { ...reply, view: guardDoubleTap(visit, spot, reply.view) } : reply;
 }
 
 async function runAction(visit: Visit, press: Press): Promise<Reply> {

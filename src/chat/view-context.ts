@@ -14,7 +14,7 @@ const ROOM_FOR_RUNS = 240;
 
 /** Draws views for one audience. */
 export class ViewContext {
-  /** It has shown something that was written. */
+  /** It has shown `Written` text. */
   exposed = false;
   readonly rulebook: Rulebook;
   readonly now: number;

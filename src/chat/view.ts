@@ -11,7 +11,7 @@ export interface View {
   blocks: Block[];
   /** A dialog's main button. A dialog with inputs always has one. */
   submit?: Button;
-  /** Shows this view again. It is drawn only where a button that decides must step aside: see `slips.ts`. */
+  /** Shows this view again. It is drawn only where a button that decides must step aside: see `double-taps.ts`. */
   refresh?: Button;
 }
 
@@ -61,7 +61,7 @@ export interface Button {
   action: string;
   style?: 'primary' | 'danger';
   opensDialog?: boolean;
-  /** A press changes something. Set by `slips.ts`, so that a renderer can keep it apart from the others. */
+  /** A press changes something. Set by `double-taps.ts`, so that a renderer can keep it apart from the others. */
   decides?: boolean;
 }
 

@@ -23,7 +23,7 @@ export const SIGNOFF = '(signoff)';
 /** Whoever holds the admin key. */
 export const ADMIN_KEY = '(admin key)';
 
-/** One line of the ledger. It holds names, states and digests, and never anything that was written. */
+/** One line of the ledger. It holds names, states and digests, and never text that an agent or a person wrote. */
 export interface LedgerEvent {
   at: number;
   type: string;
@@ -91,7 +91,7 @@ export interface Changes {
   events?: LedgerEvent[];
   jobs?: Job[];
 
-  /** The limits, grants and shares whose use the rule went by. Other replicas may be using them too. */
+  /** Not stored: the counts that the ruling depends on. Any forces a transaction, which reads them exactly. */
   counted?: string[] | undefined;
 }
 

@@ -1,6 +1,6 @@
 import type { PlatformName } from '../config/schema/people.ts';
 
-/** A message that Signoff has posted and keeps true. */
+/** A message that Signoff has posted and keeps up to date. */
 export interface Copy {
   subject: string;
   platform: PlatformName;

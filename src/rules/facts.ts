@@ -39,7 +39,7 @@ export interface Facts {
   /** The call or task that the rule is about, if it exists, as the agent's cutoffs leave it. */
   call?: Call | undefined;
   task: Task | undefined;
-  /** What those did to the call, which is committed before the rule's own changes. */
+  /** What the cutoffs did to the call, which is committed before the rule's own changes. */
   cutOff?: Changes | undefined;
   /** How many of the agent's calls are pending. */
   pending: number;
@@ -72,7 +72,7 @@ export interface Caller {
   key: string;
 }
 
-/** Refuses a key that the config no longer holds, or a personal one that has ended. */
+/** Checks the caller's key too: refuses one that the config no longer holds, or a personal one that has ended. */
 export function settingsOf({ rulebook, keys }: AgentState, caller: Caller): Agent {
   const settings = rulebook.agent(caller.agent);
   const isValid = keys ? keys.includes(caller.key) : rulebook.agentWithKey(caller.key) === caller.agent;
@@ -83,7 +83,7 @@ export function settingsOf({ rulebook, keys }: AgentState, caller: Caller): Agen
 export const keyEnded = (agent: string): Problem =>
   new Problem('unauthorized', `This key has ended. To connect again, run: signoff login ${entryName(agent)}`);
 
-/** Refuses a revoked key too. Only a result is taken without this. */
+/** `settingsOf`, but refuses a revoked key too. Only a result is accepted without this. */
 export function admit(agentState: AgentState, caller: Caller): Agent {
   const settings = settingsOf(agentState, caller);
   const revocations = agentState.holds.filter(({ kind }) => kind === 'revoke');

@@ -1,13 +1,13 @@
 export type JobKind =
-  /** Make every copy of a subject's message true. */
+  /** Post a subject's message, or bring every copy of it up to date. */
   | 'draw'
   /** Look once more for a post that ended in doubt. */
   | 'search'
-  /** Keep a message true that someone has seen, if Signoff did not know of it. */
+  /** Start updating a message of Signoff's that it has no record of. */
   | 'adopt'
   /** Look at who reads a conversation, and redraw what it may no longer show. */
   | 'audience'
-  /** Make the Slack Home tabs that may be open true. */
+  /** Update the Slack Home tabs that may be open. */
   | 'home'
   /** Run or verify a call that is Signoff's to run. */
   | 'run'

@@ -1,4 +1,3 @@
-import { entryName } from '../config/agent-names.ts';
 import type { Tool } from '../config/catalog.ts';
 import {
   type Attempt,
@@ -9,7 +8,7 @@ import {
   rehearseSubmit,
   reportRun,
 } from '../operations/calls/run.ts';
-import { type Submitted, submitCall } from '../operations/calls/submit.ts';
+import { namesAnotherAgent, type Submitted, submitCall } from '../operations/calls/submit.ts';
 import { askAboutNewPlan } from '../operations/calls/supersede.ts';
 import { cachedCall, refreshCall } from '../operations/commit/facts.ts';
 import type { Core } from '../operations/core/core.ts';
@@ -39,7 +38,7 @@ interface Executor {
   describe?: ((args: SubmitRequest['args']) => unknown) | undefined;
 }
 
-/** Runs the tools whose credentials the agents never see. */
+/** Runs the tools whose credentials the agents never see. Every submission passes through it, for its dry run. */
 export class Runner {
   readonly #executors: Executor[] = [];
   readonly #running = new Map<string, Promise<Call>>();
@@ -55,7 +54,7 @@ export class Runner {
   async submit(caller: Caller, request: SubmitRequest, options?: { gateway?: boolean }): Promise<Submitted> {
     const { core } = this;
     const tool = core.rulebook.tools.find(request.tool);
-    if (!this.#hasPlans(tool) || (request.dot_id !== undefined && request.dot_id !== entryName(caller.agent)))
+    if (!this.#hasPlans(tool) || namesAnotherAgent(request, caller))
       return submitCall(core, caller, request, options);
     refuseSecrets(core, request);
     const plan = await this.#plan(tool, await rehearseSubmit(core, caller, request));
@@ -70,7 +69,9 @@ export class Runner {
 
   /** Claims, runs, reports and verifies one allowed call. Throws the claim's refusal. Once `gone`, it claims nothing. */
   run(ref: string, gone?: AbortSignal): Promise<Call> {
-    return this.#alone(ref, async () => this.#run(found(await cachedCall(this.core, ref), 'call'), gone));
+    return this.#joinOrStart(ref, async () =>
+      this.#run(found(await cachedCall(this.core, ref), 'call'), gone),
+    );
   }
 
   /** The `run` job: does whatever the call still needs. */
@@ -81,8 +82,8 @@ export class Runner {
     const { state, terms } = call;
     try {
       if (state === 'allowed' && terms.runBy === 'signoff') await this.run(ref);
-      else if (state !== 'running') await this.#alone(ref, () => this.#verify(call));
-      else if (dirty && terms.runBy !== 'agent') await this.#alone(ref, () => this.#recover(call));
+      else if (state !== 'running') await this.#joinOrStart(ref, () => this.#verify(call));
+      else if (dirty && terms.runBy !== 'agent') await this.#joinOrStart(ref, () => this.#recover(call));
       // The gateway's run: the job stays leased for as long as this process is at it.
       else await this.#running.get(ref);
     } catch (error) {
@@ -93,7 +94,7 @@ export class Runner {
     return undefined;
   }
 
-  #alone(ref: string, work: () => Promise<Call>): Promise<Call> {
+  #joinOrStart(ref: string, work: () => Promise<Call>): Promise<Call> {
     const running = this.#running.get(ref) ?? work().finally(() => this.#running.delete(ref));
     this.#running.set(ref, running);
     return running;

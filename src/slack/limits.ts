@@ -1,6 +1,6 @@
 import type { FetchFunction } from '@slack/web-api';
-import type { Limit } from '../chat/delivery/allowance.ts';
 import type { Budget, Limits, Request } from '../chat/delivery/budget.ts';
+import type { Limit } from '../chat/delivery/token-bucket.ts';
 
 /** Each method has a tier of its own, for the whole workspace. */
 const tier = (name: string, perMinute: number): Limit => ({ name, burst: perMinute, perMinute });

@@ -74,7 +74,7 @@ function listenForPresses(app: App, { client, people, conversations, handlers }:
       canOpenDialog: true,
     });
 
-  async function keepingHomeTrue(sender: Promise<Sender>, view: ViewOutput, replying: Promise<void>) {
+  async function thenRedrawHome(sender: Promise<Sender>, view: ViewOutput, replying: Promise<void>) {
     try {
       await replying;
     } finally {
@@ -92,7 +92,7 @@ function listenForPresses(app: App, { client, people, conversations, handlers }:
         view.type === 'home'
           ? replies.toPressOnHome(interaction, trigger)
           : replies.toPressInModal(interaction, view.id, openerOf(view));
-      return keepingHomeTrue(sender, view, replying);
+      return thenRedrawHome(sender, view, replying);
     }
     const work = Promise.all([sender, conversations.place(container.channel_id, body.user.id)]).then(
       ([sender, place]) =>
@@ -114,11 +114,11 @@ function listenForPresses(app: App, { client, people, conversations, handlers }:
   app.view<ViewSubmitAction>({ type: 'view_submission' }, ({ body, view, ack }) => {
     const sender = senderOf(body);
     const work = pressInView(sender, view.private_metadata, view);
-    return keepingHomeTrue(sender, view, replies.toSubmit({ work, ack }, view.id, openerOf(view)));
+    return thenRedrawHome(sender, view, replies.toSubmit({ work, ack }, view.id, openerOf(view)));
   });
 }
 
-/** Any channel may have them, and looking at all takes minutes in a large workspace, so their own go first. */
+/** Checking every channel takes minutes in a large workspace, so the person's own are also checked at once. */
 async function personChanged(parts: Parts, user: string | undefined): Promise<void> {
   parts.conversations.forget();
   await parts.handlers.readersChanged('slack');

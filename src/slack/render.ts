@@ -35,10 +35,10 @@ export function renderHome(view: View): HomeView {
 }
 
 export function renderModal({ title, blocks, submit }: View, callbackId: string): ModalView {
-  const sheet = new Sheet();
+  const renderer = new BlockRenderer();
   const inBar = fitsPlain(title, LIMIT.modalLabel);
   const submitKeys = submit && {
-    submit: sheet.label(submit.label, LIMIT.modalLabel),
+    submit: renderer.label(submit.label, LIMIT.modalLabel),
     private_metadata: submit.action,
   };
   return {
@@ -47,7 +47,7 @@ export function renderModal({ title, blocks, submit }: View, callbackId: string)
     title: plain(inBar ? title : APP_NAME),
     close: plain('Close'),
     ...submitKeys,
-    blocks: [...(inBar ? [] : heading(title)), ...sheet.draw(blocks)],
+    blocks: [...(inBar ? [] : heading(title)), ...renderer.draw(blocks)],
   };
 }
 
@@ -58,7 +58,9 @@ export function noticeView(text: string): View {
 
 /** Slack may refuse an edit that takes a message's last rich text away, so every state has some. */
 function titledBlocks({ title, blocks, submit }: View): KnownBlock[] {
-  const body = new Sheet().draw(submit ? [...blocks, { type: 'buttons', buttons: [submit] }] : blocks);
+  const body = new BlockRenderer().draw(
+    submit ? [...blocks, { type: 'buttons', buttons: [submit] }] : blocks,
+  );
   const hasRichText = body.some(({ type }) => type === 'rich_text');
   return [...(hasRichText ? heading(title) : rich(paragraph([{ bold: title || APP_NAME }]))), ...body];
 }
@@ -81,7 +83,7 @@ function rich(elements: RichTextBlockElement[]): KnownBlock[] {
 }
 
 /** Draws a view's blocks. Whatever a control is too small to show is written out whole at the foot. */
-class Sheet {
+class BlockRenderer {
   private readonly footnotes: string[] = [];
   private revision: string | undefined;
 

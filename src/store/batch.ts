@@ -35,7 +35,7 @@ export type WriteOutcome = 'written' | 'stale' | 'alone';
 
 type Statement = (...parameters: string[]) => Promise<string | null>;
 
-/** Gathers concurrent writes into one statement, which waits for no fence: so one agent's holds up no other. */
+/** Gathers concurrent writes into one statement. It waits for no fence, so one agent cannot delay another. */
 export function batchWriter(database: Database, processId: string): (write: Write) => Promise<WriteOutcome> {
   const writeCalls = 'write_batch(false, $1, $2, $3, $4, $5, $6, $7, $8, $9)';
   const statement = database.prepare(`select ${writeCalls}`);
@@ -46,7 +46,7 @@ export function batchWriter(database: Database, processId: string): (write: Writ
     spendingWriter(database, writeCalls, (writes, spend) => send(writes, spend, processId)),
     ({ call }) => call?.agent,
   );
-  // These try no fence, so they may meet a job's row that a frozen replica has locked.
+  // These take no fence, and may wait for a job's row that a frozen replica has locked, so they are batched apart.
   const unguarded = batched(run);
   return (write) => {
     const row = write.call ?? write.lease;
@@ -88,7 +88,7 @@ function withReply(write: SQL, { createdAt, expiresAt, ...reply }: Message): SQL
 async function send(writes: Write[], statement: Statement, processId: string): Promise<WriteOutcome[]> {
   const sent = new Map<string, Write>();
   const agents = new Set<string>();
-  const claimed = new Set<string>();
+  const unsettled = new Set<string>();
   const callRows: CallRow[] = [];
   const leaseRows: ReturnType<typeof leaseRowOf>[] = [];
   const events: object[] = [];
@@ -101,8 +101,8 @@ async function send(writes: Write[], statement: Statement, processId: string): P
     if (row) {
       if (sent.has(row.ref)) continue;
       if (write.noTwin && write.call && isUnsettled(write.call)) {
-        if (claimed.has(write.call.terms.fingerprint)) continue;
-        claimed.add(write.call.terms.fingerprint);
+        if (unsettled.has(write.call.terms.fingerprint)) continue;
+        unsettled.add(write.call.terms.fingerprint);
       }
       sent.set(row.ref, write);
       if (write.epoch !== undefined) agents.add(row.agent);

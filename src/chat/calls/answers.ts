@@ -39,7 +39,7 @@ export async function voteOnEach(visit: Visit, refs: string[], vote: Vote['vote'
   );
 }
 
-/** For up to a thousand calls, which a transaction each would take many seconds over. */
+/** Denies in batches, since a transaction for each of a thousand calls would take many seconds. */
 export async function denyEach(visit: Visit, calls: CallOutline[], note?: string): Promise<string> {
   const refusals: Problem[] = [];
   for (const agent of new Set(calls.map((call) => call.agent))) {

@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { LRUCache } from 'lru-cache';
-import { Allowance, type Claim, type Limit } from './allowance.ts';
 import { askedWaitMs } from './throttling.ts';
+import { type Limit, type Ticket, TokenBucket } from './token-bucket.ts';
 
 /** `roster` lists a conversation's members, and `readers` is the scarcest lookup that judging who reads it needs. */
 export type Request = 'post' | 'update' | 'delete' | 'find' | 'roster' | 'readers';
@@ -28,7 +28,7 @@ export class Throttled extends Error {
 }
 
 interface Account {
-  allowance: Allowance;
+  bucket: TokenBucket;
   closedUntil: number;
   pacedUntil: number;
 }
@@ -44,16 +44,16 @@ export class Budget extends EventEmitter<{ used: [Usage] }> {
     super();
   }
 
-  /** Sends now, or throws `Throttled` with the time of the claim's turn. */
-  async spend<T>(request: Request, conversation: string, claim: Claim, send: () => Promise<T>): Promise<T> {
+  /** Sends now, or throws `Throttled` with the time of the ticket's turn. */
+  async spend<T>(request: Request, conversation: string, ticket: Ticket, send: () => Promise<T>): Promise<T> {
     const accounts = this.#accountsOf(request, conversation);
-    const waitMs = waitFor(accounts, claim);
+    const waitMs = waitFor(accounts, ticket);
     if (waitMs > 0) throw new Throttled(waitMs);
-    for (const { allowance } of accounts) allowance.leave(claim);
+    for (const { bucket } of accounts) bucket.leave(ticket);
     try {
-      return await this.counted(request, conversation, send, claim.party);
+      return await this.counted(request, conversation, send, ticket.party);
     } catch (error) {
-      throw askedWaitMs(error) === undefined ? error : new Throttled(waitFor(accounts, claim));
+      throw askedWaitMs(error) === undefined ? error : new Throttled(waitFor(accounts, ticket));
     }
   }
 
@@ -69,9 +69,9 @@ export class Budget extends EventEmitter<{ used: [Usage] }> {
     }
   }
 
-  /** Gives up the place of a claim that was throttled and will not come back. */
-  withdraw(request: Request, conversation: string, claim: Claim): void {
-    for (const { allowance } of this.#accountsOf(request, conversation)) allowance.leave(claim);
+  /** Gives up the place of a ticket that was throttled and will not come back. */
+  withdraw(request: Request, conversation: string, ticket: Ticket): void {
+    for (const { bucket } of this.#accountsOf(request, conversation)) bucket.leave(ticket);
   }
 
   /** Counts what this process did, and tells the listeners. */
@@ -84,7 +84,7 @@ export class Budget extends EventEmitter<{ used: [Usage] }> {
   count(usage: Usage): void {
     const now = performance.now();
     for (const [place, account] of this.#accountsOf(usage.request, usage.conversation).entries()) {
-      if ('count' in usage) account.allowance.spend(usage.party, usage.count);
+      if ('count' in usage) account.bucket.spend(usage.party, usage.count);
       else {
         account.pacedUntil = now + usage.retryAfterMs + PACED_MS;
         if (place === 0) account.closedUntil = Math.max(account.closedUntil, now + usage.retryAfterMs);
@@ -106,8 +106,7 @@ export class Budget extends EventEmitter<{ used: [Usage] }> {
   /** Whether work that can wait may make such a request, and still leave half a burst. */
   hasSpare(request: Request, conversation: string): boolean {
     return this.#accountsOf(request, conversation).every(
-      ({ allowance, closedUntil }) =>
-        closedUntil <= performance.now() && allowance.left > allowance.limit.burst / 2,
+      ({ bucket, closedUntil }) => closedUntil <= performance.now() && bucket.left > bucket.limit.burst / 2,
     );
   }
 
@@ -125,18 +124,18 @@ export class Budget extends EventEmitter<{ used: [Usage] }> {
     return this.limits(request, conversation).map((limit) => {
       const known = this.#accounts.get(limit.name);
       if (known) return known;
-      const account = { allowance: new Allowance(limit), closedUntil: 0, pacedUntil: 0 };
+      const account = { bucket: new TokenBucket(limit), closedUntil: 0, pacedUntil: 0 };
       this.#accounts.set(limit.name, account);
       return account;
     });
   }
 }
 
-function waitFor(accounts: Account[], claim: Claim): number {
+function waitFor(accounts: Account[], ticket: Ticket): number {
   const now = performance.now();
-  const waits = accounts.map(({ allowance, closedUntil, pacedUntil }) => {
-    if (closedUntil > now) return allowance.wait(claim, closedUntil - now + claim.priority * GIVE_WAY_MS);
-    return pacedUntil > now && allowance.shortfall(claim) > 0 ? allowance.wait(claim, 1) : 0;
+  const waits = accounts.map(({ bucket, closedUntil, pacedUntil }) => {
+    if (closedUntil > now) return bucket.wait(ticket, closedUntil - now + ticket.priority * GIVE_WAY_MS);
+    return pacedUntil > now && bucket.shortfall(ticket) > 0 ? bucket.wait(ticket, 1) : 0;
   });
   return Math.max(...waits);
 }

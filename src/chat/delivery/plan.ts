@@ -10,7 +10,7 @@ import type { ViewContext } from '../view-context.ts';
 export interface MessagePlan {
   view(context: ViewContext, where: Pick<Destination, 'platform' | 'address'>): View;
   destinations: Destination[];
-  /** Whether a destination with no copy yet should get one. Existing copies are always kept true. */
+  /** Whether a destination with no copy yet should get one. Existing copies are always kept up to date. */
   wanted: boolean;
   /** It is only history now, so a takedown may delete its messages for good. If unset, it is so unless `wanted`. */
   finished?: boolean;
@@ -29,7 +29,7 @@ export interface MessagePlan {
   fold?: Fold;
   /** In a channel where this task has a card, it goes in that card's thread. */
   thread?: { task: string; broadcast: boolean } | undefined;
-  /** This is its last word, and the subject's next plan is a new message. */
+  /** This edit is its last, and the subject's next plan is a new message. */
   retire?: boolean;
   /** Whose ledger notes where it was posted. */
   about?: Pick<LedgerEvent, 'agent' | 'task' | 'call'>;

@@ -9,21 +9,21 @@ import { DeliveryError, type Platform, type Thread } from '../platform.ts';
 import type { View } from '../view.ts';
 import { ViewContext } from '../view-context.ts';
 import { tagOf } from './adopt.ts';
-import type { Claim } from './allowance.ts';
 import { Throttled } from './budget.ts';
 import type { Lanes } from './lanes.ts';
 import { type Destination, isDirect, type MessagePlan, placeOf, userOf } from './plan.ts';
 import type { Pressed, Presses } from './presses.ts';
 import { findLost, keyOf } from './search.ts';
 import { isSurplus, redrawExposed } from './takedown.ts';
+import type { Ticket } from './token-bucket.ts';
 
 /** With this many posts already turned away in a conversation, a card joins the summary instead. */
 const LONGEST_BACKLOG = 2;
-/** The job that an answer causes falls due within this long of it. */
+/** A job that falls due within this long of a person's answer is taken to show that answer. */
 const ANSWER_COMMITS_MS = 500;
 
 /** What all of a process's sends share. */
-export interface Routes {
+export interface SendState {
   lanes: Lanes;
   presses: Presses;
   /** The conversations in which a send has lately found outsiders. */
@@ -32,17 +32,17 @@ export interface Routes {
   roots: LRUCache<string, string>;
 }
 
-/** Makes the copies of one subject true, judging the audience at each send. */
+/** Posts and edits the copies of one subject, and checks who reads the conversation at each send. */
 export class MessageSender {
   /** A lookup failed, so a copy shows less than it might. */
-  guessed = false;
+  readersUnknown = false;
   /** The places where no earlier post is in doubt any more. */
   readonly searched = new Set<string>();
   private readonly showingText = new Set<string>();
 
   constructor(
     private readonly chat: Chat,
-    private readonly routes: Routes,
+    private readonly shared: SendState,
     private readonly job: LeasedJob,
     private readonly plan: MessagePlan,
   ) {}
@@ -66,13 +66,13 @@ export class MessageSender {
     if (!wanted) return undefined;
     if (plan.fold?.when === 'now') return { ...blank, message: null };
 
-    const lane = this.routes.lanes.of(platform.name, conversation, 'post');
-    const claim = this.claimIn(conversation);
+    const lane = this.shared.lanes.of(platform.name, conversation, 'post');
+    const ticket = this.ticketIn(conversation);
     return lane.enqueue(async () => {
       lane.backlog.delete(job.subject);
       const post = (view: View, thread?: Thread) =>
         lane.send(() =>
-          platform.budget.spend('post', conversation, claim, () =>
+          platform.budget.spend('post', conversation, ticket, () =>
             platform.post(conversation, view, keyOf(job.subject), tagOf(this.chat, blank), thread),
           ),
         );
@@ -86,12 +86,12 @@ export class MessageSender {
           }),
         );
         if (copy.message && job.subject.startsWith(subjectFor('task', '')))
-          this.routes.roots.set(`${job.subject} ${placeOf(destination)}`, copy.message);
+          this.shared.roots.set(`${job.subject} ${placeOf(destination)}`, copy.message);
         return copy;
       } catch (error) {
         if (!(error instanceof Throttled) || plan.fold?.when !== 'posts back up') throw error;
         if (lane.backlog.size >= LONGEST_BACKLOG) {
-          platform.budget.withdraw('post', conversation, claim);
+          platform.budget.withdraw('post', conversation, ticket);
           return { ...blank, message: null };
         }
         lane.backlog.add(job.subject);
@@ -111,7 +111,7 @@ export class MessageSender {
   private threadAt(to: Destination, stored: string | null | undefined): Thread | undefined {
     const { thread } = this.plan;
     if (!thread || isDirect(to)) return undefined;
-    const root = stored || this.routes.roots.get(`${subjectFor('task', thread.task)} ${placeOf(to)}`);
+    const root = stored || this.shared.roots.get(`${subjectFor('task', thread.task)} ${placeOf(to)}`);
     return root ? { root, broadcast: thread.broadcast } : undefined;
   }
 
@@ -127,7 +127,7 @@ export class MessageSender {
     });
   }
 
-  /** Whether the copy shows anything that was written. */
+  /** Whether the copy shows any `Written` text. */
   showedText(copy: Copy): boolean {
     return copy.exposed || this.showingText.has(placeOf(copy));
   }
@@ -140,34 +140,35 @@ export class MessageSender {
   ): Promise<void> {
     const { job, plan } = this;
     const { conversation, message } = copy;
-    const pressed = this.routes.presses.of(copy, message);
+    const pressed = this.shared.presses.of(copy, message);
     if (pressed && (await editThroughPress(platform, pressed, view))) return;
 
     const awaited = pressed?.unanswered || (plan.answeredAt ?? 0) > job.waitingSince - ANSWER_COMMITS_MS;
-    const claim = this.claimIn(conversation, awaited);
+    const ticket = this.ticketIn(conversation, awaited);
     const send = (request: 'update' | 'delete', work: () => Promise<void>) =>
-      this.routes.lanes
+      this.shared.lanes
         .of(platform.name, conversation, 'edit')
-        .send(() => platform.budget.spend(request, conversation, claim, work));
+        .send(() => platform.budget.spend(request, conversation, ticket, work));
     const remove = async () => {
       await send('delete', () => platform.delete(conversation, message));
       throw new DeliveryError('gone', 'deleted');
     };
 
     // A lookup that failed is no reason to delete anything.
-    const mayGo = hides && isSurplus(job, copy) && (plan.finished ?? !plan.wanted) && !this.guessed;
+    const mayGo = hides && isSurplus(job, copy) && (plan.finished ?? !plan.wanted) && !this.readersUnknown;
     if (mayGo && platform.budget.isPaced('update', conversation)) return remove();
     try {
       await send('update', () => platform.update(conversation, message, view));
       if (pressed) pressed.unanswered = false;
     } catch (error) {
-      if (error instanceof DeliveryError && error.failure === 'uneditable' && !this.guessed) return remove();
+      if (error instanceof DeliveryError && error.failure === 'uneditable' && !this.readersUnknown)
+        return remove();
       throw error;
     }
   }
 
   /** What a person waits for is as urgent as a takedown. Takedowns are no agent's, so conversations share them. */
-  private claimIn(conversation: string, awaited = false): Claim {
+  private ticketIn(conversation: string, awaited = false): Ticket {
     const { subject, agent, priority: own } = this.job;
     const priority = awaited ? PRIORITY.takedown : own;
     const party = `${priority} ${!awaited && own === PRIORITY.takedown ? conversation : agent}`;
@@ -202,23 +203,23 @@ export class MessageSender {
     const { rulebook } = this.chat.core;
     if (isDirect(copy)) return personAudience(rulebook.directory.personAt(platform.name, userOf(copy)));
     const readers = copy.bare ? 'unknown' : await platform.readers(copy.conversation);
-    if (readers === 'unknown' && !copy.bare) this.guessed = true;
+    if (readers === 'unknown' && !copy.bare) this.readersUnknown = true;
     const audience = sharedAudience(rulebook, platform.name, copy.conversation, readers);
     if (readers !== 'unknown' && audience.kind === 'shared' && audience.readers === 'outsiders')
       await this.hideEarlier(platform, copy.conversation);
     return audience;
   }
 
-  /** The event may have been lost, and the audience check may be long in coming to this conversation. */
+  /** Outsiders read here, so older cards are redrawn now: the event of their joining may have been lost. */
   private async hideEarlier(platform: Platform, conversation: string): Promise<void> {
-    const { widened } = this.routes;
+    const { widened } = this.shared;
     if (this.job.priority === PRIORITY.takedown || widened.has(conversation)) return;
     widened.set(conversation, true);
     await redrawExposed(this.chat, platform, conversation);
   }
 }
 
-/** False if the press offers no way, or that way is refused. */
+/** Edits through the press's response URL. False if it has none left to use, or the edit is refused. */
 async function editThroughPress(platform: Platform, pressed: Pressed, view: View): Promise<boolean> {
   if (!pressed.responseUrl || !platform.updatePressed || pressed.editsLeft-- <= 0) return false;
   try {

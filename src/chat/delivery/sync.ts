@@ -17,17 +17,17 @@ import { Throttled } from './budget.ts';
 import { Lanes } from './lanes.ts';
 import { type Destination, isDirect, type MessagePlan, type Planner, placeOf } from './plan.ts';
 import type { Presses } from './presses.ts';
-import { MessageSender, type Routes } from './sender.ts';
+import { MessageSender, type SendState } from './sender.ts';
 
 /** After this many failures in a row, an outage counts as a card that cannot be delivered. */
-const PATIENCE = 4;
+const FAILURES_BEFORE_UNDELIVERED = 4;
 /** Someone may mend the installation, so a refusal is tried again, slowly, and is persistent only after a day. */
 const REFUSAL = { retryInMs: 60_000, triedForMs: 86_400_000 };
-/** With the waits between them, these outlast the first reading of the largest directory. */
-const MOST_GUESSES = 24;
+/** With their backoff, enough to outlast the first read of a very large workspace's members. */
+const MOST_TRIES_FOR_READERS = 24;
 /** How long an edit waits for a passing state to end. With the redraw's own delay, a press still shows within a second. */
-const MOMENT_MS = 400;
-const COMPLETE_IN_MS = 15_000;
+const PASSING_STATE_MS = 400;
+const RETRY_INCOMPLETE_MS = 15_000;
 
 /** The handler of `draw` jobs. A subject has one job, so edits to its messages are serial. */
 export function drawWith(
@@ -35,24 +35,24 @@ export function drawWith(
   planners: Partial<Record<Topic, Planner>>,
   presses: Presses,
 ): JobHandler {
-  const routes: Routes = {
+  const shared: SendState = {
     lanes: new Lanes(),
     presses,
     widened: new LRUCache({ max: 10_000, ttl: 60_000 }),
     roots: new LRUCache({ max: 10_000, ttl: 60_000 }),
   };
   return async (job) => {
-    const cut = job.subject.indexOf('/');
-    const planner = planners[job.subject.slice(0, cut) as Topic];
+    const slash = job.subject.indexOf('/');
+    const planner = planners[job.subject.slice(0, slash) as Topic];
     const [plan, copies] = await Promise.all([
-      planner?.(chat, job.subject.slice(cut + 1), job.first === true),
+      planner?.(chat, job.subject.slice(slash + 1), job.first === true),
       job.first ? [] : copiesOf(chat.core, job.subject),
     ]);
     if (!plan) return undefined;
-    const restMs = Math.min(job.waitingSince + MOMENT_MS - chat.core.store.now(), MOMENT_MS);
+    const restMs = Math.min(job.waitingSince + PASSING_STATE_MS - chat.core.store.now(), PASSING_STATE_MS);
     if (plan.passing && !plan.wanted && restMs > 0 && !job.dirty && job.priority !== PRIORITY.takedown)
       return { retryInMs: restMs, deferred: true };
-    return new MessageSync(chat, job, plan, new MessageSender(chat, routes, job, plan), copies).run();
+    return new MessageSync(chat, job, plan, new MessageSender(chat, shared, job, plan), copies).run();
   };
 }
 
@@ -91,12 +91,12 @@ class MessageSync {
       const elsewhere = [...destinations.flatMap((to) => instead?.(to) ?? []), ...formerly];
       await Promise.all(elsewhere.map((to) => this.create(to, false)));
     }
-    if (this.sender.guessed && plan.wanted && job.failures < MOST_GUESSES)
+    if (this.sender.readersUnknown && plan.wanted && job.failures < MOST_TRIES_FOR_READERS)
       this.retry({ retryInMs: backoffMs(job.failures + 2), error: 'readers_unknown' });
     if (plan.incomplete)
-      this.retry({ retryInMs: COMPLETE_IN_MS, error: 'groups_unconfirmed', deferred: true });
+      this.retry({ retryInMs: RETRY_INCOMPLETE_MS, error: 'groups_unconfirmed', deferred: true });
     // The outcome is the only record of what was posted, so it is returned whatever happens now.
-    await this.tellOthers().catch((error) => this.fail(error));
+    await this.updateRecordAndSummary().catch((error) => this.fail(error));
     if (failures.length > 0)
       chat.core.log.warn({ subject: job.subject, failures }, 'A message could not be delivered');
     outcome.retire = plan.retire && outcome.retryInMs === undefined;
@@ -104,10 +104,10 @@ class MessageSync {
   }
 
   /** Brings the call's record and the summary of its burst up to date. */
-  private async tellOthers(): Promise<void> {
+  private async updateRecordAndSummary(): Promise<void> {
     const { plan, outcome, copies, failures } = this;
     const folded = [...copies, ...outcome.copies].some(({ message }) => message === null);
-    // Whether a folded card was delivered is for its summary to say.
+    // A card that is folded into a summary has no message of its own, so the summary reports its delivery.
     if (plan.wanted && (!folded || failures.length > 0)) await plan.report?.(failures.toSorted());
     if (plan.fold && folded) await this.updateSummary(plan.fold.into);
   }
@@ -129,7 +129,7 @@ class MessageSync {
       this.keep(copy);
       if (copy.message === null) return;
       this.notePosted(destination, copy);
-      // It was found, not posted, so it shows an earlier state.
+      // An earlier run posted it, so it shows an earlier state.
       if (copy.digest === '') await this.refresh(copy);
     } catch (error) {
       // Where the bot may not look, it could not have posted.
@@ -206,7 +206,7 @@ class MessageSync {
       chat.core.log.error({ err: error, subject: job.subject }, 'A send failed');
       this.retry({ retryInMs, ...failureOf(error) });
     }
-    return job.failures >= PATIENCE ? (known?.code ?? 'internal_error') : undefined;
+    return job.failures >= FAILURES_BEFORE_UNDELIVERED ? (known?.code ?? 'internal_error') : undefined;
   }
 
   /** The job may fail for good only if no copy is merely waiting for an outage or a rate limit to end. */

@@ -16,7 +16,7 @@ export class SchemaCheck {
   async check({ ref, terms }: Call, first: StoredEvent): Promise<string | undefined> {
     if (!terms.tool) return undefined;
     const { name, schema } = terms.tool;
-    // Release 0.1.0 recorded none, so there a schema that the config lacks has nothing to be compared with.
+    // If neither the event nor that config names a schema, there is nothing to compare it with.
     const recorded = first.data?.schema ?? (await this.#digestsAt(terms.snapshot.policy_version)).get(name);
     if (recorded !== undefined && recorded !== schema)
       return `Call ${ref} names another schema than it had in event ${first.seq}.`;

@@ -20,7 +20,7 @@ export async function claimCall(
   const seen = wait && (await awaitCall(core, ref, wait));
   // An approval is not used up for someone who is no longer there to run the call.
   if (wait?.signal?.aborted) throw new Problem('pending', 'The request was given up.');
-  // The poll has just vouched for it, so thousands of waits that run out cost no reads.
+  // `wakeAnswered` polled it during so long a wait, so the cache is trusted and a timeout costs no read.
   if (wait && seen?.state === 'pending' && wait.ms >= 2 * POLL_SECONDS * 1_000) {
     admit((await cachedAgent(core, caller.agent)).agentState, caller);
     throw refusalOf(seen);

@@ -8,7 +8,7 @@ import { cachedCall, refreshCall } from '../commit/facts.ts';
 import type { Core } from '../core/core.ts';
 import { topics, type Wait } from '../core/signals.ts';
 
-/** Holds while the call waits for a person or Signoff runs it. A waiter costs no reads until it is woken. */
+/** Waits while a person must answer or Signoff runs the call. It makes no reads until it is woken. */
 export function awaitCall(core: Core, ref: string, wait: Wait | undefined): Promise<Call> {
   const read = async () => found(await cachedCall(core, ref), 'call');
   return core.signals.until([topics.call(ref)], wait, read, (call) => !isAwaited(call));
@@ -27,7 +27,7 @@ export async function schemaOfCall(core: Core, { terms }: Call): Promise<Record<
 
 export const POLL_SECONDS = 3;
 
-/** Makes up for hints that were lost, in one query for all who wait. */
+/** Runs every `POLL_SECONDS` in case a NOTIFY was lost: one query for all who wait. */
 export async function wakeAnswered(core: Core): Promise<void> {
   const prefix = topics.call('');
   const refs = core.signals

@@ -16,6 +16,7 @@ export function reportResult(
   const { claim_id, outcome, evidence } = request;
   const result = { claim_id, outcome, evidence: scrubbed(core, evidence) };
   return changeCall(core, { agent: caller.agent, ref: core.refOf(caller.agent, callId) }, (call, facts) => {
+    // Checks the key. Unlike `admit`, it lets a revoked agent say what happened.
     settingsOf(facts.agentState, caller);
     refuseIfRunBySignoff(call);
     return report(call, facts, result);

@@ -19,6 +19,9 @@ export interface Submitted {
 
 type Extras = Pick<Submission, 'plan' | 'gateway'>;
 
+export const namesAnotherAgent = ({ dot_id }: SubmitRequest, { agent }: Caller): boolean =>
+  dot_id !== undefined && dot_id !== entryName(agent);
+
 export async function submitCall(
   core: Core,
   caller: Caller,
@@ -26,7 +29,7 @@ export async function submitCall(
   extras?: Extras,
 ): Promise<Submitted> {
   const { agent } = caller;
-  if (request.dot_id !== undefined && request.dot_id !== entryName(agent)) {
+  if (namesAnotherAgent(request, caller)) {
     throw new Problem('forbidden', `dot_id must be ${entryName(agent)}, whose key this is.`);
   }
   refuseSecrets(core, request);

@@ -85,7 +85,7 @@ export class Cache {
     return (this.agents.get(agent) ?? known).pending + (this.#asking.get(agent) ?? 0);
   }
 
-  /** No card is folded on an estimate, and no call asks on an old one. */
+  /** A new pending call needs a recent count, and a fresh one if its card would be folded into a summary. */
   needsRecount(call: CallHead | undefined, now: number): boolean {
     if (!isNewAsk(call)) return false;
     return (

@@ -15,7 +15,7 @@ import { publish } from './publish.ts';
 import { strategyOf } from './strategy.ts';
 
 const MOST_TRIES = 3;
-/** So that a result does not wait for all the transactions that its agent has asked for. */
+/** A queue priority, so that a result does not wait behind all its agent's transactions. */
 const BEFORE_TRANSACTIONS = 1;
 
 /**
@@ -41,7 +41,7 @@ export async function commitChanges(core: Core, changes: Changes): Promise<void>
   await commit(core, NO_FACTS, () => ({ changes }));
 }
 
-/** Decides from the cache, so that it costs one statement, whose guards catch stale facts. Undefined if that will not do. */
+/** Decides from the cache and writes in one statement, whose guards catch stale facts. Undefined if it needs a transaction. */
 async function commitGuarded<F, R extends Ruling>(
   core: Core,
   { cached }: FactSource<F>,
@@ -54,6 +54,7 @@ async function commitGuarded<F, R extends Ruling>(
     try {
       ruling = rule(facts);
     } catch (error) {
+      // A refusal may come of a stale cache, so the rule runs again on fresh facts.
       if (fresh || !(error instanceof Problem)) throw error;
       continue;
     }
@@ -97,7 +98,7 @@ async function commitGuarded<F, R extends Ruling>(
 
 /**
  * A write that would hold up the batch, by its size or by waiting for the fence, goes alone in its agent's queue.
- * One that spends is left to a transaction instead, which takes the fence before the limit's lock.
+ * One that spends from a limit is left to a transaction, which takes the fence before the limit's lock.
  */
 async function writeGuarded({ store, queues }: Core, write: Write): Promise<WriteOutcome> {
   const outcome = await store.write(write);

@@ -29,8 +29,8 @@ export interface FactSource<F> {
   /** Reads them behind those agents' fence. It writes nothing, and makes no network call. */
   load(tx: AgentTransaction): Promise<F>;
   /**
-   * The same with no fence. Only `factsAbout` has such facts: the epoch and a row's version vouch for them.
-   * They are taken as the rule runs, so that requests which shared a read count each other's calls.
+   * Reads them with no fence, for a guarded write: from the cache, or from the database if `fresh`. Call the
+   * result just before the rule, so that requests which shared a read count each other's calls.
    */
   cached?(core: Core, fresh: boolean): Promise<() => { facts: F; epoch?: number }>;
   /** Changes that the facts already show, and that are not yet stored. */
@@ -88,9 +88,9 @@ interface Reader {
   call(core: Core, ref: string, isSubmitted: boolean): Awaitable<Call | undefined>;
   task(core: Core, agent: CachedAgent, taskId: string): Awaitable<Task | undefined>;
   denials(core: Core, agent: string, fingerprints: string[]): Promise<Denial[]>;
-  /** Without it, there are none. A rule that goes by that says so, and its write is guarded. */
+  /** If unset, the rule sees no twins. It then sets `noTwin`, which the write checks. */
   twins?: ((core: Core, agent: string, fingerprints: string[]) => Promise<Twin[]>) | undefined;
-  /** Without it, nothing counts as spent. What a rule then spends is guarded, and it names in `counted` what else it went by. */
+  /** If unset, the rule sees nothing spent. The write checks its `spent`, and any `counted` forces a transaction. */
   usage?:
     | ((core: Core, agent: string, keys: string[], except: string | undefined) => Promise<Usage>)
     | undefined;
@@ -176,7 +176,7 @@ const fromCache: Reader = {
   agent: cachedAgent,
   twins: undefined,
   usage: undefined,
-  // A submission is taken for new until its insert says otherwise.
+  // A submission is assumed to be new. If it is not, its insert fails as stale.
   call: (core, ref, isSubmitted) =>
     core.cache.calls.get(ref) ?? (isSubmitted ? undefined : fromDatabase.call(core, ref, false)),
   task: (core, agent, taskId) => agent.tasks.get(taskId) ?? fromDatabase.task(core, agent, taskId),
@@ -236,7 +236,7 @@ export function refreshAgent(core: Core, name: string): Promise<CachedAgent> {
   });
 }
 
-/** The agent as it is now, but for its count of pending calls. While its epoch stands, only that is read. */
+/** The agent as it is now, except for its count of pending calls. Reads only the epoch, unless that has changed. */
 export async function currentAgent(core: Core, name: string): Promise<CachedAgent> {
   const cached = core.cache.agents.get(name);
   return cached && cached.agentState.epoch === (await core.store.epoch(name))

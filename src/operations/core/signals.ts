@@ -3,11 +3,11 @@ import type { Database } from '../../store/database/index.ts';
 /** How long a request may be held, and what ends that early. */
 export interface Wait {
   ms: number;
-  signal?: Departure | undefined;
+  signal?: WaitSignal | undefined;
 }
 
 /** As much of an AbortSignal as a wait needs. */
-export interface Departure {
+export interface WaitSignal {
   readonly aborted: boolean;
   addEventListener(type: 'abort', listener: () => void): void;
   removeEventListener(type: 'abort', listener: () => void): void;
@@ -27,7 +27,7 @@ export const topics = {
 /** A NOTIFY payload holds 8,000 bytes. */
 const TOPICS_IN_A_HINT = 25;
 
-/** Wakes whoever waits: directly in this process, and by a hint in the others. A hint may be lost. */
+/** Wakes whoever waits: directly in this process, and by a hint (a NOTIFY) in the others. A hint may be lost. */
 export class Signals {
   readonly #database: Database;
   readonly #waiters = new Map<string, Set<() => void>>();

@@ -95,7 +95,7 @@ export class InFlight {
     this.check();
   }
 
-  /** It only waits now. */
+  /** A long poll mostly waits, so it counts for less of the share. */
   hold(): void {
     if (this.#weight === WEIGHT) this.#set(1, this.#bytes);
   }

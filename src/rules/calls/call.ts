@@ -31,9 +31,9 @@ export const isWhole = (call: CallHead): call is Call => 'document' in call;
 
 /** Fixed when the call is submitted. */
 export interface Terms {
-  /** Of agent, tool definition, arguments, plan, task, intent version and environment binding. */
+  /** A hash of agent, tool definition, arguments, plan, task, intent version and environment binding. */
   digest: string;
-  /** Of agent, tool and arguments: equal for the same call under another id. */
+  /** A hash of agent, tool and arguments: equal for the same call under another id. */
   fingerprint: string;
   /** The tool's entry in the config. Unset when it has none. */
   tool?: { name: string; digest: string; schema: string; credential?: string | undefined } | undefined;
@@ -69,6 +69,7 @@ export interface Terms {
   replaces?: { ref: string; by: string; why: string } | undefined;
 }
 
+/** What changes after the call is submitted. */
 export interface Progress {
   label: Label;
   /** Who is asked, by the latest config. Unset if nobody ever was. */
@@ -119,14 +120,14 @@ export interface Vote {
   at: number;
 }
 
-/** Otherwise its `args` are empty, and say nothing of what was asked. */
+/** False if its text was erased or never stored, which leaves its `args` empty. */
 export const hasText = ({ terms }: CallHead): boolean => !terms.erased && terms.omitted === undefined;
 
 /** The server-made name of an agent's call, which nobody without the key can work out. */
 export const callRef = (namingKey: string, agent: string, callId: string): string =>
   hash('sha256', `${namingKey}\0${agent}\0${callId}`).slice(0, 32);
 
-/** What is wanted of a person: leave to run it, that they do it themselves, or an answer. */
+/** What is wanted of a person: permission to run it, that they do it themselves, or an answer. */
 export type CallKind = 'approval' | 'handoff' | 'question';
 
 export const kindOf = ({ terms: { snapshot } }: Pick<CallHead, 'terms'>): CallKind =>
@@ -159,7 +160,7 @@ export const canHaveTwins = (call: CallHead): boolean => isWrite(call) && !call.
 export const isUnsettled = (call: CallHead): boolean =>
   canHaveTwins(call) && (call.state === 'running' || isInDoubt(call));
 
-/** Whether `?wait` holds a request. */
+/** Whether a request with `?wait` goes on waiting. */
 export const isAwaited = (call: CallHead): boolean =>
   call.state === 'pending' ||
   (call.terms.runBy === 'signoff' && (call.state === 'allowed' || isInFlight(call)));

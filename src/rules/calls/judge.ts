@@ -22,11 +22,11 @@ import { applySession, isRepeatable, needsIn, sessionWorkOf } from './session.ts
 import { eligible } from './tally.ts';
 import { objectionToRepeat } from './twins.ts';
 
-export interface Question extends Pick<CallDocument, 'tool' | 'args'> {
+export interface CallToJudge extends Pick<CallDocument, 'tool' | 'args'> {
   fingerprint: string;
   /** Why no rule or grant may allow it, where the caller knows a reason. */
   mustAsk?: string | undefined;
-  /** The hook has found that it goes to the gateway. Its name cannot show that, since any server can have the name. */
+  /** A coding agent's hook found that it goes to Signoff's MCP gateway. Any server can have the gateway's name. */
   toGateway?: boolean | undefined;
 }
 
@@ -57,50 +57,50 @@ export interface Verdict {
 export const fingerprintOf = (agent: string, { tool, args }: Pick<CallDocument, 'tool' | 'args'>): string =>
   digestOf({ agent, tool, args });
 
-/** Shape, then permission, then the budget. */
-export function judge(facts: Facts, question: Question): Verdict {
-  const verdict = permit(facts, question);
+/** Checks the schema, then the policy, then the tool's budget. */
+export function judge(facts: Facts, call: CallToJudge): Verdict {
+  const verdict = permit(facts, call);
   const { decision, tool, passed } = verdict;
   if (!tool?.budget || decision === 'deny' || decision === 'handoff') return verdict;
-  const { cost, refusal } = chargeFor(facts, tool, question.args);
+  const { cost, refusal } = chargeFor(facts, tool, call.args);
   return refusal
     ? { decision: 'deny', reason: refusal, tool, passed, overBudget: true }
     : Object.assign(verdict, { charge: cost });
 }
 
-function permit(facts: Facts, question: Question): Verdict {
+function permit(facts: Facts, call: CallToJudge): Verdict {
   const { rulebook, agent } = facts.agentState;
-  const tool = rulebook.tools.find(question.tool);
+  const tool = rulebook.tools.find(call.tool);
   const refuse = (reason: string, errors = [{ path: '/tool', message: reason }]): Verdict => {
     return { decision: 'deny', reason, tool, passed: [], errors };
   };
 
-  if (!matchesAny(rulebook.agent(agent)?.allowed_tools ?? [], question.tool)) {
+  if (!matchesAny(rulebook.agent(agent)?.allowed_tools ?? [], call.tool)) {
     return refuse(`the tool is not in the allowed_tools of ${agent}`);
   }
   if (!tool) return refuse('the tool has no schema');
   const asks = tool.name === ASK_TOOL;
-  const errors = tool.check(question.args);
-  if (asks && errors.length === 0) errors.push(...faultsOfQuestion(question.args as AskArguments));
+  const errors = tool.check(call.args);
+  if (asks && errors.length === 0) errors.push(...faultsOfQuestion(call.args as AskArguments));
   if (errors.length > 0) return refuse('the arguments do not match the tool’s schema', errors);
-  const forbidden = facts.task && forbiddenBy(facts.task.intent, question.tool, tool.action);
+  const forbidden = facts.task && forbiddenBy(facts.task.intent, call.tool, tool.action);
   if (forbidden) return refuse(forbidden);
-  if (asks) return asQuestion(facts, applyRules(facts, tool, question, 'it is a question'));
+  if (asks) return asQuestion(facts, applyRules(facts, tool, call, 'it is a question'));
 
-  const mustAsk = question.mustAsk ?? needsPerson(facts, tool);
-  const needs = needsIn(facts, question);
-  const work = sessionWorkOf(facts, tool, question, needs);
-  const verdict = applyRules(facts, tool, question, mustAsk, needs);
-  const objection = !isRepeatable(work, verdict) && objectionToRepeat(facts, tool, question.fingerprint);
+  const mustAsk = call.mustAsk ?? needsPerson(facts, tool);
+  const needs = needsIn(facts, call);
+  const work = sessionWorkOf(facts, tool, call, needs);
+  const verdict = applyRules(facts, tool, call, mustAsk, needs);
+  const objection = !isRepeatable(work, verdict) && objectionToRepeat(facts, tool, call.fingerprint);
   if (objection) {
     const reasons = mustAsk ? `${mustAsk}; ${objection}` : objection;
-    return { ...applyRules(facts, tool, question, reasons, needs), repeats: true };
+    return { ...applyRules(facts, tool, call, reasons, needs), repeats: true };
   }
-  const granted = mustAsk ? verdict : applyGrants(facts, tool, question, verdict);
+  const granted = mustAsk ? verdict : applyGrants(facts, tool, call, verdict);
   return work ? applySession(facts, work, granted, mustAsk) : granted;
 }
 
-/** Worded as a rule, since the stopped task may be one that the reader may not know of. */
+/** Names no task, since the stopped one may be private. */
 export const STOPPING = 'for now, this agent’s writes outside a task need a person';
 
 function needsPerson({ agentState, task }: Facts, tool: Tool): string | undefined {
@@ -116,15 +116,15 @@ function needsPerson({ agentState, task }: Facts, tool: Tool): string | undefine
 function applyRules(
   { agentState, task, now, usage }: Facts,
   tool: Tool,
-  question: Question,
+  call: CallToJudge,
   mustAsk?: string,
   needs?: Needs,
 ): Verdict {
   const { rulebook, agent } = agentState;
-  const { args } = question;
+  const { args } = call;
   const variables = {
     args,
-    tool: question.tool,
+    tool: call.tool,
     agent: entryName(agent),
     task: taskVariable(task),
     now: new Date(now),
@@ -143,13 +143,13 @@ function applyRules(
     return { decision, reason, tool, rule, passed, ask: askUnder(rulebook, agent, rule, task) };
   };
 
-  for (const rule of rulebook.rulesFor(agent, question.tool)) {
+  for (const rule of rulebook.rulesFor(agent, call.tool)) {
     // Once an allow rule has matched, the rest only say whom to ask.
     if (allowed && rule.decision !== 'ask') continue;
-    const holds = rule.holds(variables);
-    if (holds === undefined) remarks.push(`the condition of rule ${rule.id} could not be evaluated`);
-    if (holds === false || (holds === undefined && rule.decision === 'allow')) {
-      passed.push({ rule, why: holds === false ? 'false' : 'unevaluable' });
+    const matches = rule.holds(variables);
+    if (matches === undefined) remarks.push(`the condition of rule ${rule.id} could not be evaluated`);
+    if (matches === false || (matches === undefined && rule.decision === 'allow')) {
+      passed.push({ rule, why: matches === false ? 'false' : 'unevaluable' });
       continue;
     }
     if (rule.decision !== 'allow') return verdict(rule.decision, rule);
@@ -193,7 +193,7 @@ type Asker = Pick<Terms, 'owner'> & { requester?: string | null | undefined };
 function applyGrants(
   { agentState, task, now, usage }: Facts,
   tool: Tool,
-  question: Question,
+  call: CallToJudge,
   verdict: Verdict,
 ): Verdict {
   const { ask } = verdict;
@@ -201,7 +201,7 @@ function applyGrants(
   for (const grant of agentState.grants) {
     if (grant.toolDigest !== tool.digest || grant.rule !== ask.rule) continue;
     if (grant.covers === 'session' || grant.task !== sessionRefOf(task)) continue;
-    if (grant.match !== grantMatch(grant.covers, tool, question)) continue;
+    if (grant.match !== grantMatch(grant.covers, tool, call)) continue;
     const spending = fitInGrant(grant, usage, now);
     if (spending && eligible(agentState.rulebook, ask).includes(grant.by)) {
       return {
@@ -218,7 +218,7 @@ function applyGrants(
 }
 
 /** Undefined when the call names no resource. */
-export function grantMatch(covers: Likeness, tool: Tool, call: Question): string | undefined {
+export function grantMatch(covers: Likeness, tool: Tool, call: CallToJudge): string | undefined {
   if (covers === 'arguments') return call.fingerprint;
   const resource = resourceOf(tool, call.args);
   return resource === null ? undefined : digestOf([call.tool, resource]);

@@ -33,11 +33,11 @@ export interface Submission {
 
 const STATES = { allow: 'allowed', ask: 'pending', deny: 'denied', handoff: 'pending' } as const;
 
-/** What a new call takes at once. One that asks takes nothing until it is approved. */
+/** What a new call takes from limits, grants and budgets. One that asks takes nothing until it is approved. */
 export const spentBy = (call: Call, { spending, charge }: Verdict): Spending[] | undefined =>
   call.progress.ask ? undefined : spendingsOf(call, spending, charge);
 
-/** The call's first version, as policy would have it. */
+/** Judges a submission, and builds the call's first version from the verdict. */
 export function judged(facts: Facts, submission: Submission): { call: Call; verdict: Verdict } {
   const { agentState, task, now } = facts;
   const { rulebook, agent } = agentState;

@@ -10,8 +10,8 @@ import { LEFT_TO_GATEWAY } from './session.ts';
 import { approvals, unconfirmed, widened } from './tally.ts';
 import { type CallRuling, move, unchanged } from './transition.ts';
 
-interface Today {
-  /** Who is asked today. */
+interface Rejudgement {
+  /** Who is asked now. */
   ask?: Ask;
   /** Why the call no longer stands. */
   void?: string;
@@ -23,8 +23,8 @@ interface Today {
   waits?: Problem;
 }
 
-/** Judges an unclaimed call again by today's facts. A change that does not touch this call changes nothing. */
-export function rejudge(call: Call, facts: Facts): Today {
+/** Judges an unclaimed call again, by the current config and facts. */
+export function rejudge(call: Call, facts: Facts): Rejudgement {
   const today = judgeAgain(call, facts);
   const { rulebook } = facts.agentState;
   if (!today.void || rulebook.lastKnown === rulebook) return today;
@@ -37,7 +37,7 @@ export function rejudge(call: Call, facts: Facts): Today {
     : { ...known, waits: new Problem('unavailable', `${unconfirmed(rulebook)}. Try again.`) };
 }
 
-function judgeAgain(call: Call, facts: Facts): Today {
+function judgeAgain(call: Call, facts: Facts): Rejudgement {
   const { document, terms, progress } = call;
   const { rulebook } = facts.agentState;
   const mustAsk = progress.ask && 'a person was asked';
@@ -90,7 +90,7 @@ function whyOvertaken({ terms }: Call, { repeats, passed }: Verdict): string | u
 /** After a new config: voids the call, or keeps its card true to who is asked now. */
 export function recheck(call: Call, facts: Facts): CallRuling {
   if (!isUnclaimed(call)) return unchanged(call);
-  // Holds and twins pass, and are the claim's to check.
+  // Holds and twins are temporary, so only the claim checks them.
   const today = rejudge(call, {
     ...facts,
     agentState: { ...facts.agentState, holds: [], cancelling: false },

@@ -10,9 +10,9 @@ import { insidersOf } from '../rights.ts';
 import { TOOL_ERROR } from './budget.ts';
 import { type Call, type CallHead, isInDoubt, isWrite } from './call.ts';
 import { refusalOf } from './close.ts';
-import { type CallRuling, contradict, move, unchanged } from './transition.ts';
+import { type CallRuling, move, refuseOnRecord, unchanged } from './transition.ts';
 
-/** Takes a result under any control. The first definite one stands. `because` is in Signoff's own words. */
+/** Accepts a result even during a pause or a cancel. The first definite one stands. `because` is in Signoff's own words. */
 export function report(call: Call, facts: Facts, request: ResultRequest, because?: string): CallRuling {
   const { claim_id, outcome, evidence } = request;
   const { state, terms, progress } = call;
@@ -21,7 +21,7 @@ export function report(call: Call, facts: Facts, request: ResultRequest, because
   if (progress.claim.id !== claim_id) throw new Problem('claimed', 'Another attempt has claimed this call.');
   if (progress.result?.outcome === outcome) return unchanged(call);
   if (state !== 'running' && state !== 'unknown')
-    return contradict(call, actor, facts.now, outcome, refusalOf(call));
+    return refuseOnRecord(call, actor, facts.now, outcome, refusalOf(call));
 
   const undecided: CallState = isWrite(call) ? 'unknown' : 'failed';
   const to = { succeeded: 'completed' as const, failed: 'failed' as const, unknown: undecided }[outcome];
@@ -81,7 +81,7 @@ export interface Finding {
   evidence: string;
 }
 
-/** Who reads a call privately. A doubt that a user has left behind passes to the agent's owner, or nobody could settle it. */
+/** Who reads a call privately. If it is in doubt and its user is gone, the agent's owner does too, to settle it. */
 export function insidersOfCall(rulebook: Rulebook, call: CallHead): string[] {
   const { agent, terms, progress } = call;
   const insiders = insidersOf(rulebook, agent, terms.owner, progress.ask?.approvers);

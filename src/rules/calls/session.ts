@@ -7,7 +7,7 @@ import type { CallDocument } from '../../wire/calls.ts';
 import type { Facts } from '../facts.ts';
 import type { Grant } from './allowances.ts';
 import type { Ask } from './call.ts';
-import type { Question, Verdict } from './judge.ts';
+import type { CallToJudge, Verdict } from './judge.ts';
 import { eligible } from './tally.ts';
 
 /** What a call is to the coding session that makes it. */
@@ -39,7 +39,7 @@ export function needsIn(
 export function sessionWorkOf(
   { agentState, task }: Facts,
   tool: Tool,
-  call: Question,
+  call: CallToJudge,
   needs: Needs | undefined,
 ): SessionWork | undefined {
   const session = task?.execution.session;

@@ -21,7 +21,7 @@ import { presumesNoTwin } from './twins.ts';
 
 const COUNTED_EXACTLY_FROM = 0.8 * LIMITS.pendingCalls;
 
-/** Judges a new call. Under a control it is refused, and nothing is stored. */
+/** Judges a new call, and claims it too if it is allowed and has a `claim_id`. A hold refuses it, and nothing is stored. */
 export function submit(facts: Facts, submission: Submission): CallRuling {
   const { agentState, task, now } = facts;
   const { request } = submission;
@@ -44,7 +44,7 @@ export function submit(facts: Facts, submission: Submission): CallRuling {
   return { call, notAfter, noTwin: call.state !== 'denied' && presumesNoTwin(call, facts), changes };
 }
 
-/** A session has no lease. Only a call that names the session is in it. */
+/** A coding session has no lease, so a call in one must name the session instead. */
 const leaseEndFor = (task: Task, { session, lease }: SubmitRequest, now: number): number | undefined =>
   session && task.origin === 'session' ? undefined : requireLease(task, lease, now);
 
@@ -59,7 +59,7 @@ function refuseIfTooMany(call: Call, { agentState, pending, open }: Facts): void
   if (isOpen(call) && open >= share) throw pastShare(call.agent, 'open_calls', share);
 }
 
-/** What could have given another verdict, had more been used: a limit or budget with room left, or the nearly full count of asks. */
+/** The counts that could change the verdict if the cache has them too low: limits, the budget, and pending calls near their cap. */
 function countsBehind({ state }: Call, { pending }: Facts, { passed, charge }: Verdict): string[] {
   const limits = passed.flatMap(({ rule, why }) => (rule.limit && why === 'must_ask' ? rule.key : []));
   if (state === 'pending' && charge) limits.push(charge.key);

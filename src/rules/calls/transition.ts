@@ -99,7 +99,7 @@ export function begin(call: Call, { task }: When, actor: string): CallRuling {
   };
 }
 
-/** Under a pattern, an agent may write anything as the name. A session's names come from its coding agent's own list of tools. */
+/** A name that matched a pattern is agent text, so the ledger gets the pattern. A coding session's plain tool names are safe. */
 function toolInLedger(
   { terms: { tool, snapshot } }: Call,
   task: When['task'],
@@ -117,7 +117,7 @@ function toolInLedger(
 export const unchanged = <C extends CallHead>(call: C): CallRuling<C> => ({ call, changes: {} });
 
 /** Refuses, and puts the attempt on record. */
-export const contradict = (
+export const refuseOnRecord = (
   call: Call,
   actor: string,
   now: number,
@@ -167,7 +167,7 @@ const redrawOf = (task: When['task']): Job[] => (task ? redrawsOf(task) : []);
 const needsRunner = ({ state, terms, progress }: CallHead): boolean =>
   (state === 'allowed' && terms.runBy === 'signoff') || (state !== 'running' && progress.checking === true);
 
-/** The gateway runs a call without a job. One is leased beside any run that a retry would wait for, to notice a crash. */
+/** The gateway needs no job to run a call. A write or an approved call gets one anyway, to recover it after a crash. */
 const isWatched = (call: CallHead): boolean =>
   call.state === 'running' &&
   call.terms.runBy === 'gateway' &&

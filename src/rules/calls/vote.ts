@@ -9,7 +9,7 @@ import { close, refusalOf } from './close.ts';
 import { isOverdue, lapse } from './lapse.ts';
 import { rejudge } from './recheck.ts';
 import { approvals, eligible, isExcluded } from './tally.ts';
-import { type CallRuling, contradict, type Move, move, withChanges } from './transition.ts';
+import { type CallRuling, type Move, move, refuseOnRecord, withChanges } from './transition.ts';
 
 const MOST_NAMED = 5;
 
@@ -31,15 +31,15 @@ export function vote(call: Call, facts: Facts, ballot: Ballot): CallRuling {
   const { agentState, now } = facts;
   const { person, platform, note } = ballot;
   const { progress } = call;
-  const refuse = (problem: Problem) => contradict(call, person, now, ballot.vote, problem);
+  const refuse = (problem: Problem) => refuseOnRecord(call, person, now, ballot.vote, problem);
 
-  const opening = answerable(call, facts, person, ballot.vote);
-  if ('changes' in opening) return opening;
-  const ask = opening;
-  // A vote that was rightly cast counts through an outage of Slack. It is the claim that waits for that to end.
+  const askOrRefusal = answerable(call, facts, person, ballot.vote);
+  if ('changes' in askOrRefusal) return askOrRefusal;
+  const ask = askOrRefusal;
+  // While Slack cannot confirm user groups, votes count by the last known members, and the claim waits.
   const { lastKnown } = agentState.rulebook;
   const others = progress.votes.filter((cast) => cast.person !== person || cast.vote !== ballot.vote);
-  // A new config may have lowered the quorum. It decides nothing itself, so a second press does.
+  // A new config that lowers the quorum allows no call by itself, so a repeated Approve may.
   const isRepeat = others.length < progress.votes.length;
   if (isRepeat && approvals(lastKnown, ask, progress.votes) < ask.quorum) {
     return refuse(
@@ -72,7 +72,7 @@ function allow(call: Call, facts: Facts, cast: Move): CallRuling {
   const { cost, refusal: because } = chargeAgain(call, facts);
   if (because) {
     const denied = move(call, facts, { actor: SIGNOFF, to: 'denied', progress: { because } });
-    const refused = contradict(denied.call, cast.actor, facts.now, 'approve', refusalOf(denied.call));
+    const refused = refuseOnRecord(denied.call, cast.actor, facts.now, 'approve', refusalOf(denied.call));
     return { ...refused, changes: merge([denied.changes, refused.changes]) };
   }
   if (!cost) return move(call, facts, { to: 'allowed', ...cast });
@@ -84,10 +84,10 @@ function allow(call: Call, facts: Facts, cast: Move): CallRuling {
   return withChanges(allowed, { spent: spendingsOf(call, cost) });
 }
 
-/** Who is asked today, if this person may answer now. Otherwise the ruling that refuses them. */
+/** Who is asked under the current config, if this person may answer now. Otherwise the ruling that refuses them. */
 export function answerable(call: Call, facts: Facts, person: string, attempt: Attempt): Ask | CallRuling {
   const { label } = call.progress;
-  const refuse = (problem: Problem) => contradict(call, person, facts.now, attempt, problem);
+  const refuse = (problem: Problem) => refuseOnRecord(call, person, facts.now, attempt, problem);
   const today = call.state === 'pending' ? rejudge(call, facts) : {};
   const ask = today.ask ?? call.progress.ask;
 
@@ -127,7 +127,7 @@ function alreadyAnswered(call: Call): Problem {
   return new Problem(call.state, `${last.person} already ${verb} this call, and the first decision stands.`);
 }
 
-/** Only the person whose private call it is widens its label. */
+/** Lets the approvers read a private call. Only the person whose call it is may do that. */
 export function share(call: Call, facts: Facts, person: string): CallRuling {
   const { label } = call.progress;
   if (label.level !== 'private' || label.person !== person)

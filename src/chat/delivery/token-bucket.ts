@@ -9,7 +9,7 @@ export interface Limit {
 }
 
 /** A request's place in the competition for a limit. */
-export interface Claim {
+export interface Ticket {
   /** It keeps this subject's place in line from one try to the next. */
   subject: string;
   /** Whom the request counts against. Parties of one priority get equal shares. */
@@ -32,7 +32,7 @@ const LONGEST_WAIT_MS = 300_000;
  * lately, the more it must leave in the bucket. So a busy party runs at the limit's full rate, and a press or
  * a quiet party still finds room at once.
  */
-export class Allowance {
+export class TokenBucket {
   #tokens: number;
   #at = performance.now();
   readonly #latest: string[] = [];
@@ -57,31 +57,31 @@ export class Allowance {
       if (this.#latest.push(party) > REMEMBERED) this.#latest.shift();
   }
 
-  /** How many tokens this claim is short of. It may go if that is not above 0. */
-  shortfall({ party, priority }: Claim): number {
+  /** How many tokens this ticket is short of. It may go if that is not above 0. */
+  shortfall({ party, priority }: Ticket): number {
     const share = this.#latest.filter((one) => one === party).length / REMEMBERED;
     const part = priority * LEFT_PER_PRIORITY + share * LEFT_BY_SOLE_USER;
     return 1 + part * Math.min(this.limit.burst, MOST_DIVIDED) - this.left;
   }
 
-  /** Puts the claim in its party's line, and says when to come back. So a long line does not all come at once. */
-  wait(claim: Claim, leastMs: number): number {
+  /** Puts the ticket in its party's line, and says when to come back. So a long line does not all come at once. */
+  wait(ticket: Ticket, leastMs: number): number {
     const now = performance.now();
-    const line = this.#lines.get(claim.party) ?? new Map<string, number>();
-    this.#lines.set(claim.party, line);
+    const line = this.#lines.get(ticket.party) ?? new Map<string, number>();
+    this.#lines.set(ticket.party, line);
     let ahead = 0;
     for (const [subject, due] of line) {
-      if (subject === claim.subject) break;
+      if (subject === ticket.subject) break;
       if (due + LATE_MS < now) line.delete(subject);
       else ahead++;
     }
-    const turnMs = ((this.shortfall(claim) + ahead) * 60_000) / this.limit.perMinute;
+    const turnMs = ((this.shortfall(ticket) + ahead) * 60_000) / this.limit.perMinute;
     const ms = Math.max(leastMs, Math.min(turnMs, LONGEST_WAIT_MS));
-    line.set(claim.subject, now + ms);
+    line.set(ticket.subject, now + ms);
     return ms;
   }
 
-  leave({ party, subject }: Claim): void {
+  leave({ party, subject }: Ticket): void {
     const line = this.#lines.get(party);
     if (line?.delete(subject) && line.size === 0) this.#lines.delete(party);
   }

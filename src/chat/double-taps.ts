@@ -36,7 +36,7 @@ export function readSpot(pressed: string): [action: string, spot?: Spot] {
  * The rule that makes a double tap safe: when a view takes the place of another, a button that decides never
  * stands where the last tap was. It steps aside, and a harmless one takes the spot.
  */
-export function clearOf({ core, sender }: Visit, tap: Spot, view: View): View {
+export function guardDoubleTap({ core, sender }: Visit, tap: Spot, view: View): View {
   const inbox = new ViewContext(core, ANYONE).button('Your approvals', ['inbox'], { opensDialog: true });
   const spare = present(view.refresh);
   const standIn = () => spare.pop() ?? inbox;
