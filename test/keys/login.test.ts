@@ -6,6 +6,8 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { masked } from '../../src/audience/mask.ts';
 import { connectionOf } from '../../src/client/stored-keys.ts';
+import { signoff as inProcess } from '../audit/support.ts';
+import { listen, scratchFolder } from '../mcp/support.ts';
 import { SIGNOFF } from '../support/replica.ts';
 import { idsOf, slackUser } from '../support/sample.ts';
 import { PLATFORMS, until } from '../support/world.ts';
@@ -197,4 +199,25 @@ test('signoff login stores a key that only its owner reads, and that goes to no 
   expect((await signoff('logout', 'coder').exited)[0]).toBe(0);
   expect(connectionOf({}, env).key).toBeUndefined();
   expect((await world.withKey(key).submit(read())).http).toBe(401);
+});
+
+test('signoff login waits through an outage, and not through a refusal', async () => {
+  const json = (status, body) => (response) => response.writeHead(status).end(JSON.stringify(body));
+  const started = json(201, { code: 'CODE', command: '/signoff login CODE', secret: 'secret' });
+  const answers = [
+    started,
+    (response) => response.destroy(),
+    (response) => response.writeHead(502).end('<h1>Bad Gateway</h1>'),
+    json(409, { code: 'pending', detail: 'Not confirmed yet.' }),
+    json(200, { key: 'the-key', agent: 'coder', person: 'cy' }),
+    started,
+    json(409, { code: 'expired', detail: 'The code has expired.' }),
+  ];
+  const { url } = await listen((_, response) => answers.shift()(response));
+  const env = { XDG_CONFIG_HOME: scratchFolder() };
+  const login = () => inProcess(env, 'login', 'coder', '--url', url);
+
+  expect(await login()).toMatchObject({ code: 0, text: expect.stringContaining('Connected to coder as cy') });
+  expect(await login()).toMatchObject({ code: 1, text: expect.stringContaining('The code has expired.') });
+  expect([connectionOf({}, env).key, answers]).toEqual(['the-key', []]);
 });
