@@ -26,13 +26,21 @@ const approved = (count, argsOf, more) =>
   Array.from({ length: count }, (_, n) => card('approved', argsOf(n), more));
 const REFUNDS = approved(20, (n) => 20 + 5 * n);
 
-function reportFor(changes, calls) {
+function reportFor(changes, calls, notDestructive) {
   const { config } = load(changes);
   async function* history({ from, only }) {
     const chosen = calls.filter((call) =>
       only ? call.card?.answer !== 'approved' : call.at >= Date.parse(from),
     );
-    yield { calls: chosen, tasks: {}, configs: { 1: config }, schemas: {}, active: 1, now: NOW };
+    yield {
+      calls: chosen,
+      tasks: {},
+      configs: { 1: config },
+      schemas: {},
+      active: 1,
+      now: NOW,
+      notDestructive,
+    };
   }
   return reportOn(history, { from: FROM });
 }
@@ -97,6 +105,16 @@ test.each([
   ['a tool that an agent named with a star', { tools: { 'x.*': deploy } }, approved(30, () => ({}), { tool: 'x.*' })],
 ])('nothing is proposed for %s', async (_, changes, calls) => {
   expect(await conditionsFor(changes, calls)).toEqual([]);
+});
+
+test('an MCP server’s tool is proposed only while the server offers it, and not as destructive', async () => {
+  const changes = {
+    mcp_servers: { crm: { command: 'crm' } },
+    agents: { biller: { allowed_tools: ['crm.*', 'refunds.*'] } },
+  };
+  const calls = ['crm.tag', 'crm.merge'].flatMap((tool) => approved(10, () => ({}), { tool, schema: 'any' }));
+  const { proposals } = await reportFor(changes, calls, ['crm.tag']);
+  expect(proposals.flatMap(({ yaml }) => parse(yaml)[0].tools)).toEqual(['crm.tag']);
 });
 
 test('private work is in no count, and an agent’s text stays text', async () => {

@@ -131,9 +131,15 @@ test('each customer’s costs count until they lapse, however many have come and
   expect(keys.map((key) => costs.usedAt(key, 24_998))).toEqual([undefined, { calls: 1, sum: 0.1 }]);
 });
 
-test('an MCP server’s tool is judged by the schema that the server gave', async () => {
+test('an MCP server’s tool is judged by the schema and the hints that the server gave', async () => {
   const TOOLS = join(scratchFolder(), 'tools.json');
-  writeFileSync(TOOLS, JSON.stringify({ pid: { inputSchema: { type: 'object', required: ['why'] } } }));
+  writeFileSync(
+    TOOLS,
+    JSON.stringify({
+      pid: { inputSchema: { type: 'object', required: ['why'] } },
+      mark: { annotations: { destructiveHint: true } },
+    }),
+  );
   const config = { agents: { biller: { allowed_tools: ['sample.*', 'signoff.schedule'] } } };
   const world = await startGateway({ sample: sample({ env: { TOOLS } }) }, { config });
   expect(await world.biller.submit({ tool: 'sample.pid', args: {} })).toMatchObject({
@@ -149,6 +155,9 @@ test('an MCP server’s tool is judged by the schema that the server gave', asyn
     calls: 4,
     changed: [{ ref, now: 'allow' }],
   });
+  const { notDestructive } = JSON.parse((await textAt(world, '/audit/calls')).split('\n')[0]);
+  expect(notDestructive).toContain('sample.pid');
+  expect(notDestructive).not.toContain('sample.mark');
 });
 
 test('a call keeps its person, whom only Slack knows to be a user, and its coding session', async () => {

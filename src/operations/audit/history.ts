@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { isUnder } from '../../config/agent-names.ts';
+import type { Rulebook } from '../../config/rulebook.ts';
 import { suggestion } from '../../config/suggest.ts';
 import type { Call } from '../../rules/calls/call.ts';
 import { type HistoryPage, isPrivate, pastCall, pastTask, privateCall } from '../../rules/policy/past.ts';
@@ -30,7 +31,7 @@ export async function historyOf(core: Core, query: HistoryQuery): Promise<AsyncG
   const agents = query.agent === undefined ? undefined : await agentsCalled(db, query.agent);
   const filter = { from, until, agents, refused: query.only === 'refused' };
   const after = from === undefined ? BEFORE_ALL_EVENTS : await placeBefore(db, from);
-  return new Pages(db, core.rulebook.version, core.store.now()).of(after, await lastEventSeq(db), filter);
+  return new Pages(db, core.rulebook, core.store.now()).of(after, await lastEventSeq(db), filter);
 }
 
 /** An entry in the config stands for each person's own agent too. */
@@ -48,13 +49,17 @@ class Pages {
 
   constructor(
     readonly db: Db,
-    readonly active: number,
+    readonly rulebook: Rulebook,
     readonly now: number,
   ) {}
 
   async *of(after: number, last: number, filter: PastFilter): AsyncGenerator<HistoryPage> {
     const first = this.#empty();
-    await this.#addConfig(first, this.active);
+    await this.#addConfig(first, this.rulebook.version);
+    first.notDestructive = this.rulebook.tools
+      .all()
+      .filter(({ server, annotations }) => server && annotations?.destructiveHint !== true)
+      .map(({ name }) => name);
     yield first;
     const read = (cursor: number) => {
       const reading = cursor < last ? pastCalls(this.db, cursor, last, filter) : undefined;
@@ -114,6 +119,6 @@ class Pages {
   }
 
   #empty(): HistoryPage {
-    return { calls: [], tasks: {}, configs: {}, schemas: {}, active: this.active, now: this.now };
+    return { calls: [], tasks: {}, configs: {}, schemas: {}, active: this.rulebook.version, now: this.now };
   }
 }

@@ -7,6 +7,7 @@ import { matchesPattern } from '../../policy/patterns.ts';
 import type { Task } from '../tasks/task.ts';
 import { entry } from './figures.ts';
 import { hidesQuantity, holdsProgram, seemsDestructive } from './hints.ts';
+import { serverOf } from './imagined.ts';
 import { hadToAsk, type PastCall } from './past.ts';
 import { isReadable, type JudgedCall, type PastJudge, type ReadableCall } from './past-judge.ts';
 
@@ -60,12 +61,17 @@ export class Evidence {
   readonly #denials = new Map<string, Denials>();
   readonly #kept = { denials: 0, bytes: 0 };
 
-  constructor(readonly judge: PastJudge) {}
+  constructor(
+    readonly judge: PastJudge,
+    readonly notDestructive: Set<string>,
+  ) {}
 
   addCard(call: ReadableCall, task: Task | undefined): void {
     // A coding session has grants of its own, which end with it.
     if (task?.origin === 'session' || isCodingTool(call.tool)) return;
     if (hadToAsk(call) || call.action === 'destructive' || seemsDestructive(call.tool)) return;
+    // Of a tool that its server no longer offers, the hint cannot be checked.
+    if (serverOf(this.judge.config, call.tool) && !this.notDestructive.has(call.tool)) return;
     const { decision, tool, rule, ask, passed } = this.judge.verdictOn(call, task);
     if (decision !== 'ask' || ask?.quorum !== 1 || !tool || tool.action === 'destructive' || tool.alwaysAsks)
       return;

@@ -71,6 +71,8 @@ export interface HistoryPage {
   tasks: Record<string, Task>;
   configs: Record<number, Config>;
   schemas: Record<string, Record<string, unknown>>;
+  /** On the first page: the MCP servers' tools that are offered now, and not with `destructiveHint`. */
+  notDestructive?: string[];
   /** The active config's version, and the time, when the reading began. */
   active: number;
   now: number;

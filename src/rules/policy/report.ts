@@ -46,10 +46,14 @@ export async function reportOn(
   };
 }
 
-function begin({ configs, active, now }: HistoryPage) {
+function begin({ configs, active, now, notDestructive }: HistoryPage) {
   const config = configs[active];
   if (!config) throw new Error('The server did not send its config.');
-  return { figures: new Figures(config), evidence: new Evidence(new PastJudge(config, {})), now };
+  return {
+    figures: new Figures(config),
+    evidence: new Evidence(new PastJudge(config, {}), new Set(notDestructive)),
+    now,
+  };
 }
 
 async function addDenials(evidence: Evidence, history: History): Promise<void> {
