@@ -13,34 +13,34 @@ features:
     - command: /signoff
       description: Approve and stop what agents do
       usage_hint: COMMAND
-      should_escape: false
+      should_escape: true
     - command: /pause
       description: Hold new calls until resumed
       usage_hint: TASK|AGENT|all
-      should_escape: false
+      should_escape: true
     - command: /resume
       description: Lift a pause
       usage_hint: TASK|AGENT|all
-      should_escape: false
+      should_escape: true
     - command: /cancel
       description: End work and close its approvals
       usage_hint: TASK|AGENT
-      should_escape: false
+      should_escape: true
     - command: /schedule-disable
       description: Stop future runs of a schedule or trigger
       usage_hint: NAME
-      should_escape: false
+      should_escape: true
     - command: /credential-revoke
       description: Refuse a credential or an agent’s key
       usage_hint: NAME|AGENT
-      should_escape: false
+      should_escape: true
     - command: /agent-status
       description: Show this conversation’s work
       usage_hint: "[NAME]"
-      should_escape: false
+      should_escape: true
     - command: /approvals
       description: Show what waits for you
-      should_escape: false
+      should_escape: true
 oauth_config:
   scopes:
     bot:

@@ -4,7 +4,7 @@ import type { Core } from '../operations/core/core.ts';
 import type { Topic } from '../rules/jobs.ts';
 import type { CommandName } from './command-table.ts';
 import type { Planner } from './delivery/plan.ts';
-import type { Place, Platform, Press, Reply, Sender } from './platform.ts';
+import type { Mentioned, Place, Platform, Press, Reply, Sender } from './platform.ts';
 import type { ViewContext } from './view-context.ts';
 
 export interface Chat {
@@ -18,6 +18,8 @@ export interface Visit extends Chat {
   /** Unset for the admin key. */
   sender: Sender | undefined;
   place: Place;
+  /** Those whom a typed command mentions, other than the bot. */
+  mentioned?: Mentioned[];
   /** Who reads the place. `channels` are those whose membership matters to the reply. */
   audience(channels?: (string | null)[]): Promise<Audience>;
   /** Draws a `message` reply. */

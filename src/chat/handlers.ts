@@ -33,8 +33,10 @@ export function chatHandlers(chat: Chat, started: Promise<void>, presses: Presse
         return refuse('Signoff could not confirm that, so do not count on it. Try again in a moment.');
       });
   return {
-    command: ({ sender, place, text, thread }) =>
-      answer({ sender, place, stops: isStopCommand(text) }, (visit) => runCommand(visit, text, thread)),
+    command: ({ sender, place, text, thread, mentioned = [] }) =>
+      answer({ sender, place, stops: isStopCommand(text) }, (visit) =>
+        runCommand({ ...visit, mentioned }, text, thread),
+      ),
     press(press) {
       presses.note(press);
       return answer(press, (visit) => runPress(visit, press));

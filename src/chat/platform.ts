@@ -140,11 +140,20 @@ export type Place =
   /** A dialog or the Home tab. */
   | { kind: 'dialog' };
 
+/** Someone whom the sender picked from the platform's list of people. */
+export interface Mentioned {
+  /** How the mention reads in the command's text. Anyone may go by that name. */
+  words: string;
+  /** Unset if only a lookup could tell who it is, for which a stop must not wait. */
+  user: string | undefined;
+}
+
 interface Command {
   sender: Sender;
   place: Place;
   /** The words as typed, such as `pause biller`, less the platform's markup and `command_prefix`. */
   text: string;
+  mentioned?: Mentioned[];
   /** The first message of the thread in which it was typed. */
   thread?: string | undefined;
 }

@@ -7,7 +7,7 @@ import { patienceFor } from './people.ts';
 import { OPENS_DIALOG } from './render.ts';
 import { type Opener, Replies } from './replies.ts';
 import { type CommandParts, takeAsCommand } from './typed-messages.ts';
-import { typedWords } from './typed-words.ts';
+import { mentionedIn, typedWords } from './typed-words.ts';
 import { type EVENTS, slashCommands } from './wiring.ts';
 
 const STALE_MANIFEST =
@@ -50,7 +50,9 @@ function listenForCommands(
       // On Grid, a command may come from any workspace, and only from the organisation's own people.
       people.sender(user_id, enterprise_id || team_id, patienceFor(text)),
       conversations.place(channel_id, user_id),
-    ]).then(([sender, place]) => handlers.command({ sender, place, text }));
+    ]).then(([sender, place]) =>
+      handlers.command({ sender, place, text, mentioned: mentionedIn(command.text ?? '') }),
+    );
     return replies.toCommand({ work, ack }, { trigger: trigger_id, respond });
   });
 }

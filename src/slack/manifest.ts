@@ -16,7 +16,8 @@ export function slackManifest({ commandPrefix, url }: { commandPrefix: string; u
         description: summary,
         ...(usage ? { usage_hint: usage } : {}),
         ...(requestUrl ? { url: requestUrl } : {}),
-        should_escape: false,
+        // Without it a mention arrives as a bare name, which does not say who was meant.
+        should_escape: true,
       })),
     },
     oauth_config: { scopes: { bot: Object.keys(SCOPES) } },

@@ -8,7 +8,7 @@ import type { Organisation } from './organisation.ts';
 import { type People, patienceFor } from './people.ts';
 import { noticeView, renderMessage } from './render.ts';
 import type { SlackStore } from './store.ts';
-import { typedWords } from './typed-words.ts';
+import { mentionedIn, typedWords } from './typed-words.ts';
 
 /** Slack sends an event again after one minute and after five. By then a `resume` could undo a later `pause`. */
 const LATE_MS = 2 * 60_000;
@@ -59,7 +59,8 @@ export async function takeAsCommand(parts: CommandParts, message: TypedMessage):
   if (!(await store.take(`message/${channel}/${ts}`, REMEMBERED_MS))) return;
 
   const place: Place = { kind: direct ? 'direct' : 'shared', conversation: await ids.asConfigured(channel) };
-  const text = typedWords((message.text ?? '').replace(new RegExp(`<@${bot}(\\|[^>]*)?>[:,]?`, 'g'), ''));
+  const sent = (message.text ?? '').replace(new RegExp(`<@${bot}(\\|[^>]*)?>[:,]?`, 'g'), '');
+  const text = typedWords(sent);
   const answer = (view: View) =>
     despiteThrottling(REPLY_PATIENCE_MS, () =>
       client
@@ -71,12 +72,11 @@ export async function takeAsCommand(parts: CommandParts, message: TypedMessage):
   if (Date.now() - Number(ts) * 1000 > LATE_MS) return void (await answer(noticeView(TOO_LATE)));
 
   const sender = await people.sender(user, message.user_team ?? message.team, patienceFor(text));
-  await answer(viewOf(await handlers.command({ sender, place, text, thread: thread_ts }), place)).catch(
-    (error) => {
-      if (toDeliveryError(error).failure !== 'too_large') throw error;
-      return answer(noticeView(TOO_LONG));
-    },
-  );
+  const command = { sender, place, text, mentioned: mentionedIn(sent), thread: thread_ts };
+  await answer(viewOf(await handlers.command(command), place)).catch((error) => {
+    if (toDeliveryError(error).failure !== 'too_large') throw error;
+    return answer(noticeView(TOO_LONG));
+  });
 }
 
 /** A message cannot open a dialog, and a private view goes to no shared conversation, even for one reader. */

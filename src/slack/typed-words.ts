@@ -1,3 +1,5 @@
+import type { Mentioned } from '../chat/platform.ts';
+
 const ENTITIES: Record<string, string> = { '&amp;': '&', '&lt;': '<', '&gt;': '>' };
 const REFERENCE = /<([@#!]|https?:\/\/|mailto:|tel:)([^<>|]+)(?:\|([^<>]*))?>/g;
 
@@ -8,6 +10,11 @@ export function typedWords(text: string): string {
     .replace(/&(?:amp|lt|gt);/g, (entity) => ENTITIES[entity] ?? entity)
     .trim();
 }
+
+export const mentionedIn = (text: string): Mentioned[] =>
+  [...text.matchAll(REFERENCE)]
+    .filter(([, kind]) => kind === '@')
+    .map(([reference, , user]) => ({ words: typedWords(reference), user }));
 
 function unlink(kind: string, target: string, label: string | undefined): string {
   if (kind === '#') return `#${label || target}`;

@@ -105,10 +105,11 @@ export class Activities {
   }
 
   async #command(activity: Activity, text: string): Promise<void> {
-    const { handlers, replies } = this.parts;
+    const { handlers, replies, directory } = this.parts;
+    const mentioned = await directory.mentionedIn(activity);
     const sender = await this.#admit(activity, fingerprint(activity));
     if (!sender) return;
-    const command = { sender, place: placeOf(activity), text, thread: threadRootOf(activity) };
+    const command = { sender, place: placeOf(activity), text, mentioned, thread: threadRootOf(activity) };
     const reply = await this.#withNames(await handlers.command(command));
     if (reply.kind === 'notice' && reply.quiet) return;
     const sentence = await replies.deliver(activity, sender, reply);

@@ -29,7 +29,13 @@ export const activitySchema = z.object({
   membersRemoved: z.array(z.object({ id: text })).nullish(),
   text,
   entities: z
-    .array(z.object({ text, platform: text, mentioned: z.object({ id: text }).nullish() }))
+    .array(
+      z.object({
+        text,
+        platform: text,
+        mentioned: z.object({ id: text, name: text, aadObjectId: guid }).nullish(),
+      }),
+    )
     .nullish(),
   value: z.unknown().optional(),
 });
@@ -78,4 +84,18 @@ export function typedText({ text, entities, recipient }: Activity): string {
   // The entity's text can be missing, or escaped differently from the message.
   const bare = unmentioned.replace(LEADING_MENTION, '').replace(INLINE, '');
   return decodeHTMLStrict(bare).replaceAll('\u00a0', ' ').trim();
+}
+
+/** Everyone else whom a message mentions, by their Teams id. Teams may send each word of a name as a mention. */
+export function othersMentioned({ entities, recipient }: Activity) {
+  const others = new Map<string, { id: string; words: string; user: string | undefined }>();
+  for (const { text: tag, mentioned } of entities ?? []) {
+    if (!mentioned?.id || mentioned.id === recipient?.id) continue;
+    const { id, name, aadObjectId } = mentioned;
+    // The sender can shorten a mention, so its tag goes before the name.
+    const shown = tag ? decodeHTMLStrict(tag.replace(INLINE, '')) : (name ?? '');
+    const words = `${others.get(id)?.words ?? ''} ${shown}`.replace(/\s+/g, ' ').trim();
+    others.set(id, { id, words, user: aadObjectId ?? undefined });
+  }
+  return [...others.values()];
 }

@@ -1,8 +1,15 @@
 import { LRUCache } from 'lru-cache';
-import { DeliveryError, type TeamsStore } from '../chat/platform.ts';
+import { DeliveryError, type Mentioned, type TeamsStore } from '../chat/platform.ts';
 import type { Mention, Span, View } from '../chat/view.ts';
 import { excerpt } from '../chat/view-context.ts';
-import { type Activity, channelOf, conversationOf, isPersonal, tenantsOf } from './activity.ts';
+import {
+  type Activity,
+  channelOf,
+  conversationOf,
+  isPersonal,
+  othersMentioned,
+  tenantsOf,
+} from './activity.ts';
 import type { Cloud } from './cloud.ts';
 import type { Address, Connector } from './connector.ts';
 import { codeOf, NOT_INSTALLED } from './failures.ts';
@@ -16,6 +23,7 @@ const KEYS = {
   serviceUrl: (conversation: string) => `teams:service-url:${conversation}`,
   shared: (channel: string) => `teams:shared:${channel}`,
   name: (user: string) => `teams:name:${user}`,
+  user: (teamsId: string) => `teams:user:${teamsId}`,
   chat: (user: string) => `teams:chat:${user}`,
 };
 
@@ -39,6 +47,8 @@ export class Directory {
       await this.#write(KEYS.chat(from.aadObjectId), conversation);
     if (activity.type === 'message' && from.aadObjectId && from.name)
       await this.#write(KEYS.name(from.aadObjectId), excerpt(from.name, LONGEST_NAME));
+    if (activity.type === 'message' && from.aadObjectId)
+      await this.#write(KEYS.user(from.id), from.aadObjectId);
     const team = channelData?.team?.id;
     if (!team) return;
     const teams = new Set(await this.#teams()).add(team);
@@ -93,6 +103,16 @@ export class Directory {
       block.type === 'text' ? { ...block, line: await Promise.all(block.line.map(named)) } : block,
     );
     return { ...view, blocks: await Promise.all(blocks) };
+  }
+
+  /** A mention need not carry an Entra id. That of anyone who has written to the bot, as to log in, is known. */
+  mentionedIn(activity: Activity): Promise<Mentioned[]> {
+    return Promise.all(
+      othersMentioned(activity).map(async ({ id, words, user }) => ({
+        words,
+        user: user ?? (await this.store.read(KEYS.user(id))),
+      })),
+    );
   }
 
   async chatWith(user: string): Promise<string> {

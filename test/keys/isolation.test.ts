@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { personAudience } from '../../src/chat/audiences.ts';
 import { ViewContext } from '../../src/chat/view-context.ts';
-import { AUDIT_KEY, keyOf } from '../support/sample.ts';
+import { AUDIT_KEY, keyOf, slackUser } from '../support/sample.ts';
 import { PLATFORMS, until } from '../support/world.ts';
 import { connectQuickly, note, read, startEngineers } from './support.ts';
 
@@ -100,6 +100,33 @@ describe.each(PLATFORMS)('on %s', (on) => {
     const metrics = await audit('/metrics');
     expect(metrics).toContain('signoff_unknown_writes_open{agent="coder"} 1');
     expect(metrics).not.toContain('coder@');
+  });
+
+  test('a mention names whoever was picked, whatever they are called', async () => {
+    const world = await startEngineers(on, 2);
+    const { chat } = world;
+    // Neither is in the config, and the second is called as someone else is there.
+    const names = { dev0: on === 'teams' ? 'Dana van Dijk' : 'dana', dev1: 'cy', cy: 'cyril' };
+    for (const [who, name] of Object.entries(names))
+      (on === 'teams' ? chat.people[who] : chat.sim.workspace.users.get(slackUser(who))).name = name;
+    const agents = [];
+    for (const who of Object.keys(names)) agents.push(await world.connect(who));
+    const ana = chat.as('ana');
+    const paused = async () =>
+      (await Promise.all(agents.map((agent) => agent.submit(read())))).map(
+        ({ state }) => state !== 'allowed',
+      );
+
+    await ana.type('billing', `pause coder until @${names.dev0} is back`);
+    await ana.type('billing', `pause coder @${names.dev0} @cy`);
+    expect(await paused()).toEqual([false, false, false]);
+    await ana.type('billing', `pause coder @${names.dev0}`);
+    expect(await paused()).toEqual([true, false, false]);
+    await ana.type('billing', 'pause coder for @cy.');
+    expect(await paused()).toEqual([true, true, false]);
+    if (on === 'slack') await ana.say('billing', '@Signoff resume coder @cy');
+    else await ana.raw.slash(chat.channels.billing, 'resume coder @cy');
+    await until(async () => expect(await paused()).toEqual([true, false, false]));
   });
 
   test('a person stops their own work, and an operator one person’s or everyone’s', async () => {

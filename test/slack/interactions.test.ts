@@ -8,7 +8,7 @@ describe.each(['socket', 'http'])('over %s', (transport) => {
     const { ana, ben, heard } = await running({ transport });
     expect((await ana.type('CTEAM', '/pause biller')).ok).toBe(true);
     expect(heard.command).toEqual([
-      { sender: ANA, place: { kind: 'shared', conversation: 'CTEAM' }, text: 'pause biller' },
+      { sender: ANA, place: { kind: 'shared', conversation: 'CTEAM' }, mentioned: [], text: 'pause biller' },
     ]);
     expect(ana.sees('CTEAM')).toBe('Done');
     expect(ben.sees('CTEAM')).toBe('');

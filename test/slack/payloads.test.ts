@@ -50,7 +50,7 @@ test.each(['http', 'socket'])('a workspace’s command and dialog, over %s', asy
   await command('workspace');
   await interaction('submission');
   expect(heard.command).toEqual([
-    { ...from('UANA', 'member'), ...IN_TEAM, text: 'start biller chase example.com & report' },
+    { ...from('UANA', 'member'), ...IN_TEAM, mentioned: [], text: 'start biller chase example.com & report' },
   ]);
   expect(heard.press).toMatchObject([
     { ...from('UANA', 'member'), action: 'approve-reviewed:ref', inputs: { note: '', period: '1d' } },
@@ -66,11 +66,13 @@ test('an org-wide install’s command and presses', async () => {
     { ...from('WSIBLING', 'member'), ...IN_TEAM, action: 'approve:ref', message: '1767520000.000200' },
     from('UFOREIGN', 'foreigner'),
   ]);
-  expect(heard.command).toEqual([{ ...from('WSIBLING', 'member'), ...IN_TEAM, text: 'pause' }]);
+  expect(heard.command).toEqual([
+    { ...from('WSIBLING', 'member'), ...IN_TEAM, mentioned: [], text: 'pause' },
+  ]);
 });
 
 test.each([
-  ['mentionInThread', [{ sender: { user: 'UANA' }, ...IN_TEAM, text: 'pause biller' }]],
+  ['mentionInThread', [{ sender: { user: 'UANA' }, ...IN_TEAM, mentioned: [], text: 'pause biller' }]],
   ['mentionByOutsider', [from('UFOREIGN', 'foreigner')]],
   ['directMessage', [{ place: { kind: 'direct', conversation: 'DUANA' }, text: 'Pause biller' }]],
   ['ownCard', []],

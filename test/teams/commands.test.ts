@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { typedText } from '../../src/teams/activity.ts';
+import { othersMentioned, typedText } from '../../src/teams/activity.ts';
 import { setup, view } from './setup.ts';
 
 const opener = view('This is private', {
@@ -30,6 +30,18 @@ test.each([
   [undefined, undefined, ''],
 ])('%j is read as typed', (text, entities, expected) => {
   expect(typedText({ text, entities, recipient })).toBe(expected);
+});
+
+test('a mention reads as its tag does, or else as its name, and may bring an Entra id', () => {
+  const entities = [
+    mention('<at>Signoff</at>'),
+    { text: '<at>Dana</at>', mentioned: { id: '29:d', name: 'Dana Scully', aadObjectId: 'dana-id' } },
+    { mentioned: { id: '29:r', name: 'R & D' } },
+  ];
+  expect(othersMentioned({ entities, recipient })).toEqual([
+    { id: '29:d', words: 'Dana', user: 'dana-id' },
+    { id: '29:r', words: 'R & D', user: undefined },
+  ]);
 });
 
 test('a command in a thread belongs to the channel, and is answered in the thread', async () => {

@@ -29,7 +29,7 @@ test.each([
   ['slash', '/activities?isTargetedActivity=true', '1799055000002'],
 ])('a command by %s is heard, and answered at %s', async (name, where, thread) => {
   const { heard, posts } = await replay('commands', name);
-  expect(heard).toEqual([{ sender, place, text: 'pause biller', thread }]);
+  expect(heard).toEqual([{ sender, place, text: 'pause biller', mentioned: [], thread }]);
   expect(posts).toEqual([`/emea/v3/conversations/${CHANNEL}${where}`]);
 });
 

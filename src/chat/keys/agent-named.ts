@@ -2,8 +2,9 @@ import { personalAgent } from '../../config/agent-names.ts';
 import { mayStop } from '../../rules/rights.ts';
 import type { Visit } from '../feature.ts';
 import { nameAmong, plainName } from '../parse.ts';
+import type { Mentioned } from '../platform.ts';
 
-const WITH_PERSON = /^(\S+?)(?:\s+for\s+@?|\s+@?|@)(\S+)$/i;
+const WITH_PERSON = /^(\S+?)(?: for @?| @?|@)(.+)$/i;
 
 /**
  * The agent that some words name. `coder ana`, `coder for ana` and `coder@ana` are that person's own, and so is a
@@ -19,9 +20,24 @@ export function agentNamed(visit: Visit, words: string): string | undefined {
       ? whole
       : (ownOf(whole, visit.person) ?? whole);
   }
-  const [, first = '', second = ''] = WITH_PERSON.exec(plainName(words)) ?? [];
+  const [, first = '', second = ''] = WITH_PERSON.exec(plainName(words).replace(/\s+/g, ' ')) ?? [];
   const entry = nameAmong(first, rulebook.agentNames());
-  return entry && ownOf(entry, personNamed(visit, second));
+  // An agent may have a chat account of its own name.
+  const mention = visit.mentioned?.find((one) => plainName(one.words) !== first);
+  const person = mention ? personMentioned(visit, mention, second) : personNamed(visit, second);
+  return entry && person && ownOf(entry, person);
+}
+
+/** Never by the name that a mention shows, which may be someone else's in the config. */
+function personMentioned(
+  { core, sender }: Visit,
+  { words, user }: Mentioned,
+  typed: string,
+): string | undefined {
+  const isAllThatWasTyped = plainName(typed) === plainName(words);
+  return sender && user && isAllThatWasTyped
+    ? core.rulebook.directory.personAt(sender.platform, user)
+    : undefined;
 }
 
 /** By their name in the config, by their id on the platform, or as `me`. */

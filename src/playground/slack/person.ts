@@ -78,7 +78,7 @@ export class Person {
   }
 
   /**
-   * Writes a message, in which `@Signoff` mentions the bot. Resolves with nothing if the app is not told of it.
+   * Writes a message, in which `@name` is a mention, of the bot too. Resolves with nothing if the app is not told of it.
    * `ts` makes it one that was written earlier, and that Slack delivers late or again.
    */
   async say(
@@ -88,7 +88,7 @@ export class Person {
   ): Promise<Ack | undefined> {
     const { workspace, emit } = this.stage;
     const { kind, botAbsent, shared } = workspace.conversation(conversation);
-    const text = escaped(words).replace(/@signoff\b/gi, `<@${APP.user}>`);
+    const text = this.#withMentions(words, (id) => `<@${id}>`);
     const team = workspace.teamOf(this.id);
     const message = {
       user: this.id,
@@ -114,7 +114,8 @@ export class Person {
     const ticket = tickets.issue(origin);
     const payload = {
       command,
-      text: escaped(text),
+      // As with `should_escape` in the manifest.
+      text: this.#withMentions(text, (id) => `<@${id}|${workspace.nameOf(id)}>`),
       api_app_id: APP.id,
       team_id: gesture.team ?? workspace.teamOf(this.id),
       ...(workspace.enterprise && { enterprise_id: workspace.enterprise }),
@@ -133,6 +134,14 @@ export class Person {
       workspace.write(conversation, ack.body, { user });
     }
     return ack;
+  }
+
+  #withMentions(words: string, reference: (id: string) => string): string {
+    const users = [...this.stage.workspace.users.values()];
+    return escaped(words).replace(/(?<!\w|&lt;)@(\w+)/g, (typed, name: string) => {
+      const user = users.find((one) => one.name?.toLowerCase() === name.toLowerCase());
+      return user ? reference(user.id) : typed;
+    });
   }
 
   /** Presses the first button with this label, which may be a modal's submit button. */

@@ -111,13 +111,18 @@ export class Person implements Account {
     const thread = options.thread?.thread ?? options.thread?.id;
     const typed = { text: mentions ? `@${bot.name} ${words}` : words, textFormat: 'plain' };
     const { id } = this.#world.post(conversation, this, typed, thread);
+    const { text, entities } = this.#withMentions(conversation, words);
     const activity = {
       ...this.#sender.activity('message', this, conversation, thread ?? id),
       id,
       textFormat: 'plain',
-      text: mentions ? `${tag}\u00a0${escapeHtml(words)}\n` : escapeHtml(words),
+      text: mentions ? `${tag}\u00a0${text}\n` : text,
       attachments: [{ contentType: 'text/html', content: `<p>${escapeHtml(typed.text)}</p>` }],
-      entities: [...(mentions ? [{ type: 'mention', text: tag, mentioned: bot }] : []), this.#clientInfo],
+      entities: [
+        ...(mentions ? [{ type: 'mention', text: tag, mentioned: bot }] : []),
+        ...entities,
+        this.#clientInfo,
+      ],
     };
     return this.#deliver(activity, conversation, options);
   }
@@ -139,14 +144,35 @@ export class Person implements Account {
       thread,
       this,
     );
+    const { text, entities } = this.#withMentions(conversation, words);
     const activity = {
       ...this.#sender.activity('message', this, conversation, thread ?? id),
       id,
       recipient: { ...this.#world.bot, isTargeted: true },
-      text: escapeHtml(words),
-      entities: [this.#clientInfo],
+      text,
+      entities: [...entities, this.#clientInfo],
     };
     return this.#deliver(activity, conversation, options);
+  }
+
+  /** `@name` mentions someone, except in the personal chat. Each word of a name gets a tag, and no Entra id. */
+  #withMentions(conversation: Conversation, words: string) {
+    const entities: object[] = [];
+    let text = escapeHtml(words);
+    const people = conversation.kind === 'personal' ? [] : [...new Set(this.#world.accounts.values())];
+    for (const { name, teamsId } of people.sort((one, other) => other.name.length - one.name.length)) {
+      const typed = new RegExp(`(?<!\\w)@${escapeHtml(name).replace(/[^\w ]/g, '\\$&')}(?!\\w)`, 'g');
+      text = text.replace(typed, () => {
+        const own = name.split(' ').map((word) => ({
+          type: 'mention',
+          text: `<at>${escapeHtml(word)}</at>`,
+          mentioned: { id: teamsId, name: word },
+        }));
+        entities.push(...own);
+        return own.map((entity) => entity.text).join('&nbsp;');
+      });
+    }
+    return { text, entities };
   }
 
   /** Presses the button with this label, on a message or in a dialog. */
