@@ -131,6 +131,16 @@ test('each customer’s costs count until they lapse, however many have come and
   expect(keys.map((key) => costs.usedAt(key, 24_998))).toEqual([undefined, { calls: 1, sum: 0.1 }]);
 });
 
+test('thousands of customers who come, go and return are counted apart', () => {
+  const costs = new PastCosts();
+  const keys = Array.from({ length: 3_000 }, (_, customer) => `limit/${digestOf(customer)}`);
+  for (let now = 0; now < 9_000; now++)
+    costs.add({ key: keys[now % 3_000], amount: now, until: now + 2_000 }, now);
+  expect(keys.map((key) => costs.usedAt(key, 8_999))).toEqual(
+    keys.map((_, customer) => (customer < 1_000 ? undefined : { calls: 1, sum: 6_000 + customer })),
+  );
+});
+
 test('an MCP server’s tool is judged by the schema and the hints that the server gave', async () => {
   const TOOLS = join(scratchFolder(), 'tools.json');
   writeFileSync(

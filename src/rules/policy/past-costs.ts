@@ -1,4 +1,5 @@
 import type { Cost } from '../calls/allowances.ts';
+import { LatestRows } from './latest-rows.ts';
 
 const [PARTY, AMOUNT, UNTIL, CALLS, SUM, FIELDS] = [0, 1, 2, 3, 4, 5];
 const COSTS_IN_A_CHUNK = 4_096;
@@ -18,7 +19,7 @@ const rounded = (sum: number): number => (Number.isInteger(sum) ? sum : Number(s
  */
 export class PastCosts {
   readonly #chunks = new Map<number, Float64Array>();
-  readonly #latest = new Map<number, number>();
+  readonly #latest = new LatestRows((row) => (row < this.#first ? undefined : this.#read(row, PARTY)));
   #first = 0;
   #next = 0;
 
@@ -43,8 +44,7 @@ export class PastCosts {
       const party = this.#read(row, PARTY);
       const latest = this.#latest.get(party) ?? row;
       const sum = rounded(this.#read(latest, SUM) - this.#read(row, AMOUNT));
-      if (latest === row) this.#latest.delete(party);
-      else this.#write(latest, CALLS, [this.#read(latest, CALLS) - 1, sum]);
+      if (latest !== row) this.#write(latest, CALLS, [this.#read(latest, CALLS) - 1, sum]);
       if (this.#first % COSTS_IN_A_CHUNK === 0) this.#chunks.delete(this.#first / COSTS_IN_A_CHUNK - 1);
     }
   }
