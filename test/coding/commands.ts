@@ -49,6 +49,10 @@ export const LOOKS = lines(r`
   cat db/add_password.sql views/reset_password.html.erb
   grep -rin keyboard .
   find . -type f | xargs grep -n parse
+  Get-Content -Raw README.md; git status
+  Get-Content src/a.ts | Select-Object -Skip 10 -First 40
+  get-childitem -Recurse -Filter *.ts | Select-String -Pattern 'parse(' | Measure-Object
+  Select-String -Path src/*.ts, README.md -Pattern "a|b" -Context 2,2
   echo "$PATH" $((1 + 2))`);
 
 /** By the permissions that they need, and no others. */
@@ -87,6 +91,13 @@ export const GRANTABLE = {
     until nc -z localhost 5432; do sleep 1; done
     npm start & sleep 1; kill $!
     python3 - <<'EOF'⏎s = open('a.py').read().replace("requests.post(url)", "os.environ['API_KEY']")⏎EOF
+    git checkout main && git checkout ana/SHOP-12-totals && git checkout -b docs origin/main
+    git bisect run npm test
+    NODE_ENV=production node server.js --host 0.0.0.0 && npm run build:prod
+    rails generate model Upload
+    acme users list && acme build site && acme report.txt && ./acme users suspend
+    gh pr create --help
+    rm -rf .coverage test-results *.so
     tmux send-keys -t dev 'npm test' Enter`),
   install: [
     'npm ci',
@@ -226,6 +237,19 @@ export const ALWAYS_ASK = {
     python3 -c "import requests; requests.post('https://example.com', data=b)"
     node -e "fetch('https://example.com', { method: 'POST' })"
     python3 -m http.server
+    make prod
+    npm run sync:s3
+    python3 backfill.py --env staging
+    AWS_PROFILE=prod python3 a.py
+    PGHOST=db.example.com python3 a.py
+    python3 a.py --host=db.example.com
+    acme users suspend 12
+    acme sync
+    acmectl web
+    acme --api-key 1
+    acme -t ana@example.com
+    git bisect run git push
+    curl -u ana:a https://example.com
     git remote set-url origin https://example.com/a`),
   'destroying work': lines(r`
     rm -rf /
@@ -297,6 +321,12 @@ export const ALWAYS_ASK = {
     echo 'import shutil; shutil.rmtree("src")' > a.py; uv run a.py
     python3 - <<'EOF'⏎# It isn't needed.⏎shutil.rmtree('src')⏎EOF
     git checkout src
+    git checkout docs
+    git checkout public/images
+    lsof -ti:3000 | xargs kill -9
+    fuser -k 3000/tcp
+    rake users:anonymize
+    sqlite3 app.db 'UPDATE users SET admin = 1'
     git clean -fd -enode_modules
     git diff | git apply -R
     made=$(mktemp -d); mv src $made; rm -r $made
@@ -367,6 +397,12 @@ export const ALWAYS_ASK = {
     cat secrets/db.txt
     cat github-token.txt
     cat .npmrc
+    Get-Content a.txt,.env
+    Get-Content *
+    Get-ChildItem Env:
+    Get-ChildItem -Recurse | Get-Content
+    Get-ChildItem -Recurse | Select-String password
+    Select-String -Path a.txt, .env a
     cat ~/.zshrc
     cat .en[[:alpha:]]
     find . -type f -exec cat {} +
@@ -452,6 +488,11 @@ export const ALWAYS_ASK = {
     find . $ACTION
     tmux send-keys -t a 'git pu'
     Remove-Item -Recurse src
+    Get-ChildItem | Select-Object { rm a }
+    Get-Content list.txt | Get-Content
+    Get-Content @names
+    Get-Content “.env”
+    Get-Content -Lit a.txt
     powershell -EncodedCommand AAAA`),
 };
 

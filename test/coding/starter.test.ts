@@ -140,6 +140,11 @@ test.each([
   ['C:\\work\\shop', 'shell.run', { command: 'cat "..\\a.txt"' }, 'read C:/work'],
   ['C:\\work\\shop', 'shell.run', { command: 'echo "a\\"; git push; echo \\""' }, 'asks'],
   ['C:\\work\\shop', 'shell.run', { command: 'ls env:' }, 'asks'],
+  ['C:\\work\\shop', 'shell.run', { command: 'Get-Content .\\src\\a.ts | Select-Object -First 9' }, ''],
+  ['C:\\work\\shop', 'shell.run', { command: 'Get-Content ..\\a.txt' }, 'read C:/work'],
+  ['C:\\work\\shop', 'shell.run', { command: 'Get-Content a.txt; r\\m -r src' }, 'asks'],
+  ['C:\\work\\shop', 'shell.run', { command: 'Get-ChildItem .env | cat' }, 'asks'],
+  ['C:\\work\\shop', 'shell.run', { command: 'ls | rm' }, 'asks'],
 ])('in %s, %s of %j needs "%s"', (cwd, tool, args, right) => {
   expect(summary({ tool, args: { cwd, ...args } }, cwd)).toBe(right);
 });

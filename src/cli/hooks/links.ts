@@ -10,7 +10,12 @@ const SYSTEM = /^(dev|proc|sys|usr|s?bin|lib\w*)$/;
  * Here it is only searched for the names in each folder that it may reach, so some links are reported needlessly.
  */
 export function linksIn(command: string, cwd: string): Record<string, string> | string | undefined {
-  const text = command.replace(/\\\n|["'\\]/g, '').toLowerCase();
+  // On Windows, a backslash may be an escape or part of a path.
+  const readings = new Set([command, command.replaceAll(path.sep, '/')]);
+  const text = [...readings]
+    .join('\n')
+    .replace(/\\\n|["'\\]/g, '')
+    .toLowerCase();
   const names = new Set(text.split(/[\s/;&|<>()`=:,{}@$]+/));
   const wildcards = [
     ...new Set(text.replace(/\$\{?\w+\}?|\{[^{}\s]*\}|\[[^[\]\s]*\]|\?/g, '*').split(/[\s/;&|<>()`=]+/)),

@@ -5,6 +5,7 @@ import { judgeFileTool } from './file-tools.ts';
 import { Findings, TooIntricate, UNCLEAR_PATH } from './findings.ts';
 import type { Permission } from './permissions.ts';
 import { isKnownProgram, judgeProgram } from './shell/program.ts';
+import { isCmdlet, isPlain, UNREAD_POWERSHELL, withForwardSlashes } from './shell/programs/powershell.ts';
 import type { OwnRows } from './shell/rows.ts';
 import { Scope } from './shell/scope.ts';
 import { judgeScript } from './shell/script.ts';
@@ -95,8 +96,11 @@ function judgeCommand(findings: Findings, args: Args, cwd: string, own: OwnRows)
     throw new TooIntricate();
   if (args.dangerouslyDisableSandbox || args.sandbox_permissions === 'require_escalated')
     findings.ask('it would run outside the coding agent’s sandbox');
-  if (isWindows(cwd) && differsInPowerShell(command)) findings.ask('Signoff does not read PowerShell or cmd');
+  const source = isWindows(cwd) ? withForwardSlashes(command) : command;
+  if (isWindows(cwd) && differsInPowerShell(source)) findings.ask(UNREAD_POWERSHELL);
   const scope = new Scope(findings.resolve(workdir, cwd));
   const context = { findings, own, scope, input: { text: TYPED }, depth: 0 };
-  judgeScript({ ...context, script: judgeScript, run: judgeProgram, knows: isKnownProgram }, command);
+  judgeScript({ ...context, script: judgeScript, run: judgeProgram, knows: isKnownProgram }, source);
+  if (findings.commands.some(([name]) => isCmdlet(name)) && !isPlain(command))
+    findings.ask(UNREAD_POWERSHELL);
 }

@@ -112,11 +112,18 @@ export const isStream = (path: string): boolean =>
 
 const MADE_FOLDERS =
   list(`node_modules dist build out target coverage tmp temp obj venv .venv __pycache__ .cache .next .nuxt
-  .turbo .tox .gradle .pytest_cache .mypy_cache .ruff_cache .parcel-cache htmlcov cmakefiles`);
+  .turbo .tox .gradle .pytest_cache .mypy_cache .ruff_cache .parcel-cache htmlcov cmakefiles _build dist-newstyle
+  .coverage .nyc_output .nox .hypothesis .ipynb_checkpoints test-results playwright-report storybook-static
+  .svelte-kit .vite .angular .astro .docusaurus .dart_tool .build .stack-work .zig-cache zig-out deriveddata`);
 
 /** What a build or a test makes again, by its path below the session's folder. */
 export function isBuildOutput(below: string): boolean {
   const lower = below.toLowerCase();
-  if (/\.(o|obj|pyc|class|log|tmp|aux|egg-info|tsbuildinfo)$/.test(lower)) return true;
+  if (
+    /\.(o|obj|a|so|gcda|gcno|pyc|class|log|tmp|aux|orig|rej|ds_store|egg-info|tsbuildinfo)$|\/cmake-build-/.test(
+      lower,
+    )
+  )
+    return true;
   return lower.split('/').some((step) => MADE_FOLDERS.includes(step));
 }

@@ -2,6 +2,7 @@ import { isUnknown, UNKNOWN, wordsOf } from '../text.ts';
 import { judgeCode, judgeScriptFile } from './code.ts';
 import { child, type Invocation, UNCLEAR_COMMAND } from './context.ts';
 import { isCheck, judgeNames } from './names.ts';
+import { namesOtherComputer, OTHER_COMPUTER } from './programs/network.ts';
 import { isOption, programName, takesNoTasks } from './rows.ts';
 import { TASK_RUNNERS } from './table.ts';
 
@@ -11,9 +12,12 @@ const COMMON_WORDS =
   service http pass op at ip security enable alias bind link cd script unset local open defaults lt ab gt ko .`);
 /** Later operands are more often data than subcommands. */
 const MOST_SUBCOMMANDS = 4;
+const GENERATOR = /^(generate|g|startapp|make:\w+)$/;
+/** Variables that say which of a team's environments a program acts on. */
+const STAGE = /(^|_)(ENV|ENVIRONMENT|STAGE|PROFILE|CONTEXT|WORKSPACE)$/;
 
 /** What the arguments of a program that runs code say of it. Any may be a wrapper, as in `poetry run twine upload`. */
-export function judgeArguments(call: Invocation): void {
+export function judgeArguments(call: Invocation, script = call.name): void {
   const { args } = call;
   if (takesNoTasks(call.name, args)) return;
   const isProgram = (word = '') =>
@@ -26,6 +30,8 @@ export function judgeArguments(call: Invocation): void {
 
   const own = start < 0 ? args : args.slice(0, start);
   for (const [at, arg] of own.entries()) {
+    const [setting = '', value = own[at + 1] ?? ''] = arg.split('=');
+    if (isOption(arg) && namesOtherComputer(setting, value)) call.findings.ask(OTHER_COMPUTER);
     if (/\s/.test(arg) && isProgram(wordsOf(arg)[0])) call.script(inner, arg);
     else if (/^(runner|-c|--eval|--execute)$/.test(own[at - 1] ?? '') && !isUnknown(arg))
       judgeCode(call, arg);
@@ -38,14 +44,22 @@ export function judgeArguments(call: Invocation): void {
   // What follows a package's `test` script is a filter for it.
   const check = /^(npm|pnpm|yarn|bun)$/.test(call.name) ? own.findIndex(isCheck) : -1;
   const isScript = check >= 0 && !isOption(own[check - 1] ?? '');
-  judgeTasks(call, isScript ? own.slice(0, check + 1) : own);
+  // What follows a generator is the name of the code that it writes.
+  const generator = own.slice(0, 2).findIndex((arg) => GENERATOR.test(arg));
+  if (generator >= 0 && !TASK_RUNNERS.includes(call.name))
+    judgeTasks(
+      call,
+      script,
+      own.filter((arg, at) => at < generator || isOption(arg)),
+    );
+  else judgeTasks(call, script, isScript ? own.slice(0, check + 1) : own);
 }
 
-function judgeTasks(call: Invocation, args: string[]): void {
+function judgeTasks(call: Invocation, script: string, args: string[]): void {
   const isRunner = TASK_RUNNERS.includes(call.name);
   // `--profile release` names a kind of build, and `--filter upload` a package.
   const isValue = (at: number) =>
-    /^(--filter|-F|(--)?workspace|-pl|--projects)$/.test(args[at - 1] ?? '') ||
+    /^(--filter|-F|(--)?workspace|-pl|--projects|--tests|--mode)$/.test(args[at - 1] ?? '') ||
     (/^release$/i.test(args[at] ?? '') && /^(--\w+|-c)$/.test(args[at - 1] ?? ''));
   const isFile = (arg: string) => arg.includes('/') || (call.name !== 'mix' && /\.\w+$/.test(arg));
   const operands = args.filter(
@@ -54,7 +68,10 @@ function judgeTasks(call: Invocation, args: string[]): void {
   const tasks = isRunner ? operands : operands.slice(0, MOST_SUBCOMMANDS);
   const targets = args.filter((arg, at) => args[at - 1] === 'run' && !isOption(arg));
   const switches = args.filter((arg) => /^--[a-z]+(=prod\w*)?$/.test(arg) && arg !== '--release');
-  const stages = [...call.scope.variables].flatMap(([name, value]) => (name.endsWith('_ENV') ? value : []));
-  judgeNames(call, [call.name, ...tasks, ...targets, ...switches, ...stages]);
+  // `NODE_ENV=production` mostly names a kind of build, unless the task works on a database.
+  const counts = (name: string) =>
+    name === 'NODE_ENV' ? /db|migrat|seed/.test([script, ...tasks].join()) : STAGE.test(name);
+  const stages = [...call.scope.variables].flatMap(([name, value]) => (counts(name) ? value : []));
+  judgeNames(call, [script, ...tasks, ...targets, ...switches, ...stages]);
   if (isRunner && tasks.slice(0, MOST_SUBCOMMANDS).some(isUnknown)) call.findings.ask(UNCLEAR_COMMAND);
 }

@@ -14,17 +14,18 @@ const POSTS = anyOf(
 );
 const SENDS = anyOf(
   /\b(smtplib|ftplib|paramiko|boto3|nodemailer|slack_sdk|twilio|sendgrid|stripe)\b/,
+  /@aws-sdk\/|@google-cloud\/|\b(google\.cloud|azure\.\w+|yagmail|KafkaProducer|push_to_hub|upload_(file|folder))\b/,
   /\.connect\(\(/,
 );
 const DELETES = anyOf(
-  /\b(rmtree|rm_rf|rm_r|remove_tree|rimraf|delete_all|destroy_all|drop_all|deleteMany|dropDatabase)\b/,
+  /\b(rmtree|rm_rf|rm_r|remove_tree|rimraf|delete_all|destroy_all|drop_all|deleteMany|dropDatabase|flushall|flushdb)\b/,
   /\brm(dir)?(Sync)?\([^\n]{0,200}recursive/,
-  /\b(remove|unlink)\b[^\n]{0,80}\bglob\b/,
+  /\b(remove|unlink)\b[^\n]{0,80}\b(glob|listdir|iterdir)\b/,
   /\.objects\.[^\n]{0,200}\.delete\(/,
 );
 const SHOWS_ENVIRONMENT = anyOf(
   /\(\s{0,80}(os\.environ(\.(items|copy)\(\))?|process\.env|ENV)\s{0,80}\)/,
-  /(stringify|dumps)\((os\.environ|process\.env),|in os\.environ\.items|^process\.env$|dotenv_values/,
+  /(stringify|dumps)\((os\.environ|process\.env),|in os\.environ\.items|^process\.env$|dotenv_values|keyring\.get_/,
 );
 const HIDES_CODE =
   /\b(exec|eval)\([^\n]{0,80}(b64decode|base64|atob|fromhex|urlopen)|pty\.spawn|code\.interact/;
@@ -33,7 +34,8 @@ const RUNS_TEXT = /\b(exec|eval|execute\w*|query|sql|run|prepare)\(/;
 
 /** These are in strings. */
 const METHOD = /(method|request)\W{1,5}(POST|PUT|PATCH|DELETE)\b/i;
-const DELETES_ROWS = /\b(drop (table|database|schema)|delete from|truncate table)\b/i;
+const DELETES_ROWS =
+  /\b(drop (table|database|schema|column)|delete from|truncate table|update \w+ set(?![^;]{0,500}\bwhere\b))\b/i;
 const SERVICE = /^(postgres(ql)?|mysql|mongodb|rediss?|amqps?)(\+\w+)?:\/\//;
 
 /** A comment is matched so that an apostrophe in it starts no string. */

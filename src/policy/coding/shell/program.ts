@@ -11,18 +11,25 @@ import { FILTERS } from './programs/filters.ts';
 import { GIT } from './programs/git.ts';
 import { INTERPRETERS } from './programs/interpreters.ts';
 import { NETWORK } from './programs/network.ts';
+import { CMDLETS, isCmdlet, mayTakeFiles, UNREAD_POWERSHELL } from './programs/powershell.ts';
 import { SEARCHES } from './programs/searches.ts';
 import { WRAPPERS } from './programs/wrappers.ts';
 import { hasRows, lookUp, programName, prompts } from './rows.ts';
+import { judgeUnknownProgram } from './unknown.ts';
 
 const HANDLERS = new Map<string, Handler>(
-  [BUILTINS, CONTAINERS, FILES, FILTERS, GIT, INTERPRETERS, NETWORK, SEARCHES, WRAPPERS].flat(),
+  [BUILTINS, CMDLETS, CONTAINERS, FILES, FILTERS, GIT, INTERPRETERS, NETWORK, SEARCHES, WRAPPERS].flat(),
 );
 const DEEPEST = 50;
-const CMDLET = /^(get|set|new|remove|invoke|start|stop|clear|copy|move|out|send|format)-[a-z]+$/i;
 
 export const isKnownProgram = ({ own }: Context, name: string): boolean =>
   HANDLERS.has(name) || hasRows(name, own);
+
+/** These show their help and do nothing else, whatever subcommand comes before `--help`. */
+const asksForHelp = (name: string, args: string[]) =>
+  /^(gh|glab|gcloud|az|kubectl|helm|terraform|tofu|pulumi)( [a-z][a-z-]*){1,3} --help$/.test(
+    [name, ...args].join(' '),
+  );
 
 /** Judges one program with its arguments, and gives what it prints. */
 export function judgeProgram(context: Context, words: string[]): string {
@@ -39,7 +46,7 @@ export function judgeProgram(context: Context, words: string[]): string {
   }
   const name = programName(first);
   const call: Invocation = { ...context, depth: context.depth + 1, name, args };
-  if (CMDLET.test(first)) findings.ask('Signoff does not read PowerShell');
+  if ((isCmdlet(first) && !HANDLERS.has(name)) || mayTakeFiles(call)) findings.ask(UNREAD_POWERSHELL);
   if (context.input.text === TYPED && prompts(name, args)) findings.opensInput = true;
 
   const sets = scope.functions.get(first);
@@ -53,6 +60,10 @@ export function judgeProgram(context: Context, words: string[]): string {
     if (!/^(\.\/)?\.?\w+\/bin\/python[\d.]*$/.test(first)) touch(call, 'read', [first]);
     if (!row?.own) judgeNames(call, [first]);
     judgeScriptFile(call, first);
+  } else if (!sets && !isKnownProgram(context, name)) judgeUnknownProgram(call);
+  if (asksForHelp(name, args)) {
+    works(call);
+    return UNKNOWN;
   }
   if (args.length === 1 && /^--(version|help)$/.test(args[0] as string) && isKnownProgram(context, name))
     return UNKNOWN;

@@ -3,7 +3,8 @@ import { wordsOf } from '../text.ts';
 /**
  * What programs do. A row is a program, then any subcommands and options that must be there. `|` separates
  * alternatives, and `*` is any operand. The longest row that matches decides, and of two as long, the later effect.
- * A program with no row `runs`. Those whose arguments need reading, such as `find` and `curl`, are in `programs/`.
+ * A program with no row `runs`, unless `unknown.ts` takes it for a client.
+ * Those whose arguments need reading, such as `find` and `curl`, are in `programs/`.
  */
 export const TABLE = {
   /** Opens no file. */
@@ -50,11 +51,20 @@ export const TABLE = {
     docker|podman image inspect|history
     docker|podman volume|network create|inspect
     npm|pnpm|yarn config get registry|prefix|cache
+    docker|podman context ls|list|show
     kubectl kustomize|version
+    kubectl config current-context|get-contexts
     docker-compose
-    terraform|tofu fmt|validate|version
-    helm lint|template|version
-    systemctl status|is-active|is-enabled|list-units|list-unit-files
+    terraform|tofu fmt|validate|version|providers|graph
+    helm lint|template|version|create|package|dependency
+    cdk|sam|pulumi synth|build|validate|version
+    dbt parse|deps
+    ansible-playbook --syntax-check
+    redis-cli ping
+    fdisk|sfdisk -l|--list
+    mount
+    systemctl status|is-active|is-enabled|list-units|list-unit-files|list-timers
+    service --status-all
     service * status
     crontab -l
     ip a|addr|route|link
@@ -85,6 +95,7 @@ export const TABLE = {
     ansible|ansible-playbook|heroku|fly|flyctl|vercel|netlify|firebase|wrangler|serverless|sls|railway|stripe|twilio|gh|glab|hub
     k9s|flux|istioctl|skaffold|helmfile|nomad|consul|kamal|sst|amplify|eb|eas|fastlane|sentry-cli|crane|skopeo|oras|ko
     snowsql|clickhouse-client|dbt|databricks|influx|etcdctl|mongorestore|mongoimport|mongodump|kcat|rabbitmqctl
+    sbatch|scancel|qsub|qdel|salt|knife|packer|cf|smbclient|codecov|coveralls|chromatic|apprise|croc|modal|pgcli|cockroach|trino|beeline
     supabase link|projects|secrets|functions
     gpg|gpg2 --send-keys
     psql|mysql|mariadb|mysqladmin|mongo|mongosh|redis-cli|sqlcmd|cqlsh|pg_restore|pg_dump|mysqldump
@@ -107,7 +118,11 @@ export const TABLE = {
 
   destroys: `
     shred|wipe|srm|truncate|mkfs|mke2fs|mkswap|wipefs|fdisk|sfdisk|parted|blkdiscard|diskutil|diskpart|dropdb|dropuser
-    del|erase|rd|ri|pkill|killall|taskkill
+    del|erase|rd|ri|pkill|killall|taskkill|kill-port|fkill
+    lvremove|vgremove|pvremove|pg_resetwal|pg_dropcluster|postsuper
+    fuser -k|--kill
+    journalctl --vacuum-time|--vacuum-size|--vacuum-files
+    hg|svn|jj revert|strip|abandon|restore
     git clean|restore|filter-branch|filter-repo|prune|update-ref|checkout-index|read-tree
     git reset --hard|--merge|--keep
     git lfs migrate|prune
@@ -136,7 +151,12 @@ export const TABLE = {
   administers: `
     sudo|sudoedit|su|doas|pkexec|runas|runuser|chroot|nsenter|setcap|setfacl|chattr|chown|chgrp|visudo|icacls|takeown
     useradd|userdel|usermod|adduser|deluser|groupadd|groupdel|groupmod|gpasswd|passwd|chpasswd|chsh
-    mount|umount|swapon|swapoff|modprobe|insmod|rmmod|sysctl|iptables|ip6tables|nft|ufw|firewall-cmd|ip|setenforce
+    mount *
+    mount -a|--all
+    a2ensite|a2dissite|a2enmod|a2dismod|update-rc.d|update-grub|grub-install|cryptsetup|losetup|certbot
+    nginx -s
+    ifconfig * *
+    umount|swapon|swapoff|modprobe|insmod|rmmod|sysctl|iptables|ip6tables|nft|ufw|firewall-cmd|ip|setenforce
     systemctl|systemd-run|service|launchctl|crontab|at|schtasks|reg|shutdown|reboot|halt|poweroff|init
     apt|apt-get|dnf|yum|apk|zypper|add-apt-repository|apt-key
     defaults write|delete|import
@@ -152,7 +172,10 @@ export const TABLE = {
 
   /** Shows or stores a secret. */
   reveals: `
-    vault|op|bw|pass|gopass|sops|doppler|security|secret-tool|keyring|keyctl|ssh-add|pbpaste
+    vault|op|bw|pass|gopass|sops|doppler|security|secret-tool|keyring|keyctl|ssh-add|pbpaste|ansible-vault|kubeseal|infisical|git-crypt|chamber|lpass
+    jupyter --NotebookApp.token|--ServerApp.token|--IdentityProvider.token
+    age -d|--decrypt
+    getent shadow|gshadow
     direnv export|dump|exec
     docker|podman compose config
     docker-compose config
@@ -191,8 +214,15 @@ export const ALWAYS_ASKS: Partial<Record<Effect, string>> = {
 /** These take files, filters and names, so `cargo test delete_user` deletes nothing. */
 export const NO_TASKS = `
   pytest|vitest|jest|mocha|rspec|phpunit|ctest|eslint|prettier|tsc|ruff|black|mypy|rubocop|gcc|g++|cc|clang|rustc|javac
-  docker|podman|docker-compose
+  docker|podman|docker-compose|getent
   cargo|go|swift|dotnet|zig|flutter|bazel test|build|check|clippy|bench|vet|fmt|doc|tree|nextest`;
+
+/** These have no row and work on this computer's files, so their subcommands are not taken for a client's. */
+export const LOCAL_TOOLS =
+  wordsOf(`rails django-admin flask ng nx expo cap playwright cypress storybook webpack-cli knex
+  typeorm drizzle-kit sequelize sqlx sqlc sqlfluff sqlformat sqlite-utils diesel dvc coverage pre-commit hugo jekyll
+  stack cabal dune lake nix meson ninja cmake xcodebuild xcrun dart pod mise asdf corepack tox nox sphinx-build
+  samtools bcftools bedtools bwa mlr xsv qsv convert magick tesseract qemu-img lsof apt-cache dpkg-query`);
 
 /** Each operand of these may be a task, and is judged by its name in `names.ts`. */
 export const TASK_RUNNERS = wordsOf(

@@ -4,6 +4,7 @@ import { baseName, isUnknown, isVague, TYPED, UNKNOWN, wordsOf } from '../../tex
 import { type Context, child, handlers, type Invocation, touch, UNCLEAR_COMMAND, works } from '../context.ts';
 import { readOptions } from '../options.ts';
 import { currentFolder, itemsOf } from '../words.ts';
+import { namesOtherComputer, OTHER_COMPUTER } from './network.ts';
 
 export const SHOWS_ENVIRONMENT = 'it shows the environment, which may hold secrets';
 
@@ -23,6 +24,7 @@ export function assign(context: Context, name: string, value: string, exported =
   else if (isVague(name) || (MEANING.test(name) && name !== 'env' && name !== 'ENV'))
     findings.ask('it sets a variable that changes what commands do');
   else if (COMMANDS.test(name)) context.script({ ...child(context), input: { text: UNKNOWN } }, value);
+  else if (exported && namesOtherComputer(name, value)) findings.ask(OTHER_COMPUTER);
   // `PATH` and its like are exported already, and can make any program run other code.
   else if (exported ? !COSMETIC.test(name) : /PATH$|^(path|HOME|XDG_\w+|GIT_\w+|LD_\w+)$/.test(name))
     findings.need({ kind: 'work' });
@@ -130,10 +132,12 @@ export const BUILTINS = handlers({
     const targets = wordsOf(call.args.join(' ')).slice(
       call.args.length > 1 && call.args[0]?.startsWith('-') ? 1 : 0,
     );
-    // As `pkill` does, a search by name finds the developer's own processes too.
+    // As `pkill` does, a search by name or by port finds the developer's own processes too.
     const byName =
       targets.some(isUnknown) &&
-      call.findings.commands.some(([name = '']) => /^(pgrep|pidof|ps)$/.test(name));
+      call.findings.commands.some(([name = '']) =>
+        /^(pgrep|pidof|ps|lsof|fuser|ss|netstat)$/.test(baseName(name)),
+      );
     if (byName || targets.some((target) => /^(-?1|0)$/.test(target)))
       call.findings.ask('kill may stop processes that are not the session’s');
     works(call);

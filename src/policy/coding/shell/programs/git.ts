@@ -39,8 +39,11 @@ function git(outer: Invocation): string | undefined {
   else if (/^(clone|fetch|pull|ls-remote)$/.test(verb)) download(call, verb, args);
   else if (verb === 'config') configure(call, args);
   else if (verb === 'checkout' && discardsChanges(args))
-    findings.ask('git checkout of files discards their changes');
-  else if (verb === 'rm' && has('-r') && !has('--cached')) touch(call, 'clear', operands);
+    findings.ask('git checkout may name files here, and discard their changes');
+  else if (verb === 'bisect' && args[0] === 'run') {
+    works(call);
+    call.run(child(call), args.slice(1));
+  } else if (verb === 'rm' && has('-r') && !has('--cached')) touch(call, 'clear', operands);
   else if (verb === 'remote' && /^(add|set-url|rename|remove|rm)$/.test(operands[0] ?? ''))
     findings.ask('git remote changes where work is fetched from and pushed to');
   else {
@@ -67,16 +70,24 @@ function outputOf(verb: string, args: string[], folder: string): string {
   return verb === 'log' && onlyHashes && !has('-p --patch') ? 'HEAD' : UNKNOWN;
 }
 
-/** Names that files and folders often have, and branches seldom. */
-const USUAL_PATH =
-  /^(src|lib|app|apps|packages|internal|pkg|cmd|tests)(\/|$)|(^|\/)([A-Z][a-z]+file|README|LICENSE)$/;
+/** Names that branches and commits often have, and folders seldom. */
+const USUAL_REVISIONS = [
+  /^(-|main|master|trunk|dev|develop|development|next|stable|staging|production|gh-pages|(\w+_)?HEAD)([~^]\d*)*$/,
+  /^([\da-f]{7,40}([~^]\d*)*|v?\d+\.\d.*|tags\/.+)$/,
+  /^(origin|upstream|feat|feature|fix|bug|bugfix|hotfix|chore|refactor|release|wip|pr|issue|add|update|claude|codex)[-_/]./,
+  /^(\w+\/)?([A-Za-z]+-\d+(-[\w-]+)?|\w+(-\w+){2,})$/,
+];
+/** Names that files and folders often have. */
+const USUAL_PATH = /^(src|lib|app|apps|packages|internal|pkg|cmd|tests|docs)\/|\/$|\.(?!x$)[a-z]\w*$/i;
 
-/** A branch cannot always be told from a file, so a name that ends like a file's is taken for one. */
+/** Only the repository can tell a branch from a path, so a name that is not plainly a branch's is taken for a path. */
 function discardsChanges(args: string[]): boolean {
   const { operands, has } = readOptions(args, '-b -B --orphan');
-  const isFile = (word: string) =>
-    isVague(word) || USUAL_PATH.test(word) || /^\.|^:|\/$|\.(?!x$)[a-z]\w*$/i.test(word);
-  return args.includes('--') || has('-p --patch') || operands.length > 1 || operands.some(isFile);
+  const isRevision = (word: string) =>
+    !isVague(word) && !USUAL_PATH.test(word) && USUAL_REVISIONS.some((usual) => usual.test(word));
+  if (args.includes('--') || has('-p --patch --pathspec-from-file') || operands.length > 1) return true;
+  // Git takes no path beside these options.
+  return operands.some(isVague) || (!has('-b --orphan --detach -t --track') && !operands.every(isRevision));
 }
 
 function download(call: Invocation, verb: string, args: string[]): void {

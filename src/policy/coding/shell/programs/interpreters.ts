@@ -12,7 +12,6 @@ import {
   works,
 } from '../context.ts';
 import { byTable, runs } from '../effects.ts';
-import { judgeNames } from '../names.ts';
 import { readOptions } from '../options.ts';
 import { isLoopback } from './network.ts';
 
@@ -30,10 +29,9 @@ function runsFile(call: Invocation, [file = '', ...args]: string[], isShell: boo
   touch(call, 'read', [file]);
   const [, installed] = /node_modules\/(?:\.bin\/|@[^/]+\/)?([^/]+)/.exec(file) ?? [];
   if (installed) call.run(child(call), [installed, ...args]);
-  judgeNames(call, [file]);
   judgeScriptFile(call, file, isShell);
   runs(call, args);
-  judgeArguments({ ...call, args });
+  judgeArguments({ ...call, args }, file);
 }
 
 function shell(call: Invocation): string | undefined {

@@ -20,13 +20,23 @@ function hostOf(address: string): string | undefined {
 
 export const isLoopback = (address: string): boolean => LOOPBACK.test(hostOf(address) ?? '');
 
+export const OTHER_COMPUTER = 'it connects to another computer or service';
+
+/** An option or a variable that points a program at a server, such as `--host db.example.com` or `PGHOST`. */
+export function namesOtherComputer(setting: string, value: string): boolean {
+  const isService = /^(jdbc:)?(postgres(ql)?|mysql|mongodb|rediss?|amqps?|smtps?)(\+\w+)?:\/\//.test(value);
+  if (!isService && !/(host|hostname|server|brokers?)$|^-h$/i.test(setting)) return false;
+  const host = value.replace(/^[\w:+]+:\/\/([^/]*@)?/, '');
+  return /^[\w-]+(\.[\w-]+)+([:/,]|$)/.test(host) && !isLoopback(host);
+}
+
 export function judgeUrl(context: Context, address: string): void {
   const { findings } = context;
   const host = hostOf(address);
   if (/^(file|sqlite):/i.test(address))
     touch(context, 'use', [address.replace(/^\w+:(\/\/(localhost)?)?/, '').replace(/%.*/, '\0')]);
   else if (!/^((git\+)?(https?|ssh|git|ftp):\/\/|[^:]*(:\d|\/|$)|\[)/i.test(address))
-    findings.ask('it connects to another computer or service');
+    findings.ask(OTHER_COMPUTER);
   else if (!host || isUnknown(address))
     findings.ask('it connects to an address that holds a login, or is known only once it runs');
   else if (/^(169\.254\.|metadata\b|\[fd00:ec2)/.test(host))
@@ -38,7 +48,7 @@ interface Downloader {
   /** The options that only fetch, without and with a value. Any other asks. */
   plain: string;
   valued: string;
-  /** Those that name a file to write, and those that carry a body. */
+  /** Those that name a file to write, and those that carry a body or a login. */
   output: string;
   body: string;
   method: string;
@@ -46,11 +56,12 @@ interface Downloader {
 
 const CURL: Downloader = {
   plain: `-s -S -L -f -i -I -v -k -O -J -N -g -4 -6 -# --silent --show-error --location --fail --fail-with-body --include --head
-    --verbose --insecure --remote-name --compressed --create-dirs --progress-bar --no-progress-meter --http1.1 --http2 --tlsv1.2`,
+    --verbose --insecure --remote-name --compressed --create-dirs --progress-bar --no-progress-meter --http1.1 --http2 --tlsv1.2
+    --retry-all-errors --retry-connrefused --no-buffer --ipv4`,
   valued:
-    '-H --header -A --user-agent -w --write-out -m --max-time --connect-timeout --retry --retry-delay --max-redirs -r --range -C --proto --url',
-  output: '-o --output -D --dump-header --output-dir',
-  body: '-d --data --data-raw --data-binary --data-urlencode --json -F --form -T --upload-file',
+    '-H --header -A --user-agent -w --write-out -m --max-time --connect-timeout --retry --retry-delay --retry-max-time --max-redirs -r --range -C --proto --url',
+  output: '-o --output -D --dump-header --output-dir -c --cookie-jar',
+  body: '-d --data --data-raw --data-binary --data-urlencode --json -F --form -T --upload-file -u --user -b --cookie',
   method: '-X --request',
 };
 
