@@ -95,7 +95,7 @@ export const GRANTABLE = {
     git bisect run npm test
     NODE_ENV=production node server.js --host 0.0.0.0 && npm run build:prod
     rails generate model Upload
-    acme users list && acme build site && acme report.txt && ./acme users suspend
+    acme users list && acme build site && acme report.txt && ./acme issue close
     gh pr create --help
     rm -rf .coverage test-results *.so
     tmux send-keys -t dev 'npm test' Enter`),
@@ -243,7 +243,7 @@ export const ALWAYS_ASK = {
     AWS_PROFILE=prod python3 a.py
     PGHOST=db.example.com python3 a.py
     python3 a.py --host=db.example.com
-    acme users suspend 12
+    acme issue close 12
     acme sync
     acmectl web
     acme --api-key 1
