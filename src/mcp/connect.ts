@@ -34,6 +34,8 @@ export interface Target {
   onToolsChanged?(): void;
   /** Unset, the server is told that it cannot ask people anything. */
   onElicit?: ((params: ElicitRequest['params'], givenUp: AbortSignal) => Promise<ElicitResult>) | undefined;
+  /** Runs `ask` for the call that was sent with this signal. */
+  onBehalfOf?<T>(signal: AbortSignal | undefined, ask: () => T): T;
   onStderr?(chunk: Buffer): void;
 }
 
@@ -47,13 +49,24 @@ export async function connect(target: Target): Promise<Client> {
   });
 }
 
+/** The SDK answers an `input_required` result by itself, and does not tell the handler whose result it was. */
+class AskedClient extends Client {
+  onBehalfOf: Target['onBehalfOf'];
+
+  protected override _resolveNonCompleteResult: Client['_resolveNonCompleteResult'] = (decoded, flow) => {
+    const ask = () => super._resolveNonCompleteResult(decoded, flow);
+    return this.onBehalfOf ? this.onBehalfOf(flow.options?.signal, ask) : ask();
+  };
+}
+
 async function connectAs(mode: 'auto' | 'legacy', target: Target): Promise<Client> {
   const { onElicit } = target;
-  const client = new Client(IDENTITY, {
+  const client = new AskedClient(IDENTITY, {
     capabilities: onElicit ? { elicitation: { form: {} } } : {},
     versionNegotiation: { mode },
     listChanged: { tools: { autoRefresh: false, debounceMs: 0, onChanged: () => target.onToolsChanged?.() } },
   });
+  client.onBehalfOf = target.onBehalfOf;
   if (onElicit)
     client.setRequestHandler('elicitation/create', ({ params }, { mcpReq }) =>
       onElicit(params, mcpReq.signal),

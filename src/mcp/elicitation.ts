@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import type { ElicitRequest, ElicitResult } from '@modelcontextprotocol/client';
 import { askFor } from '../operations/calls/ask.ts';
 import type { Core } from '../operations/core/core.ts';
@@ -13,8 +14,48 @@ export interface UnderWay {
 }
 
 /**
- * Puts a server's form to people, as a question of the agent whose call it is running. The request does not say
- * which call that is, so with several under way nobody is asked: it could reach another agent's people.
+ * The calls that one server is working on. A question that comes on a call's own HTTP stream, or in its
+ * `input_required` result, is that call's. The async context carries that to the SDK's handler.
+ */
+export class CallsUnderWay {
+  readonly #all = new Set<UnderWay>();
+  readonly #current = new AsyncLocalStorage<UnderWay | undefined>();
+
+  get size(): number {
+    return this.#all.size;
+  }
+
+  /** Following a context slows every promise in the process, so it is done only while a server may ask. */
+  async run<T>(work: UnderWay, mayAsk: boolean, request: () => Promise<T>): Promise<T> {
+    this.#all.add(work);
+    try {
+      return await (mayAsk ? this.#current.run(work, request) : request());
+    } finally {
+      this.#all.delete(work);
+      if (this.#all.size === 0) this.#current.disable();
+    }
+  }
+
+  onBehalfOf<T>(signal: AbortSignal | undefined, ask: () => T): T {
+    const [own, another] = [...this.#all].filter((work) => work.signal === signal);
+    return own && !another ? this.#current.run(own, ask) : ask();
+  }
+
+  /** For a connection, which would otherwise pass all its questions off as those of the call that opened it. */
+  apart<T>(open: () => T): T {
+    return this.#current.getStore() ? this.#current.run(undefined, open) : open();
+  }
+
+  /** Those to which the question that is being handled may belong. */
+  askers(): UnderWay[] {
+    const own = this.#current.getStore();
+    return [...this.#all].filter((work) => !own || work === own);
+  }
+}
+
+/**
+ * Puts a server's form to people, as a question of the agent whose call it is running. If that could be any of
+ * several, nobody is asked: it could reach another agent's people.
  */
 export async function elicit(
   core: Core,

@@ -9,7 +9,7 @@ import { Problem } from '../wire/problems.ts';
 import { ASK_TOOL } from '../wire/questions.ts';
 import { connect, type Target } from './connect.ts';
 import { misnamed, readDefinitions } from './definitions.ts';
-import { elicit, type UnderWay } from './elicitation.ts';
+import { CallsUnderWay, elicit, type UnderWay } from './elicitation.ts';
 import { describeFailure, isOurs } from './failures.ts';
 import { ServerLogin } from './server-login.ts';
 
@@ -35,7 +35,7 @@ interface Link {
 export class Upstream {
   readonly login: ServerLogin;
   #link: Link | undefined;
-  readonly #underWay = new Set<UnderWay>();
+  readonly #underWay = new CallsUnderWay();
   #ended: Promise<unknown>;
   readonly #listings = new PQueue({ concurrency: 1 });
   #listedAt = 0;
@@ -73,7 +73,7 @@ export class Upstream {
     // A server learns whether it may ask people only as it connects.
     if (this.#underWay.size === 0 && (isStale || this.#link?.mayAsk !== this.#mayAsk)) this.#drop();
     if (!this.#link && (this.#stopped || performance.now() < this.#retryAt)) throw this.#unavailable();
-    this.#link ??= this.#open();
+    this.#link ??= this.#underWay.apart(() => this.#open());
     return this.#link.client;
   }
 
@@ -89,9 +89,8 @@ export class Upstream {
     return [...this.#unusable, ...misnamed(config, this.name, learned.tools[this.name] ?? [])];
   }
 
-  busyWith<T>(work: UnderWay, request: Promise<T>): Promise<T> {
-    this.#underWay.add(work);
-    return request.finally(() => this.#underWay.delete(work));
+  busyWith<T>(work: UnderWay, request: () => Promise<T>): Promise<T> {
+    return this.#underWay.run(work, this.#link?.mayAsk === true, request);
   }
 
   /** Learns the tools as they are at this moment. */
@@ -154,8 +153,9 @@ export class Upstream {
         secret,
         signal,
         onToolsChanged,
+        onBehalfOf: (sentWith, ask) => this.#underWay.onBehalfOf(sentWith, ask),
         onElicit: this.#mayAsk
-          ? (params, givenUp) => elicit(core, [...this.#underWay], params, givenUp)
+          ? (params, givenUp) => elicit(core, this.#underWay.askers(), params, givenUp)
           : undefined,
       };
       client = await this.login.authorizedSparingly(() => connect(target));

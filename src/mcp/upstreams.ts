@@ -111,7 +111,7 @@ export class Upstreams {
     };
     let result: CallToolResult;
     try {
-      result = await upstream.busyWith({ call, signal }, upstream.login.authorized(send));
+      result = await upstream.busyWith({ call, signal }, () => upstream.login.authorized(send));
     } catch (error) {
       if (isOurs(error)) return notSent(error);
       const because = `The MCP server ${upstream.name} gave no result: ${describeFailure(error)}`;

@@ -34,6 +34,12 @@ const BEHAVIOURS = {
     return text('Announced');
   },
   elicit: async (params, _request, server) => text(JSON.stringify(await server.elicitInput(params))),
+  elicit_on_stream: async (params, { id }, server) =>
+    text(JSON.stringify(await server.elicitInput(params, { relatedRequestId: id }))),
+  elicit_in_result: (params, { inputResponses }) =>
+    inputResponses
+      ? text(JSON.stringify(inputResponses.form))
+      : { resultType: 'input_required', inputRequests: { form: { method: 'elicitation/create', params } } },
 
   // What the conformance scenarios call.
   simple_text: () => text('This is a simple text response for testing.'),

@@ -1,8 +1,11 @@
+import { randomUUID } from 'node:crypto';
+import { NodeStreamableHTTPServerTransport } from '@modelcontextprotocol/node';
 import { describe, expect, test } from 'vitest';
 import { Signoff } from '../../src/client/index.ts';
 import { faultsOfQuestion } from '../../src/rules/calls/question.ts';
 import { inputsOf, reaches } from '../approvers/support.ts';
-import { connect, sample, startGateway, textOf } from '../mcp/support.ts';
+import { sampleServer } from '../mcp/sample-server.mjs';
+import { connect, listen, sample, startGateway, textOf } from '../mcp/support.ts';
 import { keyOf } from '../support/sample.ts';
 import { PLATFORMS, startWorld } from '../support/world.ts';
 
@@ -169,4 +172,48 @@ test('an MCP client asks through a tool, and an MCP server through elicitation',
   await ben.click(form, 'Send', { inputs: { branch: 'main' } });
   expect(JSON.parse(textOf(await elicited))).toEqual({ action: 'accept', content: { branch: 'main' } });
   expect(JSON.parse(textOf(await elicit('Sign in', 'password')))).toEqual({ action: 'decline' });
+});
+
+test('of several calls at once, a server’s question is put for the one that the protocol ties it to, or for none', async () => {
+  let session;
+  const remote = await listen(async (request, response) => {
+    if (!request.headers['mcp-session-id']) {
+      session = new NodeStreamableHTTPServerTransport({ sessionIdGenerator: randomUUID });
+      await sampleServer().connect(session);
+    }
+    await session.handleRequest(request, response);
+  });
+  const servers = { remote: { url: remote.url }, modern: sample({}, 'modern'), sample: sample() };
+  const tools = Object.keys(servers).map((name) => `${name}.*`);
+  const { biller, chat, sql, url } = await startGateway(servers, {
+    config: {
+      agents: { biller: { allowed_tools: ['signoff.ask', ...tools], lease: '1h' } },
+      rules: [{ tools, decision: 'allow' }],
+    },
+  });
+  const ben = chat.as('ben');
+  const requestedSchema = { type: 'object', properties: { branch: { type: 'string' } } };
+  for (const tool of ['remote.elicit_on_stream', 'modern.elicit_in_result']) {
+    const asked = [];
+    for (const message of ['One?', 'Two?']) {
+      const task = await biller.startTask();
+      const call = await biller.submit({ tool, args: { message, requestedSchema }, ...task.within });
+      asked.push({ message, task, call, card: await chat.card('billing', `${tool} asks: ${message}`) });
+    }
+    for (const { message, task, call, card } of asked) {
+      expect(await sql(`select 1 from calls where task = '${task.ref}' and state = 'pending'`)).toHaveLength(
+        1,
+      );
+      await ben.click(await ben.press(card, 'Answer'), 'Send', { inputs: { branch: message } });
+      expect(JSON.stringify((await biller.read(call, 30)).result)).toContain(message);
+    }
+  }
+
+  const client = await connect({ url });
+  const elicit = (message) => client.call('sample_elicit', { message, requestedSchema });
+  const first = elicit('First?');
+  const card = await chat.card('billing', 'First?');
+  expect(JSON.parse(textOf(await elicit('Second?')))).toEqual({ action: 'cancel' });
+  await ben.click(await ben.press(card, 'Answer'), 'Send', { inputs: { branch: 'main' } });
+  expect(JSON.parse(textOf(await first))).toMatchObject({ action: 'accept' });
 });
