@@ -97,6 +97,7 @@ export type Topic =
   | 'doubts'
   | 'task'
   | 'task-alert'
+  | 'task-result'
   | 'cancelled'
   | 'message'
   | 'told'
@@ -110,7 +111,8 @@ export type Topic =
 /** Approve, claim and result often come this close together, and then cost one edit, not three. */
 export const REDRAW_DELAY_MS = 150;
 
-export const subjectFor = (topic: Topic, ref: string): string => `${topic}/${ref}`;
+/** `thread` has no planner: its copies only name the message under which a task's others go. */
+export const subjectFor = (topic: Topic | 'thread', ref: string): string => `${topic}/${ref}`;
 
 export const draw = (
   topic: Topic,

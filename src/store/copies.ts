@@ -1,4 +1,4 @@
-import { and, desc, eq, isNotNull, isNull, notExists, sql } from 'drizzle-orm';
+import { and, desc, eq, isNotNull, isNull, like, notExists, sql } from 'drizzle-orm';
 import type { PlatformName } from '../config/schema/people.ts';
 import type { Copy } from '../rules/copy.ts';
 import { PRIORITY } from '../rules/jobs.ts';
@@ -63,7 +63,7 @@ export const foldedCopies = (db: Db, subjects: string[]): Promise<Copy[]> =>
     .from(copies)
     .where(and(isAmong(copies.subject, subjects), isNull(copies.message)));
 
-/** What one of Signoff's messages is about. */
+/** What one of Signoff's messages is about. The top of a task's thread counts as that, whatever else it is. */
 export async function subjectAt(
   db: Db,
   { platform, conversation, message }: Pick<Copy, 'platform' | 'conversation'> & { message: string },
@@ -74,6 +74,7 @@ export async function subjectAt(
     .where(
       and(eq(copies.message, message), eq(copies.platform, platform), eq(copies.conversation, conversation)),
     )
+    .orderBy(desc(like(copies.subject, 'thread/%')))
     .limit(1);
   return copy?.subject;
 }

@@ -85,7 +85,7 @@ export function matches(filter: TaskFilter): SQL | undefined {
       : sql`${tasks.createdEpoch} <= ${uncancelledAt} and ${tasks.execution}->>'cancelledBy' is null`,
     posted
       ? sql`(${tasks.intent}->>'notify' = 'all' or ${tasks.execution}->>'alerts' is not null
-          or ${tasks.execution}->>'cancelNotice' is not null)`
+          or ${tasks.execution}->>'cancelNotice' is not null or ${tasks.execution}->>'followed' is not null)`
       : undefined,
   );
 }
@@ -141,8 +141,9 @@ export const endedTasks = (db: Db, filter: TaskFilter, limit: number): Promise<T
     .limit(limit);
 
 /**
- * Ready, with no call that waits for a person and no hold of its own, longest waiting first. A worker
- * that says where it is gets no task bound elsewhere, and does get those that its silence paused.
+ * Ready and with no hold of its own, longest waiting first. One with a call that waits for a person is listed only
+ * for a new reply. A worker that says where it is gets no task bound elsewhere, and does get those
+ * that its silence paused.
  */
 export const readyTasks = (
   db: Db,
@@ -151,6 +152,8 @@ export const readyTasks = (
   limit: number,
 ): Promise<Task[]> => {
   const asking = and(eq(calls.task, tasks.ref), sql`${calls.open}`, eq(calls.state, 'pending'));
+  const replies = sql`${tasks.execution}->'replies'`;
+  const hasNewReply = sql`(${tasks.execution}->>'toldSinceLease' is not null and (${replies}->>'told')::int > (${replies}->>'received')::int)`;
   const held = sql`${holds.agent} = ${tasks.agent} and (${holds.scope}, ${holds.target}) in (('task', ${tasks.ref}), ('environment', ${tasks.environment}))`;
   return db
     .select()
@@ -161,7 +164,7 @@ export const readyTasks = (
         eq(tasks.state, 'ready'),
         taskIsNotCutOff(),
         where === undefined ? undefined : or(isNull(tasks.environment), eq(tasks.environment, where)),
-        notExists(db.select({ ref: calls.ref }).from(calls).where(asking)),
+        or(hasNewReply, notExists(db.select({ ref: calls.ref }).from(calls).where(asking))),
         notExists(
           db
             .select({ at: holds.at })

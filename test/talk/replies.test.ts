@@ -12,7 +12,9 @@ const beatOf = (agent, task, more = {}, wait = 0) =>
 /** Mentions the bot under one of its messages in billing, once Signoff has stored that message's id. */
 async function inThread({ chat, sql }, person, { raw }, words) {
   await until(async () =>
-    expect(await sql(`select 1 from copies where message = '${raw.id}'`)).toHaveLength(1),
+    expect(
+      await sql(`select 1 from copies where message = '${raw.id}' and subject not like 'thread/%'`),
+    ).toHaveLength(1),
   );
   const as = chat.as(person).raw;
   return chat.name === 'slack'
@@ -88,6 +90,40 @@ describe.each(PLATFORMS)('on %s', (on) => {
         .map(({ text }) => text)
         .join(),
     ).not.toContain('did not get that');
+  });
+
+  test('a quiet task’s first post opens its thread, and a task from chat has its card on top from the start', async () => {
+    const world = await startWorld({ on });
+    const { biller, chat, settled } = world;
+    const posts = () => chat.cards('billing').filter(({ text }) => !/Started task|Sent to biller/.test(text));
+    const threads = () => posts().map(({ raw }) => (on === 'slack' ? raw.content : raw).thread);
+    const quiet = await biller.startTask();
+    await settled();
+    expect(posts()).toEqual([]);
+    await biller.submit(quiet.within);
+    const first = await chat.card('billing', 'asks to run');
+    await inThread(world, 'ana', first, 'use INV-2');
+    expect(said((await beatOf(biller, quiet, {}, 25)).messages)).toEqual(['ana: use INV-2']);
+    await biller.post(`${quiet.path}/messages`, { lease: quiet.lease, text: 'On it' });
+    await biller.post(`${quiet.path}/finish`, { lease: quiet.lease });
+    await chat.card('billing', `Completed: task ${quiet.ref}`);
+    await settled();
+    const [, ...later] = threads();
+    expect(new Set(later)).toEqual(new Set([first.raw.id]));
+
+    await chat.as('ana').type('billing', 'start biller Chase Acme');
+    const top = await chat.card('billing', 'Waiting: task');
+    const [{ task_id, ref }] = (await biller.get('/v1/tasks?state=ready')).tasks;
+    const { lease } = await biller.post(`/v1/tasks/${task_id}/lease`, {});
+    await settled();
+    await biller.submit({ args: { invoice: 'INV-7', amount: 70 }, task_id, lease });
+    await chat.card('billing', 'INV-7');
+    await biller.post(`/v1/tasks/${task_id}/finish`, { lease });
+    await until(() =>
+      expect(posts().filter(({ text }) => text.includes(`Completed: task ${ref}`))).toHaveLength(2),
+    );
+    expect(threads().slice(later.length + 2)).toEqual([top.raw.id, top.raw.id]);
+    if (on === 'slack') expect(posts().at(-1).raw.content.broadcast).toBe(true);
   });
 
   test('a sentence that begins as a command does is a reply, and nobody is left to guess what became of their words', async () => {
@@ -183,6 +219,25 @@ test('the client has replies in task.messages, and a new worker goes on where th
     expect(said(next.messages)).toEqual(['ana: three', 'ana: four']);
   });
   await chat.card('billing', /four[\s\S]*biller has received it/);
+});
+
+test('a reply offers a released task to a worker once, though its call still waits', async () => {
+  const { biller, chat } = await startWorld();
+  const ready = async (wait = 0) => (await biller.get(`/v1/tasks?state=ready&wait=${wait}`)).tasks;
+  const task = await biller.startTask();
+  await biller.submit(task.within);
+  await biller.post(`${task.path}/release`, { lease: task.lease });
+  expect(await ready()).toEqual([]);
+
+  const waiting = ready(25);
+  await chat.as('ana').type('billing', `tell ${task.ref} use INV-2`);
+  expect(await waiting).toMatchObject([{ ref: task.ref }]);
+  const { lease, messages_waiting } = await biller.post(`${task.path}/lease`, {});
+  expect(messages_waiting).toBe(1);
+  // A worker that reads no replies would otherwise take it over and over.
+  await biller.post(`${task.path}/release`, { lease });
+  expect(await ready()).toEqual([]);
+  await chat.card('billing', 'has not received it yet');
 });
 
 test.skipIf(!postgresAvailable)(

@@ -27,7 +27,7 @@ export interface MessagePlan {
   /** Told where it could not be sent, if anywhere. */
   report?(failures: string[]): Promise<void>;
   fold?: Fold;
-  /** In a channel where this task has a card, it goes in that card's thread. */
+  /** In a channel, it goes in this task's thread, or opens it. */
   thread?: { task: string; broadcast: boolean } | undefined;
   /** This edit is its last, and the subject's next plan is a new message. */
   retire?: boolean;

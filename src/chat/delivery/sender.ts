@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import type { LRUCache } from 'lru-cache';
 import { ANYONE, type Audience } from '../../audience/audience.ts';
-import { type Copy, copiesOf, type LeasedJob } from '../../operations/outbox.ts';
-import { PRIORITY, subjectFor } from '../../rules/jobs.ts';
+import type { Copy, LeasedJob } from '../../operations/outbox.ts';
+import { PRIORITY } from '../../rules/jobs.ts';
 import { personAudience, sharedAudience } from '../audiences.ts';
 import type { Chat } from '../feature.ts';
 import { DeliveryError, type Platform, type Thread } from '../platform.ts';
@@ -15,6 +15,7 @@ import { type Destination, isDirect, type MessagePlan, placeOf, userOf } from '.
 import type { Pressed, Presses } from './presses.ts';
 import { findLost, keyOf } from './search.ts';
 import { isSurplus, redrawExposed } from './takedown.ts';
+import type { Threads } from './threads.ts';
 import type { Ticket } from './token-bucket.ts';
 
 /** With this many posts already turned away in a conversation, a card joins the summary instead. */
@@ -28,8 +29,7 @@ export interface SendState {
   presses: Presses;
   /** The conversations in which a send has lately found outsiders. */
   widened: LRUCache<string, true>;
-  /** The tasks' cards that were just posted. A task's first call may come before its card's id is stored. */
-  roots: LRUCache<string, string>;
+  threads: Threads;
 }
 
 /** Posts and edits the copies of one subject, and checks who reads the conversation at each send. */
@@ -58,9 +58,8 @@ export class MessageSender {
     const where = { subject: job.subject, platform: platform.name, address, conversation, bare };
     const blank = { postedAt: this.chat.core.store.now(), digest: '', exposed: false, ...where };
 
-    const stored = await this.storedRoot(destination);
-    const lost =
-      job.dirty && (await findLost(this.chat, where, job, wanted, this.threadAt(destination, stored)));
+    const placing = await this.shared.threads.placing(job.subject, plan.thread, destination);
+    const lost = job.dirty && (await findLost(this.chat, where, job, wanted, placing.thread()));
     this.searched.add(placeOf(destination));
     if (lost) return { ...blank, message: lost, exposed: !isDirect(destination) };
     if (!wanted) return undefined;
@@ -76,17 +75,18 @@ export class MessageSender {
             platform.post(conversation, view, keyOf(job.subject), tagOf(this.chat, blank), thread),
           ),
         );
-      const thread = this.threadAt(destination, stored);
+      let thread = placing.thread();
       try {
         const copy = await this.send(platform, blank, (view) =>
           post(view, thread).catch((error) => {
-            // Someone may have deleted the task's card, or locked its thread.
-            if (thread && error instanceof DeliveryError && error.failure === 'refused') return post(view);
-            throw error;
+            const failure = error instanceof DeliveryError && error.failure;
+            if (!thread || (failure !== 'refused' && failure !== 'gone')) throw error;
+            // Someone may have deleted the top of the thread, or locked it.
+            thread = undefined;
+            return post(view);
           }),
         );
-        if (copy.message && job.subject.startsWith(subjectFor('task', '')))
-          this.shared.roots.set(`${job.subject} ${placeOf(destination)}`, copy.message);
+        if (!thread) await placing.postedAtTop(copy);
         return copy;
       } catch (error) {
         if (!(error instanceof Throttled) || plan.fold?.when !== 'posts back up') throw error;
@@ -98,21 +98,6 @@ export class MessageSender {
         throw error;
       }
     });
-  }
-
-  /** The card of the plan's task in this channel, if it has one. */
-  private async storedRoot(to: Destination): Promise<string | null | undefined> {
-    const { thread } = this.plan;
-    if (!thread || isDirect(to)) return undefined;
-    const cards = await copiesOf(this.chat.core, subjectFor('task', thread.task));
-    return cards.find((card) => placeOf(card) === placeOf(to))?.message;
-  }
-
-  private threadAt(to: Destination, stored: string | null | undefined): Thread | undefined {
-    const { thread } = this.plan;
-    if (!thread || isDirect(to)) return undefined;
-    const root = stored || this.shared.roots.get(`${subjectFor('task', thread.task)} ${placeOf(to)}`);
-    return root ? { root, broadcast: thread.broadcast } : undefined;
   }
 
   /** Throws `gone` if the message is no longer there, or had to be deleted. */

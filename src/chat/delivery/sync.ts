@@ -18,6 +18,7 @@ import { Lanes } from './lanes.ts';
 import { type Destination, isDirect, type MessagePlan, type Planner, placeOf } from './plan.ts';
 import type { Presses } from './presses.ts';
 import { MessageSender, type SendState } from './sender.ts';
+import { Threads } from './threads.ts';
 
 /** After this many failures in a row, an outage counts as a card that cannot be delivered. */
 const FAILURES_BEFORE_UNDELIVERED = 4;
@@ -39,7 +40,7 @@ export function drawWith(
     lanes: new Lanes(),
     presses,
     widened: new LRUCache({ max: 10_000, ttl: 60_000 }),
-    roots: new LRUCache({ max: 10_000, ttl: 60_000 }),
+    threads: new Threads(chat),
   };
   return async (job) => {
     const slash = job.subject.indexOf('/');

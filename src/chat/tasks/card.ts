@@ -79,12 +79,18 @@ function planOf(chat: Chat, task: TaskSheet, wanted: boolean, viewOf = cardOfTas
     label.level === 'private' && !mayKnowOf(context.audience, task.home)
       ? stubOf(task, 'This task is no longer shown here.')
       : viewOf(context, task);
-  return { ...route, formerly: toChannel(chat, channel), wanted, view };
+  const thread = { task: task.ref, broadcast: true };
+  return { ...route, formerly: toChannel(chat, channel), wanted, view, thread };
 }
 
 export const planTask: Planner = async (chat, ref) => {
   const task = await taskSheet(chat.core, ref);
   return task && { ...planOf(chat, task, task.hasCard), finished: task.ended };
+};
+
+export const planTaskResult: Planner = async (chat, ref) => {
+  const task = await taskSheet(chat.core, ref);
+  return task && { ...planOf(chat, task, task.hasResultPost), finished: true };
 };
 
 /** Whatever its notification policy, a task that only a person can move on says so, or its agent's summary does. */
@@ -97,7 +103,6 @@ export const planTaskAlert: Planner = async (chat, subject) => {
   const crowded = task.needs === 'reconciling' && (await isTaskCrowdedOut(chat.core, ref));
   return {
     ...planOf(chat, task, task.needs !== undefined),
-    thread: { task: ref, broadcast: true },
     fold: foldInto('doubts', task.agent, crowded ? 'now' : 'never'),
   };
 };

@@ -7,7 +7,7 @@ import { aside } from '../layout/words.ts';
 import { nameAmong } from '../parse.ts';
 import { triggerNamed, triggerView } from '../triggers/status.ts';
 import { planCancelled } from './cancelled.ts';
-import { planTask, planTaskAlert } from './card.ts';
+import { planTask, planTaskAlert, planTaskResult } from './card.ts';
 import { endedView } from './ended.ts';
 import { start } from './start.ts';
 import { statusView } from './status.ts';
@@ -81,5 +81,10 @@ export const tasks: Feature = {
     revise,
     'revise-form': reviseForm,
   },
-  planners: { task: planTask, 'task-alert': planTaskAlert, cancelled: planCancelled },
+  planners: {
+    task: planTask,
+    'task-alert': planTaskAlert,
+    'task-result': planTaskResult,
+    cancelled: planCancelled,
+  },
 };

@@ -18,6 +18,8 @@ export function publish(core: Core, changes: Changes, raised: Scope): void {
     if (version > 1) signals.send(topics.task(ref));
     if (state === 'ready') signals.send(topics.ready(agent));
   }
+  for (const { agent, state } of changes.renewed ?? [])
+    if (state === 'ready') signals.send(topics.ready(agent));
   for (const { task, sender } of changes.messages ?? []) if (sender) signals.send(topics.task(task));
   for (const { agent } of [...placed, ...lifted, ...cutoffs, ...(changes.endedKeys ?? [])])
     signals.send(topics.holds(agent));

@@ -1,6 +1,6 @@
 import { Written } from '../../audience/written.ts';
 import type { PlatformName } from '../../config/schema/people.ts';
-import { isActive, repliesOf } from '../../rules/tasks/task.ts';
+import { hasCardThroughout, isActive, repliesOf } from '../../rules/tasks/task.ts';
 import { findHeads } from '../../store/calls.ts';
 import { subjectAt } from '../../store/copies.ts';
 import { findMessage, repliesAfter } from '../../store/messages.ts';
@@ -27,11 +27,17 @@ export async function replySheet(core: Core, ref: string, number: number): Promi
   };
 }
 
+/** A coding session has no thread, and a task with a card throughout has that card's. */
+export async function firstPostOpensThread({ store }: Core, ref: string): Promise<boolean> {
+  const task = await findTask(store.db, { ref });
+  return task !== undefined && task.origin !== 'session' && !hasCardThroughout(task);
+}
+
 /** The thread under one of Signoff's messages. */
 export interface TaskThread {
   /** Null under a call that is in no task. */
   task: string | null;
-  /** It is the task's own card, under which the receipts go. */
+  /** It is the top of the task's thread, under which the receipts go. */
   isTasksOwn: boolean;
 }
 
@@ -41,7 +47,8 @@ export async function threadUnder(
   where: { platform: PlatformName; conversation: string; message: string },
 ): Promise<TaskThread | undefined> {
   const [topic = '', ref = ''] = (await subjectAt(db, where))?.split('/') ?? [];
-  if (['task', 'task-alert', 'told'].includes(topic)) return { task: ref, isTasksOwn: topic === 'task' };
+  if (['task', 'thread'].includes(topic)) return { task: ref, isTasksOwn: true };
+  if (['task-alert', 'task-result', 'told'].includes(topic)) return { task: ref, isTasksOwn: false };
   const isCall = ['call', 'reminder', 'escalation', 'alert'].includes(topic);
   const about =
     topic === 'message' ? await findMessage(db, ref) : isCall && (await findHeads(db, [{ ref }]))[0];

@@ -8,7 +8,14 @@ import type { Hold } from '../../rules/holds.ts';
 import { insidersOf, keepersOf } from '../../rules/rights.ts';
 import { durationsOf } from '../../rules/tasks/durations.ts';
 import { type Activity, type Condition, conditionOf } from '../../rules/tasks/record.ts';
-import { hasCard, hasEnded, isActive, needsPerson, type Task } from '../../rules/tasks/task.ts';
+import {
+  hasCard,
+  hasEnded,
+  hasResultPost,
+  isActive,
+  needsPerson,
+  type Task,
+} from '../../rules/tasks/task.ts';
 import { allHolds } from '../../store/agent-state.ts';
 import { activityOf, REPORTED } from '../../store/calls.ts';
 import { cutoffsOf } from '../../store/cutoffs.ts';
@@ -33,6 +40,7 @@ export interface TaskSheet
   active: boolean;
   ended: boolean;
   hasCard: boolean;
+  hasResultPost: boolean;
   /** What it needs of a person now, and how many times it has needed one. */
   needs: 'reconciling' | 'attempts' | 'checking' | undefined;
   alerts: number;
@@ -83,6 +91,7 @@ export function sheetOfTask(
     active: isActive(task),
     ended: hasEnded(task),
     hasCard: hasCard(task),
+    hasResultPost: hasResultPost(task),
     needs: needsPerson(task) ? NEEDS[task.state as keyof typeof NEEDS] : undefined,
     recorders,
     alerts: execution.alerts ?? 0,

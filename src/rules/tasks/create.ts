@@ -75,6 +75,7 @@ export function create(
       losses: 0,
       binding: environment ? 1 : undefined,
       blocked: trigger?.queued ? 'queued' : undefined,
+      followed: (origin === 'chat' && channel !== null && label.level !== 'private') || undefined,
     },
   };
   const data = {

@@ -69,7 +69,7 @@ export function tell(facts: Addressed, telling: Telling): { task: Task; changes:
 
   const label: Label = channel === null ? { level: 'private', person } : { level: 'channel', channel };
   const number = told + 1;
-  const execution = { ...before.execution, replies: { told: number, received, key } };
+  const execution = { ...before.execution, replies: { told: number, received, key }, toldSinceLease: true };
   const task = { ...before, version: before.version + 1, execution };
   const { agent, owner } = task;
   const message: Message = {

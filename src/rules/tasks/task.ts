@@ -72,6 +72,10 @@ export interface Execution {
   flags?: string[] | undefined;
   /** How many replies people have sent it, and how many of them a worker has had. `key` is the last one's. */
   replies?: { told: number; received: number; key?: string | undefined } | undefined;
+  /** A reply has come since a worker last took it, so it is offered to one even while a call waits. */
+  toldSinceLease?: boolean | undefined;
+  /** A person started it in a channel, so it has a card from the start. */
+  followed?: boolean | undefined;
   /** How many times it has needed a person. Each time is a message of its own. */
   alerts?: number | undefined;
 }
@@ -96,8 +100,16 @@ export const needsPerson = ({ state, deadline, execution }: Task): boolean =>
   (state === 'planned' && execution.blocked === 'attempts') ||
   (state === 'verifying' && deadline !== null);
 
+export const hasCardThroughout = ({ intent, execution }: Task): boolean =>
+  intent.notify === 'all' || execution.followed === true;
+
+export const hasCard = (task: Task): boolean => hasCardThroughout(task) || isNews(task);
+
+/** An edit notifies nobody, so the end of a task that is followed still gets a post of its own. */
+export const hasResultPost = (task: Task): boolean => task.execution.followed === true && isNews(task);
+
 /** Whether the task's notification policy wants its conversation to hear of it by now. */
-export function hasCard({ state, intent, execution }: Task): boolean {
+function isNews({ state, intent, execution }: Task): boolean {
   switch (intent.notify ?? 'outcome') {
     case 'all':
       return true;
@@ -126,6 +138,7 @@ export function receiptsOf(task: Task, upTo: number): Job[] {
 export function redrawsOf(task: Task): Job[] {
   const { ref, agent, execution } = task;
   const jobs = hasCard(task) ? [redraw('task', ref, agent)] : [];
+  if (hasResultPost(task)) jobs.push(redraw('task-result', ref, agent));
   if (!isActive(task)) jobs.push(...receiptsOf(task, repliesOf(task).told));
   if (execution.alerts) jobs.push(redraw('task-alert', `${ref}/${execution.alerts}`, agent));
   if (execution.cancelNotice)

@@ -37,7 +37,7 @@ export function acquire(facts: TaskFacts, request: LeaseRequest, lease: string, 
     to: 'running',
     data: { attempt },
     task: { deadline: now + leaseMs },
-    execution: { lease, attempt },
+    execution: { lease, attempt, toldSinceLease: undefined },
   });
 }
 
