@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { isUnder } from '../../config/agent-names.ts';
 import type { Rulebook } from '../../config/rulebook.ts';
@@ -16,6 +15,7 @@ import { tasksOf } from '../../store/tasks.ts';
 import type { HistoryQuery } from '../../wire/audit.ts';
 import { Problem } from '../../wire/problems.ts';
 import type { Core } from '../core/core.ts';
+import { giveWay } from '../shares/pacer.ts';
 import { periodOf } from './export.ts';
 
 /** About a millisecond's work, after which live calls have the event loop again. */
@@ -84,7 +84,7 @@ class Pages {
       if (row.document !== null && page.calls.length < CALLS_IN_A_TURN) continue;
       yield page;
       page = this.#empty();
-      await setImmediate();
+      await giveWay();
     }
     if (page.calls.length > 0) yield page;
   }

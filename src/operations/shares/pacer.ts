@@ -1,13 +1,23 @@
+import { setTimeout as after, setImmediate as endOfTurn } from 'node:timers/promises';
+
 /** How much of one turn of the event loop a sender may use. */
 const SLICE_MS = 10;
 const LONGEST_REST_MS = 1_000;
 /** A large text costs more than is timed: it is also read, written and collected as garbage. */
 const LARGE_FACTOR = 4;
 
+/** About as long as a request takes, with its commit. */
+const GIVE_WAY_MS = 4;
+
 const RESOLVED = Promise.resolve();
 
 let turn = 0;
 let isWatching = false;
+let lastRequestAt = Number.NEGATIVE_INFINITY;
+
+/** For long work to await between its pieces. It stands aside for longer if an agent's request has just begun. */
+export const giveWay = (): Promise<void> =>
+  performance.now() - lastRequestAt < GIVE_WAY_MS ? after(GIVE_WAY_MS) : endOfTurn();
 
 /** A number that changes when this turn of the event loop ends. */
 function thisTurn(): number {
@@ -41,6 +51,7 @@ export class Pacer {
 
   #run(work: () => void, large: boolean): void {
     const began = performance.now();
+    lastRequestAt = began;
     work();
     const charge = () => this.#charge((large ? LARGE_FACTOR : 1) * (performance.now() - began));
     // A tick that a microtask asks for comes once no microtask is left.
