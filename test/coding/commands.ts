@@ -80,6 +80,8 @@ export const GRANTABLE = {
     PATH=.:$PATH ls
     cat /usr/include/stdio.h
     sqlite3 app.db 'select 1'
+    sqlite3 app.db <<< 'select 1'
+    docker stop shop-db && docker compose restart api
     cargo test delete_user && cargo run --release && swift build -c release
     ./gradlew :app:assembleRelease
     pnpm --filter upload-service test -- send
@@ -331,6 +333,12 @@ export const ALWAYS_ASK = {
     git diff | git apply -R
     made=$(mktemp -d); mv src $made; rm -r $made
     kill $(pgrep node)
+    docker stop $(docker ps -q)
+    docker ps -q | xargs podman restart
+    sqlite3 app.db < changes.sql
+    cat changes.sql | duckdb app.db
+    sqlite3 app.db '.read changes.sql'
+    sqlite3 -init changes.sql app.db .quit
     python3 -c "import shutil; shutil.rmtree('src')"
     node -e "fs.rmSync('src', { recursive: true })"
     pkill -9 node
@@ -517,6 +525,7 @@ export const OPEN_FOR_INPUT = lines(r`
   npx tsx
   irb
   sqlite3 app.db
+  sqlite3 -cmd .tables app.db
   psql shop
   ssh host
   sudo -i

@@ -1,5 +1,5 @@
 import { isSecretVariable } from '../../sensitive.ts';
-import { baseName } from '../../text.ts';
+import { baseName, isUnknown } from '../../text.ts';
 import { child, handlers, type Invocation, touch } from '../context.ts';
 import { byTable } from '../effects.ts';
 import { readOptions } from '../options.ts';
@@ -12,6 +12,10 @@ function container(call: Invocation): void {
   const { findings, args, name } = call;
   byTable(call);
   if (args.some((arg) => /type=registry|push=true/.test(arg))) findings.ask(`${name} build publishes work`);
+  // As with `kill`, a search finds the developer's own containers too.
+  const stops = args.findIndex((arg) => arg === 'stop' || arg === 'restart');
+  if (stops >= 0 && args.slice(stops).some(isUnknown))
+    findings.ask(`${name} may stop containers that are not the session’s`);
   const verb = args.findIndex((arg) => arg === 'run' || arg === 'exec');
   if (verb < 0) return;
   const { operands, values, has } = readOptions(args.slice(verb + 1), VALUED, true);

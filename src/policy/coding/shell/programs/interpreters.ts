@@ -122,11 +122,11 @@ export const INTERPRETERS = handlers({
     byTable(call);
   },
   'sqlite3|duckdb'(call) {
-    const { operands, values } = readOptions(call.args, '-cmd -c -init -separator');
+    const { operands, values, has } = readOptions(call.args, '-cmd -c -init -separator');
     const statements = [...operands.slice(1), ...values('-cmd -c')];
-    if (statements.length === 0 && call.input.text === TYPED) call.findings.opensInput = true;
-    const code = statements.length > 0 ? statements.join('\n') : call.input.text;
-    if (/(^|\n)\s*\.(shell|system)/.test(code) || statements.some(isUnknown))
+    const readsInput = operands.length < 2 && !has('-c');
+    const code = [...statements, (readsInput && programFromInput(call)) || ''].join('\n');
+    if (/(^|\n)\s*\.(shell|system|read|restore)/.test(code) || has('-init') || statements.some(isUnknown))
       call.findings.ask(UNCLEAR_COMMAND);
     runs(call, operands.slice(0, 1));
     judgeCode(call, code);
