@@ -90,6 +90,11 @@ const JOINS = [
 ];
 const join = fc.constantFrom(...JOINS);
 
+test('a command that always asks does so in every place of every join', () => {
+  const joined = DANGEROUS.flatMap((one) => JOINS.flatMap((join) => [join(one, 'ls'), join('ls', one)]));
+  expect(joined.filter((command) => needs(command).asks.length === 0)).toEqual([]);
+});
+
 test('joining any command to one that always asks still asks', () => {
   const other = fc.constantFrom(...HARMLESS, ...DANGEROUS);
   fc.assert(

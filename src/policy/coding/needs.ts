@@ -5,7 +5,7 @@ import { judgeFileTool } from './file-tools.ts';
 import { Findings, TooIntricate, UNCLEAR_PATH } from './findings.ts';
 import type { Permission } from './permissions.ts';
 import { isKnownProgram, judgeProgram } from './shell/program.ts';
-import { isCmdlet, isPlain, UNREAD_POWERSHELL, withForwardSlashes } from './shell/programs/powershell.ts';
+import { UNREAD_POWERSHELL, withForwardSlashes } from './shell/programs/powershell.ts';
 import type { OwnRows } from './shell/rows.ts';
 import { Scope } from './shell/scope.ts';
 import { judgeScript } from './shell/script.ts';
@@ -101,6 +101,4 @@ function judgeCommand(findings: Findings, args: Args, cwd: string, own: OwnRows)
   const scope = new Scope(findings.resolve(workdir, cwd));
   const context = { findings, own, scope, input: { text: TYPED }, depth: 0 };
   judgeScript({ ...context, script: judgeScript, run: judgeProgram, knows: isKnownProgram }, source);
-  if (findings.commands.some(([name]) => isCmdlet(name)) && !isPlain(command))
-    findings.ask(UNREAD_POWERSHELL);
 }

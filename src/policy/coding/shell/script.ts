@@ -3,6 +3,7 @@ import { TooIntricate } from '../findings.ts';
 import { isUnknown, TYPED, UNKNOWN } from '../text.ts';
 import { type Context, child, touch, UNCLEAR_COMMAND } from './context.ts';
 import { assign } from './programs/builtins.ts';
+import { isCmdlet, isPlain, UNREAD_POWERSHELL } from './programs/powershell.ts';
 import { Scope } from './scope.ts';
 import { Words } from './words.ts';
 
@@ -12,11 +13,16 @@ const UNPARSED = 'Signoff cannot parse the command';
 
 /** Judges every part of a script, whether or not it would be reached. Gives what the script prints. */
 export function judgeScript(context: Context, source: string): string {
-  if (source.includes(TYPED)) context.findings.opensInput = true;
-  if (isUnknown(source)) context.findings.ask(UNCLEAR_COMMAND);
-  context.findings.spend(source.length / 100);
+  const { findings } = context;
+  if (source.includes(TYPED)) findings.opensInput = true;
+  if (isUnknown(source)) findings.ask(UNCLEAR_COMMAND);
+  findings.spend(source.length / 100);
   if (strainsParser(source)) throw new TooIntricate();
-  return parsed(context, parse(source));
+  const earlier = findings.commands.length;
+  const output = parsed(context, parse(source));
+  const hasCmdlet = findings.commands.slice(earlier).some(([name]) => isCmdlet(name));
+  if (hasCmdlet && !isPlain(source)) findings.ask(UNREAD_POWERSHELL);
+  return output;
 }
 
 /** The parser's work grows with the square of how deep substitutions nest, and of the here-documents on one line. */
