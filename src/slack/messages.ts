@@ -37,7 +37,7 @@ export function createMessages(
       const found = await history.find(id, key, since, known, leisure);
       // A channel's history has a reply only if it was also sent to the channel.
       if (found || !thread || thread.broadcast) return found;
-      return history.find(id, key, since, known, undefined, thread.root);
+      return history.findInThread(id, thread.root, key, since, known);
     },
   };
 }

@@ -140,3 +140,38 @@ test('the later looks for many posts in doubt share one reading of the history',
   await world.settled();
   expect(looks() - before).toBe(1);
 });
+
+test('a post in doubt has one later look waiting, however often its job is turned away', async () => {
+  const world = await startWorld({ config: { agents: { biller: { deliver: 'both' } } } });
+  const { sim } = world.slack;
+  sim.fail({ method: 'chat.postMessage', conversation: 'CBILLING', kind: 'drop', times: 3 });
+  await world.biller.submit();
+  await world.slack.card('billing', REFUND.invoice, 30_000);
+  await world.settled();
+  expect(await world.sql("select from jobs where kind = 'search'")).toHaveLength(1);
+
+  // The last of those posts may land after that look.
+  const looks = () => sent(world, 'conversations.history').length;
+  for (const _ of ['first', 'last']) {
+    const before = looks();
+    await world.advance(31_000);
+    await until(() => expect(looks()).toBe(before + 1));
+    await world.settled();
+  }
+  expect(await world.sql('select subject from jobs')).toEqual([]);
+});
+
+test('a card that a search once saw, and that someone then deleted, is posted again', async () => {
+  const world = await startWorld();
+  const { slack, biller } = world;
+  slack.sim.fail({ method: 'chat.postMessage', kind: 'drop', applied: true });
+  const lift = slack.sim.fail({ method: 'chat.update', kind: 'stall' });
+  await biller.submit();
+  await until(() => expect(sent(world, 'chat.update')).toHaveLength(1));
+  const [{ id }] = slack.sim.messages('CBILLING');
+  slack.sim.workspace.conversations.get('CBILLING').timeline.delete(id);
+  lift();
+  await until(() => expect(sent(world, 'chat.postMessage')).toHaveLength(2));
+  await world.settled();
+  expect(slack.cards('billing')).toMatchObject([{ buttons: expect.arrayContaining(['Approve']) }]);
+});

@@ -105,6 +105,49 @@ test('a post whose answer was lost is found, pages back, and one that never land
   await expect(slack.find('CTEAM', 'lost', since)).rejects.toBeInstanceOf(DeliveryError);
 });
 
+/** A channel in which a post in doubt is three pages back, and two minutes pass before the last message. */
+async function buried() {
+  const { sim, slack } = await setUp();
+  const since = Date.now();
+  const id = await slack.post('CTEAM', CARD, 'landed');
+  const talk = () => sim.workspace.write('CTEAM', { text: 'Other talk' }, {});
+  for (let count = 0; count < 450; count++) talk();
+  sim.workspace.lastMicros += 120_000_000;
+  talk();
+  const pagesRead = () => calls(sim, 'conversations.history').filter(({ error }) => !error).length;
+  const refuseSecondPage = (fault) => {
+    sim.fail({ method: 'conversations.history', kind: 'stall', ms: 0 });
+    sim.fail({ method: 'conversations.history', ...fault });
+  };
+  return { sim, slack, id, find: (key) => slack.find('CTEAM', key, since), pagesRead, refuseSecondPage };
+}
+
+test('many searches of one channel share its pages, and a later one reads only what is new', async () => {
+  const { slack, id, find, pagesRead } = await buried();
+  const lost = Array.from({ length: 100 }, (_, place) => `lost-${place}`);
+  expect(await Promise.all(['landed', ...lost].map(find))).toEqual([id, ...lost.map(() => undefined)]);
+  // The fourth is for those that asked after the first page was sent for.
+  expect(pagesRead()).toBe(4);
+  const late = await slack.post('CTEAM', CARD, 'lost-0');
+  expect(await find('lost-0')).toBe(late);
+  expect(pagesRead()).toBe(5);
+});
+
+test('a search that a rate limit interrupts goes on from the page that was refused', async () => {
+  const { sim, id, find, pagesRead, refuseSecondPage } = await buried();
+  refuseSecondPage({ kind: 'rate_limit' });
+  await expect(find('landed')).rejects.toMatchObject({ code: 'ratelimited' });
+  await expect.poll(() => find('landed').catch(() => undefined), { timeout: 10_000 }).toBe(id);
+  const firstPages = ({ args, error }) => !error && !args.cursor && Number(args.oldest) * 1_000 < Date.now();
+  expect([pagesRead(), calls(sim, 'conversations.history').filter(firstPages).length]).toEqual([4, 1]);
+});
+
+test('a search whose cursor has expired starts again, and misses nothing', async () => {
+  const { id, find, refuseSecondPage } = await buried();
+  refuseSecondPage({ kind: 'error', error: 'invalid_cursor' });
+  expect(await find('landed')).toBe(id);
+});
+
 test('a direct conversation is opened once, and never with a foreigner', async () => {
   const { sim, slack } = await setUp();
   const [direct] = await Promise.all([slack.directConversation('UANA'), slack.directConversation('UANA')]);

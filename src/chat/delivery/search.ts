@@ -5,6 +5,7 @@ import type { Chat } from '../feature.ts';
 import { DeliveryError, type Leisure, type Thread } from '../platform.ts';
 import { adopt, type Whereabouts } from './adopt.ts';
 import { Throttled } from './budget.ts';
+import { placeOf } from './plan.ts';
 
 /** Allows for the platform's clock being behind the database's. */
 const CLOCK_SLACK_MS = 60_000;
@@ -42,18 +43,18 @@ export async function findLost(
         if (wanted) throw new Throttled(error.retryAfterMs);
         return undefined;
       });
-  // Under a subject of its own, so that a look which is due sooner does not stand in for it.
-  if (!found)
-    await enqueue(chat.core, [
-      { kind: 'search', subject: randomUUID(), agent, payload: search, delayMs: LOOK_AGAIN_MS },
-    ]);
+  // One job for each doubt, however many runs a rate limit turns away.
+  if (!found) await lookLater(chat, `${where.subject} ${placeOf(where)} ${waitingSince}`, agent, search);
   return found;
 }
+
+const lookLater = ({ core }: Chat, subject: string, agent: string, payload: Search) =>
+  enqueue(core, [{ kind: 'search', subject, agent, payload, delayMs: LOOK_AGAIN_MS }]);
 
 /** The handler of `search` jobs. */
 export const adoptLatePosts =
   (chat: Chat): JobHandler =>
-  async ({ agent, payload, failures, waitingSince }) => {
+  async ({ agent, payload, version, failures, waitingSince }) => {
     const search = payload as Search;
     const { where } = search;
     const copies = await copiesOf(chat.core, where.subject);
@@ -64,6 +65,8 @@ export const adoptLatePosts =
         await adopt(chat, where, late, agent);
         known.push(late);
       }
+      // It was asked for again while it waited, so this look may be too early for the latest post in doubt.
+      if (version > 1) await lookLater(chat, randomUUID(), agent, search);
       return undefined;
     } catch (error) {
       if (!(error instanceof DeliveryError)) throw error;

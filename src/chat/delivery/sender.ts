@@ -59,7 +59,9 @@ export class MessageSender {
     const blank = { postedAt: this.chat.core.store.now(), digest: '', exposed: false, ...where };
 
     const placing = await this.shared.threads.placing(job.subject, plan.thread, destination);
-    const lost = job.dirty && (await findLost(this.chat, where, job, wanted, placing.thread()));
+    // Once a run, because what a search found may turn out to be deleted, and would be found again.
+    const isInDoubt = job.dirty && !this.searched.has(placeOf(destination));
+    const lost = isInDoubt && (await findLost(this.chat, where, job, wanted, placing.thread()));
     this.searched.add(placeOf(destination));
     if (lost) return { ...blank, message: lost, exposed: !isDirect(destination) };
     if (!wanted) return undefined;
