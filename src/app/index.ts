@@ -36,6 +36,9 @@ import { webhooks } from './parts/webhooks.ts';
 /** Stopped last to first, so that the audit seals what the others write as they end. */
 const PARTS = [audit, calls, chat, grants, keys, runner, triggers, memory, mcp, webhooks];
 
+/** Node's default of 511 is less than one agent's share, so a burst would drop other callers' connections. */
+const LISTEN_BACKLOG = 65_535;
+
 const loadFile = (path: string, env: Env) => ({
   ...loadTestedConfig(path, env),
   digest: hash('sha256', readText(path)),
@@ -131,7 +134,7 @@ export async function startSignoff(
         await Promise.all([drain(api), presence.leave()]);
       },
     );
-    await api.listen({ host: settings.host, port: settings.port });
+    await api.listen({ host: settings.host, port: settings.port, backlog: LISTEN_BACKLOG });
     await core.signals.listen(() => core.cache.clear());
     await lineage.settle();
     await recoverJobs(core);
