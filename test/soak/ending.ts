@@ -3,7 +3,7 @@ import { keyOf } from '../support/sample.ts';
 import { isOpen } from './check.ts';
 import { judgeCards } from './check-cards.ts';
 import { now } from './history.ts';
-import { cardsOf } from './screens.ts';
+import { cardsOf, sweepTraffic } from './screens.ts';
 
 /** Longer than the longest wait between two tries of a job. */
 const MEND_WITHIN_MS = 75_000;
@@ -62,7 +62,9 @@ async function awaitRest(run, watch) {
     await readRecords(run, mayChange);
     const ended = !Object.values(run.history.calls).some(({ final }) => final && isOpen(final));
     const atRest = look(run, watch) && ended && now() - watch.changedAt > QUIET_MS;
-    if (atRest || now() > Math.max(began, watch.changedAt) + MEND_WITHIN_MS) return atRest;
+    sweepTraffic(run, watch);
+    const couldChangeAt = Math.max(began, watch.changedAt, watch.closedUntil);
+    if (atRest || now() > couldChangeAt + MEND_WITHIN_MS) return atRest;
     await sleep(2_000);
   }
 }

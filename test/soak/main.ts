@@ -13,7 +13,7 @@ import { setStage } from './stage.ts';
 const HELP = `Usage: npm run soak -- [--calls 10000] [--kills 100] [--minutes 20] [--seed 1] [--no-limits] [--plant KIND]
 
 Drives three replicas through faults until both counts are reached or the minutes are up, then checks what the
-outside saw. It fails on time only if nothing moves for five minutes.
+outside saw. It waits as long as Teams asks, and fails on time only if nothing else moves for five minutes.
 --no-limits turns off the platforms' published rate limits, so that many more messages are sent.
 --plant puts a bug in the run's own copy of the product, and succeeds only if the checker finds it.
 KIND is one of: ${Object.keys(PLANTS).join(', ')}.`;

@@ -41,17 +41,22 @@ export async function drive(stage, options) {
     over.abort();
     while (underWay.size > 0) await Promise.all(underWay);
     await liftStragglers(run);
+    const closedMinutes = Math.floor((watch.closedUntil - now()) / 60_000);
+    if (closedMinutes > 0)
+      console.log(`Teams’ hourly limit is used up for another ${closedMinutes} minutes.`);
     await takeStock(run, watch);
   }
-  await Promise.race([wholeRun(), failOnStall(progress)]);
+  await Promise.race([wholeRun(), failOnStall(progress, watch)]);
   sweepTraffic(run, watch);
   if (!history.controls.some(({ repliedAt }) => repliedAt))
     throw new Error('No control got its receipt in time, so the run proves nothing about them.');
 }
 
-async function failOnStall(progress) {
-  for (let before; before !== progress(); await sleep(STALL_MS, undefined, { ref: false }))
+async function failOnStall(progress, watch) {
+  for (let before; before !== progress() || now() < watch.closedUntil + STALL_MS; ) {
     before = progress();
+    await sleep(STALL_MS, undefined, { ref: false });
+  }
   throw new Error(`The run stalled: nothing moved for ${STALL_MS / 1_000} s.`);
 }
 

@@ -23,7 +23,7 @@ export function wordsOf({ raw }, label) {
 /** Follows every message of the bot's on both platforms, and tells `onDrawn` of each new state. */
 export function watchScreens({ slack, teams, history }, onDrawn) {
   const messages = new Map();
-  const watch = { messages, states: new Set(), dialogOwners: new Map(), changedAt: now() };
+  const watch = { messages, states: new Set(), dialogOwners: new Map(), changedAt: now(), closedUntil: 0 };
 
   function drawn(chat, place, raw, edits) {
     const key = `${chat.name}/${place}/${raw.id}`;
@@ -73,7 +73,8 @@ const personWith = (id) =>
   Object.keys(PEOPLE).find((name) => [slackUser(name), teamsUser(name)].includes(id));
 
 /** Searches every byte that the simulators were sent since the last time, whether or not they took it. */
-export function sweepTraffic({ slack, teams, history }, { dialogOwners }) {
+export function sweepTraffic({ slack, teams, history }, watch) {
+  const { dialogOwners } = watch;
   const note = (text, to) => history.disclosures.push(...markersIn(text).map((found) => ({ ...found, to })));
   for (const { text, args, conversation, user = dialogOwners.get(args.view_id) } of slack.sim.requests.splice(
     0,
@@ -82,6 +83,10 @@ export function sweepTraffic({ slack, teams, history }, { dialogOwners }) {
     const reader = conversation ? /^D(\w+)/.exec(conversation)?.[1] : user;
     note(text, personWith(reader) ?? `Slack’s ${conversation}`);
   }
-  for (const { body, conversation, user } of teams.sim.log.splice(0))
+  for (const { body, conversation, user, at, retryAfterSeconds = 0 } of teams.sim.log.splice(0)) {
     note(body, personWith(user) ?? `Teams’ ${conversation}`);
+    // A conversation that has used up its hour's sends cannot change until then, so silence is no fault.
+    if (retryAfterSeconds > 0)
+      watch.closedUntil = Math.max(watch.closedUntil, now() + at + retryAfterSeconds * 1_000 - Date.now());
+  }
 }

@@ -18,6 +18,7 @@ export interface Received {
   url: string;
   body: string;
   status: number;
+  retryAfterSeconds?: number;
   at: number;
 }
 
@@ -131,7 +132,7 @@ export async function serve(services: Services, request: IncomingMessage, respon
     answer = refusal(new Refusal(status, code, code, retryAfterSeconds));
   }
   answer ??= attempt(found);
-  received.status = answer.status;
+  Object.assign(received, { status: answer.status, retryAfterSeconds: answer.retryAfterSeconds });
   if (fault?.noId && answer.status < 300) return void response.writeHead(202).end();
   if (answer.retryAfterSeconds !== undefined) response.setHeader('retry-after', answer.retryAfterSeconds);
   response.writeHead(answer.status, { 'content-type': 'application/json' }).end(JSON.stringify(answer.body));
