@@ -484,7 +484,10 @@ BEGIN
   END IF;
 
   IF retired <> '{}' THEN
-    DELETE FROM copies WHERE subject = ANY (retired) AND subject <> ALL (overlapped);
+    -- A message that was adopted during the run has yet to be drawn, so it stays for the next.
+    DELETE FROM copies
+    WHERE subject = ANY (retired) AND subject <> ALL (overlapped)
+      AND (digest <> '' OR NOT EXISTS (SELECT FROM jobs WHERE kind = 'draw' AND jobs.subject = copies.subject));
   END IF;
   RETURN to_json(remaining);
 END $$;

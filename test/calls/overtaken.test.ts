@@ -3,12 +3,13 @@ import { postgresAvailable } from '../support/database.ts';
 import { startWorld, until } from '../support/world.ts';
 
 /** Holds up the end of the server's next drawing, as a lost database would. Resolves, once it is held, to its release. */
-function holdNextFinish({ replicas: [{ core }] }) {
+function holdNextFinish({ replicas: [{ core }] }, subject = '') {
   const { store } = core;
   const { finishJob } = store;
   return new Promise((held) => {
     store.finishJob = (finished) => {
-      if (finished.job.kind !== 'draw') return finishJob(finished);
+      if (finished.job.kind !== 'draw' || !finished.job.subject.startsWith(subject))
+        return finishJob(finished);
       store.finishJob = finishJob;
       return new Promise((resolve) => {
         let stored;
@@ -176,4 +177,61 @@ test('an orphan whose adoption was cut short is adopted at its next press', asyn
   await world.sql('alter table jobs drop constraint down');
   await press();
   await show(teams, ['Cancelled', 'Cancelled']);
+});
+
+/** Posts a summary that Slack holds up until its burst is over and it has been looked for. Returns what lands it. */
+async function stallSummary(world) {
+  const { biller, slack } = world;
+  const posts = () => slack.sim.requests.filter(({ method }) => method === 'chat.postMessage').length;
+  const before = posts();
+  const land = slack.sim.fail({ method: 'chat.postMessage', kind: 'stall' });
+  const call = await biller.submit();
+  await until(() => expect(posts()).toBe(before + 1));
+  await biller.withdraw(call);
+  await until(
+    async () => expect(await world.sql("select from jobs where subject = 'burst/biller'")).toEqual([]),
+    60_000,
+  );
+  return land;
+}
+
+const summaries = ({ slack }) => headings(slack).slice(20);
+
+test('a Slack summary that lands late is ended, though the search found an earlier burst’s', async () => {
+  const world = await startWorld();
+  const { biller, slack } = world;
+  await fillChannel(world);
+  const earlier = await biller.submit();
+  await slack.card('billing', '1 more call waiting');
+  await biller.withdraw(earlier);
+  await slack.card('billing', 'is over');
+  await world.settled();
+
+  (await stallSummary(world))();
+  await until(() => expect(summaries(world)).toEqual(['A', 'biller']));
+  await world.advance(60_000);
+  await until(() => expect(summaries(world)).toEqual(['A', 'A']));
+});
+
+test('a Slack summary that is adopted while another is being ended is ended too', async () => {
+  const world = await startWorld();
+  const { biller, slack } = world;
+  await fillChannel(world);
+  const land = await stallSummary(world);
+  const call = await biller.submit();
+  await slack.card('billing', '1 more call waiting');
+  await world.settled();
+  const ending = holdNextFinish(world, 'burst/biller');
+  await biller.withdraw(call);
+  const release = await ending;
+
+  land();
+  await until(() => expect(summaries(world)).toEqual(['A', 'biller']));
+  await world.sql("update jobs set run_at = 0 where kind = 'search'");
+  const looking = "select from jobs where kind = 'search' and (run_at = 0 or owner is not null)";
+  await until(async () => expect(await world.sql(looking)).toEqual([]));
+  await release();
+  await until(() => expect(summaries(world)).toEqual(['A', 'A']));
+  await world.settled();
+  expect(await world.sql("select from copies where subject = 'burst/biller'")).toEqual([]);
 });

@@ -43,8 +43,9 @@ export async function findLost(
         if (wanted) throw new Throttled(error.retryAfterMs);
         return undefined;
       });
-  // One job for each doubt, however many runs a rate limit turns away.
-  if (!found) await lookLater(chat, `${where.subject} ${placeOf(where)} ${waitingSince}`, agent, search);
+  // What was found may be an earlier message of the subject's, so every doubt gets its later look.
+  // It is one job, however many runs a rate limit turns away.
+  await lookLater(chat, `${where.subject} ${placeOf(where)} ${waitingSince}`, agent, search);
   return found;
 }
 

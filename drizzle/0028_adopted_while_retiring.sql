@@ -1,0 +1,1 @@
+-- functions.sql: 04dd0c80e483b57c
