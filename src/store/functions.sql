@@ -5,6 +5,7 @@
 -- Advisory locks: (1, 0) is the fence of all agents, (2, hash) of one agent, (3, hash) is one limit, budget or grant,
 -- (4, 0) the table of hints, (5, 0) the clock and (6, hash) the claim of one write.
 -- Whole-table plans are off because one made while a table was empty would otherwise outlive that.
+-- A function reads the clock once, since a statement pays to set up each mention of it, even one that it never reaches.
 
 CREATE OR REPLACE FUNCTION wall_clock() RETURNS bigint LANGUAGE sql VOLATILE
 RETURN (date_part('epoch', clock_timestamp()) * 1000)::bigint;
@@ -43,9 +44,9 @@ BEGIN
 END $$;
 --> statement-breakpoint
 
--- When a job leased now may be taken by another process, unless its owner renews it.
-CREATE OR REPLACE FUNCTION job_lease_end() RETURNS bigint LANGUAGE sql VOLATILE
-RETURN signoff_now() + 6000;
+-- When a job may be taken by another process, unless its owner renews it.
+CREATE OR REPLACE FUNCTION job_lease_end(leased_at bigint) RETURNS bigint LANGUAGE sql IMMUTABLE
+RETURN leased_at + 6000;
 --> statement-breakpoint
 
 -- This and the next cannot change while a session lasts, so they are immutable to any plan, which works them out once.
@@ -82,13 +83,14 @@ END $$;
 --> statement-breakpoint
 
 -- Every decision and every job passes this, so none rests on a database that may have gone back in time, however
--- soon after it comes. `LineageWatch` ends the refusal.
-CREATE OR REPLACE FUNCTION require_lineage() RETURNS void LANGUAGE plpgsql STABLE AS $$
+-- soon after it comes. `LineageWatch` ends the refusal. Returns the time.
+CREATE OR REPLACE FUNCTION require_lineage() RETURNS bigint LANGUAGE plpgsql AS $$
 BEGIN
   PERFORM FROM lineage WHERE id AND (tables IS NULL OR tables = tables_identity(xmin) AND server_start = server_start());
   IF NOT FOUND THEN
     RAISE cannot_connect_now USING MESSAGE = 'The database was restarted or restored, and Signoff has yet to check it';
   END IF;
+  RETURN signoff_now();
 END $$;
 --> statement-breakpoint
 
@@ -134,8 +136,8 @@ DECLARE
   written int := 0;
   more int;
   missed text[];
+  now bigint;
 BEGIN
-  PERFORM require_lineage();
   -- Before any statement below takes its snapshot and reads the epochs.
   FOREACH agent_name IN ARRAY string_to_array(agent_names, ' ') LOOP
     IF wait THEN
@@ -144,6 +146,7 @@ BEGIN
       busy := busy || agent_name;
     END IF;
   END LOOP;
+  now := require_lineage();
 
   IF lease_rows <> '[]' THEN
     UPDATE tasks SET version = item.version, deadline = item.deadline, execution = line[item.execution]::json
@@ -162,7 +165,7 @@ BEGIN
       "createdAt" bigint, "changedAt" bigint, document int, terms int, progress int, "createdEpoch" bigint, credential text, likeness text,
       unsettled text, "noTwinOf" text)
     WHERE (epoch IS NULL OR epoch = (SELECT epoch FROM agents WHERE name = item.agent AND name <> ALL (busy)))
-      AND ("notAfter" IS NULL OR "notAfter" > signoff_now())
+      AND ("notAfter" IS NULL OR "notAfter" > now)
       AND ("noTwinOf" IS NULL OR has_no_twin("noTwinOf", unsettled IS NOT NULL))
     ON CONFLICT DO NOTHING;
     GET DIAGNOSTICS more = ROW_COUNT;
@@ -178,7 +181,7 @@ BEGIN
       "changedAt" bigint, progress int, likeness text, unsettled text, "noTwinOf" text)
     WHERE calls.ref = item.ref AND calls.version = item.version - 1
       AND (epoch IS NULL OR epoch = (SELECT epoch FROM agents WHERE name = item.agent AND name <> ALL (busy)))
-      AND ("notAfter" IS NULL OR "notAfter" > signoff_now())
+      AND ("notAfter" IS NULL OR "notAfter" > now)
       AND ("noTwinOf" IS NULL OR has_no_twin("noTwinOf", item.unsettled IS NOT NULL));
     GET DIAGNOSTICS more = ROW_COUNT;
     written := written + more;
@@ -204,8 +207,8 @@ BEGIN
     INSERT INTO jobs AS job (kind, subject, agent, priority, payload, run_at, owner, dirty, waiting_since)
     SELECT DISTINCT ON (kind COLLATE "C", subject COLLATE "C") kind, subject, agent,
       min(priority) OVER (PARTITION BY kind COLLATE "C", subject COLLATE "C"), payload,
-      CASE WHEN first THEN job_lease_end() ELSE signoff_now() + coalesce("delayMs", 0) END,
-      CASE WHEN first THEN process END, first IS TRUE, signoff_now() + coalesce("delayMs", 0)
+      CASE WHEN first THEN job_lease_end(now) ELSE now + coalesce("delayMs", 0) END,
+      CASE WHEN first THEN process END, first IS TRUE, now + coalesce("delayMs", 0)
     FROM json_to_recordset(job_rows::json) AS (
       ref text, kind text, subject text, agent text, priority smallint, payload json, "delayMs" bigint, first boolean)
     WHERE (ref = ANY (missed)) IS NOT TRUE
@@ -322,10 +325,9 @@ END $$;
 CREATE OR REPLACE FUNCTION read_agent(wanted text) RETURNS text
 LANGUAGE plpgsql SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
-  now bigint := signoff_now();
+  now bigint := require_lineage();
   most int := 100;
 BEGIN
-  PERFORM require_lineage();
   RETURN (SELECT json_build_object(
     'now', now,
     'revision', (SELECT revision FROM setup WHERE id),
@@ -381,11 +383,10 @@ END $$;
 CREATE OR REPLACE FUNCTION lease_jobs(process text, portions text) RETURNS text
 LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off SET plan_cache_mode = force_generic_plan SET jit = off AS $$
 DECLARE
-  now bigint := signoff_now();
+  now bigint := require_lineage();
   job record;
   leased json[] := '{}';
 BEGIN
-  PERFORM require_lineage();
   FOR job IN
     SELECT head.* FROM json_to_recordset(portions::json) AS queue(priority smallint, kind text, agent text, count int), LATERAL (
       SELECT kind, subject, agent, priority, payload, version, now AS lease, failures, dirty,
@@ -394,7 +395,7 @@ BEGIN
       ORDER BY run_at LIMIT queue.count FOR UPDATE SKIP LOCKED) AS head
     ORDER BY priority, "waitingSince"
   LOOP
-    UPDATE jobs SET owner = process, lease = now, run_at = job_lease_end(), dirty = true
+    UPDATE jobs SET owner = process, lease = now, run_at = job_lease_end(now), dirty = true
     WHERE kind = job.kind AND subject = job.subject;
     leased := leased || to_json(job);
   END LOOP;
@@ -403,7 +404,7 @@ END $$;
 --> statement-breakpoint
 
 CREATE OR REPLACE FUNCTION renew_jobs(process text, running text) RETURNS void LANGUAGE sql AS $$
-  UPDATE jobs SET run_at = job_lease_end() WHERE (kind, subject) IN (
+  UPDATE jobs SET run_at = job_lease_end(signoff_now()) WHERE (kind, subject) IN (
     SELECT kind, subject FROM jobs JOIN json_to_recordset(running::json) AS (kind text, subject text) USING (kind, subject)
     WHERE owner = process FOR UPDATE OF jobs SKIP LOCKED);
 $$;
@@ -420,14 +421,16 @@ $$;
 CREATE OR REPLACE FUNCTION finish_jobs(job_rows text, copy_rows text, event_rows text, process text) RETURNS text
 LANGUAGE plpgsql SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
+  now bigint := require_lineage();
   item record;
   remaining int[] := '{}';
   overlapped text[] := '{}';
   retired text[] := '{}';
 BEGIN
-  PERFORM require_lineage();
-  INSERT INTO events (at, type, actor, agent, task, call, data)
-  SELECT * FROM json_to_recordset(event_rows::json) AS (at bigint, type text, actor text, agent text, task text, call text, data json);
+  IF event_rows <> '[]' THEN
+    INSERT INTO events (at, type, actor, agent, task, call, data)
+    SELECT * FROM json_to_recordset(event_rows::json) AS (at bigint, type text, actor text, agent text, task text, call text, data json);
+  END IF;
 
   FOR item IN
     SELECT *, least(coalesce("retryInMs", 150), 2000) AS soon, "retryInMs" IS NULL AND failed IS NOT TRUE AS done
@@ -445,17 +448,17 @@ BEGIN
     remaining := remaining || item.place;
     UPDATE jobs
     SET owner = NULL, dirty = item.dirty IS TRUE,
-      run_at = signoff_now() + CASE WHEN version = item.version THEN item."retryInMs" ELSE item.soon END,
+      run_at = now + CASE WHEN version = item.version THEN item."retryInMs" ELSE item.soon END,
       failures = CASE WHEN item.done THEN 0 WHEN item.deferred THEN failures ELSE failures + 1 END,
       persistent_failures = item."persistentFailures", last_error = item.error,
-      waiting_since = CASE WHEN item.done THEN signoff_now() ELSE waiting_since END
+      waiting_since = CASE WHEN item.done THEN now ELSE waiting_since END
     WHERE kind = item.kind AND subject = item.subject AND owner = process
       AND (item.kind <> 'draw' OR lease = item.lease);
     CONTINUE WHEN FOUND OR item.kind <> 'draw';
 
     overlapped := overlapped || item.subject;
     INSERT INTO jobs AS job (kind, subject, agent, priority, run_at, dirty, waiting_since)
-    VALUES (item.kind, item.subject, item.agent, item.priority, signoff_now() + item.soon, true, item."waitingSince")
+    VALUES (item.kind, item.subject, item.agent, item.priority, now + item.soon, true, item."waitingSince")
     ON CONFLICT (kind, subject) DO UPDATE
     SET dirty = true, lease = NULL, owner = nullif(job.owner, process), waiting_since = least(job.waiting_since, excluded.waiting_since),
       run_at = CASE WHEN job.owner <> process THEN job.run_at ELSE least(job.run_at, excluded.run_at) END;

@@ -6,5 +6,6 @@ export const instant = () => bigint({ mode: 'number' });
 
 export const epoch = () => bigint({ mode: 'number' }).notNull();
 
+/** One constant, because PostgreSQL reads and plans a CHECK anew for each statement that writes to its table. */
 export const isOneOf = (column: AnyColumn, values: readonly string[]) =>
-  sql`${column} in (${sql.raw(values.map((value) => `'${value}'`).join(', '))})`;
+  sql`${column} = any ('{${sql.raw(values.join(','))}}')`;
