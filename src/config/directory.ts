@@ -55,21 +55,23 @@ export class Directory {
 
   /** The people and user groups that these names stand for. */
   expand(names: readonly string[]): string[] {
-    const expanded = names.flatMap((name) => {
+    const expanded = new Set<string>();
+    for (const name of names) {
       const group = this.#groups.get(name);
-      return Array.isArray(group) ? this.expand(group) : [name];
-    });
-    return [...new Set(expanded)];
+      for (const member of Array.isArray(group) ? this.expand(group) : [name]) expanded.add(member);
+    }
+    return [...expanded];
   }
 
   peopleIn(names: readonly string[]): string[] {
-    const people = this.expand(names).flatMap((name) => {
+    const people = new Set<string>();
+    for (const name of this.expand(names)) {
       const group = this.userGroupOf(name);
       if (group)
-        return (this.#slackGroups[group.id] ?? []).map((user) => this.personAt(group.platform, user));
-      return this.isNamed(name) || name.includes(':') ? [name] : [];
-    });
-    return [...new Set(people)];
+        for (const user of this.#slackGroups[group.id] ?? []) people.add(this.personAt(group.platform, user));
+      else if (this.isNamed(name) || name.includes(':')) people.add(name);
+    }
+    return [...people];
   }
 }
 

@@ -153,7 +153,8 @@ export class Conversations {
   }
 
   async place(conversation: string, user: string): Promise<Place> {
-    const partner = await within(PLACE_PATIENCE_MS, this.partner(conversation)).catch(() => undefined);
+    const lookup = this.partner(conversation);
+    const partner = lookup && (await within(PLACE_PATIENCE_MS, lookup).catch(() => undefined));
     if (partner === user) return { kind: 'direct', conversation };
     return {
       kind: 'shared',
@@ -194,7 +195,7 @@ export class Conversations {
   }
 
   /** The id's first letter only spares a lookup. Slack's answer alone makes a conversation direct. */
-  private async partner(conversation: string): Promise<string | undefined> {
+  private partner(conversation: string): Promise<string | undefined> | undefined {
     return conversation.startsWith('D') ? this.partners.get(conversation) : undefined;
   }
 

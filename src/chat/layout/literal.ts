@@ -5,22 +5,23 @@ const ENTITY = String.raw`(?<=&)(?=#?\w{1,32};)`;
 const WORD = String.raw`[\p{L}\p{N}]`;
 const LOOSE_UNDERSCORE = `(?:(?<!${WORD})_|_(?!${WORD}))`;
 
+const MARKUP = [
+  String.raw`(?<=\{)(?=\{)`,
+  ENTITY,
+  String.raw`(?<=\*)`,
+  `(?=_)(?=${LOOSE_UNDERSCORE})|(?<=_)(?<=${LOOSE_UNDERSCORE})`,
+  String.raw`(?<=\])(?=\()`,
+  String.raw`(?<=\\)(?=[*[\])])`,
+  String.raw`(?<=[-+]|\d\.)(?= )`,
+].join('|');
+/** Rules out most places in one step. */
+const NOT_INSIDE_A_WORD = '(?<![a-zA-Z ](?!_))';
+
 /**
  * Teams reads templates in a run of text, its phone apps read entities there, and iOS reads Markdown. Each
  * run is parsed alone, so none of that is found in a text that is cut into runs at these places.
  */
-export const RUN_ENDS = new RegExp(
-  [
-    String.raw`(?<=\{)(?=\{)`,
-    ENTITY,
-    String.raw`(?<=\*)`,
-    `(?=_)(?=${LOOSE_UNDERSCORE})|(?<=_)(?<=${LOOSE_UNDERSCORE})`,
-    String.raw`(?<=\])(?=\()`,
-    String.raw`(?<=\\)(?=[*[\])])`,
-    String.raw`(?<=[-+]|\d\.)(?= )`,
-  ].join('|'),
-  'gu',
-);
+export const RUN_ENDS = new RegExp(`${NOT_INSIDE_A_WORD}(?:${MARKUP})`, 'gu');
 
 /** A run is about 60 characters of JSON, and a character may take two. */
 const RUN_WEIGHT = 30;

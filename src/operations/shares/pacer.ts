@@ -1,3 +1,4 @@
+import { performance } from 'node:perf_hooks';
 import { setTimeout as after, setImmediate as endOfTurn } from 'node:timers/promises';
 
 /** How much of one turn of the event loop a sender may use. */
@@ -11,25 +12,11 @@ const GIVE_WAY_MS = 4;
 
 const RESOLVED = Promise.resolve();
 
-let turn = 0;
-let isWatching = false;
 let lastRequestAt = Number.NEGATIVE_INFINITY;
 
 /** For long work to await between its pieces. It stands aside for longer if an agent's request has just begun. */
 export const giveWay = (): Promise<void> =>
   performance.now() - lastRequestAt < GIVE_WAY_MS ? after(GIVE_WAY_MS) : endOfTurn();
-
-/** A number that changes when this turn of the event loop ends. */
-function thisTurn(): number {
-  if (!isWatching) setImmediate(endTurn);
-  isWatching = true;
-  return turn;
-}
-
-function endTurn(): void {
-  isWatching = false;
-  turn++;
-}
 
 /**
  * Keeps one sender from owning the event loop. It times what each piece of work does before its first wait
@@ -59,7 +46,8 @@ export class Pacer {
   }
 
   #charge(ms: number): void {
-    this.#spentMs = ms + (this.#turn === thisTurn() ? this.#spentMs : 0);
+    const turn = performance.nodeTiming.uvMetricsInfo.loopCount;
+    this.#spentMs = ms + (this.#turn === turn ? this.#spentMs : 0);
     this.#turn = turn;
     if (this.#spentMs < SLICE_MS) this.#next();
     else setImmediate(() => this.#rest());
