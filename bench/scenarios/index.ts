@@ -8,6 +8,7 @@ import { embedded, embeddedLedger, embeddedStart } from './embedded.ts';
 import { hook } from './hook.ts';
 import { httpTool } from './http-tool.ts';
 import { largeCall } from './large-call.ts';
+import { largeCoding } from './large-coding.ts';
 import { ledger } from './ledger.ts';
 import { limited } from './limited.ts';
 import { limits } from './limits.ts';
@@ -40,6 +41,7 @@ export const STUDIES: Study[] = [
   hook,
   httpTool,
   largeCall,
+  largeCoding,
   manyTools,
   crowd,
   personalKeys,

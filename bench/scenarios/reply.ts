@@ -3,6 +3,8 @@ import { askedCall } from '../cycles.ts';
 import { compared, inTurns, type Study } from '../scenario.ts';
 import { APPROVER, LONG_LEASES } from '../workload.ts';
 
+const LONG_THREAD = 1_000;
+
 export const reply: Study = {
   name: 'reply',
   async run(rig, seconds) {
@@ -15,11 +17,11 @@ export const reply: Study = {
     const { ref, lease } = await worker.post(`/v1/tasks/${task_id}/lease`, {}, { status: 200 });
     let last_message = 0;
 
-    async function replying() {
+    async function replying(pauseMs = 20) {
       const path = `/v1/tasks/${task_id}/heartbeat?wait=60`;
       const beat = worker.post(path, { lease, last_message }, { status: 200 });
       // The heartbeat must be waiting before the reply is typed, as a claim is before its card is seen.
-      await setTimeout(20);
+      await setTimeout(pauseMs);
       const typedAt = performance.now();
       const typing = approver.type(worker.channel, `/signoff tell ${ref} Skip this one`);
       const answer = await beat;
@@ -36,6 +38,14 @@ export const reply: Study = {
       return { 'reply to wake-up': wake };
     }
     const [replies, clicks] = await inTurns(seconds, replying, clicking);
-    return compared(replies, 'click to claim', clicks, { atMost: 2 });
+    while (last_message < rig.sized(LONG_THREAD)) await replying(0);
+    const [late, lateClicks] = await inTurns(seconds / 2, replying, clicking);
+    return [
+      ...compared(replies, 'click to claim', clicks, { atMost: 2 }),
+      ...compared(late, 'click to claim', lateClicks).map((figure) => ({
+        ...figure,
+        measure: 'the same after 1,000 replies, ms',
+      })),
+    ];
   },
 };
