@@ -1,17 +1,18 @@
 /** `*` matches any run of characters, dots included. Everything else matches itself. */
 export function matchesPattern(pattern: string, name: string): boolean {
-  if (!pattern.includes('*')) return pattern === name;
-  const [first = '', ...middle] = pattern.split('*');
-  const last = middle.pop() ?? '';
-  if (!name.startsWith(first) || !name.endsWith(last)) return false;
+  const firstStar = pattern.indexOf('*');
+  if (firstStar < 0) return pattern === name;
+  const lastStar = pattern.lastIndexOf('*');
+  const end = pattern.slice(lastStar + 1);
+  if (!name.endsWith(end) || !name.startsWith(pattern.slice(0, firstStar))) return false;
   // The earliest place for each part leaves the most room for the rest, so nothing is tried twice.
-  let from = first.length;
-  for (const part of middle) {
+  let from = firstStar;
+  for (const part of pattern.slice(firstStar + 1, lastStar).split('*')) {
     const at = name.indexOf(part, from);
     if (at === -1) return false;
     from = at + part.length;
   }
-  return from <= name.length - last.length;
+  return from <= name.length - end.length;
 }
 
 /** An entry's name for a sentence. A pattern means nothing to an approver, so `mcp.*` is "a tool from mcp". */

@@ -38,9 +38,12 @@ export function replaceInexact(json: string, replace: (number: string) => string
 
 /** The place of the quote that closes the string which opens at `start`. */
 export function endOfString(json: string, start: number): number {
-  let at = start + 1;
-  while (at < json.length && json[at] !== '"') at += json[at] === '\\' ? 2 : 1;
-  return at;
+  for (let at = json.indexOf('"', start + 1); at >= 0; at = json.indexOf('"', at + 1)) {
+    let backslashes = 0;
+    while (json[at - 1 - backslashes] === '\\') backslashes++;
+    if (backslashes % 2 === 0) return at;
+  }
+  return json.length;
 }
 
 export const quoted = (number: string): string => `"${number}"`;
