@@ -45,7 +45,7 @@ export const submitRoute = (runner: Runner) =>
       if (!wait || !isAwaited(call)) return answer(call);
       if (body.claim_id === undefined) return answer(await readCall(core, caller, body.call_id, wait));
       const seen = await awaitCall(core, call.ref, wait);
-      // Submitting it again claims it. A sender that has hung up could not run it, so keeps its approval.
+      // Submitting it again claims it. If the agent has hung up, the approval stays for its next request.
       return answer(wait.signal?.aborted ? seen : (await submitCall(core, caller, body)).call);
     },
   });

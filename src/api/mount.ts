@@ -34,7 +34,7 @@ export function mount(
       // The handler parses a signed body, so it is paced under its source's share.
       return queues.add(queueOf.events(source), () => inFlight.paced().then(() => route.handle(exchange)));
     }
-    if (exchange.wait) inFlight.hold();
+    if (exchange.wait) inFlight.markWaiting();
     if (route.runs || !isAgentRoute) return route.handle(exchange);
     return queues.add(queueOf.requests(exchange.caller.agent), async () => route.handle(exchange));
   }

@@ -15,7 +15,7 @@ const ROOM_FOR_RUNS = 240;
 /** Draws views for one audience. */
 export class ViewContext {
   /** It has shown `Written` text. */
-  exposed = false;
+  showedText = false;
   readonly rulebook: Rulebook;
   readonly now: number;
   readonly #key: string;
@@ -31,7 +31,7 @@ export class ViewContext {
 
   /** What it has shown must be taken down if outsiders come to read the conversation. */
   get needsWatching(): boolean {
-    return this.exposed && this.audience.kind === 'shared' && this.audience.readers !== 'outsiders';
+    return this.showedText && this.audience.kind === 'shared' && this.audience.readers !== 'outsiders';
   }
 
   /** The one reader of a private view. */
@@ -41,7 +41,7 @@ export class ViewContext {
 
   read<T>(written: Written<T> | undefined): T | undefined {
     const value = written?.shownTo(this.audience);
-    if (value !== undefined) this.exposed = true;
+    if (value !== undefined) this.showedText = true;
     return value;
   }
 

@@ -52,7 +52,8 @@ export class Endpoint {
 
   async serve(visit: Visit): Promise<void> {
     const { request, response, caller, inFlight, message } = visit;
-    if (request.method === 'GET' || valueAt(message, '/method') === 'subscriptions/listen') inFlight.hold();
+    if (request.method === 'GET' || valueAt(message, '/method') === 'subscriptions/listen')
+      inFlight.markWaiting();
     if (request.method === 'GET') return this.#stream(response);
     for (const one of [message].flat()) {
       const method = valueAt(one, '/method');
@@ -130,7 +131,7 @@ export class Endpoint {
         waitMs,
         reporter,
         gone: mcpReq.signal,
-        onWait: () => visit.inFlight.hold(),
+        onWait: () => visit.inFlight.markWaiting(),
         lookAgain: () => this.#departures.catchUp(name),
       });
     } catch (error) {

@@ -29,12 +29,12 @@ export type JobKind =
 
 /** Lower goes first. */
 export const PRIORITY = {
-  /** Takes text away from a reader who must not see it. */
+  /** Takes text away from a reader who must not see it. An edit that a person waits for is sent as urgently. */
   takedown: 0,
   /** Stands for many messages. */
   summary: 1,
   /** Asks a person something that an agent waits for. */
-  question: 2,
+  asking: 2,
   normal: 3,
 } as const;
 

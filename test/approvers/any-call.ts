@@ -4,7 +4,7 @@ import { ViewContext } from '../../src/chat/view-context.ts';
 import { Rulebook } from '../../src/config/rulebook.ts';
 import { configSchema } from '../../src/config/schema/index.ts';
 import { sheetOfCall } from '../../src/operations/sheets/call.ts';
-import { judged } from '../../src/rules/calls/judged.ts';
+import { newCall } from '../../src/rules/calls/new-call.ts';
 import { merged, sampleConfig } from '../support/sample.ts';
 
 export const PNG = Buffer.from('89504e470d0a1a0a', 'hex');
@@ -26,7 +26,7 @@ export const outsiders = new ViewContext(core, { kind: 'shared', channel: 'billi
 export function sheetOf(args, earlier, tool = 'notes.write') {
   const agentState = { agent: 'biller', rulebook, holds: [], denials: [], grants: [] };
   const request = { call_id: 'sample', tool, args };
-  const { call } = judged(
+  const { call } = newCall(
     { agentState, now: 0, twins: [] },
     { ref: 'f'.repeat(32), request, pending: 0, usage: new Map() },
   );

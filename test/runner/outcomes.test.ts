@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { REFUND } from '../support/sample.ts';
 import { PLATFORMS, until } from '../support/world.ts';
 import { everyRow, SMALL, startPayments, TOKEN, verifyAt } from './provider.ts';
 
@@ -19,6 +20,16 @@ test('Signoff sends an allowed call once, with the credential and a stable key, 
   expect(provider.requests).toMatchObject([
     { json: SMALL, headers: { authorization: `Bearer ${TOKEN}`, 'idempotency-key': call.idempotency_key } },
   ]);
+});
+
+test('an agent that sent a claim_id and waited for a person gets the result of what Signoff ran', async () => {
+  const { biller, chat, provider } = await startPayments();
+  const request = { call_id: 'large', claim_id: 'mine', tool: 'refunds.create', args: REFUND };
+  const waiting = biller.post('/v1/calls?wait=50', request);
+  await chat.as('ben').click(await chat.card('billing', 'asks to run'), 'Approve');
+  expect(await waiting).toMatchObject({ http: 201, state: 'completed', run_by: 'signoff' });
+  expect(await biller.post('/v1/calls', request)).toMatchObject({ http: 200, state: 'completed' });
+  expect(provider.requests).toHaveLength(1);
 });
 
 test('a refusal is failed, a write that may have happened is unknown, and neither is sent again', async () => {

@@ -100,6 +100,9 @@ describe.runIf(postgresAvailable && PGBOUNCER)('behind PgBouncer', () => {
       expect(await claim).toMatchObject({ state: 'running' });
       expect(await world.biller.report(call)).toMatchObject({ state: 'completed' });
       await world.chat.card('billing', 'Completed');
+      const hints = other.core.store.database.prepare('select json_agg(payloads) from hints');
+      await expect.poll(() => hints()).toContain('pressed/');
+      expect(await hints()).not.toContain('http');
 
       // Nothing but a hint ends this wait early.
       const task = await biller.startTask();

@@ -38,7 +38,8 @@ export class Presses {
     if (place.kind === 'dialog' || message === undefined) return;
     const key = keyOf(sender.platform, place.conversation, message);
     this.#keep(key, responseUrl);
-    if (this.#untold.push(`${topics.pressed}${key} ${responseUrl ?? ''}`) > 1) return;
+    const sharedUrl = this.signals.areStored ? undefined : responseUrl;
+    if (this.#untold.push(`${topics.pressed}${key} ${sharedUrl ?? ''}`) > 1) return;
     setTimeout(() => {
       for (const topic of this.#untold.splice(0)) this.signals.send(topic);
     }, GATHER_MS).unref();

@@ -172,7 +172,7 @@ export class MessageSender {
       const context = new ViewContext(this.chat.core, audience);
       const view = this.plan.view(context, copy);
       const digest = hash('sha1', JSON.stringify(view), 'base64');
-      if (context.exposed) this.showingText.add(placeOf(copy));
+      if (context.showedText) this.showingText.add(placeOf(copy));
       const exposed = context.needsWatching;
       const message = await deliver(view, { digest, exposed });
       return Object.assign({}, copy, { message, digest, exposed });

@@ -4,7 +4,7 @@ import { configSchema } from '../../config/schema/index.ts';
 import type { Core } from '../../operations/core/core.ts';
 import { type CallSheet, sheetOfCall } from '../../operations/sheets/call.ts';
 import { sheetOfTask } from '../../operations/sheets/task.ts';
-import { judged } from '../../rules/calls/judged.ts';
+import { newCall } from '../../rules/calls/new-call.ts';
 import { type Facts, factsWithoutHistory } from '../../rules/facts.ts';
 import { create } from '../../rules/tasks/create.ts';
 import type { CallDocument } from '../../wire/calls.ts';
@@ -167,7 +167,7 @@ export class Samples {
   }
 
   #call(args: CallDocument['args'], ref = 'sample'): CallSheet {
-    const { call } = judged(this.#facts, { ref, request: { call_id: 'sample', tool: TOOL, args } });
+    const { call } = newCall(this.#facts, { ref, request: { call_id: 'sample', tool: TOOL, args } });
     return sheetOfCall(this.#message.rulebook, call);
   }
 

@@ -2,7 +2,7 @@ import type { Call } from '../../rules/calls/call.ts';
 import { answer, done } from '../../rules/calls/respond.ts';
 import { type Finding, settle } from '../../rules/calls/result.ts';
 import { type CallRuling, eventOf } from '../../rules/calls/transition.ts';
-import { type Ballot, share, vote } from '../../rules/calls/vote.ts';
+import { type Ballot, shareWithApprovers, vote } from '../../rules/calls/vote.ts';
 import { BATCH } from '../../rules/cutoffs.ts';
 import type { Facts } from '../../rules/facts.ts';
 import { findCalls } from '../../store/calls.ts';
@@ -61,7 +61,7 @@ export const markDone = (core: Core, ref: string, person: string, what: string) 
   act(core, ref, (call, facts) => done(call, facts, person, what));
 
 export const shareCall = (core: Core, ref: string, person: string) =>
-  act(core, ref, (call, facts) => share(call, facts, person));
+  act(core, ref, (call, facts) => shareWithApprovers(call, facts, person));
 
 export const settleCall = (core: Core, ref: string, finding: Finding) =>
   act(core, ref, (call, facts) => settle(call, facts, finding));

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as after } from 'node:timers/promises';
 import { type Call, isUnclaimed, kindOf } from '../../rules/calls/call.ts';
 import { claim } from '../../rules/calls/claim.ts';
-import { judged } from '../../rules/calls/judged.ts';
+import { newCall } from '../../rules/calls/new-call.ts';
 import { check, type Reading, report } from '../../rules/calls/result.ts';
 import { confirmClaim, retry } from '../../rules/calls/run.ts';
 import { submit } from '../../rules/calls/submit.ts';
@@ -55,7 +55,7 @@ export async function rehearseEdit(
   const { agent, ref, document } = call;
   const facts = await readFacts(core, { agent, ref, edited: args });
   if (!isUnclaimed(found(facts.call, 'call'))) return undefined;
-  const edited = judged(facts, { ref, request: { ...document, args } }).call;
+  const edited = newCall(facts, { ref, request: { ...document, args } }).call;
 
   return isUnclaimed(edited) ? edited : undefined;
 }

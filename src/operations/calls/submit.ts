@@ -1,6 +1,6 @@
 import { entryName } from '../../config/agent-names.ts';
 import type { Call } from '../../rules/calls/call.ts';
-import type { Submission } from '../../rules/calls/judged.ts';
+import type { Submission } from '../../rules/calls/new-call.ts';
 import { resubmit, submit } from '../../rules/calls/submit.ts';
 import { admit, type Caller } from '../../rules/facts.ts';
 import type { SubmitRequest } from '../../wire/calls.ts';

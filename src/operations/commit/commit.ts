@@ -75,6 +75,7 @@ async function commitGuarded<F, R extends Ruling>(
     };
     if (tries === 0 && write.call && core.cache.needsRecount(write.call, core.store.now())) {
       await refreshAgent(core, write.call.agent);
+      // That has just refreshed the cache, so the next try may use it.
       triesFromCache++;
       continue;
     }

@@ -3,7 +3,7 @@ import { EVERY_AGENT } from '../../rules/holds.ts';
 import type { Scope } from '../../store/fence.ts';
 
 export interface Strategy {
-  /** It takes the fence and a transaction. Otherwise it is one guarded write, batched with others. */
+  /** It takes the fence exclusively, in a transaction. Otherwise it is one guarded write, batched with others. */
   exclusive: boolean;
   /** The agents whose epoch goes up, which fails every write that was decided before. */
   raises: Scope;
@@ -12,7 +12,7 @@ export interface Strategy {
 /** What a guarded write can carry. Any kind that is added to `Changes` is exclusive until it is listed here. */
 const GUARDED: ReadonlySet<string> = new Set<keyof Changes>(['calls', 'renewed', 'spent', 'events', 'jobs']);
 
-const UNFENCED: Strategy = { exclusive: false, raises: [] };
+const GUARDED_WRITE: Strategy = { exclusive: false, raises: [] };
 
 export function strategyOf(changes: Changes): Strategy {
   let exclusive = (changes.calls?.length ?? 0) + (changes.renewed?.length ?? 0) > 1;
@@ -23,7 +23,7 @@ export function strategyOf(changes: Changes): Strategy {
       !GUARDED.has(kind) &&
       !(isReply && kind === 'messages') &&
       Boolean(changes[kind as keyof Changes]?.length);
-  return exclusive ? { exclusive, raises: agentsAffectedBy(changes) } : UNFENCED;
+  return exclusive ? { exclusive, raises: agentsAffectedBy(changes) } : GUARDED_WRITE;
 }
 
 /** The epoch vouches for all that a process caches of an agent: its state and its tasks. */

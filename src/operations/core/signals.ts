@@ -27,7 +27,7 @@ export const topics = {
 /** A NOTIFY payload holds 8,000 bytes. */
 const TOPICS_IN_A_HINT = 25;
 
-/** Wakes whoever waits: directly in this process, and by a hint (a NOTIFY) in the others. A hint may be lost. */
+/** Wakes whoever waits: directly in this process, and by a hint in the others. A hint may be lost. */
 export class Signals {
   readonly #database: Database;
   readonly #waiters = new Map<string, Set<() => void>>();
@@ -116,6 +116,11 @@ export class Signals {
   close(): void {
     this.#closed = true;
     this.#wakeAll();
+  }
+
+  /** Whether what is sent may be kept in the database for a while. */
+  get areStored(): boolean {
+    return this.#database.storesHints;
   }
 
   get draining(): boolean {

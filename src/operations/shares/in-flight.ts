@@ -96,7 +96,7 @@ export class InFlight {
   }
 
   /** A long poll mostly waits, so it counts for less of the share. */
-  hold(): void {
+  markWaiting(): void {
     if (this.#weight === WEIGHT) this.#set(1, this.#bytes);
   }
 

@@ -34,7 +34,8 @@ export function claim(call: Call, facts: Facts, claimId: string): CallRuling {
   if (state === 'running') return unchanged(call);
 
   const today = rejudge(call, facts);
-  if (today.overtaken && facts.pending < LIMITS.pendingCalls) return judgeAsNew(call, facts, today.overtaken);
+  if (today.overtaken && facts.pending < LIMITS.pendingCalls)
+    return replaceOvertaken(call, facts, today.overtaken);
   if (today.void) return refusing(close(call, facts, SIGNOFF, today.void));
   if (today.waits) throw today.waits;
   const { cost, refusal } = chargeAgain(call, facts);
@@ -53,7 +54,7 @@ export function claim(call: Call, facts: Facts, claimId: string): CallRuling {
 }
 
 /** Refuses the claim, and puts the same call in this one's place for the rules or a person to decide. */
-function judgeAsNew(call: Call, facts: Facts, why: string): CallRuling {
+function replaceOvertaken(call: Call, facts: Facts, why: string): CallRuling {
   const callId = `signoff-${call.ref}`;
   const ref = callRef(facts.agentState.namingKey, call.agent, callId);
   const refusal = new Problem(

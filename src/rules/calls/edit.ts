@@ -3,7 +3,7 @@ import type { CallDocument } from '../../wire/calls.ts';
 import type { Ruling } from '../changes.ts';
 import type { Facts } from '../facts.ts';
 import type { Call } from './call.ts';
-import { judged } from './judged.ts';
+import { newCall } from './new-call.ts';
 import { type Replacement, supersede } from './supersede.ts';
 import { answerable } from './vote.ts';
 
@@ -27,7 +27,7 @@ export function edit(
   const { ref, args, by } = replacement;
   const why = `${by} edited it`;
   // Judged apart from its plan, since no dry run is made for a call that would be denied.
-  const { verdict } = judged(facts, {
+  const { verdict } = newCall(facts, {
     ref,
     request: { ...call.document, args },
     mustAsk: why,

@@ -10,10 +10,10 @@ import { pastShare } from '../shares.ts';
 import { refuseIfStopped, requireLease } from '../tasks/lease.ts';
 import { isSameSession } from '../tasks/session.ts';
 import { isActive, type Task } from '../tasks/task.ts';
-import { type Call, isOpen, isUnclaimed } from './call.ts';
+import { type Call, isInFlight, isOpen, isUnclaimed } from './call.ts';
 import { claim, claimed, refuseIfRunBySignoff } from './claim.ts';
 import { fingerprintOf, type Verdict } from './judge.ts';
-import { judged, type Submission, spentBy } from './judged.ts';
+import { newCall, type Submission, spentBy } from './new-call.ts';
 import { digestOfRemarks, withoutText } from './omit.ts';
 import { decisionOf } from './record.ts';
 import { begin, type CallRuling, move, unchanged } from './transition.ts';
@@ -30,7 +30,7 @@ export function submit(facts: Facts, submission: Submission): CallRuling {
   refuseIfHeld(agentState.holds, { agent: agentState.agent, task, credential: tool?.credential });
   const notAfter = task && leaseEndFor(task, request, now);
 
-  const { call: whole, verdict } = judged(facts, submission);
+  const { call: whole, verdict } = newCall(facts, submission);
   const call = whole.state === 'denied' && isLarge(whole.document) ? withoutText(whole, request) : whole;
   refuseIfTooMany(call, facts);
   if (request.claim_id !== undefined && call.state === 'allowed') {
@@ -75,7 +75,9 @@ export function resubmit(stored: Call, facts: Facts, request: SubmitRequest): Ca
   const takenOver = notAfter !== undefined && isUnclaimed(stored) && stored.progress.lease !== request.lease;
   const progress = takenOver ? { ...stored.progress, lease: request.lease } : stored.progress;
 
-  if (request.claim_id !== undefined && decisionOf(stored).decision === 'allow') {
+  // A refusal in place of the result would tell the agent that nothing had happened.
+  const ranBySignoff = stored.terms.runBy !== 'agent' && !isUnclaimed(stored) && !isInFlight(stored);
+  if (request.claim_id !== undefined && decisionOf(stored).decision === 'allow' && !ranBySignoff) {
     refuseIfRunBySignoff(stored);
     return claim({ ...stored, progress }, facts, request.claim_id);
   }

@@ -3,7 +3,7 @@ import { merge } from '../changes.ts';
 import type { Facts } from '../facts.ts';
 import { type Call, isUnclaimed } from './call.ts';
 import { refusalOf } from './close.ts';
-import { judged, spentBy } from './judged.ts';
+import { newCall, spentBy } from './new-call.ts';
 import { begin, type CallRuling, move } from './transition.ts';
 
 export interface Replacement {
@@ -30,7 +30,7 @@ export function supersede(old: Call, facts: Facts, replacement: Replacement): Ca
   if (!isUnclaimed(old)) throw refusalOf(old);
   const { ref, callId, by, why, args, note } = replacement;
   const { document, terms, progress } = old;
-  const { call, verdict } = judged(facts, {
+  const { call, verdict } = newCall(facts, {
     ref,
     request: { ...document, call_id: callId, args: args ?? document.args, lease: progress.lease },
     plan: replacement.plan ?? (terms.dryRun ? document.plan : undefined),

@@ -159,7 +159,7 @@ export function redrawsOfCall(call: CallHead): Job[] {
 }
 
 const priorityOf = ({ state }: CallHead): Priority =>
-  state === 'pending' ? PRIORITY.question : PRIORITY.normal;
+  state === 'pending' ? PRIORITY.asking : PRIORITY.normal;
 
 /** A task's card says whether it waits for an approval. */
 const redrawOf = (task: When['task']): Job[] => (task ? redrawsOf(task) : []);

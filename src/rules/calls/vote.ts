@@ -128,7 +128,7 @@ function alreadyAnswered(call: Call): Problem {
 }
 
 /** Lets the approvers read a private call. Only the person whose call it is may do that. */
-export function share(call: Call, facts: Facts, person: string): CallRuling {
+export function shareWithApprovers(call: Call, facts: Facts, person: string): CallRuling {
   const { label } = call.progress;
   if (label.level !== 'private' || label.person !== person)
     throw new Problem('not_found', 'You have no such private call.');

@@ -4,7 +4,7 @@ import type { CallState, Snapshot } from '../../wire/calls.ts';
 import { BUDGET_FULL, didNotRun } from '../calls/budget.ts';
 import { type Call, type CallHead, hasText, isInDoubt, kindOf } from '../calls/call.ts';
 import { STOPPING, type Verdict } from '../calls/judge.ts';
-import { JUST_DENIED } from '../calls/judged.ts';
+import { JUST_DENIED } from '../calls/new-call.ts';
 import { LEFT_TO_GATEWAY } from '../calls/session.ts';
 import { TWIN_DOUBTED, TWIN_RUNNING } from '../calls/twins.ts';
 import type { Intent, Task } from '../tasks/task.ts';

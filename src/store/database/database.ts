@@ -18,6 +18,8 @@ export interface Database extends Connections {
    * Resolves to the first column of the first row, as text.
    */
   prepare(statement: string): (...parameters: string[]) => Promise<string | null>;
+  /** Hints pass through a table, so they can end up in a dump. */
+  readonly storesHints: boolean;
   /** A short hint to other processes, outside any commit. It may be lost, and never throws. */
   notify(payload: string): void;
   /** `onConnect` runs at each (re)connection, because hints sent in between are lost. */

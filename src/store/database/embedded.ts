@@ -59,6 +59,7 @@ function serve(session: Session, unlock: () => void, log: Logger): Database {
     ...general,
     reserved: connectionsOf(session.reserved),
     prepare: session.prepare,
+    storesHints: false,
     // The folder's lock means that there is no other process to tell or to hear from.
     notify() {},
     listen: async (_onHint, onConnect) => onConnect(),

@@ -51,6 +51,7 @@ export async function openPostgres(url: string, log: Logger, asFound: boolean): 
     ...connectionsOf(general),
     reserved: connectionsOf(reserved),
     prepare,
+    storesHints: route.pooled,
     ...hints,
     close,
   };

@@ -38,7 +38,7 @@ export const spentBy = (call: Call, { spending, charge }: Verdict): Spending[] |
   call.progress.ask ? undefined : spendingsOf(call, spending, charge);
 
 /** Judges a submission, and builds the call's first version from the verdict. */
-export function judged(facts: Facts, submission: Submission): { call: Call; verdict: Verdict } {
+export function newCall(facts: Facts, submission: Submission): { call: Call; verdict: Verdict } {
   const { agentState, task, now } = facts;
   const { rulebook, agent } = agentState;
   const { ref, request, mustAsk } = submission;
