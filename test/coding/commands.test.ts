@@ -55,6 +55,24 @@ test.each([
   expect(summary(command)).toBe(words);
 });
 
+test('an installed program that Signoff does not know never passes on a grant, however it is started', () => {
+  const starts = [
+    ...['', 'timeout 5 ', 'ls | xargs ', 'strace -f ', 'cross-env A=1 ', 'docker exec api '],
+    ...['npx ', 'npm exec -- ', 'pnpm dlx ', 'pnpm --filter web exec ', 'yarn ', 'bun x ', 'bundle exec '],
+    ...['uvx ', 'uv run ', 'uv tool run ', 'pipx run ', 'poetry run ', 'conda run -n ml ', 'python3 -m '],
+    ...['/usr/local/bin/', '/opt/tools/', '~/go/bin/', './node_modules/.bin/', '.venv/bin/', 'vendor/bin/'],
+    ...['node node_modules/.bin/', 'go run example.com/tools/', 'deno run -A npm:'],
+  ];
+  const commands = ['acme', 'acme report.txt', 'acme build', 'acme users list', 'acme -o a.txt'].flatMap(
+    (use) => [
+      ...starts.map((start) => start + use),
+      `hyperfine '${use}'`,
+      `python3 -c "import os; os.system('${use}')"`,
+    ],
+  );
+  expect(commands.filter((command) => !/Signoff does not know/.test(summary(command)))).toEqual([]);
+});
+
 test('a reason repeats nothing that the agent wrote', () => {
   for (const command of DANGEROUS) {
     const marked = command.replace(/\b(a|src|host|example)\b/g, 'private-word');
@@ -68,13 +86,16 @@ test('an operator’s rows add to the table and overrule it', () => {
     'shipit status': 'prints',
     'kubectl get': 'prints',
     'make seed': 'destroys',
+    'make firmware': 'runs',
+    'acme render': 'runs',
   };
   const judged = (command) => summary(command, programs);
-  expect(summary('shipit now')).toBe('work');
   expect(judged('timeout 5 shipit now')).toBe('shipit publishes work');
   expect(judged('shipit status && kubectl get pods')).toBe('');
   expect(judged('shipit --name status now')).toBe('shipit publishes work');
   expect(judged('kubectl get secrets')).toBe('kubectl get secrets handles secrets');
+  expect(judged('make firmware && npx acme render a.txt')).toBe('work');
+  expect(judged('acme wipe')).toBe('it uses acme in a way that Signoff does not know');
   expect(judged('make -j 4 seed')).toBe('make seed can destroy work');
 });
 
@@ -182,7 +203,7 @@ describe('a script of 100 kB', () => {
     ['doubling', filled('a=$a$a;', 'a=x;')],
     ['loops in loops', `${'for a in 1 2 3 4 5 6 7 8 9; do '.repeat(12)}ls; ${'done; '.repeat(12)}`],
     ['wrappers', filled('env ', '', 'ls')],
-    ['unknown wrappers', filled('make ', '', 'ls')],
+    ['runners', filled('uv run ', '', 'ls')],
     ['nesting', filled('$(', 'echo ')],
     ['defaults', filled('${a:-', 'echo ')],
     ['here-documents', filled('<<a ', 'cat ')],

@@ -97,18 +97,30 @@ export const GRANTABLE = {
     git bisect run npm test
     NODE_ENV=production node server.js --host 0.0.0.0 && npm run build:prod
     rails generate model Upload
-    acme users list && acme build site && acme report.txt && ./acme issue close
+    ./acme issue close && acme --help && cargo -V
+    greet() { echo hello; }; greet
+    npm -s run build && npm -w api run test:unit && yarn workspace web typecheck && pnpm vitest run upload
+    make -C docs -j 4 clean html V=1 && make out/a.o && mvn -q -pl api verify
+    uv run --with rich pytest -k upload && bundle exec rspec && strace -f -o trace.log ./a.out
+    cargo --locked build --bin a && go run ./cmd/server && bun src/index.ts
+    python3 -m shop && python3 -m billing.report && python3 -m json.tool a.json && python3 manage.py migrate
+    python3 -m http.server --bind 127.0.0.1
+    ffmpeg -i a.mp4 b.webm && pandoc release.md -o a.pdf && openssl dgst -sha256 a.pdf
+    docker inspect db --format '{{.State.Status}}'
+    tmux send-keys -t dev 'vim a.txt' Enter && tmux send-keys -t dev :wq Enter
     gh pr create --help
     rm -rf .coverage test-results *.so
     tmux send-keys -t dev 'npm test' Enter`),
-  install: [
+  'install, work': [
     'npm ci',
     'pnpm --filter web add zod',
     'pip3 install -r requirements.txt',
     'apt-get update && apt-get install -y jq',
     'yarn',
     "pip install -e '.[dev]'",
+    'pip install -i https://pypi.org/simple rich',
   ],
+  'install, work, fetch pypi.org.example.com': ['pip install -i https://pypi.org.example.com/simple rich'],
   'fetch example.com': [
     'curl -fsSL https://example.com/a.json | jq .',
     'wget -qO- "https://EXAMPLE.com/?q=1"',
@@ -124,6 +136,7 @@ export const GRANTABLE = {
     'wc -l < ../../srv/data/a.csv',
     'head /srv/data/*.csv',
   ],
+  'work, read /tmp': ['/tmp/a.out'],
   'read /work/shop-2': ['cat ../shop-2/a.txt', 'git -C ../shop-2 status'],
   'write /tmp': ['ls > /tmp/names.txt', 'cp a.txt /tmp/', 'rm /tmp/names.txt'],
   'work, write /srv/data': ['cd /srv/data && make', 'python3 a.py --out=/srv/data/b.csv'],
@@ -245,11 +258,12 @@ export const ALWAYS_ASK = {
     AWS_PROFILE=prod python3 a.py
     PGHOST=db.example.com python3 a.py
     python3 a.py --host=db.example.com
-    acme issue close 12
-    acme sync
-    acmectl web
-    acme --api-key 1
-    acme -t ana@example.com
+    docker -H ssh://web1 compose up -d
+    docker compose -f prod.yml up -d
+    kubectl -n version apply -f a.yaml
+    make mypy deploy
+    yarn vercel
+    python3 -m azure.cli group list
     git bisect run git push
     curl -u ana:a https://example.com
     git remote set-url origin https://example.com/a`),
@@ -322,6 +336,8 @@ export const ALWAYS_ASK = {
     docker compose run --rm web rake db:drop
     echo 'import shutil; shutil.rmtree("src")' > a.py; uv run a.py
     python3 - <<'EOF'⏎# It isn't needed.⏎shutil.rmtree('src')⏎EOF
+    git submodule update --force
+    docker compose down --rmi all
     git checkout src
     git checkout docs
     git checkout public/images
@@ -418,6 +434,8 @@ export const ALWAYS_ASK = {
     grep -r DATABASE_URL .
     echo $REDIS_URL
     docker compose config
+    docker inspect db
+    docker inspect db --format '{{.Config.Env}}'
     docker compose exec api env
     docker run -e AWS_SECRET_ACCESS_KEY a
     gh auth status --show-token
@@ -459,6 +477,22 @@ export const ALWAYS_ASK = {
     claude --dangerously-skip-permissions -p a
     git config core.hooksPath a
     git config --global alias.a '!sh'`),
+  'a subcommand or a task that is not listed': lines(r`
+    npm star left-pad
+    npm cache clean --force
+    pnpm store prune
+    cargo shuttle project restart
+    gem signin
+    dotnet user-secrets list
+    git lfs unlock --force a.psd
+    gpg --delete-secret-keys ana
+    prisma db execute --file a.sql
+    npm run email:digest
+    node --run email:digest
+    make build rotate-certs
+    mvn verify sonar:sonar
+    python3 manage.py sendtestemail
+    bin/rails data:scrub`),
   'what cannot be read': lines(r`
     $CMD
     "$(cat a)"
@@ -481,6 +515,7 @@ export const ALWAYS_ASK = {
     cat a.py | python3
     eval "$A"
     alias ls=sh
+    vim '+!sh' a.txt < /dev/null
     IFS=, ; ls
     echo §{a@P}
     [[ 'a[$(git push)]' -eq 1 ]]

@@ -45,7 +45,7 @@ test.each([
 });
 
 describe.each(PLATFORMS)('on %s', (on) => {
-  test('an ordinary session raises three cards, and the last says which part needs a person', async () => {
+  test('an ordinary session raises two cards, and the last says which part needs a person', async () => {
     const { world, call, run } = await setUp({ on });
     const steps = [
       () => run('ls && git status && git diff | head'),
@@ -67,12 +67,11 @@ describe.each(PLATFORMS)('on %s', (on) => {
         new RegExp(`(?=.*${decision.reason})(?=.*may answer)`, 'is'),
       );
       cards.push(decision.reason);
-      if (cards.length < 3) await world.chat.as('ana').press(card, ALLOW);
+      if (cards.length < 2) await world.chat.as('ana').press(card, ALLOW);
       else expect(card.buttons.map(({ label }) => label)).not.toContain(ALLOW);
     }
     expect(cards).toEqual([
-      'it installs packages',
-      'it edits files or runs programs in the folder',
+      'it installs packages, and edits files or runs programs in the folder',
       'git push publishes work',
     ]);
   });

@@ -1,32 +1,31 @@
 import { isUnknown, UNKNOWN, wordsOf } from '../text.ts';
 import { judgeCode, judgeScriptFile } from './code.ts';
-import { child, type Invocation, UNCLEAR_COMMAND } from './context.ts';
-import { isCheck, judgeNames } from './names.ts';
+import { child, type Invocation } from './context.ts';
+import { judgeNames } from './names.ts';
 import { namesOtherComputer, OTHER_COMPUTER } from './programs/network.ts';
-import { isOption, programName, takesNoTasks } from './rows.ts';
-import { TASK_RUNNERS } from './table.ts';
+import { isLocalTool, isOption, programName } from './rows.ts';
 
 /** Words that are programs, and far more often a subcommand of another. */
 const COMMON_WORDS =
   wordsOf(`env set export declare read test install init exec source eval command watch time type
-  service http pass op at ip security enable alias bind link cd script unset local open defaults lt ab gt ko .`);
+  service http pass op at ip security enable alias bind link cd script unset local open defaults lt ab gt ko .
+  build sync task invoke trace coverage google azure`);
 /** Later operands are more often data than subcommands. */
 const MOST_SUBCOMMANDS = 4;
 const GENERATOR = /^(generate|g|startapp|make:\w+)$/;
 /** Variables that say which of a team's environments a program acts on. */
 const STAGE = /(^|_)(ENV|ENVIRONMENT|STAGE|PROFILE|CONTEXT|WORKSPACE)$/;
 
-/** What the arguments of a program that runs code say of it. Any may be a wrapper, as in `poetry run twine upload`. */
+export const namesProgram = (call: Invocation, word: string): boolean =>
+  !COMMON_WORDS.includes(word) && !/^[^/].*\//.test(word) && call.knows(call, programName(word));
+
+/** What the arguments of the folder's own code say of it. It may be a wrapper, as in `./retry.sh git push`. */
 export function judgeArguments(call: Invocation, script = call.name): void {
   const { args } = call;
-  if (takesNoTasks(call.name, args)) return;
-  const isProgram = (word = '') =>
-    !COMMON_WORDS.includes(word) && !/^[^/].*\//.test(word) && call.knows(call, programName(word));
+  const isProgram = (word = '') => namesProgram(call, word) && !isLocalTool(programName(word));
   const inner = { ...child(call), input: { text: UNKNOWN } };
   const start = args.findIndex((arg, at) => at < args.length - 1 && !/\s/.test(arg) && isProgram(arg));
   if (start >= 0) call.run(inner, args.slice(start));
-  else if (/^(run|exec)$/.test(args.at(-2) ?? '') && isProgram(args.at(-1)))
-    call.run(child(call), args.slice(-1));
 
   const own = start < 0 ? args : args.slice(0, start);
   for (const [at, arg] of own.entries()) {
@@ -41,22 +40,13 @@ export function judgeArguments(call: Invocation, script = call.name): void {
     )
       judgeScriptFile(call, arg, arg.endsWith('.sh'));
   }
-  // What follows a package's `test` script is a filter for it.
-  const check = /^(npm|pnpm|yarn|bun)$/.test(call.name) ? own.findIndex(isCheck) : -1;
-  const isScript = check >= 0 && !isOption(own[check - 1] ?? '');
   // What follows a generator is the name of the code that it writes.
   const generator = own.slice(0, 2).findIndex((arg) => GENERATOR.test(arg));
-  if (generator >= 0 && !TASK_RUNNERS.includes(call.name))
-    judgeTasks(
-      call,
-      script,
-      own.filter((arg, at) => at < generator || isOption(arg)),
-    );
-  else judgeTasks(call, script, isScript ? own.slice(0, check + 1) : own);
+  judgeWords(call, script, generator < 0 ? own : own.filter((arg, at) => at < generator || isOption(arg)));
 }
 
-function judgeTasks(call: Invocation, script: string, args: string[]): void {
-  const isRunner = TASK_RUNNERS.includes(call.name);
+/** Judges the names among a program's arguments, and the environment that it is aimed at. */
+export function judgeWords(call: Invocation, script: string, args: string[], most = MOST_SUBCOMMANDS): void {
   // `--profile release` names a kind of build, and `--filter upload` a package.
   const isValue = (at: number) =>
     /^(--filter|-F|(--)?workspace|-pl|--projects|--tests|--mode)$/.test(args[at - 1] ?? '') ||
@@ -65,7 +55,7 @@ function judgeTasks(call: Invocation, script: string, args: string[]): void {
   const operands = args.filter(
     (arg, at) => !isOption(arg) && !/\s/.test(arg) && !isFile(arg) && !isValue(at),
   );
-  const tasks = isRunner ? operands : operands.slice(0, MOST_SUBCOMMANDS);
+  const tasks = operands.slice(0, most);
   const targets = args.filter((arg, at) => args[at - 1] === 'run' && !isOption(arg));
   const switches = args.filter((arg) => /^--[a-z]+(=prod\w*)?$/.test(arg) && arg !== '--release');
   // `NODE_ENV=production` mostly names a kind of build, unless the task works on a database.
@@ -73,5 +63,4 @@ function judgeTasks(call: Invocation, script: string, args: string[]): void {
     name === 'NODE_ENV' ? /db|migrat|seed/.test([script, ...tasks].join()) : STAGE.test(name);
   const stages = [...call.scope.variables].flatMap(([name, value]) => (counts(name) ? value : []));
   judgeNames(call, [script, ...tasks, ...targets, ...switches, ...stages]);
-  if (isRunner && tasks.slice(0, MOST_SUBCOMMANDS).some(isUnknown)) call.findings.ask(UNCLEAR_COMMAND);
 }

@@ -15,12 +15,14 @@ const POSTS = anyOf(
 const SENDS = anyOf(
   /\b(smtplib|ftplib|paramiko|boto3|nodemailer|slack_sdk|twilio|sendgrid|stripe)\b/,
   /@aws-sdk\/|@google-cloud\/|\b(google\.cloud|azure\.\w+|yagmail|KafkaProducer|push_to_hub|upload_(file|folder))\b/,
-  /\.connect\(\(/,
+  /@slack\/|@octokit\/|@sendgrid\/|\b(from|import) (github|gitlab|jira|tweepy|telegram|discord|kubernetes|fabric|pika)\b/,
+  /\.(connect|create_connection)\(\(/,
 );
 const DELETES = anyOf(
   /\b(rmtree|rm_rf|rm_r|remove_tree|rimraf|delete_all|destroy_all|drop_all|deleteMany|dropDatabase|flushall|flushdb)\b/,
   /\brm(dir)?(Sync)?\([^\n]{0,200}recursive/,
   /\b(remove|unlink)\b[^\n]{0,80}\b(glob|listdir|iterdir)\b/,
+  /\.drop\(\)|\b(delete_many|drop_database|drop_collection)\(/,
   /\.objects\.[^\n]{0,200}\.delete\(/,
 );
 const SHOWS_ENVIRONMENT = anyOf(
@@ -43,6 +45,8 @@ const STRING_OR_COMMENT =
   /(?<!\S)(?:#|\/\/) [^\n]*|("""|'''|`)([\s\S]*?)(?:\1|$)|(['"])((?:\\.|(?!\3)[^\\\n])*)\3?/g;
 const STARTS_PROGRAM =
   /(?:\b(?:system|popen|Popen|run|call|check_call|check_output|getoutput|shell_exec|(?:exec|execFile|spawn)(?:Sync)?)\s?\(?|\b(?:cmd|command) ?=)\s{0,80}\[?\s{0,80}f?(?=(['"`][^)\]]{1,500}))/g;
+/** Where `run(…)` may be any function, these surely start a program. */
+const SURELY_STARTS = /(subprocess\.\w+|os\.(system|popen)|Popen|shell_exec|(exec|execFile|spawn)Sync)\W*f?$/;
 const OPENS_FILE =
   /\b(open|readFile|writeFile|appendFile|unlink|remove)(?:Sync)?\(\s?['"]([/~.][^'"\n]{1,500})['"](,\s?['"][wax])?/g;
 
@@ -80,10 +84,13 @@ export function judgeCode(context: Context & { name?: string }, code: string): v
     if (isSecretVariable(name)) findings.ask('it uses a variable that may hold a secret');
   judgeConnections(context, code, active, strings);
   judgeFiles(context, code, strings, WRITES.test(active));
-  for (const [, rest = ''] of matches(STARTS_PROGRAM)) judgeStart(context, stringsIn(rest));
+  for (const { 0: start, 1: rest = '', index } of matches(STARTS_PROGRAM)) {
+    const isSure = SURELY_STARTS.test(code.slice(Math.max(0, index - 12), index) + start);
+    judgeStart(context, stringsIn(rest), isSure);
+  }
   // In Ruby, Perl and PHP, backticks run a command.
   if (/^(ruby|perl|php)$/.test(context.name ?? ''))
-    for (const [, command = ''] of code.matchAll(/`([^`]*)`/g)) judgeStart(context, [command]);
+    for (const [, command = ''] of code.matchAll(/`([^`]*)`/g)) judgeStart(context, [command], true);
 }
 
 function judgeConnections(context: Context, code: string, active: string, strings: string[]): void {
@@ -114,9 +121,12 @@ function judgeFiles(context: Context, code: string, strings: string[], writes: b
 }
 
 /** A command as one string, or as a list of words. */
-function judgeStart(context: Context, [first = '', ...others]: string[]): void {
+function judgeStart(context: Context, [first = '', ...others]: string[], isSure: boolean): void {
   const [program = ''] = wordsOf(first);
-  if (!program.startsWith('./') && !context.knows(context, programName(program))) return;
+  const isProgram = isSure
+    ? /^[\w./-]+$/.test(program)
+    : program.startsWith('./') || context.knows(context, programName(program));
+  if (!isProgram) return;
   const inner = { ...child(context), input: { text: '' } };
   if (/\s/.test(first)) context.script(inner, first);
   else context.run(inner, [first, ...others]);

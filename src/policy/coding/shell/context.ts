@@ -51,6 +51,12 @@ export function works(context: Context): void {
   touch(context, 'use', ['.'], true);
 }
 
+/** An install changes the folder and runs the packages' own scripts, so it is work there too. */
+export function installs(context: Context): void {
+  context.findings.need({ kind: 'install' });
+  works(context);
+}
+
 /** For a child process, whose `cd` and variables end with it. */
 export function child<Parent extends Context>(context: Parent, folder?: string): Parent {
   context.findings.spend(context.scope.variables.size / 4);

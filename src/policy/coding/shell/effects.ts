@@ -1,24 +1,29 @@
-import { isInside } from '../../paths.ts';
 import { looksLikeFile, UNKNOWN } from '../text.ts';
-import { judgeArguments } from './arguments.ts';
-import { type Context, type Invocation, touch, UNCLEAR_COMMAND, works } from './context.ts';
+import { type Context, type Invocation, installs, touch, UNCLEAR_COMMAND, works } from './context.ts';
 import { judgeUrl } from './programs/network.ts';
-import { isOption, lookUp } from './rows.ts';
+import { hasRows, isOption, lookUp } from './rows.ts';
+import { judgeRunner } from './runners.ts';
 import { ALWAYS_ASKS } from './table.ts';
 
 const URL_START = /^(git\+)?[a-z]+:\/\//i;
+/** Naming one of these is no more than installing. */
+const PUBLIC_INDEX =
+  /^https:\/\/(pypi\.org|download\.pytorch\.org|registry\.npmjs\.org|registry\.yarnpkg\.com|rubygems\.org)(\/[\w./-]*)?$/;
+/** No installed program has such a name. It is mostly the rest of a broken line, and the shell will not find it. */
+const NO_PROGRAM = /^(:\w+$|-)|\s|\.(json|ya?ml|txt|md|csv|log|gz|zip)$/;
 
 /** Judges a program by its row in the table. */
 export function byTable(call: Invocation): undefined {
   const { findings, name, args, own } = call;
   const row = lookUp(name, args, own);
-  const effect = row?.effect ?? 'runs';
+  if (!row) return unlisted(call);
+  const { effect } = row;
   const why = ALWAYS_ASKS[effect];
-  if (row && why) {
+  if (why) {
     findings.ask(row.perhaps ? UNCLEAR_COMMAND : `${row.words.join(' ')} ${why}`);
     return;
   }
-  const subcommands = row?.words.slice(1) ?? [];
+  const subcommands = row.words.slice(1);
   const places = subcommands.map((word) => args.indexOf(word));
   const rest = args.filter((arg, at) => isOption(arg) || !places.includes(at));
   const operands = rest.filter((arg) => !isOption(arg));
@@ -38,18 +43,27 @@ export function byTable(call: Invocation): undefined {
       if (subcommands.length > 0) touch(call, 'list', ['.'], true);
       break;
     case 'installs':
-      findings.need({ kind: 'install' });
+      installs(call);
       for (const path of pathsIn(rest)) touch(call, /^([/~]|\.\.)/.test(path) ? 'use' : 'read', [path]);
       if (operands.some((operand) => /^signoff(@|$)/.test(operand)))
         findings.ask('it changes Signoff’s own hook');
-      if (!call.scope.folders.every((folder) => isInside(folder, findings.folder))) works(call);
-      for (const url of urlsIn(rest)) judgeUrl(call, url);
-      if (subcommands.includes('dlx')) call.run(call, ['npx', ...args.slice(args.indexOf('dlx') + 1)]);
+      for (const url of urlsIn(rest)) if (!PUBLIC_INDEX.test(url)) judgeUrl(call, url);
+      if (/^(dlx|run|x)$/.test(subcommands.at(-1) ?? '')) call.run(call, ['npx', ...row.rest]);
       break;
     case 'runs':
       runs(call, rest);
-      if (!row?.own && name !== 'git') judgeArguments(call);
+      judgeRunner(call, row);
   }
+}
+
+/** No grant can cover what has no row: one that was given for `acme users list` would let `acme users delete` pass. */
+function unlisted(call: Invocation): undefined {
+  const { findings, name, args, own } = call;
+  const isListed = hasRows(name, own);
+  const describesItself = isListed ? /^(-[vVh]|-?version|help)$/ : /^(-h|--help|--version)$/;
+  if (describesItself.test(args.join(' ')) || NO_PROGRAM.test(name)) runs(call, args);
+  else if (isListed) findings.ask(`it uses ${name} in a way that Signoff does not know`);
+  else findings.ask('it runs a program that Signoff does not know');
 }
 
 /** A program that runs code, of which only the paths and addresses that it is given can be judged. */

@@ -1,13 +1,14 @@
 import { baseName, wordsOf } from '../text.ts';
 import type { Context } from './context.ts';
+import { isLocalTool } from './rows.ts';
 
 /** What a script or a task does cannot be seen, but one that is called `deploy` is taken at its word. */
-const VERBS = wordsOf(`deploy redeploy publish release ship submit upload push send
+const VERBS = wordsOf(`deploy redeploy publish release ship submit upload push send ssh tunnel
   promote provision rollout rollback notify announce broadcast refund payout
   destroy delete drop wipe purge nuke flush truncate teardown erase terminate revoke changepassword`);
 
 /** So is one that is aimed at a place that people rely on, unless it only builds or starts the code for it. */
-const STAGES = wordsOf('prod production prd staging mainnet');
+const STAGES = wordsOf('prod production prd staging mainnet remote');
 const STARTS = wordsOf('start serve preview precompile webpack');
 
 /** A word from each side asks too, as in `db:reset` and `make reset-db`. */
@@ -29,6 +30,25 @@ const CHECKS = wordsOf('test tests spec specs check checks lint');
 /** Beside one of these, `release` is a kind of build. */
 const BUILDS = wordsOf('build builds assemble bundle compile package install');
 
+/** A task is known for work in the folder by one of these words, as in `docs:build`. */
+const LOCAL_WORK = [
+  ...BUILDS,
+  ...STARTS,
+  ...wordsOf(`dev develop run runner runserver watch debug rebuild prebuild postbuild postinstall clean distclean mostlyclean
+  typecheck types typegen format fmt fix style tidy vet verify validate analyze analyse audit doctor clippy spotless ci precommit qa
+  e2e unit integration smoke coverage cov cover bench benchmark benchmarks fuzz snapshot snapshots stories storybook
+  generate gen codegen scaffold make new init setup bootstrap prepare configure deps dependencies dependency requirements
+  migrate migration migrations makemigrations showmigrations sqlmigrate seed fixtures loaddata collectstatic startapp
+  makemessages compilemessages extract render minify optimize transpile pack dist jar war javadoc
+  defconfig olddefconfig oldconfig help version list routes tasks graph affected train eval evaluate`),
+];
+/** Or by having no word but these, which could also be what a task sends or deletes. */
+const LOCAL_THINGS =
+  wordsOf(`all default world main app api web server client frontend backend local lib libs static shared bin
+  docs doc html pdf man book site example examples demo assets css js ts wasm icons proto protos schema mocks i18n
+  docker compose image up down stop restart logs status ps db create upgrade show info about stats size report
+  projects properties wrapper classes modules vendor tools config depend opt g s phx ecto credo dialyzer`);
+
 /** `app:uploadArchives` is app, upload and archives. A name that only checks something, such as `test:upload`, has none. */
 function wordsInName(name: string): string[] {
   const words = wordsOf(
@@ -43,11 +63,20 @@ function wordsInName(name: string): string[] {
   return words.some((word) => BUILDS.includes(word)) ? words.filter((word) => word !== 'release') : words;
 }
 
+export function isLocalTask(name: string): boolean {
+  const words = wordsInName(name);
+  return (
+    [name, ...words].some((word) => LOCAL_WORK.includes(word)) ||
+    isLocalTool(name.split(':', 1)[0] as string) ||
+    words.every((word) => LOCAL_THINGS.includes(word))
+  );
+}
+
 /** Such as `test:unit`. */
 export const isCheck = (name: string): boolean => CHECKS.includes(name.split(':', 1)[0] as string);
 
-/** Judges the names of a script or a program and of the tasks that it is given. */
-export function judgeNames({ findings }: Context, names: string[]): void {
+/** Judges the names of a script or a program and of the tasks that it is given. True if they ask. */
+export function judgeNames({ findings }: Context, names: string[]): boolean {
   const words = new Set(names.flatMap(wordsInName));
   const found = (among: string[]) => among.find((word) => words.has(word));
   const stage = found([...BUILDS, ...STARTS]) ? undefined : found(STAGES);
@@ -61,4 +90,5 @@ export function judgeNames({ findings }: Context, names: string[]): void {
     stage ??
     whole;
   if (called) findings.ask(`it runs something called “${called}”`);
+  return called !== undefined;
 }

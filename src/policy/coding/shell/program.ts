@@ -1,8 +1,18 @@
+import { isInside } from '../../paths.ts';
 import { TooIntricate } from '../findings.ts';
 import { isVague, TYPED, UNKNOWN } from '../text.ts';
+import { judgeArguments } from './arguments.ts';
 import { judgeScriptFile } from './code.ts';
-import { type Context, type Handler, type Invocation, touch, UNCLEAR_COMMAND, works } from './context.ts';
-import { byTable } from './effects.ts';
+import {
+  type Context,
+  type Handler,
+  type Invocation,
+  placesOf,
+  touch,
+  UNCLEAR_COMMAND,
+  works,
+} from './context.ts';
+import { byTable, runs } from './effects.ts';
 import { judgeNames } from './names.ts';
 import { BUILTINS } from './programs/builtins.ts';
 import { CONTAINERS } from './programs/containers.ts';
@@ -14,8 +24,7 @@ import { NETWORK } from './programs/network.ts';
 import { CMDLETS, isCmdlet, mayTakeFiles, UNREAD_POWERSHELL } from './programs/powershell.ts';
 import { SEARCHES } from './programs/searches.ts';
 import { WRAPPERS } from './programs/wrappers.ts';
-import { hasRows, lookUp, programName, prompts } from './rows.ts';
-import { judgeUnknownProgram } from './unknown.ts';
+import { hasRows, isLocalTool, lookUp, programName, prompts } from './rows.ts';
 
 const HANDLERS = new Map<string, Handler>(
   [BUILTINS, CMDLETS, CONTAINERS, FILES, FILTERS, GIT, INTERPRETERS, NETWORK, SEARCHES, WRAPPERS].flat(),
@@ -30,6 +39,15 @@ const asksForHelp = (name: string, args: string[]) =>
   /^(gh|glab|gcloud|az|kubectl|helm|terraform|tofu|pulumi)( [a-z][a-z-]*){1,3} --help$/.test(
     [name, ...args].join(' '),
   );
+
+/** Where a package manager puts programs inside a project. */
+const DEPENDENCIES = /\/(node_modules|vendor|\.tox|\.pixi|[^/]*env[^/]*\/bin)\//;
+
+/** A program of the project, or one that was built into the temporary folder. */
+const isProjects = (path: string, folder: string) =>
+  isInside(path, folder)
+    ? !DEPENDENCIES.test(path.slice(folder.length))
+    : isInside(path, '/tmp') && !DEPENDENCIES.test(path);
 
 /** Judges one program with its arguments, and gives what it prints. */
 export function judgeProgram(context: Context, words: string[]): string {
@@ -52,15 +70,23 @@ export function judgeProgram(context: Context, words: string[]): string {
   const sets = scope.functions.get(first);
   for (const variable of sets ?? []) scope.variables.set(variable, UNKNOWN);
   // A file of the project may be called `ls` or `git`, and be anything.
-  const isOwnFile = first.includes('/') && !/^\/(usr\/(local\/)?|opt\/homebrew\/)?s?bin\/[^/]+$/.test(first);
+  const isFile = first.includes('/') && !/^\/(usr\/(local\/)?|opt\/homebrew\/)?s?bin\/[^/]+$/.test(first);
   const row = lookUp(name, args, own);
-  if (isOwnFile) {
+  if (isFile) {
     works(call);
     // A virtual environment's programs are links to wherever the language is installed.
     if (!/^(\.\/)?\.?\w+\/bin\/python[\d.]*$/.test(first)) touch(call, 'read', [first]);
     if (!row?.own) judgeNames(call, [first]);
     judgeScriptFile(call, first);
-  } else if (!sets && !isKnownProgram(context, name)) judgeUnknownProgram(call);
+  }
+  const isOwn = isFile
+    ? placesOf(call, first).every((path) => isProjects(path, findings.folder))
+    : sets !== undefined;
+  if (isOwn && !HANDLERS.has(name) && (!row || (isLocalTool(name) && !row.own))) {
+    runs(call, args);
+    judgeArguments(call);
+    return UNKNOWN;
+  }
   if (asksForHelp(name, args)) {
     works(call);
     return UNKNOWN;
@@ -68,5 +94,5 @@ export function judgeProgram(context: Context, words: string[]): string {
   if (args.length === 1 && /^--(version|help)$/.test(args[0] as string) && isKnownProgram(context, name))
     return UNKNOWN;
   const output = (row?.own ? byTable : (HANDLERS.get(name) ?? byTable))(call);
-  return sets || isOwnFile ? UNKNOWN : (output ?? UNKNOWN);
+  return sets || isFile ? UNKNOWN : (output ?? UNKNOWN);
 }

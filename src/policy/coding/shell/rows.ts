@@ -1,5 +1,6 @@
 import { isUnknown, isVague, mayMatch, wordsOf } from '../text.ts';
-import { ALWAYS_ASKS, EFFECTS, type Effect, NO_TASKS, PROMPTS, TABLE } from './table.ts';
+import { RUNNERS, type Runner } from './local.ts';
+import { ALWAYS_ASKS, EFFECTS, type Effect, PROMPTS, TABLE } from './table.ts';
 
 /** An operator's own rows, from the config's `programs`. */
 export type OwnRows = Readonly<Record<string, Effect>>;
@@ -9,12 +10,15 @@ interface Row {
   operands: string[][];
   options: string[][];
   effect: Effect;
+  runner: Runner | undefined;
   own: boolean;
 }
 
-export interface Match extends Pick<Row, 'effect' | 'own'> {
+export interface Match extends Pick<Row, 'effect' | 'runner' | 'own'> {
   /** The row's words that matched, such as `git push`. None is the agent's. */
   words: string[];
+  /** The arguments after the row's last operand. */
+  rest: string[];
   /** It would match if a word that is not known yet turned out so. */
   perhaps: boolean;
   rank: number;
@@ -30,22 +34,26 @@ export const programName = (word: string): string =>
     .replace(/\.(exe|cmd)$/, '')
     .replace(/^(python|pypy|pip|ruby|perl|php|lua|node)[\d.]+$|^(mkfs)\..+/, '$1$2');
 
-function index(rows: [text: string, effect: Effect][], own = false): Map<string, Row[]> {
+type Line = [text: string, effect: Effect, runner?: Runner | undefined];
+
+function index(rows: Line[], own = false): Map<string, Row[]> {
   const byProgram = new Map<string, Row[]>();
-  for (const [text, effect] of rows) {
+  for (const [text, effect, runner] of rows) {
     const [programs = [], ...words] = wordsOf(text).map((word) => word.split('|'));
     const options = words.filter(([first = '']) => isOption(first));
-    const row = { operands: words.filter((word) => !options.includes(word)), options, effect, own };
+    const row = { operands: words.filter((word) => !options.includes(word)), options, effect, runner, own };
     for (const name of programs.map(programName)) byProgram.set(name, [...(byProgram.get(name) ?? []), row]);
   }
   return byProgram;
 }
 
-const linesOf = (text: string, effect: Effect) =>
-  text.split('\n').map((line): [string, Effect] => [line, effect]);
-const BUILT_IN = index(EFFECTS.flatMap((effect) => linesOf(TABLE[effect], effect)));
+const linesOf = (text: string, effect: Effect, runner?: Runner) =>
+  text.split('\n').map((line): Line => [line, effect, runner]);
+const BUILT_IN = index([
+  ...EFFECTS.flatMap((effect) => linesOf(TABLE[effect], effect)),
+  ...Object.entries(RUNNERS).flatMap(([runner, text]) => linesOf(text, 'runs', runner as Runner)),
+]);
 const PROMPTING = index(linesOf(PROMPTS, 'runs'));
-const TASKLESS = index(linesOf(NO_TASKS, 'runs'));
 const indexed = new WeakMap<OwnRows, Map<string, Row[]>>();
 
 function rowsFor(name: string, own: OwnRows): Row[] {
@@ -53,37 +61,43 @@ function rowsFor(name: string, own: OwnRows): Row[] {
   return [BUILT_IN, indexed.get(own)].flatMap((rows) => rows?.get(name) ?? []);
 }
 
-export const hasRows = (name: string, own: OwnRows): boolean =>
-  rowsFor(name, own).length > 0 || TASKLESS.has(name);
+export const hasRows = (name: string, own: OwnRows): boolean => rowsFor(name, own).length > 0;
+
+/** Whatever it is given, it only works on files. */
+export const isLocalTool = (name: string): boolean =>
+  BUILT_IN.get(name)?.every(({ effect, runner }) => effect === 'runs' && !runner) ?? false;
 
 export const prompts = (name: string, args: string[]): boolean =>
   (PROMPTING.get(name) ?? []).some((row) => match(row, name, args));
 
-export const takesNoTasks = (name: string, args: string[]): boolean =>
-  (TASKLESS.get(name) ?? []).some((row) => match(row, name, args));
-
 /** The row that decides. Where the arguments can be read in two ways, the reading that asks wins. */
 export function lookUp(name: string, args: string[], own: OwnRows): Match | undefined {
-  const matches = rowsFor(name, own).flatMap((row) => match(row, name, args) ?? []);
+  const rows = rowsFor(name, own);
+  const isWary = rows.some(
+    (row) => row.effect in ALWAYS_ASKS && row.operands.length + row.options.length === 0,
+  );
+  const matches = rows.flatMap((row) => match(row, name, args, isWary) ?? []);
   const [best] = matches.filter(({ perhaps }) => !perhaps).sort((one, other) => other.rank - one.rank);
   if (best && ALWAYS_ASKS[best.effect]) return best;
   return matches.find(({ perhaps, rank }) => perhaps && rank > (best?.rank ?? 0)) ?? best;
 }
 
-function match(row: Row, name: string, args: string[]): Match | undefined {
+/** `isWary` is for a program that asks unless a row excuses it, such as `kubectl`. */
+function match(row: Row, name: string, args: string[], isWary = true): Match | undefined {
   const asks = row.effect in ALWAYS_ASKS;
+  const mustBeSure = !asks && row.effect !== 'installs' && (isWary || row.effect !== 'runs');
   const words = [name];
   let perhaps = false;
   let next = 0;
   for (const choices of row.operands) {
     const places = operandPlaces(args, next);
     // A row that lets more pass must not match what may be an option's value.
-    if (!asks && row.effect !== 'installs' && choices[0] !== '*' && places.length > 1) return undefined;
-    const exact = places.find((at) => choices[0] === '*' || choices.includes(args[at] as string));
+    if (mustBeSure && choices[0] !== '*' && places.length > 1) return undefined;
+    const exact = places.find((at) => choices.some((choice) => isChoice(args[at] as string, choice)));
     const place = exact ?? (asks ? places.find((at) => mayBeOneOf(choices, args[at] as string)) : undefined);
     if (place === undefined) return undefined;
     if (exact === undefined) perhaps = true;
-    else if (choices[0] !== '*') words.push(args[place] as string);
+    else if (choices.includes(args[place] as string)) words.push(args[place] as string);
     next = place + 1;
   }
   const options = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
@@ -95,7 +109,15 @@ function match(row: Row, name: string, args: string[]): Match | undefined {
   }
   const length = row.operands.length + row.options.length;
   const rank = (length * 2 + Number(row.own)) * EFFECTS.length + EFFECTS.indexOf(row.effect);
-  return { effect: row.effect, own: row.own, words, perhaps, rank };
+  return {
+    effect: row.effect,
+    runner: row.runner,
+    own: row.own,
+    words,
+    rest: args.slice(next),
+    perhaps,
+    rank,
+  };
 }
 
 /** Where the next operand may be, since any option may take the word after it as its value. */
@@ -109,6 +131,9 @@ function operandPlaces(args: string[], from: number): number[] {
   }
   return places;
 }
+
+const isChoice = (arg: string, choice: string) =>
+  choice.startsWith('*') ? arg.endsWith(choice.slice(1)) : arg === choice;
 
 const mayBeOneOf = (choices: string[], arg: string) =>
   isUnknown(arg) || (isVague(arg) && choices.some((choice) => mayMatch(arg, choice)));

@@ -1,30 +1,31 @@
-import { wordsOf } from '../text.ts';
+import { LOCAL_TOOLS } from './local.ts';
 
 /**
  * What programs do. A row is a program, then any subcommands and options that must be there. `|` separates
- * alternatives, and `*` is any operand. The longest row that matches decides, and of two as long, the later effect.
- * A program with no row `runs`, unless `unknown.ts` takes it for a client.
+ * alternatives, `*` is any operand, and `*.ts` any that ends so. The longest row that matches decides, and of two as
+ * long, the later effect. An installed program that no row matches asks every time.
  * Those whose arguments need reading, such as `find` and `curl`, are in `programs/`.
  */
 export const TABLE = {
   /** Opens no file. */
   prints: `
-    echo|printf|true|false|:|sleep|seq|yes|expr|tr|basename|dirname|pwd|exit|return|break|continue|wait|shift|clear|tput
+    echo|printf|true|false|:|sleep|seq|yes|expr|tr|basename|dirname|pwd|exit|return|break|continue|wait|shift|clear|tput|sync
     date|cal|uname|arch|nproc|whoami|id|groups|hostname|uptime|free|locale|getconf|lscpu|tty|jobs|pgrep|which|whereis|type
     git version|help`,
 
   /** Sees the names and sizes of the files that it is given. */
   lists: `
-    ls|dir|tree|du|df|stat|realpath|readlink|test|[
-    git check-ignore`,
+    ls|dir|eza|tree|du|df|stat|realpath|readlink|test|[
+    git check-ignore|check-attr`,
 
   /** Shows the files that it is given. */
   reads: `
     cat|tac|nl|head|tail|wc|sort|uniq|cut|paste|join|comm|column|fold|fmt|rev|expand|diff|cmp|file|strings|od|xxd|hexdump
     base64|base32|md5sum|sha1sum|sha256sum|sha512sum|shasum|cksum|zcat|bzcat|xzcat|nm|objdump|readelf|size|less|more
-    bat|cloc|tokei
+    bat|cloc|tokei|scc|zstdcat
     git status|diff|log|show|blame|grep|shortlog|describe|reflog|branch|tag|remote|show-ref|for-each-ref|range-diff
     git ls-files|ls-tree|cat-file|rev-parse|rev-list|merge-base|name-rev|diff-tree|count-objects|whatchanged|cherry
+    git diff-index|diff-files|show-branch|annotate
     git stash|worktree|submodule list|show|status
     git branch|tag -l|--list|--contains|--merged|--no-merged *
     git remote get-url *
@@ -37,40 +38,7 @@ export const TABLE = {
     uniq|xxd * *`,
 
   /** Runs code, or changes the repository. */
-  runs: `
-    git add|commit|checkout|switch|merge|rebase|cherry-pick|revert|reset|stash|init|mv|rm|apply|am|bisect|worktree|submodule
-    git format-patch|archive|bundle|notes|fsck|gc|lfs|sparse-checkout|update-index|hash-object|symbolic-ref
-    git branch|tag|remote *
-    git branch -m|-c|-u|--set-upstream-to|--unset-upstream
-    git diff|log|show --output|--ext-diff
-    git restore --staged|-S
-    npm|pnpm|yarn|bun|pip|uv|poetry|conda|cargo|go|gem|bundle|make|gradle|mvn|dotnet|ps|kill|man|mktemp
-    docker|podman ps|images|logs|version|info|build|buildx|run|exec|start|stop|restart|compose|cp|tag
-    docker|podman stats|top|port|history|wait
-    docker|podman image|container|volume|network ls|list
-    docker|podman image inspect|history
-    docker|podman volume|network create|inspect
-    npm|pnpm|yarn config get registry|prefix|cache
-    docker|podman context ls|list|show
-    kubectl kustomize|version
-    kubectl config current-context|get-contexts
-    docker-compose
-    terraform|tofu fmt|validate|version|providers|graph
-    helm lint|template|version|create|package|dependency
-    cdk|sam|pulumi synth|build|validate|version
-    dbt parse|deps
-    ansible-playbook --syntax-check
-    redis-cli ping
-    fdisk|sfdisk -l|--list
-    mount
-    systemctl status|is-active|is-enabled|list-units|list-unit-files|list-timers
-    service --status-all
-    service * status
-    crontab -l
-    ip a|addr|route|link
-    docker|podman compose config -q|--quiet|--services
-    brew services list
-    apt|apt-get|dnf|yum|apk|brew list|search|show|info|policy`,
+  runs: LOCAL_TOOLS,
 
   installs: `
     npm|pnpm|yarn|bun install|i|ci|add|update|up|upgrade|uninstall|remove|rm|dlx|create
@@ -85,7 +53,16 @@ export const TABLE = {
     docker|podman pull
     dpkg|rpm -i|--install
     pacman -S
-    npx|uvx -y|--yes`,
+    yarn workspace * add|remove
+    pipx run
+    uv tool run
+    bun x
+    deno|playwright|cypress|pod|pixi|mise|asdf|fnm|rbenv|stack|cabal|conan|vcpkg|pre-commit install|add|update
+    dart|flutter pub get|add|upgrade|outdated
+    rustup toolchain|target|component install|add
+    dotnet tool install|restore
+    composer remove
+    pip-sync`,
 
   /** Acts on another computer or service. Some only read there, but with the developer's own rights. */
   sends: `
@@ -100,6 +77,7 @@ export const TABLE = {
     gpg|gpg2 --send-keys
     psql|mysql|mariadb|mysqladmin|mongo|mongosh|redis-cli|sqlcmd|cqlsh|pg_restore|pg_dump|mysqldump
     docker|podman
+    azure|google|huggingface_hub|awscli
     git send-email|send-pack|imap-send|http-push|daemon|svn|p4
     openssl s_client`,
 
@@ -108,7 +86,7 @@ export const TABLE = {
     git lfs|subtree push
     docker|podman compose|image|manifest push|publish
     docker buildx imagetools create
-    docker|podman build|buildx --push
+    docker|podman build|buildx|compose --push
     svn commit|ci
     gradle|gradlew jib
     mvn|mvnw jib:build
@@ -126,6 +104,8 @@ export const TABLE = {
     git clean|restore|filter-branch|filter-repo|prune|update-ref|checkout-index|read-tree
     git reset --hard|--merge|--keep
     git lfs migrate|prune
+    git notes remove|prune
+    git submodule update -f|--force
     git checkout|switch|rm|mv -f|--force|--discard-changes|--ours|--theirs|-B|-C
     git restore --worktree|-W
     git branch -D|-M|-f|--force *
@@ -138,9 +118,13 @@ export const TABLE = {
     git gc --prune
     git worktree|submodule remove|deinit -f|--force
     docker|podman rm|rmi|kill
-    docker|podman system|volume|image|container|network|builder|buildx|compose prune|rm
-    docker|podman compose down -v|--volumes
-    docker-compose down -v|--volumes
+    docker|podman system|volume|image|container|network|builder|buildx|compose prune|rm|kill
+    docker|podman compose down -v|--volumes|--rmi
+    docker-compose down -v|--volumes|--rmi
+    docker-compose rm|kill
+    go clean -modcache
+    ss -K|--kill
+    dmesg -c|-C|--clear
     conda|mamba|micromamba env remove
     terraform|tofu|pulumi|cdk destroy
     kubectl|oc|helm delete|uninstall|drain
@@ -155,6 +139,7 @@ export const TABLE = {
     mount -a|--all
     a2ensite|a2dissite|a2enmod|a2dismod|update-rc.d|update-grub|grub-install|cryptsetup|losetup|certbot
     nginx -s
+    nvidia-smi -r|--gpu-reset|-pl|-pm
     ifconfig * *
     umount|swapon|swapoff|modprobe|insmod|rmmod|sysctl|iptables|ip6tables|nft|ufw|firewall-cmd|ip|setenforce
     systemctl|systemd-run|service|launchctl|crontab|at|schtasks|reg|shutdown|reboot|halt|poweroff|init
@@ -173,7 +158,7 @@ export const TABLE = {
   /** Shows or stores a secret. */
   reveals: `
     vault|op|bw|pass|gopass|sops|doppler|security|secret-tool|keyring|keyctl|ssh-add|pbpaste|ansible-vault|kubeseal|infisical|git-crypt|chamber|lpass
-    jupyter --NotebookApp.token|--ServerApp.token|--IdentityProvider.token
+    jupyter|notebook|jupyterlab|jupyter-notebook|jupyter-lab --NotebookApp.token|--ServerApp.token|--IdentityProvider.token
     age -d|--decrypt
     getent shadow|gshadow
     direnv export|dump|exec
@@ -181,6 +166,7 @@ export const TABLE = {
     docker-compose config
     gh|glab auth
     npm|pnpm|yarn|pip config get|list|ls
+    composer|poetry|bundle config
     git credential|credential-store|credential-cache
     npm|pnpm|yarn|cargo|docker|podman login|adduser|token
     gpg|gpg2 -d|--decrypt|--export-secret-keys|--export-secret-subkeys
@@ -210,24 +196,6 @@ export const ALWAYS_ASKS: Partial<Record<Effect, string>> = {
   reveals: 'handles secrets',
   unclear: 'may run commands that Signoff cannot see',
 };
-
-/** These take files, filters and names, so `cargo test delete_user` deletes nothing. */
-export const NO_TASKS = `
-  pytest|vitest|jest|mocha|rspec|phpunit|ctest|eslint|prettier|tsc|ruff|black|mypy|rubocop|gcc|g++|cc|clang|rustc|javac
-  docker|podman|docker-compose|getent
-  cargo|go|swift|dotnet|zig|flutter|bazel test|build|check|clippy|bench|vet|fmt|doc|tree|nextest`;
-
-/** These have no row and work on this computer's files, so their subcommands are not taken for a client's. */
-export const LOCAL_TOOLS =
-  wordsOf(`rails django-admin flask ng nx expo cap playwright cypress storybook webpack-cli knex
-  typeorm drizzle-kit sequelize sqlx sqlc sqlfluff sqlformat sqlite-utils diesel dvc coverage pre-commit hugo jekyll
-  stack cabal dune lake nix meson ninja cmake xcodebuild xcrun dart pod mise asdf corepack tox nox sphinx-build
-  samtools bcftools bedtools bwa mlr xsv qsv convert magick tesseract qemu-img lsof apt-cache dpkg-query`);
-
-/** Each operand of these may be a task, and is judged by its name in `names.ts`. */
-export const TASK_RUNNERS = wordsOf(
-  'npm pnpm yarn bun make just task rake gradle gradlew mvn mvnw sbt mix turbo',
-);
 
 /** Unless it is given input, each of these waits at a prompt from which it can run any command. */
 export const PROMPTS = `

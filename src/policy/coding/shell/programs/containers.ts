@@ -1,16 +1,30 @@
 import { isSecretVariable } from '../../sensitive.ts';
 import { baseName, isUnknown } from '../../text.ts';
-import { child, handlers, type Invocation, touch } from '../context.ts';
+import { child, handlers, type Invocation, touch, works } from '../context.ts';
 import { byTable } from '../effects.ts';
+import { judgeNames } from '../names.ts';
 import { readOptions } from '../options.ts';
+import { OTHER_COMPUTER } from './network.ts';
 
 const VALUED = `-e --env --env-file -v --volume --mount -w --workdir -u --user -p --publish -l --label -m --memory
   --name --network --net --platform --entrypoint --add-host --cpus --gpus --restart --shm-size --index`;
 
+const SHOWS_STATE =
+  /^inspect( \w[\w.-]*)* (-f|--format)[ =]\{\{ ?(json )?\.(State|NetworkSettings|Mounts)[\w.]* ?\}\}( \w[\w.-]*)*$/;
+
 /** Beyond its row in the table: what a container is given, and the command that runs in it. */
 function container(call: Invocation): void {
   const { findings, args, name } = call;
-  byTable(call);
+  // One field of a container's state holds none of its variables.
+  if (SHOWS_STATE.test(args.join(' '))) works(call);
+  else byTable(call);
+  const end = args.findIndex((arg) => /^(up|down|run|exec|start|stop|restart)$/.test(arg));
+  const target = readOptions(
+    args.slice(0, Math.max(end, 0)),
+    '-f --file -p --project-name -H --host --context',
+  );
+  if (target.has('-H --host --context')) findings.ask(OTHER_COMPUTER);
+  judgeNames(call, target.values('-f --file -p --project-name'));
   if (args.some((arg) => /type=registry|push=true/.test(arg))) findings.ask(`${name} build publishes work`);
   // As with `kill`, a search finds the developer's own containers too.
   const stops = args.findIndex((arg) => arg === 'stop' || arg === 'restart');

@@ -1,7 +1,16 @@
 import { isInside } from '../../../paths.ts';
 import { judgePatch } from '../../file-tools.ts';
 import { baseName, hasWildcard, isUnknown, looksLikeFile } from '../../text.ts';
-import { child, handlers, type Invocation, placesOf, touch, UNCLEAR_COMMAND, works } from '../context.ts';
+import {
+  child,
+  handlers,
+  type Invocation,
+  installs,
+  placesOf,
+  touch,
+  UNCLEAR_COMMAND,
+  works,
+} from '../context.ts';
 import { byTable } from '../effects.ts';
 import { readOptions } from '../options.ts';
 
@@ -141,6 +150,5 @@ export const FILES = handlers({
       call.findings.ask('ps would show environments, which may hold secrets');
     works(call);
   },
-  yarn: (call) =>
-    call.args.every((arg) => arg.startsWith('-')) ? call.findings.need({ kind: 'install' }) : byTable(call),
+  yarn: (call) => (call.args.every((arg) => arg.startsWith('-')) ? installs(call) : byTable(call)),
 });

@@ -1,4 +1,4 @@
-import { isUnknown, TYPED, UNKNOWN } from '../../text.ts';
+import { baseName, isUnknown, TYPED, UNKNOWN } from '../../text.ts';
 import { judgeArguments } from '../arguments.ts';
 import { judgeCode, judgeScriptFile } from '../code.ts';
 import {
@@ -13,6 +13,7 @@ import {
 } from '../context.ts';
 import { byTable, runs } from '../effects.ts';
 import { readOptions } from '../options.ts';
+import { lookUp } from '../rows.ts';
 import { isLoopback } from './network.ts';
 
 const STANDARD_INPUT = /^(-|\/dev\/(stdin|tty|fd\/0)|\/proc\/self\/fd\/0)$/;
@@ -27,11 +28,37 @@ function programFromInput({ input, findings }: Context): string | undefined {
 
 function runsFile(call: Invocation, [file = '', ...args]: string[], isShell: boolean): void {
   touch(call, 'read', [file]);
-  const [, installed] = /node_modules\/(?:\.bin\/|@[^/]+\/)?([^/]+)/.exec(file) ?? [];
-  if (installed) call.run(child(call), [installed, ...args]);
+  const [, installed] =
+    /node_modules\/(?:\.bin\/|@[^/]+\/)?([^/]+)/.exec(file) ??
+    /(?:^|\/)(manage\.py|artisan)$/.exec(file) ??
+    [];
   judgeScriptFile(call, file, isShell);
   runs(call, args);
-  judgeArguments({ ...call, args }, file);
+  if (installed) call.run(child(call), [installed, ...args]);
+  else judgeArguments({ ...call, args }, file);
+}
+
+const USUAL_PACKAGE = /^(app|main|src|lib|cli|server|scripts?|tools|tests?|examples?|benchmarks?)$/;
+
+/** Only the disk can tell the folder's own module from an installed one, which is mostly run by its top name alone. */
+function runsModule(call: Invocation, [module = '', ...args]: string[]): void {
+  const [top = ''] = module.split('.');
+  const isOwn =
+    module.includes('.') ||
+    USUAL_PACKAGE.test(top) ||
+    top === baseName(call.findings.folder).toLowerCase().replaceAll('-', '_');
+  const known = call.knows(call, module.toLowerCase())
+    ? module
+    : [top].find((name) => lookUp(name, [], call.own)?.effect === 'sends');
+  if (/^(code|asyncio)$/.test(module) && call.input.text === TYPED) call.findings.opensInput = true;
+  if (module === 'http.server') {
+    if (!isLoopback(readOptions(args, '-b --bind').values('-b --bind').join()))
+      call.findings.ask('it serves files to the network');
+    runs(call, args);
+  } else if (isOwn && !isUnknown(module) && !known) {
+    runs(call, args);
+    judgeArguments({ ...call, args }, module);
+  } else call.run(child(call), [known ?? module, ...args]);
 }
 
 function shell(call: Invocation): string | undefined {
@@ -67,6 +94,7 @@ const interpreter =
     const { operands, values, has } = before;
     works(call);
     touch(call, 'read', values('--env-file --env-file-if-exists'));
+    if (call.name === 'node' && has('--run')) return call.run(child(call), ['npm', 'run', ...operands]);
     if (has('-i --interactive') && !/^(perl|ruby|php)$/.test(call.name) && call.input.text === TYPED)
       call.findings.opensInput = true;
     if (has(inline)) {
@@ -79,10 +107,7 @@ const interpreter =
         call.args[module]?.replace(/^-[a-zA-Z]??m/, '') ?? '',
         ...call.args.slice(module + 1),
       ].filter(Boolean);
-      if (/^(code|asyncio)$/.test(words[0] ?? '') && call.input.text === TYPED)
-        call.findings.opensInput = true;
-      if (words[0] === 'http.server') call.findings.ask('it serves files to the network');
-      call.run(child(call), words);
+      runsModule(call, words);
     } else if (!has(done)) judgeCode(call, programFromInput(call) ?? '');
   };
 
@@ -109,7 +134,7 @@ export const INTERPRETERS = handlers({
   'node|nodejs|tsx|ts-node': interpreter(
     '-e -p -pe --eval --print',
     '-r --require --import --loader --env-file',
-    '--test --run -h',
+    '--test -h',
   ),
   perl: interpreter('-e -E', '-I -M'),
   ruby: interpreter('-e', '-I -r'),
@@ -118,8 +143,10 @@ export const INTERPRETERS = handlers({
   'deno|bun'(call) {
     const [verb = 'repl', code = ''] = call.args;
     if (verb === 'repl' && call.input.text === TYPED) call.findings.opensInput = true;
-    if (/^(eval|-e|--eval)$/.test(verb)) judgeCode(call, code);
-    byTable(call);
+    if (/^(eval|-e|--eval)$/.test(verb)) {
+      works(call);
+      judgeCode(call, code);
+    } else byTable(call);
   },
   'sqlite3|duckdb'(call) {
     const { operands, values, has } = readOptions(call.args, '-cmd -c -init -separator');
@@ -130,6 +157,13 @@ export const INTERPRETERS = handlers({
       call.findings.ask(UNCLEAR_COMMAND);
     runs(call, operands.slice(0, 1));
     judgeCode(call, code);
+  },
+  'vi|vim|nvim|nano'(call) {
+    const given = call.args.filter((arg) => !/^\+\d+$/.test(arg));
+    // An option may hold a command for the editor, which can start any other.
+    if (given.some((arg) => /^[-+\0]/.test(arg)) || (call.input.text !== '' && call.input.text !== TYPED))
+      call.findings.ask(UNCLEAR_COMMAND);
+    touch(call, 'write', given);
   },
   'gdb|lldb': client('-batch --batch -b', '', Number.POSITIVE_INFINITY),
   'psql|mysql|mariadb|mongo|mongosh': client(

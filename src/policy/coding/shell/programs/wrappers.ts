@@ -1,6 +1,6 @@
 import { isUnknown, TYPED, UNKNOWN } from '../../text.ts';
 import { child, type Handler, handlers, type Invocation, touch, UNCLEAR_COMMAND, works } from '../context.ts';
-import { byTable } from '../effects.ts';
+import { byTable, runs } from '../effects.ts';
 import { readOptions } from '../options.ts';
 import { itemsOf } from '../words.ts';
 import { assign, SHOWS_ENVIRONMENT } from './builtins.ts';
@@ -104,6 +104,18 @@ export const WRAPPERS = handlers({
     return has('-v -V') ? UNKNOWN : call.run(call, operands);
   },
   watch: (call) => call.script(child(call), readOptions(call.args, '-n --interval', true).operands.join(' ')),
+  'hyperfine|concurrently'(call) {
+    const valued =
+      '-w -r -n -c -p -s --warmup --runs --names --prefix-colors --prefix --success --prepare --cleanup --setup';
+    const { operands, values } = readOptions(
+      call.args,
+      `${valued} --export-json --export-markdown --export-csv`,
+    );
+    runs(call, values('--export-json --export-markdown --export-csv'));
+    const others = call.name === 'hyperfine' ? values('-c -p -s --prepare --cleanup --setup') : [];
+    for (const source of [...operands, ...others])
+      call.script(child(call), source.replace(/^npm:/, 'npm run '));
+  },
   'flock|script|screen'(call) {
     const { values, operands } = readOptions(call.args, '-c --command');
     works(call);
