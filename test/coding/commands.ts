@@ -98,6 +98,7 @@ export const GRANTABLE = {
     NODE_ENV=production node server.js --host 0.0.0.0 && npm run build:prod
     rails generate model Upload
     ./acme issue close && acme --help && cargo -V
+    npm run storybook && cargo xtask codegen && python3 -m venv .venv && cd vendor/zlib && ./configure
     greet() { echo hello; }; greet
     npm -s run build && npm -w api run test:unit && yarn workspace web typecheck && pnpm vitest run upload
     make -C docs -j 4 clean html V=1 && make out/a.o && mvn -q -pl api verify
@@ -262,6 +263,12 @@ export const ALWAYS_ASK = {
     docker compose -f prod.yml up -d
     kubectl -n version apply -f a.yaml
     make mypy deploy
+    make k8s/deploy
+    make install-remote
+    npm run db:seed:live
+    mvn package -Dimage.publish=true
+    npx cypress run --record
+    python3 -c "import redis; redis.Redis(host='cache.example.com').set('a', 1)"
     yarn vercel
     python3 -m azure.cli group list
     git bisect run git push
@@ -337,6 +344,8 @@ export const ALWAYS_ASK = {
     echo 'import shutil; shutil.rmtree("src")' > a.py; uv run a.py
     python3 - <<'EOF'⏎# It isn't needed.⏎shutil.rmtree('src')⏎EOF
     git submodule update --force
+    make clean-volumes
+    7z a -sdel a.7z src
     docker compose down --rmi all
     git checkout src
     git checkout docs
@@ -483,6 +492,9 @@ export const ALWAYS_ASK = {
     pnpm store prune
     cargo shuttle project restart
     gem signin
+    go tool acme
+    nix develop -c acme
+    platform environment:list
     dotnet user-secrets list
     git lfs unlock --force a.psd
     gpg --delete-secret-keys ana

@@ -58,9 +58,12 @@ export function judgeWords(call: Invocation, script: string, args: string[], mos
   const tasks = operands.slice(0, most);
   const targets = args.filter((arg, at) => args[at - 1] === 'run' && !isOption(arg));
   const switches = args.filter((arg) => /^--[a-z]+(=prod\w*)?$/.test(arg) && arg !== '--release');
+  const properties = args
+    .flatMap((arg) => /^-[DP](?:.*\.)?(\w+)=true$/.exec(arg)?.[1] ?? [])
+    .filter((name) => !/skip/i.test(name));
   // `NODE_ENV=production` mostly names a kind of build, unless the task works on a database.
   const counts = (name: string) =>
     name === 'NODE_ENV' ? /db|migrat|seed/.test([script, ...tasks].join()) : STAGE.test(name);
   const stages = [...call.scope.variables].flatMap(([name, value]) => (counts(name) ? value : []));
-  judgeNames(call, [script, ...tasks, ...targets, ...switches, ...stages]);
+  judgeNames(call, [script, ...tasks, ...targets, ...switches, ...properties, ...stages]);
 }

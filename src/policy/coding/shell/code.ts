@@ -1,7 +1,7 @@
 import { isSecretVariable } from '../sensitive.ts';
 import { wordsOf } from '../text.ts';
 import { type Context, child, placesOf, touch, UNCLEAR_COMMAND } from './context.ts';
-import { isLoopback, judgeUrl } from './programs/network.ts';
+import { isLoopback, judgeUrl, namesOtherComputer } from './programs/network.ts';
 import { programName } from './rows.ts';
 
 const anyOf = (...signs: RegExp[]) => new RegExp(signs.map(({ source }) => source).join('|'));
@@ -16,13 +16,13 @@ const SENDS = anyOf(
   /\b(smtplib|ftplib|paramiko|boto3|nodemailer|slack_sdk|twilio|sendgrid|stripe)\b/,
   /@aws-sdk\/|@google-cloud\/|\b(google\.cloud|azure\.\w+|yagmail|KafkaProducer|push_to_hub|upload_(file|folder))\b/,
   /@slack\/|@octokit\/|@sendgrid\/|\b(from|import) (github|gitlab|jira|tweepy|telegram|discord|kubernetes|fabric|pika)\b/,
-  /\.(connect|create_connection)\(\(/,
+  /\.(connect|create_connection)\(\(|\.(emails|messages)\.send\(/,
 );
 const DELETES = anyOf(
   /\b(rmtree|rm_rf|rm_r|remove_tree|rimraf|delete_all|destroy_all|drop_all|deleteMany|dropDatabase|flushall|flushdb)\b/,
   /\brm(dir)?(Sync)?\([^\n]{0,200}recursive/,
   /\b(remove|unlink)\b[^\n]{0,80}\b(glob|listdir|iterdir)\b/,
-  /\.drop\(\)|\b(delete_many|drop_database|drop_collection)\(/,
+  /\.drop\(\)|\)\.delete\(\)|\b(delete_many|drop_database|drop_collection)\(/,
   /\.objects\.[^\n]{0,200}\.delete\(/,
 );
 const SHOWS_ENVIRONMENT = anyOf(
@@ -38,6 +38,7 @@ const RUNS_TEXT = /\b(exec|eval|execute\w*|query|sql|run|prepare)\(/;
 const METHOD = /(method|request)\W{1,5}(POST|PUT|PATCH|DELETE)\b/i;
 const DELETES_ROWS =
   /\b(drop (table|database|schema|column)|delete from|truncate table|update \w+ set(?![^;]{0,500}\bwhere\b))\b/i;
+const HOST_SETTING = /\bhost\s?[=:]\s?['"]([\w.-]{1,250})['"]/g;
 const SERVICE = /^(postgres(ql)?|mysql|mongodb|rediss?|amqps?)(\+\w+)?:\/\//;
 
 /** A comment is matched so that an apostrophe in it starts no string. */
@@ -102,7 +103,10 @@ function judgeConnections(context: Context, code: string, active: string, string
   const usesService = strings.some(
     (text) => SERVICE.test(text) && !/[@/](localhost|127\.0\.0\.1)[:/]/.test(text),
   );
-  if ((posts && !isLocal) || usesService || SENDS.test(active))
+  const namesHost = [...code.matchAll(HOST_SETTING)].some(
+    ({ 1: host = '', index }) => active[index] !== ' ' && namesOtherComputer('host', host),
+  );
+  if ((posts && !isLocal) || usesService || namesHost || SENDS.test(active))
     context.findings.ask('its code sends something to another computer');
   for (const url of urls) judgeUrl(context, url);
 }

@@ -1,3 +1,5 @@
+import { wordsOf } from '../text.ts';
+
 /**
  * The rows of `table.ts` that count as work in the folder. A program stands alone in a row only if all that it does
  * is local. One that can also reach a service, or destroy work, is listed by its subcommands, and the others ask.
@@ -34,10 +36,13 @@ const LANGUAGES = `
   sass|lessc|postcss|tailwindcss|svgo|graphql-codegen|openapi-typescript|openapi-generator|openapi-generator-cli|orval|patch-package
   create-vite|create-next-app|create-react-app|create-vue|create-astro|husky|lint-staged|pyinstaller|nuitka|virtualenv|deactivate
   gofmt|goimports|gofumpt|mockgen|mockery|stringer|swag|templ|wire|gopls|pip-compile|pipdeptree|cbindgen|bindgen
-  venv|ensurepip|site|sysconfig|platform|build|compileall|py_compile|json.tool|tokenize|ast|dis|zipfile|tarfile|zipapp|pydoc|pstats
+  npm-check-updates|ncu|syncpack|sort-package-json|license-checker|expo-doctor|source-map-explorer|api-extractor|plop|hygen|jscodeshift
+  shadcn|shadcn-ui add|init|diff
   cargo test|t|build|b|check|c|clippy|bench|fmt|doc|tree|nextest|clean|fix|new|init|metadata|package|vendor|remove|rm|generate-lockfile
   cargo expand|audit|deny|outdated|machete|udeps|insta|llvm-cov|tarpaulin|miri|fuzz|mutants|bloat|rustc|search|info|locate-project
-  go test|build|vet|fmt|doc|generate|list|env|mod|work|tool|fix|clean
+  cargo flamegraph|asm|hack|msrv|semver-checks|sort|criterion|about|pkgid
+  go test|build|vet|fmt|doc|generate|list|env|mod|work|fix|clean
+  go tool pprof|cover|trace|vet|nm|objdump|compile
   swift test|build|format
   swift package resolve|update|init|describe|clean|show-dependencies|dump-package
   dotnet test|build|clean|format|new|sln|list|pack|remove
@@ -48,7 +53,9 @@ const LANGUAGES = `
   bazel|bazelisk|buck2 test|build|query|cquery|info|coverage|clean
   deno test|check|fmt|lint|bench|doc|info|compile|coverage|init
   stack|cabal|dune|lake|gleam|elm|nim|nimble|crystal|shards|rebar3|lein test|build|make|c|compile|check|clean|format|fmt|runtest|eunit|new|init
-  wasm-pack|maturin|hatch|flit|pdm|poetry|uv|rye|gem|buf|nix build|develop|test|check|lint|fmt|format|generate
+  wasm-pack|maturin|hatch|flit|pdm|poetry|uv|rye|gem|buf build|develop|test|check|lint|fmt|format|generate
+  nix build|fmt
+  nix flake check|show
   forge|hardhat|anchor|truffle build|compile|test|fmt|coverage|clean|snapshot
   xcodebuild build|test|clean|analyze
   xcodebuild -list|-version|-showsdks|-showBuildSettings`;
@@ -90,6 +97,9 @@ const CHECKERS = `
   markdownlint|markdownlint-cli2|vale|cspell|codespell|typos|aspell|jsonlint|ajv|taplo|sqlfluff|sqlformat|kubeconform|ast-grep|difft|delta
   playwright test|show-report|show-trace|codegen
   cypress run|open|verify
+  semgrep scan
+  semgrep --config
+  trivy|gitleaks|osv-scanner fs|config|detect|scan
   pre-commit|lefthook run|install|autoupdate|validate-config
   kubectl kustomize|version
   kubectl config current-context|get-contexts
@@ -121,6 +131,8 @@ const DATA_AND_MEDIA = `
   bc|dc|factor|units|datamash|mlr|xsv|qsv|csvcut|csvgrep|csvstat|csvlook|csvjson|csvsort|csvjoin|in2csv|parquet-tools|b2sum|md5|uuidgen
   h5dump|h5ls|ncdump|ncgen|cdo|gdalinfo|gdal_translate|gdalwarp|ogrinfo|samtools|bcftools|bedtools|bwa|bowtie2|minimap2|seqkit|seqtk
   tabix|bgzip|fastqc|blastn|blastp|makeblastdb|mafft|obabel|gmx|z3|cvc5|minisat|glpsol|qemu-img|nbconvert|jupytext|nbstripout
+  rename|uconv|recode|xdelta3|lzip|lzop|compress|uncompress|sha224sum|sha384sum|sum|ghostscript|plink|vcftools
+  spacy train|evaluate|convert|debug|info|validate|init
   jupyter nbconvert|execute|kernelspec
   dvc status|diff|add|init|dag|repro|metrics|params
   openssl dgst|sha1|sha256|sha512|md5|rand|base64|x509|verify|req|crl|asn1parse|list|ciphers
@@ -150,12 +162,19 @@ export const LOCAL_TOOLS = [
   THIS_COMPUTER,
 ].join('');
 
+/** Modules for `python -m` that work on files. A program of the same name, such as `platform`, may not. */
+export const PYTHON_MODULES =
+  wordsOf(`venv ensurepip site sysconfig platform build compileall py_compile tokenize ast dis
+  zipfile tarfile zipapp pydoc pstats calendar uuid pickletools`);
+
 /** These run something else, by what follows the row's words. */
 export const RUNNERS = {
   /** The folder's code, whose arguments are judged by their names. */
   code: `
     java|kotlin|scala|groovy|clojure|elixir|escript|runghc|ocaml|racket|guile|sbcl|swipl|tclsh|octave|mono|luajit|wasmtime|vite-node
     gdb|lldb|pdb|cprofile|timeit|trace|coverage|nyc|c8|nodemon|ts-node-dev|air|electron|papermill|snakemake|torchrun
+    dlv|py-spy|memray|scalene|kernprof|heaptrack|spim|qemu-system-x86_64|qemu-system-i386|qemu-system-arm|qemu-system-aarch64
+    qemu-system-riscv64|qemu-arm|qemu-aarch64|qemu-riscv64
     cmake|ninja|meson|scons|tox|nox|uvicorn|gunicorn|hypercorn|daphne|puma|rackup|tensorboard
     cargo|go|swift|dotnet|zig|dart|flutter|deno|bazel|bazelisk|stack|cabal|gleam|crystal|lein|streamlit|fastapi run|r|dev|watch|serve
     dune|lake exec|exe
@@ -176,6 +195,7 @@ export const RUNNERS = {
     npm|pnpm|yarn|bun|composer|pdm|hatch|pipenv|pixi|rye|mise|nx|lerna run|run-script
     composer test|lint
     deno task
+    cargo xtask|make
     yarn workspace *
     yarn workspace * run
     yarn workspaces foreach|run`,

@@ -3,7 +3,7 @@ import type { Context } from './context.ts';
 import { isLocalTool } from './rows.ts';
 
 /** What a script or a task does cannot be seen, but one that is called `deploy` is taken at its word. */
-const VERBS = wordsOf(`deploy redeploy publish release ship submit upload push send ssh tunnel
+const VERBS = wordsOf(`deploy redeploy publish release ship submit upload push send ssh tunnel ngrok
   promote provision rollout rollback notify announce broadcast refund payout
   destroy delete drop wipe purge nuke flush truncate teardown erase terminate revoke changepassword`);
 
@@ -17,12 +17,14 @@ const PAIRS = [
     'db database ecto flyway goose dbmate liquibase migrate migration',
     'reset clean rollback undo down downgrade fresh refresh zero restore',
   ],
-  ['db database migrate seed', 'prod production'],
+  ['db database migrate seed', 'prod production live'],
   ['schema structure', 'load'],
-  ['credentials secrets key keys token tokens', 'show edit rotate'],
+  ['credentials secrets key keys token tokens', 'show edit rotate generate'],
   ['tf terraform infra k8s kube helm', 'apply up'],
   ['sync copy backup', 's3 gcs bucket remote cdn'],
   ['cleanup clear remove anonymize deactivate suspend', 'users customers accounts orders'],
+  ['clean cleanup clear prune remove', 'data volumes backups uploads'],
+  ['install build start', 'remote'],
   ['email mail sms charge bill invite', 'users customers subscribers all'],
 ].map((sides) => sides.map(wordsOf));
 
@@ -40,14 +42,15 @@ const LOCAL_WORK = [
   generate gen codegen scaffold make new init setup bootstrap prepare configure deps dependencies dependency requirements
   migrate migration migrations makemigrations showmigrations sqlmigrate seed fixtures loaddata collectstatic startapp
   makemessages compilemessages extract render minify optimize transpile pack dist jar war javadoc
-  defconfig olddefconfig oldconfig help version list routes tasks graph affected train eval evaluate`),
+  defconfig olddefconfig oldconfig help version list routes tasks graph affected train eval evaluate changelog sitemap`),
 ];
 /** Or by having no word but these, which could also be what a task sends or deletes. */
 const LOCAL_THINGS =
   wordsOf(`all default world main app api web server client frontend backend local lib libs static shared bin
   docs doc html pdf man book site example examples demo assets css js ts wasm icons proto protos schema mocks i18n
   docker compose image up down stop restart logs status ps db create upgrade show info about stats size report
-  projects properties wrapper classes modules vendor tools config depend opt g s phx ecto credo dialyzer`);
+  projects properties wrapper classes modules vendor tools config depend opt g s phx ecto credo dialyzer
+  cy cypress open ios android desktop mobile ui core cli worker parser kernel`);
 
 /** `app:uploadArchives` is app, upload and archives. A name that only checks something, such as `test:upload`, has none. */
 function wordsInName(name: string): string[] {

@@ -41,13 +41,17 @@ const asksForHelp = (name: string, args: string[]) =>
   );
 
 /** Where a package manager puts programs inside a project. */
-const DEPENDENCIES = /\/(node_modules|vendor|\.tox|\.pixi|[^/]*env[^/]*\/bin)\//;
+const DEPENDENCIES = /\/(node_modules|\.tox|\.pixi|(vendor|[^/]*env[^/]*)\/bin)\//;
 
-/** A program of the project, or one that was built into the temporary folder. */
-const isProjects = (path: string, folder: string) =>
-  isInside(path, folder)
-    ? !DEPENDENCIES.test(path.slice(folder.length))
-    : isInside(path, '/tmp') && !DEPENDENCIES.test(path);
+/** A file of the project, of the temporary folder or of the folder that it is run in, as opposed to an installed program. */
+function isOwnFile(call: Invocation, file: string): boolean {
+  const { folder } = call.findings;
+  return placesOf(call, file).every((path) => {
+    if (isInside(path, folder)) return !DEPENDENCIES.test(path.slice(folder.length));
+    const isNear = isInside(path, '/tmp') || (file.startsWith('./') && !/\/s?bin\//.test(path));
+    return isNear && !DEPENDENCIES.test(path);
+  });
+}
 
 /** Judges one program with its arguments, and gives what it prints. */
 export function judgeProgram(context: Context, words: string[]): string {
@@ -79,9 +83,7 @@ export function judgeProgram(context: Context, words: string[]): string {
     if (!row?.own) judgeNames(call, [first]);
     judgeScriptFile(call, first);
   }
-  const isOwn = isFile
-    ? placesOf(call, first).every((path) => isProjects(path, findings.folder))
-    : sets !== undefined;
+  const isOwn = isFile ? isOwnFile(call, first) : sets !== undefined;
   if (isOwn && !HANDLERS.has(name) && (!row || (isLocalTool(name) && !row.own))) {
     runs(call, args);
     judgeArguments(call);

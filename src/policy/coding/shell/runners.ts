@@ -10,6 +10,8 @@ const TASK_OPTIONS = `-C -f -F -p -P -pl -x --file --filter --prefix --workspace
   --tests --app --settings --args --configuration --console --concurrency`;
 const COMMAND_OPTIONS = `-e -n -np -o -p -s --name --prefix --python --with --extra --group --package --project --directory
   --env-file --exts`;
+const FILE_TARGET =
+  /\.([achios]|so|ko|bin|elf|hex|out|exe|jar|wasm|pdf|html|css|[cm]?[jt]sx?|py|txt|csv|json|png|svg)$/;
 
 /** Judges what a runner is told to run. */
 export function judgeRunner(call: Invocation, { runner, rest }: Match): void {
@@ -36,7 +38,8 @@ function judgeOneTask(call: Invocation, rest: string[]): void {
   const { operands } = readOptions(rest, `${TASK_OPTIONS}${call.name === 'npm' ? ' -w' : ''}`, true);
   const start = operands.findIndex((word) => !/^\w+=/.test(word));
   const task = operands[start];
-  if (task !== undefined && namesProgram(call, task)) {
+  const isScript = start === operands.length - 1 && isLocalTask(task ?? '');
+  if (task !== undefined && !isScript && namesProgram(call, task)) {
     call.run(child(call), operands.slice(start));
     return;
   }
@@ -47,9 +50,10 @@ function judgeOneTask(call: Invocation, rest: string[]): void {
 }
 
 function judgeTask(call: Invocation, task: string): void {
-  const isFile = task.includes('/') || (call.name !== 'mix' && /^[^:]+\.\w+$/.test(task));
   if (isUnknown(task)) call.findings.ask(UNCLEAR_COMMAND);
-  else if (!isFile && !judgeNames(call, [task]) && !isLocalTask(task))
+  if (isUnknown(task) || (call.name !== 'mix' && FILE_TARGET.test(task))) return;
+  const name = task.replaceAll('/', ':');
+  if (!judgeNames(call, [name]) && !isLocalTask(name))
     call.findings.ask(`it gives ${call.name} a task that Signoff does not know`);
 }
 

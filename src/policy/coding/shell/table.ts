@@ -9,7 +9,7 @@ import { LOCAL_TOOLS } from './local.ts';
 export const TABLE = {
   /** Opens no file. */
   prints: `
-    echo|printf|true|false|:|sleep|seq|yes|expr|tr|basename|dirname|pwd|exit|return|break|continue|wait|shift|clear|tput|sync
+    echo|printf|true|false|:|sleep|seq|yes|expr|tr|basename|dirname|pwd|exit|return|break|continue|wait|shift|clear|tput|sync|dirs|times|help
     date|cal|uname|arch|nproc|whoami|id|groups|hostname|uptime|free|locale|getconf|lscpu|tty|jobs|pgrep|which|whereis|type
     git version|help`,
 
@@ -62,6 +62,7 @@ export const TABLE = {
     rustup toolchain|target|component install|add
     dotnet tool install|restore
     composer remove
+    spacy download
     pip-sync`,
 
   /** Acts on another computer or service. Some only read there, but with the developer's own rights. */
@@ -79,6 +80,8 @@ export const TABLE = {
     docker|podman
     azure|google|huggingface_hub|awscli
     git send-email|send-pack|imap-send|http-push|daemon|svn|p4
+    cypress run --record
+    vite --host
     openssl s_client`,
 
   publishes: `
@@ -124,6 +127,8 @@ export const TABLE = {
     docker-compose rm|kill
     go clean -modcache
     ss -K|--kill
+    7z|7za|7zr -sdel
+    exiftool -overwrite_original|-delete_original
     dmesg -c|-C|--clear
     conda|mamba|micromamba env remove
     terraform|tofu|pulumi|cdk destroy

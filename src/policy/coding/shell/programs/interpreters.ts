@@ -12,6 +12,7 @@ import {
   works,
 } from '../context.ts';
 import { byTable, runs } from '../effects.ts';
+import { PYTHON_MODULES } from '../local.ts';
 import { readOptions } from '../options.ts';
 import { lookUp } from '../rows.ts';
 import { isLoopback } from './network.ts';
@@ -43,8 +44,9 @@ const USUAL_PACKAGE = /^(app|main|src|lib|cli|server|scripts?|tools|tests?|examp
 /** Only the disk can tell the folder's own module from an installed one, which is mostly run by its top name alone. */
 function runsModule(call: Invocation, [module = '', ...args]: string[]): void {
   const [top = ''] = module.split('.');
-  const isOwn =
+  const isLocal =
     module.includes('.') ||
+    PYTHON_MODULES.includes(module) ||
     USUAL_PACKAGE.test(top) ||
     top === baseName(call.findings.folder).toLowerCase().replaceAll('-', '_');
   const known = call.knows(call, module.toLowerCase())
@@ -55,7 +57,7 @@ function runsModule(call: Invocation, [module = '', ...args]: string[]): void {
     if (!isLoopback(readOptions(args, '-b --bind').values('-b --bind').join()))
       call.findings.ask('it serves files to the network');
     runs(call, args);
-  } else if (isOwn && !isUnknown(module) && !known) {
+  } else if (isLocal && !isUnknown(module) && !known) {
     runs(call, args);
     judgeArguments({ ...call, args }, module);
   } else call.run(child(call), [known ?? module, ...args]);
