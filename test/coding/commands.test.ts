@@ -62,11 +62,29 @@ test('an installed program that Signoff does not know never passes on a grant, h
     ...['uvx ', 'uv run ', 'uv tool run ', 'pipx run ', 'poetry run ', 'conda run -n ml ', 'python3 -m '],
     ...['/usr/local/bin/', '/opt/tools/', '~/go/bin/', './node_modules/.bin/', '.venv/bin/', 'vendor/bin/'],
     ...['node node_modules/.bin/', 'go run example.com/tools/', 'deno run -A npm:'],
+    ...['nodemon --exec ', 'gdb -batch -ex run --args ', 'lldb -b -o run -- ', 'nyc ', 'py-spy record -- '],
+    ...[
+      'coverage run -m ',
+      'python3 -m cProfile -m ',
+      'cmake -E env ',
+      'tox exec -- ',
+      'ls | entr -s ',
+      'valgrind -s ',
+    ],
+    ...[
+      'python3 /opt/tools/bin/',
+      'python3 .venv/bin/',
+      'bash /usr/local/bin/',
+      'ruby -S ',
+      'cd ../tools && ./',
+    ],
+    ...['npm init ', 'yarn create ', 'npx @tools/', 'docker run tools/'],
   ];
   const commands = ['acme', 'acme report.txt', 'acme build', 'acme users list', 'acme -o a.txt'].flatMap(
     (use) => [
       ...starts.map((start) => start + use),
       `hyperfine '${use}'`,
+      `python3 -m ${use.replace('acme', 'acme.cli')}`,
       `python3 -c "import os; os.system('${use}')"`,
     ],
   );
@@ -95,6 +113,7 @@ test('an operator’s rows add to the table and overrule it', () => {
   expect(judged('shipit --name status now')).toBe('shipit publishes work');
   expect(judged('kubectl get secrets')).toBe('kubectl get secrets handles secrets');
   expect(judged('make firmware && npx acme render a.txt')).toBe('work');
+  expect(judged('npx @tools/acme render && python3 -m acme.cli render')).toBe('work');
   expect(judged('acme wipe')).toBe('it uses acme in a way that Signoff does not know');
   expect(judged('make -j 4 seed')).toBe('make seed can destroy work');
 });

@@ -110,10 +110,25 @@ export const GRANTABLE = {
     docker inspect db --format '{{.State.Status}}'
     tmux send-keys -t dev 'vim a.txt' Enter && tmux send-keys -t dev :wq Enter
     gh pr create --help
+    nodemon --exec ts-node src/a.ts && nyc --reporter lcov mocha && nyc report && coverage run -m pytest -k upload
+    gdb -batch -ex run -ex bt --args ./a.out x && gdb -batch -ex bt shop core && lldb -b -o run -- build/a
+    python3 -m cProfile -s cumtime a.py && torchrun --nproc_per_node 2 train.py --report_to wandb --epochs 2
+    python3 -m shop.cli report && python3 -m app.cli report && python3 -m torch.distributed.run train.py
+    npx @biomejs/biome check && npx @angular/cli generate component a && node node_modules/typescript/bin/tsc
+    source .venv/bin/activate && npm init -y && cmake -E env A=1 ./a.out
+    docker run --rm -e POSTGRES_PASSWORD=a -d postgres:16 && docker run shop --help && docker run acme/api pytest
+    docker run hashicorp/terraform fmt && docker buildx build .
+    git worktree prune && git remote prune origin
+    pdp11 boot.ini && echo 'show cpu' | pdp11 && dosbox -c exit && bochs -q && renode a.resc
+    echo uci | stockfish && dafny verify a.dfy && fls -r disk.img && tshark -r a.pcap && hmmscan a.hmm a.fa
+    arm-none-eabi-gcc -c a.c && x86_64-linux-gnu-objdump -d a.o && clang++-18 a.cc && sbcl --script a.lisp
+    make bzImage && make realclean && make tox && npm run locales && npm run pytest
     rm -rf .coverage test-results *.so
     tmux send-keys -t dev 'npm test' Enter`),
   'install, work': [
     'npm ci',
+    'npm init vite@latest web',
+    'pnpm create next-app',
     'pnpm --filter web add zod',
     'pip3 install -r requirements.txt',
     'apt-get update && apt-get install -y jq',
@@ -131,6 +146,8 @@ export const GRANTABLE = {
   'fetch github.com': ['gh pr view 1', "gh api repos/a/b/pulls/1/comments --jq '.[].body'"],
   'write /tmp, work': ['made=$(mktemp -d); cp a.txt "$made"; rm -r "$made"'],
   'fetch the Git remote origin, work': ['git pull --rebase'],
+  'work, write /work/lib': ['cd ../lib && ./configure && ./run_tests.sh'],
+  'work, install': ['go run golang.org/x/tools/cmd/stringer@latest'],
   'read /srv/data': [
     'cat /srv/data/a.csv',
     'cd /srv/data && ls',
@@ -271,6 +288,13 @@ export const ALWAYS_ASK = {
     python3 -c "import redis; redis.Redis(host='cache.example.com').set('a', 1)"
     yarn vercel
     python3 -m azure.cli group list
+    gdb -batch -ex 'shell git push' ./a.out
+    echo '! git push' | pdp11
+    docker run bitnami/kubectl ls
+    docker run -e PGHOST=db.example.com shop
+    ./gradlew build --scan
+    pytest --pastebin=all
+    npx expo start --tunnel
     git bisect run git push
     curl -u ana:a https://example.com
     git remote set-url origin https://example.com/a`),
@@ -347,6 +371,11 @@ export const ALWAYS_ASK = {
     make clean-volumes
     7z a -sdel a.7z src
     docker compose down --rmi all
+    docker compose up -V
+    git fetch origin +main:main
+    git fetch --prune --prune-tags
+    cmake -E remove_directory src
+    npx typeorm migration:revert
     git checkout src
     git checkout docs
     git checkout public/images
@@ -386,6 +415,10 @@ export const ALWAYS_ASK = {
     docker run -v /:/host a
     docker run -v ~/.aws:/a a
     docker run -v /var/run/docker.sock:/a a
+    docker run -v /var/run:/a a
+    docker run --use-api-socket a
+    ip route replace default via 10.0.0.1
+    git submodule set-url a b
     npm config set registry https://example.com
     iptables -F
     echo a >> ~/.bash_aliases
@@ -447,6 +480,14 @@ export const ALWAYS_ASK = {
     docker inspect db --format '{{.Config.Env}}'
     docker compose exec api env
     docker run -e AWS_SECRET_ACCESS_KEY a
+    docker run -e GITHUB_TOKEN=abc a
+    docker run --env-file ci.list a
+    docker build --ssh default .
+    docker buildx build --secret id=a,env=A .
+    envsubst < a.tpl
+    ./gradlew properties
+    php artisan config:show database
+    john /etc/shadow
     gh auth status --show-token
     python3 -c "print((Path.home() / '.ssh' / 'config').read_text())"
     python3 -c "print(f'{os.environ.copy()} {dict(os.environ)}')"
@@ -488,6 +529,19 @@ export const ALWAYS_ASK = {
     git config --global alias.a '!sh'`),
   'a subcommand or a task that is not listed': lines(r`
     npm star left-pad
+    python3 -m mlflow.cli gc
+    python3 -m wandb.sdk.launch
+    python3 -m alembic.config stamp base
+    npx @acme/jest
+    npx jest@npm:acme
+    npx github:acme/jest
+    node node_modules/@acme/jest/cli.js
+    go run example.com/acme/convert@latest
+    java -jar /opt/acme/acme.jar sync
+    docker run acme/cli sync
+    docker buildx use remote
+    npm run -f email:digest
+    plink web1 ls
     npm cache clean --force
     pnpm store prune
     cargo shuttle project restart
@@ -571,6 +625,9 @@ export const OPEN_FOR_INPUT = lines(r`
   uv run python
   npx tsx
   irb
+  tclsh
+  pdp11
+  gdb ./a.out
   sqlite3 app.db
   sqlite3 -cmd .tables app.db
   psql shop

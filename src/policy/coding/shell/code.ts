@@ -136,6 +136,12 @@ function judgeStart(context: Context, [first = '', ...others]: string[], isSure:
   else context.run(inner, [first, ...others]);
 }
 
+/** At the prompt of a debugger or a simulator, `!ls` or `shell ls` runs a command on the computer itself. */
+export function judgeShellEscapes(context: Context, texts: string[]): void {
+  for (const [, command = ''] of texts.join('\n').matchAll(/^[ \t]*(?:!+|(?:platform )?shell )(.*)/gm))
+    context.script({ ...child(context), input: { text: '' } }, command);
+}
+
 /** A script's text is judged if this same command wrote it. */
 export function judgeScriptFile(context: Context, file: string, isShell?: boolean): void {
   const { findings } = context;

@@ -66,3 +66,4 @@ export function child<Parent extends Context>(context: Parent, folder?: string):
 }
 
 export const UNCLEAR_COMMAND = 'part of the command is known only once it runs';
+export const UNKNOWN_PROGRAM = 'it runs a program that Signoff does not know';

@@ -1,5 +1,14 @@
 import { looksLikeFile, UNKNOWN } from '../text.ts';
-import { type Context, type Invocation, installs, touch, UNCLEAR_COMMAND, works } from './context.ts';
+import {
+  type Context,
+  type Invocation,
+  installs,
+  touch,
+  UNCLEAR_COMMAND,
+  UNKNOWN_PROGRAM,
+  works,
+} from './context.ts';
+import { runsInitializer } from './origin.ts';
 import { judgeUrl } from './programs/network.ts';
 import { hasRows, isOption, lookUp } from './rows.ts';
 import { judgeRunner } from './runners.ts';
@@ -49,6 +58,8 @@ export function byTable(call: Invocation): undefined {
         findings.ask('it changes Signoff’s own hook');
       for (const url of urlsIn(rest)) if (!PUBLIC_INDEX.test(url)) judgeUrl(call, url);
       if (/^(dlx|run|x)$/.test(subcommands.at(-1) ?? '')) call.run(call, ['npx', ...row.rest]);
+      if (/^(npm|pnpm|yarn|bun) (create|init)$/.test(row.words.join(' ')))
+        runsInitializer(call, args.slice((places[0] as number) + 1));
       break;
     case 'runs':
       runs(call, rest);
@@ -63,7 +74,7 @@ function unlisted(call: Invocation): undefined {
   const describesItself = isListed ? /^(-[vVh]|-?version|help)$/ : /^(-h|--help|--version)$/;
   if (describesItself.test(args.join(' ')) || NO_PROGRAM.test(name)) runs(call, args);
   else if (isListed) findings.ask(`it uses ${name} in a way that Signoff does not know`);
-  else findings.ask('it runs a program that Signoff does not know');
+  else findings.ask(UNKNOWN_PROGRAM);
 }
 
 /** A program that runs code, of which only the paths and addresses that it is given can be judged. */

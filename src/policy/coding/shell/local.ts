@@ -9,6 +9,7 @@ const GIT_AND_CONTAINERS = `
   git add|commit|checkout|switch|merge|rebase|cherry-pick|revert|reset|stash|init|mv|rm|apply|am|bisect|worktree|submodule
   git format-patch|archive|bundle|notes|fsck|gc|sparse-checkout|update-index|hash-object|symbolic-ref
   git merge-tree|merge-file|write-tree|commit-tree|rerere|repack|verify-commit|verify-tag|verify-pack
+  git interpret-trailers|patch-id|stripspace|show-index|fast-export|unpack-objects|index-pack|pack-objects|commit-graph|mktree
   git lfs install|track|untrack|ls-files|status|version|pull|fetch|checkout
   git branch|tag|remote *
   git branch -m|-c|-u|--set-upstream-to|--unset-upstream
@@ -16,11 +17,12 @@ const GIT_AND_CONTAINERS = `
   git restore --staged|-S
   hg|svn|jj status|st|diff|log|show|info|add|blame|annotate
   hg|jj commit|describe|new
-  docker|podman ps|images|logs|version|info|build|buildx|run|exec|start|stop|restart|compose|cp|tag
+  docker|podman ps|images|logs|version|info|build|run|exec|start|stop|restart|compose|cp|tag
   docker|podman stats|top|port|history|wait|diff|save|load
   docker|podman image|container|volume|network ls|list
   docker|podman image inspect|history
   docker|podman system df|info
+  docker|podman buildx build|bake|ls|inspect|du|version
   docker|podman volume|network create|inspect
   docker|podman context ls|list|show
   docker|podman compose config -q|--quiet|--services
@@ -58,7 +60,34 @@ const LANGUAGES = `
   nix flake check|show
   forge|hardhat|anchor|truffle build|compile|test|fmt|coverage|clean|snapshot
   xcodebuild build|test|clean|analyze
-  xcodebuild -list|-version|-showsdks|-showBuildSettings`;
+  xcodebuild -list|-version|-showsdks|-showBuildSettings
+  gcc-ar|gccgo|gdc|g77|f77|f95|flang|flang-new|ifort|ifx|icx|icpx|hipcc|ptxas|cuobjdump|nvdisasm|mpic++|mpifort|musl-gcc|sdcc|ccomp
+  cc65|ca65|ld65|cl65|dasm|xa|z80asm|pasmo|rgbasm|rgblink|rgbfix|fasm|as86|ld86|bcc|macro11|dtc|mkimage|elfedit|dwarfdump|pahole
+  ld.lld|ld.gold|ld.bfd|wasm-ld|llvm-as|llvm-dis|llvm-link|llvm-ar|llvm-nm|llvm-objdump|llvm-objcopy|llvm-readelf|llvm-readobj|llvm-mc
+  llvm-mca|llvm-size|llvm-strip|llvm-symbolizer|llvm-dwarfdump|llvm-tblgen|llvm-lit|filecheck|mlir-opt|mlir-translate|dsymutil|lipo
+  install_name_tool|autoheader|autoupdate|gperf|re2c|ragel|byacc|lemon|menhir|ocamllex|ocamlyacc|ocamldep|ocamlbuild|alex|qmake|moc|uic|rcc
+  valac|gnatbind|gnatlink|gnatprove|gprbuild|gprclean|mlton|polyc|fsharpc|vbc|ilasm|ildasm|groovyc|kotlinc-jvm|jmod|jpackage|dialyzer
+  purs|rescript|haxe|ponyc|chpl|futhark|fennel|moonc|coffee|glslc|glslangvalidator|spirv-val|spirv-opt|spirv-dis|spirv-cross|dxc|naga
+  wasm-bindgen|wasm-objdump|wasm-validate|wasm-strip|wasm-tools|wasm2c|vyper|slither|circom|capnp|grpc_tools.protoc|stubgen|pyreverse|2to3
+  callgrind_annotate|cg_annotate|ms_print|bloaty|etags|indent|astyle|uncrustify|include-what-you-use|cmake-format|buildifier|nixfmt|fourmolu
+  perltidy|perlcritic|podchecker|pod2man|pod2text|fprettify|selene|revive|errcheck|gocyclo|benchstat|go-junit-report|pmd|spotbugs|lizard
+  deptry|interrogate|pydoclint|docformatter|mdformat|djlint|toml-sort|validate-pyproject|check-manifest|check-jsonschema|lint-imports|ruby-lsp
+  htmlhint|html-validate|remark|textlint|type-coverage|ts-jest|tsc-alias|uglifyjs|cleancss|quicktype|json2ts|tree-sitter|xcodegen|xcpretty|xcbeautify
+  aapt|aapt2|d8|zipalign|apkanalyzer|jsonnet|jsonnetfmt|dhall|terraform-docs|kube-linter|kube-score|oapi-codegen|controller-gen
+  v|odin|alr|spago|dub|roc|tinygo|scarb|nargo|scala-cli|mill|xmake|pio|platformio|arduino-cli|idf.py|west build|compile|check|fmt
+  spago|dub|odin|scarb|nargo|scala-cli|tinygo test
+  raco make|test|exe
+  redocly|spectral lint|bundle|build-docs
+  opa|cue fmt|test|check|vet
+  promtool check|test
+  conftest test|verify
+  happy *.y
+  twine check
+  cap sync|copy|ls|doctor
+  xcrun simctl list
+  xcrun --show-sdk-path|--show-sdk-version|--find
+  xcode-select -p|--print-path
+  adb devices|logcat|version`;
 
 const PACKAGE_MANAGERS = `
   npm|pnpm|yarn|bun ls|list|ll|why|explain|outdated|audit|view|info|show|search|pack|init|pkg|root|bin|prefix|version|fund|doctor|query
@@ -97,6 +126,9 @@ const CHECKERS = `
   markdownlint|markdownlint-cli2|vale|cspell|codespell|typos|aspell|jsonlint|ajv|taplo|sqlfluff|sqlformat|kubeconform|ast-grep|difft|delta
   playwright test|show-report|show-trace|codegen
   cypress run|open|verify
+  nyc|c8 report|merge|instrument|check-coverage
+  perf report|annotate|script|list|diff
+  py-spy dump
   semgrep scan
   semgrep --config
   trivy|gitleaks|osv-scanner fs|config|detect|scan
@@ -119,7 +151,7 @@ const SITES_AND_DOCUMENTS = `
   hugo --minify|--gc
   changeset add|status|version
   sphinx-build|sphinx-apidoc|sphinx|doxygen|typedoc|jsdoc|pdoc|yard|asciidoctor|pandoc|typst|eleventy|marp|groff|msgfmt|xgettext|msgmerge
-  tex|latex|pdflatex|xelatex|lualatex|latexmk|tectonic|bibtex|biber|makeindex|kpsewhich|chktex|dvips|dvipdf|dot|neato|plantuml|mmdc|gnuplot
+  tex|latex|pdflatex|xelatex|lualatex|latexmk|tectonic|bibtex|biber|makeindex|kpsewhich|chktex|dvips|dvipdf|dot|neato|plantuml|mmdc
   pdftotext|pdftoppm|pdftocairo|pdfinfo|pdfimages|pdffonts|pdfunite|pdfseparate|pdfgrep|pdftk|qpdf|mutool|gs|ps2pdf|ocrmypdf|tesseract
   wkhtmltopdf|weasyprint|libreoffice|soffice|antiword|docx2txt`;
 
@@ -127,20 +159,60 @@ const DATA_AND_MEDIA = `
   ffmpeg|ffprobe|sox|soxi|lame|flac|mediainfo|exiftool|convert|magick|mogrify|identify|montage|composite|compare|gm|vips|inkscape
   rsvg-convert|optipng|pngquant|oxipng|jpegoptim|cwebp|dwebp|gifsicle|potrace|povray|openscad|qrencode|zbarimg|fc-list
   7z|7za|7zr|unrar|unar|zstd|unzstd|lz4|lzma|brotli|pigz|cpio|cabextract|zipinfo|unsquashfs|mksquashfs|genisoimage|xorriso|isoinfo|binwalk
-  xmllint|xmlstarlet|xsltproc|tidy|iconv|uchardet|unix2dos|envsubst|sd|diff3|sdiff|colordiff|diffstat|csplit|shuf|tsort|numfmt|unexpand|pr
+  xmllint|xmlstarlet|xsltproc|tidy|iconv|uchardet|unix2dos|sd|diff3|sdiff|colordiff|diffstat|csplit|shuf|tsort|numfmt|unexpand|pr
   bc|dc|factor|units|datamash|mlr|xsv|qsv|csvcut|csvgrep|csvstat|csvlook|csvjson|csvsort|csvjoin|in2csv|parquet-tools|b2sum|md5|uuidgen
   h5dump|h5ls|ncdump|ncgen|cdo|gdalinfo|gdal_translate|gdalwarp|ogrinfo|samtools|bcftools|bedtools|bwa|bowtie2|minimap2|seqkit|seqtk
   tabix|bgzip|fastqc|blastn|blastp|makeblastdb|mafft|obabel|gmx|z3|cvc5|minisat|glpsol|qemu-img|nbconvert|jupytext|nbstripout
-  rename|uconv|recode|xdelta3|lzip|lzop|compress|uncompress|sha224sum|sha384sum|sum|ghostscript|plink|vcftools
+  rename|uconv|recode|xdelta3|lzip|lzop|compress|uncompress|sha224sum|sha384sum|sum|ghostscript|vcftools
   spacy train|evaluate|convert|debug|info|validate|init
-  jupyter nbconvert|execute|kernelspec
+  jupyter nbconvert|execute
+  jupyter kernelspec list
+  plink --bfile|--file|--vcf
   dvc status|diff|add|init|dag|repro|metrics|params
   openssl dgst|sha1|sha256|sha512|md5|rand|base64|x509|verify|req|crl|asn1parse|list|ciphers
   gpg|gpg2 --verify|--list-keys|--fingerprint|-c|--symmetric`;
 
+const PROOFS_AND_SOLVERS = `
+  coqchk|coqdep|coqdoc|coq_makefile|rocq|leanc|idris|idris2|dafny|boogie|why3|fstar|frama-c|cbmc|esbmc|kani|verus|tlapm|tlc|pcal|sany|nusmv|nuxmv
+  metamath|proverif|tamarin-prover|vampire|eprover|prover9|mace4|alt-ergo|cvc4|yices|yices-smt2|boolector|bitwuzla|mathsat|stp
+  cadical|kissat|glucose|picosat|cryptominisat5|drat-trim|clingo|gringo|souffle|minizinc|cbc|clp|scip|highs|lp_solve|ipopt|csdp
+  isabelle build|version
+  sby|nextpnr-ice40|nextpnr-ecp5|icepack|icetime|ecppack|sv2v|verible-verilog-lint|verible-verilog-format|nvc|vcd2fst|fst2vcd|xyce`;
+
+const GAMES = `
+  stockfish|fairy-stockfish|gnuchess|crafty|lc0|fruit|glaurung|phalanx|sjeng|toga2|pgn-extract|polyglot|gnugo|leelaz|pachi|gnushogi
+  katago gtp|analysis|benchmark
+  pmars|qqwing|fc-solve|bgolly|frotz|dfrotz|glulxe|inform6|figlet|cowsay`;
+
+/** Crypto, forensics and reverse engineering. A file that may hold a secret still asks by its name. */
+const FILE_ANALYSIS = `
+  rabin2|rasm2|rahash2|radiff2|rafind2|rax2|rz-bin|rz-asm|ndisasm|cstool|checksec|ropgadget|ropper|one_gadget|retdec-decompiler|upx|readpe|scanelf
+  eu-readelf|eu-nm|jadx|apktool|baksmali|smali|d2j-dex2jar|dexdump|procyon|cfr|ilspycmd|monodis|uncompyle6|decompyle3|pycdc|pycdas|yara|capa|floss
+  foremost|scalpel|bulk_extractor|mmls|mmcat|fls|fsstat|icat|istat|ils|ifind|ffind|blkls|blkcat|img_stat|tsk_recover|mactime|ewfinfo|dumpe2fs
+  ssdeep|hashdeep|md5deep|rhash|b3sum|xxhsum|crc32|steghide|stegseek|zsteg|outguess|pngcheck|jpeginfo|exiv2|olevba|oleid|pdfid|pdf-parser|capinfos|editcap|mergecap
+  john|zip2john|rar2john|7z2john|7z2john.pl|pdf2john|office2john|hashcat|hashid|fcrackzip|pdfcrack|bkcrack|xortool|fplll|yafu|msieve|primesieve
+  tshark|tcpdump -r
+  ssh-keygen -l
+  openssl enc|version|prime|speed|md4|sha384|ripemd160`;
+
+const SCIENCE = `
+  blastx|tblastn|tblastx|blastdbcmd|hmmsearch|hmmscan|hmmbuild|hmmpress|muscle|clustalo|clustalw|iqtree|iqtree2|raxml-ng|fasttree|bowtie|bowtie2-build
+  hisat2|hisat2-build|bwa-mem2|kallisto|salmon|featurecounts|stringtie|fastp|cutadapt|trimmomatic|multiqc|spades.py|megahit|flye|prodigal|prokka|freebayes
+  picard|plink2|mosdepth|gffread|cd-hit|vsearch|jellyfish|primer3_core|oligotm|ntthal|rnafold|needle|transeq|mkdssp|tmalign|vina|packmol|antechamber
+  tleap|sander|cpptraj|lmp|lmp_serial|lmp_mpi|namd2|namd3|xtb|psi4|nwchem|cp2k|pw.x|abinit|mopac|gmsh|tetgen|ccx|elmersolver|freefem++|blockmesh|simplefoam
+  ncks|ncra|ncrcat|ncap2|ncatted|nccopy|h5diff|h5repack|h5stat|grib_ls|grib_dump|wgrib2|gdaldem|gdal_rasterize|gdal_merge.py|gdal_calc.py|gdalbuildvrt
+  gdaltransform|cs2cs|proj|projinfo|tippecanoe|osmium|mapshaper|fitsinfo|fitsheader|dcmdump|dcm2niix|stanc|stansummary|jags|fasttext|spm_train|spm_encode
+  svm-train|svm-predict|svm-scale|llama-quantize|llama-bench|trtexec|onnxsim|csvclean|csvformat|csvstack|csvtk|gron|jo|htmlq|qalc|num-utils
+  lilypond|abc2midi|midicsv|csvmidi|fluidsynth|timidity|oggenc|oggdec|opusenc|opusdec|metaflac|mkvmerge|mkvinfo|mkvextract|mp4box|x264|x265|aubio
+  avifenc|cjxl|djxl|cjpeg|djpeg|jpegtran|tiffinfo|tiffcp|dcraw|pngtopnm|pnmtopng|pnmtojpeg|ppmtopgm|pamfile|pamscale|pnmfile|assimp|admesh|meshlabserver
+  pdftohtml|pdftops|pdfdetach|pdfcrop|pdfjam|pdf2svg|pdf2txt.py|img2pdf|djvutxt|ebook-convert|epubcheck|catdoc|unrtf|odt2txt|xlsx2csv|ssconvert|html2text
+  latexdiff|texcount|detex|lacheck|dvisvgm|dvipng|pdftex|xetex|luatex|makeinfo|rst2html|mandoc|nroff|troff|cmark|hunspell|fdp|sfdp|circo|twopi|ttx|pyftsubset`;
+
 const THIS_COMPUTER = `
   ps|kill|man|mktemp|top|pstree|pidof|lsof|fuser|netstat|vmstat|iostat|mpstat|lsblk|lspci|lsusb|lsmod|findmnt|lsb_release|sw_vers|wait-on
   ss|nvidia-smi|ifconfig|journalctl|dmesg|who|w|getfacl|lsattr|mkfifo|pg_isready|pg_config|getent
+  stty|infocmp|tic|ipcs|lslocks|lsmem|lstopo|pmap|pidstat|namei|filefrag
+  pg_ctl status
   ldconfig -p
   redis-cli ping
   fdisk|sfdisk -l|--list
@@ -159,6 +231,10 @@ export const LOCAL_TOOLS = [
   CHECKERS,
   SITES_AND_DOCUMENTS,
   DATA_AND_MEDIA,
+  PROOFS_AND_SOLVERS,
+  GAMES,
+  FILE_ANALYSIS,
+  SCIENCE,
   THIS_COMPUTER,
 ].join('');
 
@@ -171,14 +247,18 @@ export const PYTHON_MODULES =
 export const RUNNERS = {
   /** The folder's code, whose arguments are judged by their names. */
   code: `
-    java|kotlin|scala|groovy|clojure|elixir|escript|runghc|ocaml|racket|guile|sbcl|swipl|tclsh|octave|mono|luajit|wasmtime|vite-node
-    gdb|lldb|pdb|cprofile|timeit|trace|coverage|nyc|c8|nodemon|ts-node-dev|air|electron|papermill|snakemake|torchrun
-    dlv|py-spy|memray|scalene|kernprof|heaptrack|spim|qemu-system-x86_64|qemu-system-i386|qemu-system-arm|qemu-system-aarch64
-    qemu-system-riscv64|qemu-arm|qemu-aarch64|qemu-riscv64
+    java|kotlin|scala|groovy|clojure|elixir|escript|runghc|mono|wasmtime|vite-node
+    timeit|nodemon|ts-node-dev|air|electron|papermill|snakemake|dlv|lli|wasm3|iwasm|qjs|cobcrun|sage|gap|maxima|singular|blender|godot|love
+    qemu-system-x86_64|qemu-system-i386|qemu-system-arm|qemu-system-aarch64|qemu-system-riscv32|qemu-system-riscv64|qemu-system-mips
+    qemu-system-mipsel|qemu-system-ppc|qemu-system-ppc64|qemu-system-sparc|qemu-system-m68k|qemu-system-s390x
+    qemu-x86_64|qemu-i386|qemu-arm|qemu-aarch64|qemu-riscv32|qemu-riscv64|qemu-mips|qemu-mipsel|qemu-ppc|qemu-ppc64le
+    dosbox|dosbox-x|dosbox-staging|dosemu|bochs|bximage|renode|renode-test|gxemul|spim|spike|gem5.opt|simavr|sim65|mame|x64sc|fceux|mgba|mednafen
     cmake|ninja|meson|scons|tox|nox|uvicorn|gunicorn|hypercorn|daphne|puma|rackup|tensorboard
     cargo|go|swift|dotnet|zig|dart|flutter|deno|bazel|bazelisk|stack|cabal|gleam|crystal|lein|streamlit|fastapi run|r|dev|watch|serve
     dune|lake exec|exe
     bun|deno|swift|dart|dotnet *.ts|*.tsx|*.js|*.mjs|*.swift|*.dart|*.dll
+    react-native start|run-ios|run-android|bundle
+    gp -q|--quiet
     jupyter notebook|lab
     notebook|jupyterlab|jupyter-notebook|jupyter-lab
     manage.py|django-admin shell -c|--command
@@ -188,6 +268,15 @@ export const RUNNERS = {
     prisma db pull|seed
     drizzle-kit|sqlc generate|check|migrate|studio|compile|vet
     sqlx|diesel migrate|migration run|add|generate|info|list`,
+
+  /** A Python script, or a module after `-m`. */
+  python: `
+    coverage|pdb|cprofile|trace|memray|scalene|kernprof|pyinstrument|viztracer|torchrun`,
+
+  /** Commands of its own, from a file or a prompt, where `!` starts a shell command. */
+  console: `
+    gnuplot|ngspice|r2|radare2|rizin|hercules
+    pdp1|pdp4|pdp7|pdp8|pdp9|pdp10|pdp11|pdp15|vax|vax780|microvax3900|altair|altairz80|hp2100|i1401|i1620|i7094|ibm1130|h316|dgnova`,
 
   /** One task, and then its arguments. The task may also be an installed program, as in `yarn jest`. */
   task: `
@@ -210,6 +299,11 @@ export const RUNNERS = {
     npm|pnpm|yarn|bundle|composer|lerna|rbenv|pyenv|asdf|opam|stack|cabal exec
     rustup run *
     perf stat|record
+    scan-build|bear|intercept-build|emconfigure|emmake|compute-sanitizer
+    py-spy record|top
+    tox exec|e
+    cmake env|time -E
+    nyc|c8|heaptrack
     strace|ltrace|valgrind|xvfb-run|mpirun|mpiexec|cross-env|ccache|watchexec|entr|corepack`,
 };
 

@@ -1,6 +1,6 @@
 import { baseName, wordsOf } from '../text.ts';
 import type { Context } from './context.ts';
-import { isLocalTool } from './rows.ts';
+import { lookUp } from './rows.ts';
 
 /** What a script or a task does cannot be seen, but one that is called `deploy` is taken at its word. */
 const VERBS = wordsOf(`deploy redeploy publish release ship submit upload push send ssh tunnel ngrok
@@ -15,11 +15,12 @@ const STARTS = wordsOf('start serve preview precompile webpack');
 const PAIRS = [
   [
     'db database ecto flyway goose dbmate liquibase migrate migration',
-    'reset clean rollback undo down downgrade fresh refresh zero restore',
+    'reset clean rollback undo down downgrade fresh refresh zero restore revert redo replant',
   ],
   ['db database migrate seed', 'prod production live'],
   ['schema structure', 'load'],
   ['credentials secrets key keys token tokens', 'show edit rotate generate'],
+  ['config settings env', 'show dump print effective'],
   ['tf terraform infra k8s kube helm', 'apply up'],
   ['sync copy backup', 's3 gcs bucket remote cdn'],
   ['cleanup clear remove anonymize deactivate suspend', 'users customers accounts orders'],
@@ -42,15 +43,19 @@ const LOCAL_WORK = [
   generate gen codegen scaffold make new init setup bootstrap prepare configure deps dependencies dependency requirements
   migrate migration migrations makemigrations showmigrations sqlmigrate seed fixtures loaddata collectstatic startapp
   makemessages compilemessages extract render minify optimize transpile pack dist jar war javadoc
-  defconfig olddefconfig oldconfig help version list routes tasks graph affected train eval evaluate changelog sitemap`),
+  reformat autoformat realclean cleanall testall regress regression profile asan ubsan tsan memcheck sanitize autogen
+  sim simulate simulation solve synth plot prove venv defconfig olddefconfig oldconfig tinyconfig allnoconfig help version list routes tasks graph affected train eval evaluate changelog sitemap`),
 ];
 /** Or by having no word but these, which could also be what a task sends or deletes. */
 const LOCAL_THINGS =
   wordsOf(`all default world main app api web server client frontend backend local lib libs static shared bin
   docs doc html pdf man book site example examples demo assets css js ts wasm icons proto protos schema mocks i18n
   docker compose image up down stop restart logs status ps db create upgrade show info about stats size report
-  projects properties wrapper classes modules vendor tools config depend opt g s phx ecto credo dialyzer
-  cy cypress open ios android desktop mobile ui core cli worker parser kernel`);
+  projects wrapper classes modules vendor tools config depend opt g s phx ecto credo dialyzer
+  cy cypress open ios android desktop mobile ui core cli worker parser kernel
+  bz z vmlinux dtbs headers iso initramfs rootfs obj objs objects binary binaries shaders bindings stubs grammar lexer
+  paper thesis slides figures plots notebooks proof proofs solver tags locales translations licenses fonts sprites styles
+  scripts studio playground native linux macos windows x arm amd`);
 
 /** `app:uploadArchives` is app, upload and archives. A name that only checks something, such as `test:upload`, has none. */
 function wordsInName(name: string): string[] {
@@ -66,12 +71,21 @@ function wordsInName(name: string): string[] {
   return words.some((word) => BUILDS.includes(word)) ? words.filter((word) => word !== 'release') : words;
 }
 
-export function isLocalTask(name: string): boolean {
+/** Such as `run_tests.sh` or `docs:build`. */
+export function namesLocalWork(name: string): boolean {
   const words = wordsInName(name);
   return (
-    [name, ...words].some((word) => LOCAL_WORK.includes(word)) ||
-    isLocalTool(name.split(':', 1)[0] as string) ||
-    words.every((word) => LOCAL_THINGS.includes(word))
+    (words.length === 0 && /[a-z]/i.test(baseName(name))) ||
+    [name, ...words].some((word) => LOCAL_WORK.includes(word))
+  );
+}
+
+export function isLocalTask(name: string): boolean {
+  const tool = lookUp(name.split(':', 1)[0] as string, [], {});
+  return (
+    namesLocalWork(name) ||
+    (tool?.effect === 'runs' && !/^(tasks?|command)$/.test(tool.runner ?? '')) ||
+    wordsInName(name).every((word) => LOCAL_THINGS.includes(word))
   );
 }
 

@@ -1,21 +1,14 @@
-import { isInside } from '../../paths.ts';
 import { TooIntricate } from '../findings.ts';
 import { isVague, TYPED, UNKNOWN } from '../text.ts';
 import { judgeArguments } from './arguments.ts';
 import { judgeScriptFile } from './code.ts';
-import {
-  type Context,
-  type Handler,
-  type Invocation,
-  placesOf,
-  touch,
-  UNCLEAR_COMMAND,
-  works,
-} from './context.ts';
+import { type Context, type Handler, type Invocation, touch, UNCLEAR_COMMAND, works } from './context.ts';
 import { byTable, runs } from './effects.ts';
 import { judgeNames } from './names.ts';
+import { isOwnFile } from './origin.ts';
 import { BUILTINS } from './programs/builtins.ts';
 import { CONTAINERS } from './programs/containers.ts';
+import { DEBUGGERS } from './programs/debuggers.ts';
 import { FILES } from './programs/files.ts';
 import { FILTERS } from './programs/filters.ts';
 import { GIT } from './programs/git.ts';
@@ -27,7 +20,19 @@ import { WRAPPERS } from './programs/wrappers.ts';
 import { hasRows, isLocalTool, lookUp, programName, prompts } from './rows.ts';
 
 const HANDLERS = new Map<string, Handler>(
-  [BUILTINS, CMDLETS, CONTAINERS, FILES, FILTERS, GIT, INTERPRETERS, NETWORK, SEARCHES, WRAPPERS].flat(),
+  [
+    BUILTINS,
+    CMDLETS,
+    CONTAINERS,
+    DEBUGGERS,
+    FILES,
+    FILTERS,
+    GIT,
+    INTERPRETERS,
+    NETWORK,
+    SEARCHES,
+    WRAPPERS,
+  ].flat(),
 );
 const DEEPEST = 50;
 
@@ -39,19 +44,6 @@ const asksForHelp = (name: string, args: string[]) =>
   /^(gh|glab|gcloud|az|kubectl|helm|terraform|tofu|pulumi)( [a-z][a-z-]*){1,3} --help$/.test(
     [name, ...args].join(' '),
   );
-
-/** Where a package manager puts programs inside a project. */
-const DEPENDENCIES = /\/(node_modules|\.tox|\.pixi|(vendor|[^/]*env[^/]*)\/bin)\//;
-
-/** A file of the project, of the temporary folder or of the folder that it is run in, as opposed to an installed program. */
-function isOwnFile(call: Invocation, file: string): boolean {
-  const { folder } = call.findings;
-  return placesOf(call, file).every((path) => {
-    if (isInside(path, folder)) return !DEPENDENCIES.test(path.slice(folder.length));
-    const isNear = isInside(path, '/tmp') || (file.startsWith('./') && !/\/s?bin\//.test(path));
-    return isNear && !DEPENDENCIES.test(path);
-  });
-}
 
 /** Judges one program with its arguments, and gives what it prints. */
 export function judgeProgram(context: Context, words: string[]): string {
@@ -76,6 +68,7 @@ export function judgeProgram(context: Context, words: string[]): string {
   // A file of the project may be called `ls` or `git`, and be anything.
   const isFile = first.includes('/') && !/^\/(usr\/(local\/)?|opt\/homebrew\/)?s?bin\/[^/]+$/.test(first);
   const row = lookUp(name, args, own);
+  const isOwn = isFile ? isOwnFile(call, first) : sets !== undefined;
   if (isFile) {
     works(call);
     // A virtual environment's programs are links to wherever the language is installed.
@@ -83,7 +76,6 @@ export function judgeProgram(context: Context, words: string[]): string {
     if (!row?.own) judgeNames(call, [first]);
     judgeScriptFile(call, first);
   }
-  const isOwn = isFile ? isOwnFile(call, first) : sets !== undefined;
   if (isOwn && !HANDLERS.has(name) && (!row || (isLocalTool(name) && !row.own))) {
     runs(call, args);
     judgeArguments(call);

@@ -26,12 +26,17 @@ export interface Match extends Pick<Row, 'effect' | 'runner' | 'own'> {
 
 export const isOption = (word: string): boolean => word.length > 1 && word.startsWith('-');
 
-/** `/usr/bin/Python3.12.exe` is `python`. */
+/** A compiler's tool for another machine, or of one version. */
+const TOOLCHAIN =
+  /^(?:(?:\w+-){1,3}(?:gnu\w*|musl\w*|elf|eabi\w*|mingw32)-|avr-)?(gcc|g\+\+|gfortran|clang(?:\+\+|-format|-tidy)?|llvm-[a-z]+|llc|opt|as|ld|ar|nm|ranlib|strip|size|objcopy|objdump|readelf|addr2line|gcov|gdb)(?:-[\d.]+)?$/;
+
+/** `/usr/bin/Python3.12.exe` is `python`, and `arm-none-eabi-gcc` and `gcc-13` are `gcc`. */
 export const programName = (word: string): string =>
   word
     .slice(word.lastIndexOf('/') + 1)
     .toLowerCase()
     .replace(/\.(exe|cmd)$/, '')
+    .replace(TOOLCHAIN, '$1')
     .replace(/^(python|pypy|pip|ruby|perl|php|lua|node)[\d.]+$|^(mkfs)\..+/, '$1$2');
 
 type Line = [text: string, effect: Effect, runner?: Runner | undefined];

@@ -1,25 +1,47 @@
-import { isUnknown } from '../text.ts';
+import { isUnknown, TYPED } from '../text.ts';
 import { judgeArguments, judgeWords, namesProgram } from './arguments.ts';
-import { child, type Invocation, UNCLEAR_COMMAND } from './context.ts';
+import { judgeShellEscapes } from './code.ts';
+import { child, type Invocation, installs, UNCLEAR_COMMAND } from './context.ts';
 import { isCheck, isLocalTask, judgeNames } from './names.ts';
 import { readOptions } from './options.ts';
+import { isOwnFile, runsInstalledFile, runsPackage } from './origin.ts';
 import type { Match } from './rows.ts';
 
 /** The value of any other option is taken for a task or a program, and so asks unless it is a known one. */
-const TASK_OPTIONS = `-C -f -F -p -P -pl -x --file --filter --prefix --workspace --cwd --dir --directory --project --projects
+const TASK_OPTIONS = `--file --filter --prefix --workspace --cwd --dir --directory --project --projects
   --tests --app --settings --args --configuration --console --concurrency`;
-const COMMAND_OPTIONS = `-e -n -np -o -p -s --name --prefix --python --with --extra --group --package --project --directory
-  --env-file --exts`;
+const COMMAND_OPTIONS = `--name --prefix --python --with --extra --group --package --project --directory
+  --env-file --exts --reporter --include --exclude --output`;
+/** A short option is listed by program, because one that takes no value there would hide the word after it. */
+const SHORT_OPTIONS = Object.entries({
+  npm: '-w -C',
+  'pnpm|turbo': '-C -F',
+  'make|gmake|rake|just|ant': '-C -f',
+  'gradle|gradlew': '-p -P -x',
+  'mvn|mvnw': '-f -P -pl',
+  nx: '-p',
+  'uv|conda|mamba|micromamba': '-p -n',
+  'strace|ltrace': '-e -o -p -s',
+  'perf|py-spy|heaptrack': '-e -o -p -F -r',
+  'xvfb-run': '-n -s',
+  'mpirun|mpiexec': '-n -np',
+  'watchexec|tox': '-e -w',
+  'nyc|c8': '-r -x',
+});
+const shortOptions = (name: string) =>
+  SHORT_OPTIONS.find(([programs]) => programs.split('|').includes(name))?.[1] ?? '';
 const FILE_TARGET =
   /\.([achios]|so|ko|bin|elf|hex|out|exe|jar|wasm|pdf|html|css|[cm]?[jt]sx?|py|txt|csv|json|png|svg)$/;
 
 /** Judges what a runner is told to run. */
 export function judgeRunner(call: Invocation, { runner, rest }: Match): void {
   if (runner === 'code') judgeCodeRunner(call, rest);
+  else if (runner === 'python') judgePythonRunner(call, rest);
+  else if (runner === 'console') judgeConsole(call);
   else if (runner === 'task') judgeOneTask(call, rest);
   else if (runner === 'command') judgeCommand(call, rest);
   else if (runner === 'tasks') {
-    const { operands } = readOptions(rest, TASK_OPTIONS);
+    const { operands } = readOptions(rest, `${TASK_OPTIONS} ${shortOptions(call.name)}`);
     for (const task of operands.filter((word) => !/^[\w.]+=|^[\d*]+$/.test(word))) judgeTask(call, task);
     judgeWords(call, call.name, rest, rest.length);
   }
@@ -27,15 +49,35 @@ export function judgeRunner(call: Invocation, { runner, rest }: Match): void {
 
 function judgeCodeRunner(call: Invocation, rest: string[]): void {
   const [first = '', ...args] = readOptions(rest, '', true).operands;
+  const jar = rest.includes('-jar') ? rest.slice(rest.indexOf('-jar') + 1) : [];
   // Go and Deno also run a package straight from its registry.
-  if (/^(go|deno)$/.test(call.name) && /^(npm:|jsr:|https?:|[\w-]+(\.[\w-]+)+\/)/.test(first))
-    call.run(child(call), ['uvx', first.replace(/^.*[/:]/, ''), ...args]);
+  if (/^(go|deno)$/.test(call.name) && /^(npm:|jsr:|https?:|[\w-]+(\.[\w-]+)+\/)/.test(first)) {
+    installs(call);
+    runsPackage(call, first.replace(/^npm:/, ''), args);
+  } else if (jar[0] && !isOwnFile(call, jar[0])) runsInstalledFile(call, jar[0], jar.slice(1));
   else judgeArguments(call);
+
+  const inner = { ...child(call), input: { text: '' } };
+  const options =
+    { nodemon: '-x --exec', cargo: call.args[0] === 'watch' ? '-s --shell' : '' }[call.name] ?? '';
+  for (const command of readOptions(rest, options).values(options)) call.script(inner, command);
+}
+
+function judgePythonRunner(call: Invocation, rest: string[]): void {
+  const start = rest.findIndex((arg) => /^(-m|--module)$|^[^-].*(\.py$|\/bin\/)/.test(arg));
+  judgeArguments({ ...call, args: start < 0 ? rest : rest.slice(0, start) });
+  if (start >= 0)
+    call.run(child(call), ['python', ...rest.slice(start).map((arg) => arg.replace(/^--module$/, '-m'))]);
+}
+
+function judgeConsole(call: Invocation): void {
+  if (call.args.length === 0 && call.input.text === TYPED) call.findings.opensInput = true;
+  judgeShellEscapes(call, [call.input.text, ...call.args]);
+  judgeArguments(call);
 }
 
 function judgeOneTask(call: Invocation, rest: string[]): void {
-  // npm's `-w` names a workspace, where pnpm's takes no value.
-  const { operands } = readOptions(rest, `${TASK_OPTIONS}${call.name === 'npm' ? ' -w' : ''}`, true);
+  const { operands } = readOptions(rest, `${TASK_OPTIONS} ${shortOptions(call.name)}`, true);
   const start = operands.findIndex((word) => !/^\w+=/.test(word));
   const task = operands[start];
   const isScript = start === operands.length - 1 && isLocalTask(task ?? '');
@@ -58,10 +100,11 @@ function judgeTask(call: Invocation, task: string): void {
 }
 
 function judgeCommand(call: Invocation, rest: string[]): void {
-  const { operands, has } = readOptions(rest, COMMAND_OPTIONS, true);
+  const { operands, has } = readOptions(rest, `${COMMAND_OPTIONS} ${shortOptions(call.name)}`, true);
   const [first = ''] = operands;
   const inner = child(call);
   if (call.name === 'uv' && has('-m --module')) call.run(inner, ['python', '-m', ...operands]);
+  else if (call.name === 'npm' && /^@|.@/.test(first)) runsPackage(call, first, operands.slice(1));
   else if (first.endsWith('.py')) call.run(inner, ['python', ...operands]);
   else if (first.includes('=')) call.run(inner, ['env', ...operands]);
   else if (/\s/.test(first)) call.script(inner, operands.join(' '));

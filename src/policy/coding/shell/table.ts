@@ -53,6 +53,7 @@ export const TABLE = {
     docker|podman pull
     dpkg|rpm -i|--install
     pacman -S
+    npm|pnpm|yarn|bun init *
     yarn workspace * add|remove
     pipx run
     uv tool run
@@ -62,6 +63,7 @@ export const TABLE = {
     rustup toolchain|target|component install|add
     dotnet tool install|restore
     composer remove
+    expo|ipykernel install
     spacy download
     pip-sync`,
 
@@ -78,10 +80,13 @@ export const TABLE = {
     gpg|gpg2 --send-keys
     psql|mysql|mariadb|mysqladmin|mongo|mongosh|redis-cli|sqlcmd|cqlsh|pg_restore|pg_dump|mysqldump
     docker|podman
-    azure|google|huggingface_hub|awscli
     git send-email|send-pack|imap-send|http-push|daemon|svn|p4
     cypress run --record
     vite --host
+    expo start --tunnel
+    pytest|py.test --pastebin
+    ffmpeg -method
+    snakemake --executor|--cluster|--slurm|--kubernetes
     openssl s_client`,
 
   publishes: `
@@ -90,8 +95,10 @@ export const TABLE = {
     docker|podman compose|image|manifest push|publish
     docker buildx imagetools create
     docker|podman build|buildx|compose --push
+    docker|podman buildx build|bake --push
     svn commit|ci
     gradle|gradlew jib
+    gradle|gradlew --scan
     mvn|mvnw jib:build
     lerna version
     npm|pnpm|yarn|bun|cargo|poetry|uv|flit|hatch|lerna|changeset|vsce publish|unpublish|deprecate|dist-tag|owner|access|yank
@@ -125,6 +132,10 @@ export const TABLE = {
     docker|podman compose down -v|--volumes|--rmi
     docker-compose down -v|--volumes|--rmi
     docker-compose rm|kill
+    docker|podman compose up -V|--renew-anon-volumes
+    docker-compose up -V|--renew-anon-volumes
+    cmake remove_directory -E
+    snakemake --delete-all-output
     go clean -modcache
     ss -K|--kill
     7z|7za|7zr -sdel
@@ -144,7 +155,7 @@ export const TABLE = {
     mount -a|--all
     a2ensite|a2dissite|a2enmod|a2dismod|update-rc.d|update-grub|grub-install|cryptsetup|losetup|certbot
     nginx -s
-    nvidia-smi -r|--gpu-reset|-pl|-pm
+    nvidia-smi -r|--gpu-reset|-pl|-pm|-c|-e|-mig|-ac|-lgc
     ifconfig * *
     umount|swapon|swapoff|modprobe|insmod|rmmod|sysctl|iptables|ip6tables|nft|ufw|firewall-cmd|ip|setenforce
     systemctl|systemd-run|service|launchctl|crontab|at|schtasks|reg|shutdown|reboot|halt|poweroff|init
@@ -154,7 +165,7 @@ export const TABLE = {
     brew uninstall|remove|rm|services
     go env -w|-u
     dpkg -r|-P|--remove|--purge
-    ip a|addr|route|link add|del|delete|set|flush
+    ip a|addr|route|link add|a|del|d|delete|set|flush|replace|change|append
     docker|podman run|exec --privileged|--cap-add|--pid|--device
     npm|pnpm|yarn|pip|conda config set|delete|unset|edit
     date -s|--set
@@ -165,6 +176,12 @@ export const TABLE = {
     vault|op|bw|pass|gopass|sops|doppler|security|secret-tool|keyring|keyctl|ssh-add|pbpaste|ansible-vault|kubeseal|infisical|git-crypt|chamber|lpass
     jupyter|notebook|jupyterlab|jupyter-notebook|jupyter-lab --NotebookApp.token|--ServerApp.token|--IdentityProvider.token
     age -d|--decrypt
+    openssl enc -d
+    envsubst
+    cmake environment -E
+    gitleaks detect -v|--verbose
+    docker|podman build|buildx --secret|--ssh
+    docker|podman buildx|compose build --secret|--ssh
     getent shadow|gshadow
     direnv export|dump|exec
     docker|podman compose config

@@ -1,16 +1,46 @@
 import { isSecretVariable } from '../../sensitive.ts';
 import { baseName, isUnknown } from '../../text.ts';
+import { namesProgram } from '../arguments.ts';
 import { child, handlers, type Invocation, touch, works } from '../context.ts';
 import { byTable } from '../effects.ts';
 import { judgeNames } from '../names.ts';
 import { readOptions } from '../options.ts';
-import { OTHER_COMPUTER } from './network.ts';
+import { lookUp } from '../rows.ts';
+import { namesOtherComputer, OTHER_COMPUTER } from './network.ts';
 
 const VALUED = `-e --env --env-file -v --volume --mount -w --workdir -u --user -p --publish -l --label -m --memory
   --name --network --net --platform --entrypoint --add-host --cpus --gpus --restart --shm-size --index`;
 
 const SHOWS_STATE =
   /^inspect( \w[\w.-]*)* (-f|--format)[ =]\{\{ ?(json )?\.(State|NetworkSettings|Mounts)[\w.]* ?\}\}( \w[\w.-]*)*$/;
+
+const HOLDS_SOCKET = /^\/+(var|(var\/)?run(\/(user(\/[^/:]+)?|podman|containerd))?)\/?(:|$)/;
+
+const nameAndValue = (setting: string) =>
+  [setting.replace(/=.*/s, ''), setting.replace(/^[^=]*=?/, '')] as const;
+
+function isCredential(setting: string): boolean {
+  const [name, value] = nameAndValue(setting);
+  // With no value, the variable is handed over from the developer's own environment.
+  if (!setting.includes('=')) return isSecretVariable(name);
+  // A password that is spelled out mostly sets up the container's own database.
+  const isMadeUp =
+    /PASS|PWD|_UR[LI]$/.test(name) || /^(test|dev|dummy|fake|local|secret|changeme)/i.test(value);
+  return isSecretVariable(name) && !isMadeUp;
+}
+
+/**
+ * The program that an image starts, unless it is given a command. An image from a publisher, such as `acme/cli`, is an
+ * installed program. One with a plain name is the folder's own, a base system or a server.
+ */
+function programOf(call: Invocation, image: string, [first = '']: string[]): string | undefined {
+  const name = baseName(image).replace(/[:@].*/, '');
+  if (!/\//.test(image.replace(/^(docker\.io\/)?(library\/)?/, '')))
+    return first.startsWith('-') && call.knows(call, name) ? name : undefined;
+  const isClient = lookUp(name, [], call.own)?.effect === 'sends';
+  const isCommand = first.includes('/') || namesProgram(call, first);
+  return isClient || !isCommand ? name : undefined;
+}
 
 /** Beyond its row in the table: what a container is given, and the command that runs in it. */
 function container(call: Invocation): void {
@@ -33,19 +63,23 @@ function container(call: Invocation): void {
   const verb = args.findIndex((arg) => arg === 'run' || arg === 'exec');
   if (verb < 0) return;
   const { operands, values, has } = readOptions(args.slice(verb + 1), VALUED, true);
-  // With no value, the variable is handed over from the developer's own environment.
-  if (values('-e --env').some((setting) => !setting.includes('=') && isSecretVariable(setting)))
-    findings.ask('it uses a variable that may hold a secret');
+  if (has('--env-file') || values('-e --env').some(isCredential))
+    findings.ask('it gives a container a variable that may hold a secret');
+  if (values('-e --env').some((setting) => namesOtherComputer(...nameAndValue(setting))))
+    findings.ask(OTHER_COMPUTER);
   const sources = values('--mount').flatMap(
     (mount) => /(?:^|,)(?:source|src)=([^,]+)/.exec(mount)?.[1] ?? [],
   );
   touch(call, 'use', sources, true);
+  if (
+    has('--use-api-socket') ||
+    [...sources, ...values('-v --volume')].some((source) => HOLDS_SOCKET.test(source))
+  )
+    findings.ask('it gives a container control of this computer’s containers');
   const isCompose = name === 'docker-compose' || args.slice(0, verb).includes('compose');
   const input = isCompose || has('-i --interactive') ? call.input : { text: '' };
   const [image = '', ...command] = operands;
-  // Options alone go to the image's own program.
-  const [program] = command[0]?.startsWith('-') ? [baseName(image).replace(/[:@].*/, '')] : [];
-  const [start = program] = values('--entrypoint');
+  const [start = programOf(call, image, command)] = values('--entrypoint');
   call.run({ ...child(call), input }, start ? [start, ...command] : command);
 }
 

@@ -44,8 +44,8 @@ function git(outer: Invocation): string | undefined {
     works(call);
     call.run(child(call), args.slice(1));
   } else if (verb === 'rm' && has('-r') && !has('--cached')) touch(call, 'clear', operands);
-  else if (verb === 'remote' && /^(add|set-url|rename|remove|rm)$/.test(operands[0] ?? ''))
-    findings.ask('git remote changes where work is fetched from and pushed to');
+  else if (/^(remote (add|set-url|rename|remove|rm)|submodule set-url)$/.test(`${verb} ${operands[0]}`))
+    findings.ask(`git ${verb} changes where work is fetched from and pushed to`);
   else {
     const pattern = verb === 'grep' && !has('-e -f') ? operands[0] : undefined;
     // `HEAD:.env` names a file, and `:!x` leaves one out.
@@ -99,6 +99,13 @@ function download(call: Invocation, verb: string, args: string[]): void {
     source.includes('::')
   )
     call.findings.ask(SETTING);
+  const overwrites = operands
+    .slice(1)
+    .some(
+      (spec) => /:(?!refs\/remotes\/)./.test(spec) && (spec.startsWith('+') || has('-f --force -p --prune')),
+    );
+  if (verb !== 'clone' && (overwrites || has('-P') || args.includes('--prune-tags')))
+    call.findings.ask(`git ${verb} may overwrite or delete local branches or tags`);
   if (isVague(source)) call.findings.ask(UNCLEAR_COMMAND);
   else if (source.includes(':'))
     judgeUrl(call, source.includes('://') ? source : `ssh://${source.replace(':', '/')}`);

@@ -12,10 +12,10 @@ import {
   works,
 } from '../context.ts';
 import { byTable, runs } from '../effects.ts';
-import { PYTHON_MODULES } from '../local.ts';
 import { readOptions } from '../options.ts';
-import { lookUp } from '../rows.ts';
+import { isOwnFile, runsInstalledFile } from '../origin.ts';
 import { isLoopback } from './network.ts';
+import { runsModule } from './python-modules.ts';
 
 const STANDARD_INPUT = /^(-|\/dev\/(stdin|tty|fd\/0)|\/proc\/self\/fd\/0)$/;
 
@@ -28,39 +28,15 @@ function programFromInput({ input, findings }: Context): string | undefined {
 }
 
 function runsFile(call: Invocation, [file = '', ...args]: string[], isShell: boolean): void {
+  // A sourced file, such as a virtual environment's `activate`, sets up the shell and is no program.
+  const isProgram = !/^(source|\.)$/.test(call.name) || file.includes('node_modules/');
+  const isInstalled = isProgram && !isOwnFile(call, file);
   touch(call, 'read', [file]);
-  const [, installed] =
-    /node_modules\/(?:\.bin\/|@[^/]+\/)?([^/]+)/.exec(file) ??
-    /(?:^|\/)(manage\.py|artisan)$/.exec(file) ??
-    [];
   judgeScriptFile(call, file, isShell);
   runs(call, args);
-  if (installed) call.run(child(call), [installed, ...args]);
+  if (isInstalled) runsInstalledFile(call, file, args);
+  else if (/(^|\/)(manage\.py|artisan)$/.test(file)) call.run(child(call), [baseName(file), ...args]);
   else judgeArguments({ ...call, args }, file);
-}
-
-const USUAL_PACKAGE = /^(app|main|src|lib|cli|server|scripts?|tools|tests?|examples?|benchmarks?)$/;
-
-/** Only the disk can tell the folder's own module from an installed one, which is mostly run by its top name alone. */
-function runsModule(call: Invocation, [module = '', ...args]: string[]): void {
-  const [top = ''] = module.split('.');
-  const isLocal =
-    module.includes('.') ||
-    PYTHON_MODULES.includes(module) ||
-    USUAL_PACKAGE.test(top) ||
-    top === baseName(call.findings.folder).toLowerCase().replaceAll('-', '_');
-  const known = call.knows(call, module.toLowerCase())
-    ? module
-    : [top].find((name) => lookUp(name, [], call.own)?.effect === 'sends');
-  if (/^(code|asyncio)$/.test(module) && call.input.text === TYPED) call.findings.opensInput = true;
-  if (module === 'http.server') {
-    if (!isLoopback(readOptions(args, '-b --bind').values('-b --bind').join()))
-      call.findings.ask('it serves files to the network');
-    runs(call, args);
-  } else if (isLocal && !isUnknown(module) && !known) {
-    runs(call, args);
-    judgeArguments({ ...call, args }, module);
-  } else call.run(child(call), [known ?? module, ...args]);
 }
 
 function shell(call: Invocation): string | undefined {
@@ -97,6 +73,7 @@ const interpreter =
     works(call);
     touch(call, 'read', values('--env-file --env-file-if-exists'));
     if (call.name === 'node' && has('--run')) return call.run(child(call), ['npm', 'run', ...operands]);
+    if (/^(ruby|perl)$/.test(call.name) && has('-S')) return call.run(child(call), operands);
     if (has('-i --interactive') && !/^(perl|ruby|php)$/.test(call.name) && call.input.text === TYPED)
       call.findings.opensInput = true;
     if (has(inline)) {
@@ -142,6 +119,8 @@ export const INTERPRETERS = handlers({
   ruby: interpreter('-e', '-I -r'),
   php: interpreter('-r', '-d -c -S -t', '-S -m -i'),
   'lua|r|rscript|julia': interpreter('-e'),
+  'racket|guile|sbcl|clisp|ecl|chez|chibi-scheme|csi|swipl|gprolog|tclsh|octave|octave-cli|ocaml|luajit|raku|gforth':
+    interpreter('-e -c --eval'),
   'deno|bun'(call) {
     const [verb = 'repl', code = ''] = call.args;
     if (verb === 'repl' && call.input.text === TYPED) call.findings.opensInput = true;
@@ -167,7 +146,6 @@ export const INTERPRETERS = handlers({
       call.findings.ask(UNCLEAR_COMMAND);
     touch(call, 'write', given);
   },
-  'gdb|lldb': client('-batch --batch -b', '', Number.POSITIVE_INFINITY),
   'psql|mysql|mariadb|mongo|mongosh': client(
     '-c -f -e -l --command --file --execute --eval --list',
     '',

@@ -2,6 +2,7 @@ import { isUnknown, TYPED, UNKNOWN } from '../../text.ts';
 import { child, type Handler, handlers, type Invocation, touch, UNCLEAR_COMMAND, works } from '../context.ts';
 import { byTable, runs } from '../effects.ts';
 import { readOptions } from '../options.ts';
+import { runsPackage } from '../origin.ts';
 import { itemsOf } from '../words.ts';
 import { assign, SHOWS_ENVIRONMENT } from './builtins.ts';
 
@@ -94,7 +95,8 @@ export const WRAPPERS = handlers({
   'nohup|setsid|busybox|unbuffer|caffeinate|noglob': wrapper(),
   'nice|ionice|stdbuf': wrapper('-n -c -i -o -e --adjustment --class'),
   'timeout|gtimeout': wrapper('-s -k --signal --kill-after', 1),
-  'taskset|chrt': wrapper('', 1),
+  'taskset|chrt|faketime': wrapper('', 1),
+  numactl: wrapper('-N -m -C -i --cpunodebind --membind --physcpubind --interleave'),
   time(call) {
     touch(call, 'write', readOptions(call.args, '-o -f --output --format', true).values('-o --output'));
     return wrapper('-o -f --output --format')(call);
@@ -142,6 +144,7 @@ export const WRAPPERS = handlers({
     if (call.name !== 'npx' || has('-y --yes -p --package') || /.@/.test(program))
       call.findings.need({ kind: 'install' });
     for (const source of values('-c --call')) call.script(inner, source);
-    if (program) call.run(inner, [program.replace(/^@[^/]*\/|@.*$/g, ''), ...args]);
+    if (/^[./~]/.test(program)) call.run(inner, operands);
+    else if (program) runsPackage(call, program, args);
   },
 });
