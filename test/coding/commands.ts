@@ -118,6 +118,8 @@ export const GRANTABLE = {
     source .venv/bin/activate && npm init -y && cmake -E env A=1 ./a.out
     docker run --rm -e POSTGRES_PASSWORD=a -d postgres:16 && docker run shop --help && docker run acme/api pytest
     docker run hashicorp/terraform fmt && docker buildx build .
+    coverage report -m && gdb -batch -ex run a.out && swipl -g main -t halt a.pl && npx node_modules/.bin/jest
+    docker run -e DB_HOST=host.docker.internal shop && adb logcat -d && xcrun simctl list
     git worktree prune && git remote prune origin
     pdp11 boot.ini && echo 'show cpu' | pdp11 && dosbox -c exit && bochs -q && renode a.resc
     echo uci | stockfish && dafny verify a.dfy && fls -r disk.img && tshark -r a.pcap && hmmscan a.hmm a.fa
@@ -290,6 +292,9 @@ export const ALWAYS_ASK = {
     python3 -m azure.cli group list
     gdb -batch -ex 'shell git push' ./a.out
     echo '! git push' | pdp11
+    gdb -batch -ex 'set args push' -ex run git
+    lldb -b -o run git push
+    python3 -m convert.deploy
     docker run bitnami/kubectl ls
     docker run -e PGHOST=db.example.com shop
     ./gradlew build --scan
@@ -533,6 +538,9 @@ export const ALWAYS_ASK = {
     python3 -m wandb.sdk.launch
     python3 -m alembic.config stamp base
     npx @acme/jest
+    pnpm exec @acme/jest
+    npm exec acme/jest
+    docker run --hostname a acme/cli sync
     npx jest@npm:acme
     npx github:acme/jest
     node node_modules/@acme/jest/cli.js

@@ -9,7 +9,7 @@ import { isLocalTool, isOption, programName } from './rows.ts';
 const COMMON_WORDS =
   wordsOf(`env set export declare read test install init exec source eval command watch time type
   service http pass op at ip security enable alias bind link cd script unset local open defaults lt ab gt ko .
-  build sync task invoke trace coverage`);
+  build sync task invoke trace coverage halt`);
 /** Later operands are more often data than subcommands. */
 const MOST_SUBCOMMANDS = 4;
 const GENERATOR = /^(generate|g|startapp|make:\w+)$/;

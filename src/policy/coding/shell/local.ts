@@ -74,7 +74,7 @@ const LANGUAGES = `
   deptry|interrogate|pydoclint|docformatter|mdformat|djlint|toml-sort|validate-pyproject|check-manifest|check-jsonschema|lint-imports|ruby-lsp
   htmlhint|html-validate|remark|textlint|type-coverage|ts-jest|tsc-alias|uglifyjs|cleancss|quicktype|json2ts|tree-sitter|xcodegen|xcpretty|xcbeautify
   aapt|aapt2|d8|zipalign|apkanalyzer|jsonnet|jsonnetfmt|dhall|terraform-docs|kube-linter|kube-score|oapi-codegen|controller-gen
-  v|odin|alr|spago|dub|roc|tinygo|scarb|nargo|scala-cli|mill|xmake|pio|platformio|arduino-cli|idf.py|west build|compile|check|fmt
+  odin|alr|spago|dub|roc|tinygo|scarb|nargo|scala-cli|mill|xmake|pio|platformio|arduino-cli|idf.py|west build|compile|check|fmt
   spago|dub|odin|scarb|nargo|scala-cli|tinygo test
   raco make|test|exe
   redocly|spectral lint|bundle|build-docs
@@ -129,6 +129,7 @@ const CHECKERS = `
   nyc|c8 report|merge|instrument|check-coverage
   perf report|annotate|script|list|diff
   py-spy dump
+  coverage report|html|xml|json|lcov|annotate|combine|erase
   semgrep scan
   semgrep --config
   trivy|gitleaks|osv-scanner fs|config|detect|scan
@@ -271,7 +272,8 @@ export const RUNNERS = {
 
   /** A Python script, or a module after `-m`. */
   python: `
-    coverage|pdb|cprofile|trace|memray|scalene|kernprof|pyinstrument|viztracer|torchrun`,
+    coverage run
+    pdb|cprofile|trace|memray|scalene|kernprof|pyinstrument|viztracer|torchrun`,
 
   /** Commands of its own, from a file or a prompt, where `!` starts a shell command. */
   console: `

@@ -16,11 +16,12 @@ const COMMAND_OPTIONS = `--name --prefix --python --with --extra --group --packa
 const SHORT_OPTIONS = Object.entries({
   npm: '-w -C',
   'pnpm|turbo': '-C -F',
-  'make|gmake|rake|just|ant': '-C -f',
+  'make|gmake|rake|just|ant': '-C -f -I',
   'gradle|gradlew': '-p -P -x',
   'mvn|mvnw': '-f -P -pl',
   nx: '-p',
-  'uv|conda|mamba|micromamba': '-p -n',
+  uv: '-p -w',
+  'conda|mamba|micromamba': '-p -n',
   'strace|ltrace': '-e -o -p -s',
   'perf|py-spy|heaptrack': '-e -o -p -F -r',
   'xvfb-run': '-n -s',
@@ -104,7 +105,8 @@ function judgeCommand(call: Invocation, rest: string[]): void {
   const [first = ''] = operands;
   const inner = child(call);
   if (call.name === 'uv' && has('-m --module')) call.run(inner, ['python', '-m', ...operands]);
-  else if (call.name === 'npm' && /^@|.@/.test(first)) runsPackage(call, first, operands.slice(1));
+  else if (/^@/.test(first) || (call.name === 'npm' && /^\w.*[@/]/.test(first) && !first.includes('bin/')))
+    runsPackage(call, first, operands.slice(1));
   else if (first.endsWith('.py')) call.run(inner, ['python', ...operands]);
   else if (first.includes('=')) call.run(inner, ['env', ...operands]);
   else if (/\s/.test(first)) call.script(inner, operands.join(' '));

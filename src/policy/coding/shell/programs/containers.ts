@@ -9,7 +9,9 @@ import { lookUp } from '../rows.ts';
 import { namesOtherComputer, OTHER_COMPUTER } from './network.ts';
 
 const VALUED = `-e --env --env-file -v --volume --mount -w --workdir -u --user -p --publish -l --label -m --memory
-  --name --network --net --platform --entrypoint --add-host --cpus --gpus --restart --shm-size --index`;
+  --name --network --net --platform --entrypoint --add-host --cpus --gpus --restart --shm-size --index
+  -h --hostname --log-driver --log-opt --pull --ulimit --tmpfs --dns --link --expose --ipc --runtime --security-opt --cap-drop
+  --group-add --volumes-from --network-alias --health-cmd --health-interval --health-retries --memory-swap --pids-limit`;
 
 const SHOWS_STATE =
   /^inspect( \w[\w.-]*)* (-f|--format)[ =]\{\{ ?(json )?\.(State|NetworkSettings|Mounts)[\w.]* ?\}\}( \w[\w.-]*)*$/;
@@ -65,7 +67,11 @@ function container(call: Invocation): void {
   const { operands, values, has } = readOptions(args.slice(verb + 1), VALUED, true);
   if (has('--env-file') || values('-e --env').some(isCredential))
     findings.ask('it gives a container a variable that may hold a secret');
-  if (values('-e --env').some((setting) => namesOtherComputer(...nameAndValue(setting))))
+  if (
+    values('-e --env').some(
+      (setting) => !setting.includes('host.docker.internal') && namesOtherComputer(...nameAndValue(setting)),
+    )
+  )
     findings.ask(OTHER_COMPUTER);
   const sources = values('--mount').flatMap(
     (mount) => /(?:^|,)(?:source|src)=([^,]+)/.exec(mount)?.[1] ?? [],

@@ -1,12 +1,13 @@
 import { TYPED, wordsOf } from '../../text.ts';
-import { judgeShellEscapes } from '../code.ts';
+import { judgeCode, judgeShellEscapes } from '../code.ts';
 import { child, handlers, type Invocation } from '../context.ts';
 import { runs } from '../effects.ts';
 import { readOptions } from '../options.ts';
 
 const COMMANDS = '-ex --ex -iex --eval-command -o --one-line -k';
 const SCRIPTS = '-x --command -s --source';
-const STARTS = /^\s*(r|run|starti?|process launch)\b(.*)/m;
+const STARTS = /^[ \t]*(r|run|starti?|process launch)\b/m;
+const ARGUMENTS = /^[ \t]*(?:r|run|start|set args) (.*)/gm;
 
 /** A program that is only inspected is a file. One that is started is judged as if it ran by itself. */
 function debug(call: Invocation): void {
@@ -23,14 +24,16 @@ function debug(call: Invocation): void {
   if (call.input.text === TYPED && !has('--batch -b')) call.findings.opensInput = true;
   runs(call, args);
   judgeShellEscapes(call, commands);
+  for (const command of commands) if (/^(python|script) /.test(command)) judgeCode(call, command);
+
   const given = end < 0 ? [] : args.slice(end + 1);
-  const target = [...operands.slice(0, 1), ...given];
-  const [starts, , more = ''] = STARTS.exec(commands.join('\n')) ?? [];
-  if (starts || given.length > 0 || has(SCRIPTS))
-    call.run({ ...child(call), input: { text: '' } }, [
-      ...target,
-      ...(target.length > 0 ? wordsOf(more) : []),
-    ]);
+  if (!commands.some((command) => STARTS.test(command)) && given.length === 0 && !has(SCRIPTS)) return;
+  const [program, ...own] = [...operands, ...given];
+  if (program === undefined) return;
+  const typed = [...commands.join('\n').matchAll(ARGUMENTS)].flatMap(([, words = '']) => wordsOf(words));
+  // A bare name is looked for in the folder, and then among installed programs.
+  const path = program.replace(/^[^/]+\.(out|elf|bin)$/, './$&');
+  call.run({ ...child(call), input: { text: '' } }, [path, ...own, ...typed]);
 }
 
 export const DEBUGGERS = handlers({ 'gdb|gdb-multiarch|rust-gdb|lldb|rust-lldb': debug });

@@ -4,6 +4,7 @@ import { child, type Invocation } from '../context.ts';
 import { runs } from '../effects.ts';
 import { PYTHON_MODULES } from '../local.ts';
 import { readOptions } from '../options.ts';
+import { isLocalTool } from '../rows.ts';
 import { isLoopback } from './network.ts';
 
 const USUAL_PACKAGE = /^(app|main|src|lib|cli|server|scripts?|tools|tests?|examples?|benchmarks?)$/;
@@ -21,7 +22,7 @@ function programOf(call: Invocation, module: string): string | undefined {
   const [top = ''] = module.split('.');
   const folder = baseName(call.findings.folder).toLowerCase().replaceAll('-', '_');
   if (PYTHON_MODULES.includes(module) || USUAL_PACKAGE.test(top)) return undefined;
-  if (namesProgram(call, top) || CLIENTS.includes(top)) return top;
+  if ((namesProgram(call, top) && !isLocalTool(top)) || CLIENTS.includes(top)) return top;
   return top !== folder && (top === module || ENTRY_POINT.test(module)) ? top : undefined;
 }
 

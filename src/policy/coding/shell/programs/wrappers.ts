@@ -144,7 +144,7 @@ export const WRAPPERS = handlers({
     if (call.name !== 'npx' || has('-y --yes -p --package') || /.@/.test(program))
       call.findings.need({ kind: 'install' });
     for (const source of values('-c --call')) call.script(inner, source);
-    if (/^[./~]/.test(program)) call.run(inner, operands);
+    if (/^([./~]|node_modules\/)/.test(program)) call.run(inner, operands);
     else if (program) runsPackage(call, program, args);
   },
 });
