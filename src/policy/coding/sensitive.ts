@@ -1,5 +1,5 @@
 import { parentOf } from '../paths.ts';
-import { matchesPattern } from '../patterns.ts';
+import { matchesAny } from '../patterns.ts';
 import { isTopFolder } from './permissions.ts';
 import { baseName, hasWildcard, mayMatch, wordsOf } from './text.ts';
 
@@ -20,7 +20,9 @@ const SECRET_FILES =
 /** How the whole path ends. */
 const SECRET_PATHS =
   list(`.git/config etc/shadow etc/shadow- etc/gshadow etc/gshadow- proc/*/environ .codex/auth.json .m2/settings.xml
-  .gradle/gradle.properties .composer/auth.json .config/hub pip/pip.conf default/cookies default/login*data`);
+  .gradle/gradle.properties .composer/auth.json .config/hub pip/pip.conf default/cookies default/login*data`).map(
+    (end) => `*/${end}`,
+  );
 
 /** Settings at the top of a home folder, such as `.zshrc`, where people keep their tokens. */
 const isHomeSetting = (path: string) =>
@@ -56,10 +58,10 @@ export function isInSecretFolder(path: string): boolean {
 export function isSecret(path: string, below: string): boolean {
   const name = baseName(below.toLowerCase()).replace(/:.*/, '');
   if (isInSecretFolder(path) || isHomeSetting(path)) return true;
-  if (SECRET_PATHS.some((end) => matchesPattern(`*/${end}`, path.toLowerCase()))) return true;
+  if (matchesAny(SECRET_PATHS, path.toLowerCase())) return true;
   if (SAMPLE_FILE.test(name)) return false;
   const steps = [...new Set(below.toLowerCase().split('/'))];
-  if (SECRET_FILES.some((pattern) => matchesPattern(pattern, name)) || steps.some(aimsAtSecrets)) return true;
+  if (matchesAny(SECRET_FILES, name) || steps.some(aimsAtSecrets)) return true;
   if (name.includes('.') && SOURCE_ENDINGS.includes(name.slice(name.lastIndexOf('.') + 1))) return false;
   return (
     SECRET_WORD.test(name.replaceAll('*', '')) || steps.some((step) => /^(secrets|credentials)$/.test(step))

@@ -39,6 +39,8 @@ const LANGUAGES = `
   create-vite|create-next-app|create-react-app|create-vue|create-astro|husky|lint-staged|pyinstaller|nuitka|virtualenv|deactivate
   gofmt|goimports|gofumpt|mockgen|mockery|stringer|swag|templ|wire|gopls|pip-compile|pipdeptree|cbindgen|bindgen
   npm-check-updates|ncu|syncpack|sort-package-json|license-checker|expo-doctor|source-map-explorer|api-extractor|plop|hygen|jscodeshift
+  tshy|zshy|unbuild|obuild|downlevel-dts|dts-generator|webpack-dev-server|dpdm|doctoc|jsdoc2md|conventional-changelog|auto-changelog
+  napi|vitepress|vuepress|tsdx build|dev
   shadcn|shadcn-ui add|init|diff
   cargo test|t|build|b|check|c|clippy|bench|fmt|doc|tree|nextest|clean|fix|new|init|metadata|package|vendor|remove|rm|generate-lockfile
   cargo expand|audit|deny|outdated|machete|udeps|insta|llvm-cov|tarpaulin|miri|fuzz|mutants|bloat|rustc|search|info|locate-project
@@ -91,7 +93,7 @@ const LANGUAGES = `
 
 const PACKAGE_MANAGERS = `
   npm|pnpm|yarn|bun ls|list|ll|why|explain|outdated|audit|view|info|show|search|pack|init|pkg|root|bin|prefix|version|fund|doctor|query
-  npm|pnpm|yarn|bun dedupe|prune|rebuild|link|licenses
+  npm|pnpm|yarn|bun t|dedupe|prune|rebuild|link|licenses
   npm|pnpm|yarn config get registry|prefix|cache
   npm cache verify|ls
   yarn workspaces list|info
@@ -117,6 +119,7 @@ const PACKAGE_MANAGERS = `
 
 const CHECKERS = `
   pytest|py.test|unittest|doctest|nose2|behave|vitest|jest|mocha|ava|tap|jasmine|karma|cucumber|cucumber-js|rspec|phpunit|pest|ctest|bats|prove
+  tape|borp|uvu|qunit|nodeunit|tstyche|web-test-runner|tap-spec|oxfmt|jshint|tslint|eclint|editorconfig-checker|snazzy
   gotestsum|ginkgo|busted|mutmut|stryker|tsd
   eslint|prettier|biome|oxlint|stylelint|standard|xo|dprint|knip|madge|depcheck|depcruise|ts-prune|jscpd|publint|attw|size-limit|commitlint
   ruff|black|isort|mypy|pyright|basedpyright|ty|pyre|flake8|pylint|pyflakes|pycodestyle|pydocstyle|autopep8|autoflake|yapf|pyupgrade
