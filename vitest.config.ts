@@ -9,6 +9,10 @@ export default defineConfig({
     globalSetup: ['test/support/global-setup.ts', 'test/support/compiled-command.ts'],
     // Tests spend much of their time waiting, so three keep two cores busy.
     maxWorkers: 3,
+    // No test mocks a module, so a worker loads and compiles the server once for all its files.
+    isolate: false,
+    unstubEnvs: true,
+    restoreMocks: true,
     // No test runs the embedded database for long enough to repay optimising its WebAssembly.
     execArgv: ['--liftoff-only'],
     experimental: { fsModuleCache: true },
