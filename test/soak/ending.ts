@@ -65,7 +65,8 @@ async function awaitRest(run, watch) {
     sweepTraffic(run, watch);
     const couldChangeAt = Math.max(began, watch.changedAt, watch.closedUntil);
     if (atRest || now() > couldChangeAt + MEND_WITHIN_MS) return atRest;
-    await sleep(2_000);
+    // Each look reads every task, which would keep a core busy for as long as Teams makes it wait.
+    await sleep(watch.closedUntil - now() > MEND_WITHIN_MS ? 30_000 : 2_000);
   }
 }
 
