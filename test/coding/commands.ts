@@ -364,6 +364,8 @@ export const ALWAYS_ASK = {
     docker exec db rm -rf /var/lib
     sqlite3 app.db 'DROP TABLE users'
     rake db:drop
+    rails db:setup
+    pytest --basetemp=src
     make reset-db
     RAILS_ENV=production bin/rails db:migrate
     bin/rails runner 'User.delete_all'

@@ -19,6 +19,7 @@ const PAIRS = [
   ],
   ['db database migrate seed', 'prod production live'],
   ['schema structure', 'load'],
+  ['db', 'setup'],
   ['credentials secrets key keys token tokens', 'show edit rotate generate'],
   ['config settings env', 'show dump print effective'],
   ['tf terraform infra k8s kube helm', 'apply up'],

@@ -145,6 +145,7 @@ export const TABLE = {
     terraform|tofu|pulumi|cdk destroy
     kubectl|oc|helm delete|uninstall|drain
     prisma migrate reset
+    pytest|py.test --basetemp
     alembic downgrade`,
 
   /** Takes more rights, or changes the computer itself. */
