@@ -1,4 +1,5 @@
 import type { Agent } from './agent.ts';
+import { nextAnswer, nextQuestion } from './cards.ts';
 import type { Stage } from './rig.ts';
 import { closedLoop, timed } from './scenario.ts';
 import { ALLOWED_TOOL, APPROVER, ASKING_TOOL } from './workload.ts';
@@ -40,6 +41,26 @@ export async function askedCall<Card>(
   const submit = await timed(() => agent.post('/v1/calls', call, { status: 201, state: 'pending' }));
   const [wake] = await Promise.all([claimAndRun(), click()]);
   return { submit, wake };
+}
+
+/** Times a call that asks until its card is posted, and its Review until that shows `wanted`. Then withdraws it. */
+export async function reviewedCall(
+  { slack }: Stage,
+  agent: Agent,
+  tool: string,
+  fields: object,
+  wanted: string,
+) {
+  const { call } = agent.newCall(tool, fields);
+  const card = nextQuestion(slack, agent.channel);
+  const asked = await timed(() =>
+    Promise.all([card, agent.post('/v1/calls', call, { status: 201, state: 'pending' })]),
+  );
+  const review = await timed(async () =>
+    Promise.all([nextAnswer(slack, wanted), slack.as(APPROVER).press(await card, 'Review')]),
+  );
+  await agent.withdraw(call.call_id);
+  return { 'submit to card': asked, 'Review opens': review };
 }
 
 /** Approval cycles through Slack, in a closed loop. */

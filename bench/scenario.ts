@@ -80,6 +80,17 @@ export async function inTurns(seconds: number, ...sides: (() => Promise<Times>)[
   });
 }
 
+/** A figure for each time that each of these sides reports, in turns. */
+export async function figuresInTurns(
+  seconds: number,
+  sides: [name: string, side: () => Promise<Times>][],
+): Promise<Figure[]> {
+  const results = await inTurns(seconds, ...sides.map(([, side]) => side));
+  return sides.flatMap(([name], index) =>
+    Object.entries(results[index]).map(([step, value]) => ({ measure: `${name}, ${step}, ms`, value })),
+  );
+}
+
 /** A figure for each of `times`, beside the time of the same name in `others`. */
 export const compared = (times: Times, what: string, others: Times, target?: Target): Figure[] =>
   Object.entries(times).map(([name, value]) => ({

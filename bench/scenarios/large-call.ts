@@ -1,7 +1,6 @@
-import { nextAnswer, nextQuestion } from '../cards.ts';
-import { allowedCall } from '../cycles.ts';
-import { inTurns, type Study, timed } from '../scenario.ts';
-import { APPROVER, argumentsFor, configWith } from '../workload.ts';
+import { allowedCall, reviewedCall } from '../cycles.ts';
+import { figuresInTurns, type Study, timed } from '../scenario.ts';
+import { argumentsFor, configWith } from '../workload.ts';
 
 const BYTES = 1024 * 1024 - 1024;
 const row = argumentsFor(1);
@@ -21,26 +20,16 @@ const config = configWith({
 export const largeCall: Study = {
   name: 'large-call',
   async run(rig, seconds) {
-    const { slack, agents } = await rig.stage({ config });
-    const [agent] = agents;
+    const stage = await rig.stage({ config });
+    const [agent] = stage.agents;
 
-    const side = (args: object) => async () => {
-      const allowed = await timed(() => allowedCall(agent, { tool: 'files.save', args }));
-      const { call } = agent.newCall('files.publish', { args });
-      const card = nextQuestion(slack, agent.channel);
-      const asked = await timed(() =>
-        Promise.all([card, agent.post('/v1/calls', call, { status: 201, state: 'pending' })]),
-      );
-      const review = await timed(async () =>
-        Promise.all([nextAnswer(slack, 'Charged twice'), slack.as(APPROVER).press(await card, 'Review')]),
-      );
-      await agent.withdraw(call.call_id);
-      return { allowed, 'submit to card': asked, 'Review opens': review };
-    };
-
-    const results = await inTurns(seconds / 2, ...Object.values(SHAPES).map(side));
-    return Object.keys(SHAPES).flatMap((shape, index) =>
-      Object.entries(results[index]).map(([step, value]) => ({ measure: `${shape}, ${step}, ms`, value })),
+    const side = (args: object) => async () => ({
+      allowed: await timed(() => allowedCall(agent, { tool: 'files.save', args })),
+      ...(await reviewedCall(stage, agent, 'files.publish', { args }, 'Charged twice')),
+    });
+    return figuresInTurns(
+      seconds / 2,
+      Object.entries(SHAPES).map(([shape, args]) => [shape, side(args)]),
     );
   },
 };

@@ -1,8 +1,8 @@
 import { parse } from 'yaml';
 import { STARTER_POLICY } from '../../src/cli/hooks/policy.ts';
-import { nextAnswer, nextQuestion } from '../cards.ts';
-import { inTurns, type Study, timed } from '../scenario.ts';
-import { APPROVER, configWith } from '../workload.ts';
+import { reviewedCall } from '../cycles.ts';
+import { figuresInTurns, type Study } from '../scenario.ts';
+import { configWith } from '../workload.ts';
 
 const LINES = 10_000;
 const SCRIPT_BYTES = 100_000;
@@ -34,28 +34,15 @@ export const largeCoding: Study = {
   name: 'large-coding',
   async run(rig, seconds) {
     const { tools, rules } = parse(STARTER_POLICY);
-    const { slack, agents } = await rig.stage({ config: configWith({ tools, rules }) });
-    const [agent] = agents;
+    const stage = await rig.stage({ config: configWith({ tools, rules }) });
+    const [agent] = stage.agents;
     const session = { id: 'sample', host: 'Claude Code', folder: '/app' };
 
-    const side =
-      ([tool, args]: [string, object]) =>
-      async () => {
-        const { call } = agent.newCall(tool, { args, session });
-        const card = nextQuestion(slack, agent.channel);
-        const asked = await timed(() =>
-          Promise.all([card, agent.post('/v1/calls', call, { status: 201, state: 'pending' })]),
-        );
-        const review = await timed(async () =>
-          Promise.all([nextAnswer(slack, 'sample'), slack.as(APPROVER).press(await card, 'Review')]),
-        );
-        await agent.withdraw(call.call_id);
-        return { 'submit to card': asked, 'Review opens': review };
-      };
-
-    const results = await inTurns(seconds / 2, ...Object.values(CALLS).map(side));
-    return Object.keys(CALLS).flatMap((name, index) =>
-      Object.entries(results[index]).map(([step, value]) => ({ measure: `${name}, ${step}, ms`, value })),
+    const side = (tool: string, args: object) => () =>
+      reviewedCall(stage, agent, tool, { args, session }, 'sample');
+    return figuresInTurns(
+      seconds / 2,
+      Object.entries(CALLS).map(([name, [tool, args]]) => [name, side(tool, args)]),
     );
   },
 };
