@@ -1,6 +1,6 @@
 import { isSecretVariable } from '../sensitive.ts';
 import { wordsOf } from '../text.ts';
-import { type Context, child, placesOf, touch, UNCLEAR_COMMAND } from './context.ts';
+import { type Context, childWithoutInput, placesOf, touch, UNCLEAR_COMMAND } from './context.ts';
 import { isLoopback, judgeUrl, namesOtherComputer } from './programs/network.ts';
 import { programName } from './rows.ts';
 
@@ -131,7 +131,7 @@ function judgeStart(context: Context, [first = '', ...others]: string[], isSure:
     ? /^[\w./-]+$/.test(program)
     : program.startsWith('./') || context.knows(context, programName(program));
   if (!isProgram) return;
-  const inner = { ...child(context), input: { text: '' } };
+  const inner = childWithoutInput(context);
   if (/\s/.test(first)) context.script(inner, first);
   else context.run(inner, [first, ...others]);
 }
@@ -139,7 +139,7 @@ function judgeStart(context: Context, [first = '', ...others]: string[], isSure:
 /** At the prompt of a debugger or a simulator, `!ls` or `shell ls` runs a command on the computer itself. */
 export function judgeShellEscapes(context: Context, texts: string[]): void {
   for (const [, command = ''] of texts.join('\n').matchAll(/^[ \t]*(?:!+|(?:platform )?shell )(.*)/gm))
-    context.script({ ...child(context), input: { text: '' } }, command);
+    context.script(childWithoutInput(context), command);
 }
 
 /** A script's text is judged if this same command wrote it. */
@@ -152,8 +152,7 @@ export function judgeScriptFile(context: Context, file: string, isShell?: boolea
     if (findings.downloaded.has(path)) findings.ask('it runs a file that it has just downloaded');
     if (text === undefined) continue;
     findings.written.delete(path);
-    if (isShell ?? !/^#!(?!.*sh\b)/.test(text.trimStart()))
-      context.script({ ...child(context), input: { text: '' } }, text);
+    if (isShell ?? !/^#!(?!.*sh\b)/.test(text.trimStart())) context.script(childWithoutInput(context), text);
     else judgeCode(context, text);
   }
 }

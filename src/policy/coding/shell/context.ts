@@ -65,5 +65,11 @@ export function child<Parent extends Context>(context: Parent, folder?: string):
   return { ...context, scope };
 }
 
+/** For a child that nothing is piped or typed into. */
+export const childWithoutInput = <Parent extends Context>(context: Parent, folder?: string): Parent => ({
+  ...child(context, folder),
+  input: { text: '' },
+});
+
 export const UNCLEAR_COMMAND = 'part of the command is known only once it runs';
 export const UNKNOWN_PROGRAM = 'it runs a program that Signoff does not know';

@@ -1,7 +1,7 @@
 import { isUnknown, TYPED } from '../text.ts';
 import { judgeArguments, judgeWords, namesProgram } from './arguments.ts';
 import { judgeShellEscapes } from './code.ts';
-import { child, type Invocation, installs, UNCLEAR_COMMAND } from './context.ts';
+import { child, childWithoutInput, type Invocation, installs, UNCLEAR_COMMAND } from './context.ts';
 import { isCheck, isLocalTask, judgeNames } from './names.ts';
 import { readOptions } from './options.ts';
 import { isOwnFile, runsInstalledFile, runsPackage } from './origin.ts';
@@ -58,7 +58,7 @@ function judgeCodeRunner(call: Invocation, rest: string[]): void {
   } else if (jar[0] && !isOwnFile(call, jar[0])) runsInstalledFile(call, jar[0], jar.slice(1));
   else judgeArguments(call);
 
-  const inner = { ...child(call), input: { text: '' } };
+  const inner = childWithoutInput(call);
   const options =
     { nodemon: '-x --exec', cargo: call.args[0] === 'watch' ? '-s --shell' : '' }[call.name] ?? '';
   for (const command of readOptions(rest, options).values(options)) call.script(inner, command);

@@ -1,6 +1,6 @@
 import { TYPED, wordsOf } from '../../text.ts';
 import { judgeCode, judgeShellEscapes } from '../code.ts';
-import { child, handlers, type Invocation } from '../context.ts';
+import { childWithoutInput, handlers, type Invocation } from '../context.ts';
 import { runs } from '../effects.ts';
 import { readOptions } from '../options.ts';
 
@@ -33,7 +33,7 @@ function debug(call: Invocation): void {
   const typed = [...commands.join('\n').matchAll(ARGUMENTS)].flatMap(([, words = '']) => wordsOf(words));
   // A bare name is looked for in the folder, and then among installed programs.
   const path = program.replace(/^[^/]+\.(out|elf|bin)$/, './$&');
-  call.run({ ...child(call), input: { text: '' } }, [path, ...own, ...typed]);
+  call.run(childWithoutInput(call), [path, ...own, ...typed]);
 }
 
 export const DEBUGGERS = handlers({ 'gdb|gdb-multiarch|rust-gdb|lldb|rust-lldb': debug });

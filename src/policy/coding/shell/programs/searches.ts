@@ -1,6 +1,6 @@
 import { judgeSearch } from '../../file-tools.ts';
 import { expandBraces, isUnknown, isVague, looksLikeFile, TYPED, UNKNOWN } from '../../text.ts';
-import { child, handlers, type Invocation, touch, UNCLEAR_COMMAND } from '../context.ts';
+import { childWithoutInput, handlers, type Invocation, touch, UNCLEAR_COMMAND } from '../context.ts';
 import { readOptions } from '../options.ts';
 
 const GREP_VALUED =
@@ -124,7 +124,7 @@ function find(call: Invocation): string {
   for (const words of commands)
     for (const path of found)
       call.run(
-        { ...child(call), input: { text: '' } },
+        childWithoutInput(call),
         words.map((word) => word.replaceAll('{}', () => path)),
       );
   return commands.length > 0 || tests.includes('-printf') ? UNKNOWN : found.join('\n');

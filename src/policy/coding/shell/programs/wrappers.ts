@@ -1,5 +1,14 @@
 import { isUnknown, TYPED, UNKNOWN } from '../../text.ts';
-import { child, type Handler, handlers, type Invocation, touch, UNCLEAR_COMMAND, works } from '../context.ts';
+import {
+  child,
+  childWithoutInput,
+  type Handler,
+  handlers,
+  type Invocation,
+  touch,
+  UNCLEAR_COMMAND,
+  works,
+} from '../context.ts';
 import { byTable, runs } from '../effects.ts';
 import { readOptions } from '../options.ts';
 import { runsPackage } from '../origin.ts';
@@ -41,7 +50,7 @@ function xargs(call: Invocation): void {
     has('-a --arg-file -d --delimiter') || /["'\\]/.test(call.input.text)
       ? [UNKNOWN]
       : itemsOf(call.input.text);
-  const inner = { ...child(call), input: { text: '' } };
+  const inner = childWithoutInput(call);
   const [mark = has('-i --replace') ? '{}' : undefined] = values('-I -J --replace');
   if (operands.length === 0) return;
   if (!mark) call.run(inner, [...operands, ...items]);
@@ -65,7 +74,7 @@ function typeKeys(call: Invocation, keys: string[]): void {
   );
   if (edits || !/(^|\n)$/.test(text))
     call.findings.ask('it types into a terminal, and Signoff cannot see the whole line');
-  call.script({ ...child(call), input: { text: '' } }, text);
+  call.script(childWithoutInput(call), text);
 }
 
 function tmux(call: Invocation): void {
@@ -76,7 +85,7 @@ function tmux(call: Invocation): void {
   else if (/^send(-keys)?$/.test(verb) && !has('-H')) typeKeys(call, operands);
   else if (/^(new|new-session|new-window|neww|split-window|splitw)$/.test(verb)) {
     if (/^new(-session)?$/.test(verb) && !has('-d')) call.findings.opensInput = true;
-    const inner = { ...child(call, values('-c').at(-1)), input: { text: '' } };
+    const inner = childWithoutInput(call, values('-c').at(-1));
     works(inner);
     if (operands.length === 1) call.script(inner, operands.join());
     else call.run(inner, operands);
